@@ -1,0 +1,1 @@
+//! Moriarty: an engine for Morris and Morra-board.

@@ -1,0 +1,3 @@
+//! The `moriarty` binary.
+
+fn main() {}
