@@ -1,0 +1,65 @@
+//! A game drawn as text, with each ring unrolled into a row.
+
+use super::board::Board;
+use super::game::Game;
+use super::place::Place;
+use crate::text::one_line;
+
+/// Longer rings go on in further rows.
+const PLACES_IN_A_ROW: usize = 12;
+
+impl Game {
+    /// The board and its pieces, as lines of which none can be taken for a protocol reply.
+    pub fn drawing(&self) -> Vec<String> {
+        let mut lines = self.board().drawing(&self.position().pieces);
+        lines.push(format!("| {}", self.fen()));
+        lines
+    }
+}
+
+impl Board {
+    /// The name, and whose design the board is if it is ours.
+    pub fn title(&self) -> String {
+        let name = one_line(self.name());
+        if self.is_built_in() {
+            format!("{name} (Moriarty's own design, not Piet Hein's board)")
+        } else {
+            name
+        }
+    }
+
+    /// Each place, with the target of its spot and the seats of its `pieces` beneath it.
+    pub(super) fn drawing(&self, pieces: &[Place]) -> Vec<String> {
+        let mut lines = vec![format!("| board: {}", self.title())];
+        let mut draw = |row: &[Place]| {
+            lines.push("|".to_owned());
+            lines.push(cells(row, |place| place.to_string()));
+            let spot = |place| self.has(place).then(|| self.spot(place)).flatten();
+            let spots = cells(row, |p| spot(p).map_or(String::new(), |to| format!(">{to}")));
+            let seats = cells(row, |place| seats_on(place, pieces));
+            lines.extend([spots, seats].into_iter().filter(|line| line != "|"));
+        };
+        for ring in 0..self.rings().len() as u8 {
+            let places: Vec<Place> = self.ring(ring).collect();
+            places.chunks(PLACES_IN_A_ROW).for_each(&mut draw);
+        }
+        draw(&[Place::CENTRE]);
+        lines.push("|".to_owned());
+        lines
+    }
+}
+
+fn cells(row: &[Place], text: impl Fn(Place) -> String) -> String {
+    let cells: Vec<String> = row.iter().map(|&p| format!("{:7}", text(p))).collect();
+    format!("| {}", cells.join(" ")).trim_end().to_owned()
+}
+
+fn seats_on(place: Place, pieces: &[Place]) -> String {
+    let seats = ('1'..).zip(pieces).filter(|&(_, &piece)| piece == place);
+    let digits: String = seats.map(|(seat, _)| seat).collect();
+    if digits.is_empty() {
+        digits
+    } else {
+        format!("({digits})")
+    }
+}

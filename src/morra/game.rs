@@ -1,0 +1,229 @@
+//! A game: a board, a start and the tokens played since.
+
+use std::sync::Arc;
+
+use super::board::Board;
+use super::error::Error;
+use super::notation::{self, Move};
+use super::place::Direction;
+use super::position::{PLAYERS, Position};
+use super::round::{HANDS, Hands};
+use super::seal::Seal;
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// This seat's piece reached the centre.
+    Win(usize),
+    /// The limit on rounds was reached.
+    Draw,
+}
+
+/// How far the current round has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Fresh,
+    /// The owner has sealed a hand.
+    Sealed(Seal),
+    /// The rival has shown this hand too.
+    Answered(Seal, u8),
+}
+
+/// A token, and the state that it was played in.
+#[derive(Clone, Debug)]
+struct Step {
+    played: Move,
+    position: Position,
+    stage: Stage,
+}
+
+/// A game in progress. It knows the rules and nothing of strategy, so cloning and replaying are cheap.
+#[derive(Clone, Debug)]
+pub struct Game {
+    board: Arc<Board>,
+    position: Position,
+    stage: Stage,
+    history: Vec<Step>,
+    max_rounds: u32,
+}
+
+impl Game {
+    pub const DEFAULT_MAX_ROUNDS: u32 = 1000;
+
+    /// A game in which nobody has chosen a place yet.
+    pub fn new(board: Arc<Board>, players: usize, direction: Direction) -> Result<Self, Error> {
+        if !PLAYERS.contains(&players) {
+            return Err(Error::Players(players));
+        }
+        Ok(Self::starting_at(board, Position::start(players, direction)))
+    }
+
+    /// A game from a position such as `morra a1,b4 2 cw 11`.
+    pub fn from_fen(board: Arc<Board>, fen: &str) -> Result<Self, Error> {
+        let position = notation::position(&board, fen)?;
+        Ok(Self::starting_at(board, position))
+    }
+
+    fn starting_at(board: Arc<Board>, position: Position) -> Self {
+        Self {
+            board,
+            position,
+            stage: Stage::Fresh,
+            history: Vec::new(),
+            max_rounds: Self::DEFAULT_MAX_ROUNDS,
+        }
+    }
+
+    /// Makes the game a draw after this many rounds, or never if it is 0.
+    pub fn set_max_rounds(&mut self, max_rounds: u32) {
+        self.max_rounds = max_rounds;
+    }
+
+    pub fn board(&self) -> &Arc<Board> {
+        &self.board
+    }
+
+    pub fn players(&self) -> usize {
+        self.position.players
+    }
+
+    pub fn direction(&self) -> Direction {
+        self.position.direction
+    }
+
+    /// The position as text; during a sealed round, the one at its start.
+    pub fn fen(&self) -> String {
+        self.position.to_string()
+    }
+
+    /// The position before the first of [`Self::moves`].
+    pub fn start_fen(&self) -> String {
+        let first = self.history.first();
+        first.map_or(&self.position, |step| &step.position).to_string()
+    }
+
+    /// The tokens played so far, as the engine spells them.
+    pub fn moves(&self) -> Vec<String> {
+        self.history.iter().map(|step| step.played.to_string()).collect()
+    }
+
+    /// The seat that gives the next token.
+    pub fn turn(&self) -> usize {
+        match self.stage {
+            Stage::Sealed(_) => self.position.rival(),
+            Stage::Fresh | Stage::Answered(..) => self.position.owner,
+        }
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        let out_of_rounds = (1..=self.position.rounds).contains(&self.max_rounds);
+        let win = self.position.winner().map(Outcome::Win);
+        win.or(out_of_rounds.then_some(Outcome::Draw))
+    }
+
+    /// The legal tokens that can be listed, in byte order: seals and their openings cannot.
+    pub fn legal_moves(&self) -> Vec<String> {
+        let mut moves: Vec<String> = self.options().iter().map(Move::to_string).collect();
+        moves.sort_unstable();
+        moves
+    }
+
+    /// Plays a place, a round or a step of a sealed round, and gives the engine's spelling of it.
+    /// A refused token changes nothing. Play may go on past the limit on rounds.
+    pub fn play(&mut self, token: &str) -> Result<String, Error> {
+        let refuse = |cause| Error::Move {
+            token: token.to_owned(),
+            cause,
+        };
+        let played = notation::token(token).ok_or_else(|| refuse(self.expectation()))?;
+        let spelling = played.to_string();
+        self.apply(played).map_err(refuse)?;
+        Ok(spelling)
+    }
+
+    /// Takes back the last token, if there is one.
+    pub fn undo(&mut self) -> bool {
+        let Some(step) = self.history.pop() else {
+            return false;
+        };
+        (self.position, self.stage) = (step.position, step.stage);
+        true
+    }
+
+    pub(super) fn position(&self) -> &Position {
+        &self.position
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// Each finished round, with the position that it was played in.
+    pub(super) fn rounds(&self) -> impl DoubleEndedIterator<Item = (&Position, Hands)> {
+        self.history.iter().filter_map(|step| {
+            let hands = match (&step.played, step.stage) {
+                (Move::Round(hands), _) => *hands,
+                (Move::Open(secret), Stage::Answered(_, rival)) => Hands {
+                    owner: secret.balls,
+                    rival,
+                },
+                _ => return None,
+            };
+            Some((&step.position, hands))
+        })
+    }
+
+    pub(super) fn options(&self) -> Vec<Move> {
+        match self.stage {
+            _ if self.outcome().is_some() => Vec::new(),
+            _ if self.position.is_placing() => self.board.starts().map(Move::Start).collect(),
+            Stage::Fresh => Hands::all().map(Move::Round).collect(),
+            Stage::Sealed(_) => (0..HANDS as u8).map(Move::Answer).collect(),
+            Stage::Answered(..) => Vec::new(),
+        }
+    }
+
+    fn apply(&mut self, played: Move) -> Result<(), &'static str> {
+        let (position, stage) = self.successor(&played)?;
+        self.history.push(Step {
+            played,
+            position: std::mem::replace(&mut self.position, position),
+            stage: std::mem::replace(&mut self.stage, stage),
+        });
+        Ok(())
+    }
+
+    fn successor(&self, played: &Move) -> Result<(Position, Stage), &'static str> {
+        let position = &self.position;
+        let after = |sum| (position.after_round(&self.board, sum).0, Stage::Fresh);
+        match (self.stage, played) {
+            (_, &Move::Start(place)) if position.is_placing() => {
+                let allowed = place.ring == 0 && self.board.has(place);
+                let placed = allowed.then(|| (position.after_placing(place), Stage::Fresh));
+                placed.ok_or("there is no such place in the outer ring")
+            }
+            _ if position.is_placing() || position.winner().is_some() => Err(self.expectation()),
+            (Stage::Fresh, Move::Round(hands)) => Ok(after(hands.sum())),
+            (Stage::Fresh, &Move::Seal(seal)) => Ok((position.clone(), Stage::Sealed(seal))),
+            (Stage::Sealed(seal), &Move::Answer(balls)) => {
+                Ok((position.clone(), Stage::Answered(seal, balls)))
+            }
+            (Stage::Answered(seal, rival), Move::Open(secret)) => {
+                let opened = (secret.seal() == seal).then(|| after(secret.balls + rival));
+                opened.ok_or("it does not match the seal")
+            }
+            _ => Err(self.expectation()),
+        }
+    }
+
+    /// What to tell someone whose token does not fit this point of the game.
+    fn expectation(&self) -> &'static str {
+        match self.stage {
+            _ if self.position.winner().is_some() => "the game is over",
+            _ if self.position.is_placing() => "expected a place in the outer ring, such as a1",
+            Stage::Fresh => "expected two hands of 0 to 3, such as 2+1, or seal: and 64 hex digits",
+            Stage::Sealed(_) => "expected a hand of 0 to 3 in answer to the seal",
+            Stage::Answered(..) => "expected open:N:NONCE, with a nonce of 1 to 64 of 0-9a-z",
+        }
+    }
+}

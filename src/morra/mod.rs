@@ -1,0 +1,30 @@
+//! Piet Hein's Morra-board: its rules, its solution and a player.
+//!
+//! A [`Game`] takes tokens and knows only the rules. A [`Player`] solves the board and answers
+//! for any seat. Seats count from 0 here, and from 1 in all text.
+
+mod board;
+mod board_file;
+mod dice;
+mod drawing;
+mod error;
+mod game;
+mod notation;
+mod place;
+mod player;
+mod position;
+mod round;
+mod seal;
+mod solver;
+mod view;
+
+pub use board::Board;
+pub use board_file::BoardError;
+pub use error::Error;
+pub use game::{Game, Outcome};
+pub use place::Direction;
+pub use player::{Choice, Player};
+pub use position::PLAYERS;
+pub use round::Hands;
+pub use seal::Secret;
+pub use view::{BoardView, StateView};

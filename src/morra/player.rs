@@ -1,0 +1,173 @@
+//! The engine's side of a game: it picks places and hands, and keeps its seals.
+
+use std::sync::Arc;
+
+use super::dice::Dice;
+use super::error::Error;
+use super::game::{Game, Stage};
+use super::notation::Move;
+use super::position::Position;
+use super::round::{HANDS, Hands};
+use super::seal::{Secret, Vault};
+use super::solver::Solution;
+use super::view::StateView;
+
+/// The answer to a `go`. Nothing in it gives a sealed hand away.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// The token to play.
+    pub token: String,
+    /// The acting seat's expected score less an even share, in thousandths.
+    pub centipoints: i32,
+}
+
+/// Plays any seat of any game. It outlives games, since it remembers its seals.
+#[derive(Debug)]
+pub struct Player {
+    dice: Dice,
+    vault: Vault,
+    solution: Option<Arc<Solution>>,
+}
+
+impl Default for Player {
+    fn default() -> Self {
+        Self {
+            dice: Dice::new(0),
+            vault: Vault::default(),
+            solution: None,
+        }
+    }
+}
+
+impl Player {
+    /// Restarts the random streams from `seed`; 0 means the system's randomness.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.dice = Dice::new(seed);
+    }
+
+    /// Solves the game's board now, which other calls would otherwise do when first they need it.
+    pub fn prepare(&mut self, game: &Game) -> Result<(), Error> {
+        self.solution(game).map(drop)
+    }
+
+    /// The next token of whoever is to act: a place, a seal, an open hand or an opening.
+    pub fn choose(&mut self, game: &Game) -> Result<Choice, Error> {
+        if game.outcome().is_some() {
+            return Err(Error::GameOver);
+        }
+        let seat = game.turn();
+        let chosen = match game.stage() {
+            _ if game.position().is_placing() => {
+                let best = self.solution(game)?.best_starts(game.position());
+                Move::Start(best[self.dice.pick(seat, &vec![1.0; best.len()])])
+            }
+            Stage::Fresh => self.seal(game, seat)?,
+            Stage::Sealed(_) => Move::Answer(self.hand(game, seat)?),
+            Stage::Answered(seal, _) => {
+                let kept = self.vault.find(seal).ok_or(Error::ForeignSeal)?;
+                Move::Open(kept.secret.clone())
+            }
+        };
+        self.describe(game, seat, &chosen)
+    }
+
+    /// Picks a hand for `seat`, one of this round's two, and seals it.
+    pub fn choose_for(&mut self, game: &Game, seat: usize) -> Result<Choice, Error> {
+        if game.stage() != Stage::Fresh {
+            return Err(Error::RoundUnderWay);
+        }
+        let sealed = self.seal(game, seat)?;
+        self.describe(game, seat, &sealed)
+    }
+
+    /// Opens the latest seal, of one seat or of any.
+    pub fn reveal(&self, seat: Option<usize>) -> Result<Secret, Error> {
+        let kept = self.vault.latest(seat).ok_or(Error::NoSeal)?;
+        Ok(kept.secret.clone())
+    }
+
+    /// As [`Self::reveal`], and plays the round against the hand `other`.
+    pub fn reveal_and_play(
+        &self,
+        game: &mut Game,
+        seat: Option<usize>,
+        other: u8,
+    ) -> Result<(Secret, Hands), Error> {
+        let kept = self.vault.latest(seat).ok_or(Error::NoSeal)?;
+        if usize::from(other) >= HANDS {
+            return Err(Error::Hand(other));
+        } else if kept.position != *game.position() {
+            return Err(Error::StaleSeal);
+        } else if game.stage() != Stage::Fresh {
+            return Err(Error::RoundUnderWay);
+        }
+        let (owner, rival) = if kept.seat == kept.position.owner {
+            (kept.secret.balls, other)
+        } else {
+            (other, kept.secret.balls)
+        };
+        let hands = Hands { owner, rival };
+        game.play(&hands.to_string())?;
+        Ok((kept.secret.clone(), hands))
+    }
+
+    /// Each seat's expected score under best play.
+    pub fn values(&mut self, game: &Game) -> Result<Vec<f64>, Error> {
+        Ok(self.solution(game)?.values(game.position()).to_vec())
+    }
+
+    /// The probabilities with which `seat` best shows 0, 1, 2 and 3 balls in this round.
+    pub fn strategy(&mut self, game: &Game, seat: usize) -> Result<[f64; HANDS], Error> {
+        check_has_hand(game, seat)?;
+        Ok(self.solution(game)?.mix(game.position(), seat))
+    }
+
+    /// All that a GUI shows, for `query state`.
+    pub fn state(&mut self, game: &Game) -> StateView {
+        StateView::new(game, self.solution(game).ok().as_deref())
+    }
+
+    fn solution(&mut self, game: &Game) -> Result<Arc<Solution>, Error> {
+        let (board, players, direction) = (game.board(), game.players(), game.direction());
+        let held = self.solution.take();
+        let solution = match held.filter(|held| held.is_for(board, players, direction)) {
+            Some(solution) => solution,
+            None => Arc::new(Solution::solve(board, players, direction)?),
+        };
+        Ok(Arc::clone(self.solution.insert(solution)))
+    }
+
+    fn hand(&mut self, game: &Game, seat: usize) -> Result<u8, Error> {
+        let mix = self.strategy(game, seat)?;
+        Ok(self.dice.pick(seat, &mix) as u8)
+    }
+
+    fn seal(&mut self, game: &Game, seat: usize) -> Result<Move, Error> {
+        let secret = Secret {
+            balls: self.hand(game, seat)?,
+            nonce: self.dice.nonce(seat),
+        };
+        Ok(Move::Seal(self.vault.keep(secret, seat, game.position().clone())))
+    }
+
+    fn describe(&mut self, game: &Game, seat: usize, chosen: &Move) -> Result<Choice, Error> {
+        let edge = self.values(game)?[seat] - 1.0 / game.players() as f64;
+        Ok(Choice {
+            token: chosen.to_string(),
+            centipoints: (1000.0 * edge).round() as i32,
+        })
+    }
+}
+
+fn check_has_hand(game: &Game, seat: usize) -> Result<(), Error> {
+    let position: &Position = game.position();
+    if game.outcome().is_some() {
+        Err(Error::GameOver)
+    } else if position.is_placing() {
+        Err(Error::StillPlacing)
+    } else if seat != position.owner && seat != position.rival() {
+        Err(Error::NoHand(seat))
+    } else {
+        Ok(())
+    }
+}

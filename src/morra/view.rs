@@ -1,0 +1,168 @@
+//! What a GUI needs, ready to be written as JSON.
+
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+
+use serde::{Serialize, Serializer};
+
+use super::board::Board;
+use super::game::{Game, Outcome, Stage};
+use super::place::Place;
+use super::position::Position;
+use super::round::{Hands, Journey};
+use super::solver::Solution;
+
+/// The answer to `query board`.
+#[derive(Debug, Serialize)]
+pub struct BoardView {
+    variant: &'static str,
+    name: String,
+    /// The name, and whose design the board is if it is the built-in one.
+    title: String,
+    rings: Vec<u8>,
+    spots: BTreeMap<Place, Place>,
+    places: Vec<PlaceView>,
+}
+
+#[derive(Debug, Serialize)]
+struct PlaceView {
+    name: Place,
+    x: f64,
+    y: f64,
+}
+
+impl Board {
+    /// What a GUI draws.
+    pub fn view(&self) -> BoardView {
+        let rounded = |x: f64| (x * 1e4).round() / 1e4 + 0.0;
+        let place = |name| {
+            let [x, y] = self.coordinates(name).map(rounded);
+            PlaceView { name, x, y }
+        };
+        BoardView {
+            variant: "morra",
+            name: crate::text::one_line(self.name()),
+            title: self.title(),
+            rings: self.rings().to_vec(),
+            spots: self.spots().collect(),
+            places: self.places().chain([Place::CENTRE]).map(place).collect(),
+        }
+    }
+
+    /// Where a place is drawn: the centre at the origin, `a1` at (0, 1), and y upwards.
+    pub(super) fn coordinates(&self, place: Place) -> [f64; 2] {
+        if place == Place::CENTRE {
+            return [0.0; 2];
+        }
+        let radius = 1.0 - f64::from(place.ring) / self.rings().len() as f64;
+        let turn = f64::from(place.step) / f64::from(self.rings()[usize::from(place.ring)]);
+        let (sin, cos) = (turn * TAU).sin_cos();
+        [radius * sin, radius * cos]
+    }
+}
+
+/// The answer to `query state`. Seats count from 1.
+#[derive(Debug, Serialize)]
+pub struct StateView {
+    variant: &'static str,
+    start: String,
+    moves: Vec<String>,
+    position: String,
+    turn: usize,
+    legal: Vec<String>,
+    last: Option<LastView>,
+    result: String,
+    reason: Option<&'static str>,
+    /// Null for a piece that is not placed yet.
+    pieces: Vec<Option<Place>>,
+    direction: &'static str,
+    rounds: u32,
+    /// What the next token is: `place`, `round`, `answer` or `open`.
+    step: &'static str,
+    owner: usize,
+    rival: usize,
+    round: Option<RoundView>,
+}
+
+#[derive(Debug, Serialize)]
+struct LastView {
+    #[serde(rename = "move")]
+    token: String,
+}
+
+/// The latest finished round.
+#[derive(Debug, Serialize)]
+struct RoundView {
+    #[serde(rename = "move")]
+    token: String,
+    moved: Journey,
+    pushed: Vec<Journey>,
+    hands: [HandView; 2],
+}
+
+#[derive(Debug, Serialize)]
+struct HandView {
+    seat: usize,
+    balls: u8,
+    /// The expected score that this hand gave up against best play, if the board can be solved.
+    cost: Option<f64>,
+}
+
+impl StateView {
+    pub(super) fn new(game: &Game, solution: Option<&Solution>) -> Self {
+        let position = game.position();
+        let moves = game.moves();
+        let (result, reason) = match game.outcome() {
+            Some(Outcome::Win(seat)) => (format!("p{}win", seat + 1), Some("centre")),
+            Some(Outcome::Draw) => ("draw".to_owned(), Some("max-rounds")),
+            None => ("none".to_owned(), None),
+        };
+        let round = |(before, hands)| RoundView::new(game.board(), before, hands, solution);
+        Self {
+            variant: "morra",
+            start: game.start_fen(),
+            last: moves.last().cloned().map(|token| LastView { token }),
+            moves,
+            position: game.fen(),
+            turn: game.turn() + 1,
+            legal: game.legal_moves(),
+            result,
+            reason,
+            pieces: (0..position.players).map(|seat| position.pieces.get(seat).copied()).collect(),
+            direction: position.direction.name(),
+            rounds: position.rounds,
+            step: match game.stage() {
+                _ if position.is_placing() => "place",
+                Stage::Fresh => "round",
+                Stage::Sealed(_) => "answer",
+                Stage::Answered(..) => "open",
+            },
+            owner: position.owner + 1,
+            rival: position.rival() + 1,
+            round: game.rounds().next_back().map(round),
+        }
+    }
+}
+
+impl RoundView {
+    fn new(board: &Board, before: &Position, hands: Hands, solution: Option<&Solution>) -> Self {
+        let (_, journeys) = before.after_round(board, hands.sum());
+        let hand = |seat: usize, balls: u8| HandView {
+            seat: seat + 1,
+            balls,
+            cost: solution.map(|solution| solution.cost(before, seat, balls)),
+        };
+        Self {
+            token: hands.to_string(),
+            moved: journeys[0],
+            pushed: journeys[1..].to_vec(),
+            hands: [hand(before.owner, hands.owner), hand(before.rival(), hands.rival)],
+        }
+    }
+}
+
+/// Writes a seat as people count it.
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+pub fn from_one<S: Serializer>(seat: &usize, serializer: S) -> Result<S::Ok, S::Error> {
+    (seat + 1).serialize(serializer)
+}
