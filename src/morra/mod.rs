@@ -16,6 +16,8 @@ mod position;
 mod round;
 mod seal;
 mod solver;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use board::Board;

@@ -47,6 +47,16 @@ impl Position {
         (self.owner + 1) % self.players
     }
 
+    /// How many turns after the owner a seat comes.
+    pub fn role(&self, seat: usize) -> usize {
+        (seat + self.players - self.owner) % self.players
+    }
+
+    /// The other of this round's two seats.
+    pub fn facing(&self, seat: usize) -> usize {
+        if seat == self.owner { self.rival() } else { self.owner }
+    }
+
     pub fn winner(&self) -> Option<usize> {
         self.pieces.iter().position(|&p| p == Place::CENTRE)
     }

@@ -1,0 +1,168 @@
+//! Tests of the rules through [`Game`], and what the other tests of this module share.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn test_file(path: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+}
+
+pub fn board(name: &str) -> Arc<Board> {
+    Arc::new(Board::load(&test_file(&format!("boards/{name}.toml"))).unwrap())
+}
+
+/// The rows of a file of vectors.
+pub fn vectors<const N: usize>(name: &str) -> Vec<[String; N]> {
+    let text = std::fs::read_to_string(test_file(&format!("vectors/{name}"))).unwrap();
+    let fields = |line: &str| line.split('\t').map(str::to_owned).collect::<Vec<_>>();
+    let rows: Vec<_> = text.lines().skip(1).map(|line| fields(line).try_into().unwrap()).collect();
+    assert!(!rows.is_empty());
+    rows
+}
+
+/// A game on the small board.
+pub fn game(fen: &str) -> Game {
+    Game::from_fen(board("small"), fen).unwrap()
+}
+
+/// The output of `printf 2:abc | sha256sum`.
+const SEAL: &str = "seal:744931702c0ccc8206b265f934aba523cea2d969112daa8f14bed36454c6b749";
+
+#[test]
+fn rounds_match_the_vectors() {
+    for [fen, round, expected] in vectors("morra-rounds.tsv") {
+        let mut game = game(&fen);
+        assert_eq!(game.fen(), fen);
+        game.play(&round).unwrap();
+        assert_eq!(game.fen().split(' ').nth(1).unwrap(), expected, "{fen} {round}");
+    }
+}
+
+#[test]
+fn choosing_a_place_follows_no_spot_and_pushes_nobody() {
+    let mut game = game("morra -,-,- 1 cw 0");
+    assert_eq!(game.play("A2").unwrap(), "a2");
+    assert_eq!(game.fen(), "morra a2,-,- 2 cw 0");
+    for token in ["b1", "a9", "centre", "1+1", SEAL] {
+        assert!(game.play(token).is_err(), "{token}");
+    }
+    game.play("a2").unwrap();
+    game.play("a2").unwrap();
+    assert_eq!(game.fen(), "morra a2,a2,a2 1 cw 0");
+}
+
+#[test]
+fn a_sealed_round_takes_three_steps_in_order() {
+    let mut game = game("morra a1,a3,a6 3 cw 0");
+    let steps = [(2, 16, SEAL), (0, 4, "0"), (2, 0, "open:2:abc")];
+    for (turn, listed, token) in steps {
+        assert_eq!((game.turn(), game.legal_moves().len()), (turn, listed));
+        assert_eq!(game.fen(), "morra a1,a3,a6 3 cw 0");
+        let out_of_turn = steps.iter().map(|step| step.2).filter(|&other| other != token);
+        for wrong in out_of_turn.chain(["open:1:abc", "open:2:ABC", "4", "seal:ab"]) {
+            assert!(game.play(wrong).is_err(), "{wrong} before {token}");
+        }
+        game.play(token).unwrap();
+    }
+    assert_eq!(game.fen(), "morra a1,a3,a8 1 cw 1");
+}
+
+#[test]
+fn the_limit_on_rounds_draws_but_a_win_stands() {
+    let mut game = game("morra b2,a1 1 cw 9");
+    game.set_max_rounds(10);
+    game.play("0+0").unwrap();
+    assert_eq!(game.outcome(), Some(Outcome::Draw));
+    assert!(game.legal_moves().is_empty());
+    game.set_max_rounds(0);
+    assert_eq!(game.outcome(), None);
+    game.set_max_rounds(10);
+    game.undo();
+    game.play("1+0").unwrap();
+    assert_eq!(game.outcome(), Some(Outcome::Win(0)));
+    assert!(game.play("0+0").is_err());
+}
+
+#[test]
+fn impossible_positions_name_the_token() {
+    for (fen, token) in [
+        ("morra a1 1 cw 0", "a1"),
+        ("morra a1,a1,a1,a1,a1 1 cw 0", "a1,a1,a1,a1,a1"),
+        ("morra a1,c1 1 cw 0", "c1"),
+        ("morra a1,a0 1 cw 0", "a1,a0"),
+        ("morra centre,centre 1 cw 0", "centre"),
+        ("morra -,a1 1 cw 0", "-,a1"),
+        ("morra b1,- 2 cw 0", "b1"),
+        ("morra -,- 2 cw 0", "2"),
+        ("morra -,- 1 cw 5", "5"),
+        ("morra a1,a1 3 cw 0", "3"),
+        ("morra a1,a1 0 cw 0", "0"),
+        ("morra a1,a1 1 up 0", "up"),
+        ("morra a1,a1 1 cw 99999999999", "99999999999"),
+        ("morra a1,a1 1 cw 0 x", "x"),
+        ("morra a1,a1", "morra a1,a1"),
+    ] {
+        let error = Game::from_fen(board("small"), fen).unwrap_err().to_string();
+        assert!(error.contains(&format!("'{token}'")), "{fen}: {error}");
+    }
+}
+
+#[test]
+fn broken_boards_name_the_line_and_the_cause() {
+    let spots = "rings = [4, 9]\n[spots]\na1 = 'centre'\n";
+    for (text, expected) in [
+        ("name = 'x'\nrings = [4,\n 1]".to_owned(), "line 3: a ring has 2 to 99 places, not 1"),
+        ("\nrings = []".to_owned(), "line 2: a board has 1 to 26 rings, not 0"),
+        ("name = 'x'".to_owned(), "line 1: missing field `rings`"),
+        ("rings = [4]\n[spot]".to_owned(), "line 2: unknown field `spot`"),
+        ("rings = [4, 4]\n[spots]\nb1 = 'centre'".to_owned(), "line 3: no piece can ever reach"),
+        (format!("{spots}a5 = 'b1'"), "line 4: 'a5' is not a place"),
+        (format!("{spots}a2 = 'c1'"), "line 4: 'c1' is not a place"),
+        (format!("{spots}a2 = 'a3'"), "line 4: the spot on a2 leads to a3, in its own ring"),
+        (format!("{spots}A1 = 'b1'"), "line 4: a1 has two spots"),
+        (format!("{spots}centre = 'b1'"), "line 4: the centre cannot"),
+        (format!("{spots}a2 = b1"), "line 4: "),
+    ] {
+        let error = Board::parse(&text).unwrap_err().to_string();
+        assert!(error.starts_with(expected), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_board_reads_the_same_however_it_is_typed() {
+    let typed = "name\u{a0}= “trap”\r\nrings = [4, 2,]\r\n[spots]\r\nA3 = ‘Center’\r\na1 = 'B1 '";
+    assert_eq!(Board::read(typed.as_bytes()).unwrap(), *board("trap"));
+    assert_eq!(Board::parse(&board("large").to_toml()).unwrap(), *board("large"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+
+    #[test]
+    fn positions_round_trip_and_undo_restores(
+        players in PLAYERS,
+        way in 0..2usize,
+        picks in prop::collection::vec(any::<prop::sample::Index>(), 0..40),
+    ) {
+        let mut game = Game::new(Board::built_in(), players, Direction::BOTH[way]).unwrap();
+        let mut seen = Vec::new();
+        for pick in picks {
+            let copy = Game::from_fen(Board::built_in(), &game.fen()).unwrap();
+            prop_assert_eq!(copy.position(), game.position());
+            if game.outcome().is_none() {
+                seen.push(game.fen());
+                let token = pick.get(&game.legal_moves()).clone();
+                prop_assert_eq!(game.play(&token).unwrap(), token);
+            }
+        }
+        while game.undo() {
+            prop_assert_eq!(Some(game.fen()), seen.pop());
+        }
+        prop_assert!(seen.is_empty());
+    }
+}
