@@ -100,7 +100,12 @@ fn build(text: &str) -> Result<Board, BoardError> {
 
 /// The parser's message, which may quote the file at any length.
 fn syntax_cause(error: &toml::de::Error) -> String {
-    let words: Vec<String> = error.message().split_whitespace().take(30).map(echo).collect();
+    let words: Vec<String> = error
+        .message()
+        .split_whitespace()
+        .take(30)
+        .map(echo)
+        .collect();
     words.join(" ")
 }
 
@@ -113,7 +118,9 @@ fn checked(fields: Fields) -> Result<Board, Fault> {
     }
     let winnable = |&way: &Direction| board.reach(board.starts(), way).contains(&Place::CENTRE);
     if !Direction::BOTH.iter().any(winnable) {
-        let span = spots.first().map_or(fields.rings.span(), |(from, _)| from.span());
+        let span = spots
+            .first()
+            .map_or(fields.rings.span(), |(from, _)| from.span());
         let cause = "no piece can ever reach the centre: spots must lead there from ring a";
         return Err(Fault(span, cause.to_owned()));
     }
@@ -141,7 +148,12 @@ fn rings(rings: &Spanned<Vec<Spanned<i64>>>) -> Result<Vec<u8>, Fault> {
         let count = *places.get_ref();
         let size = u8::try_from(count).ok();
         size.filter(|size| PLACES_IN_A_RING.contains(size))
-            .ok_or_else(|| Fault(places.span(), format!("a ring has 2 to 99 places, not {count}")))
+            .ok_or_else(|| {
+                Fault(
+                    places.span(),
+                    format!("a ring has 2 to 99 places, not {count}"),
+                )
+            })
     };
     rings.get_ref().iter().map(size).collect()
 }

@@ -35,7 +35,9 @@ impl Board {
             lines.push("|".to_owned());
             lines.push(cells(row, |place| place.to_string()));
             let spot = |place| self.has(place).then(|| self.spot(place)).flatten();
-            let spots = cells(row, |p| spot(p).map_or(String::new(), |to| format!(">{to}")));
+            let spots = cells(row, |p| {
+                spot(p).map_or(String::new(), |to| format!(">{to}"))
+            });
             let seats = cells(row, |place| seats_on(place, pieces));
             lines.extend([spots, seats].into_iter().filter(|line| line != "|"));
         };

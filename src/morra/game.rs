@@ -55,7 +55,10 @@ impl Game {
         if !PLAYERS.contains(&players) {
             return Err(Error::Players(players));
         }
-        Ok(Self::starting_at(board, Position::start(players, direction)))
+        Ok(Self::starting_at(
+            board,
+            Position::start(players, direction),
+        ))
     }
 
     /// A game from a position such as `morra a1,b4 2 cw 11`.
@@ -99,12 +102,17 @@ impl Game {
     /// The position before the first of [`Self::moves`].
     pub fn start_fen(&self) -> String {
         let first = self.history.first();
-        first.map_or(&self.position, |step| &step.position).to_string()
+        first
+            .map_or(&self.position, |step| &step.position)
+            .to_string()
     }
 
     /// The tokens played so far, as the engine spells them.
     pub fn moves(&self) -> Vec<String> {
-        self.history.iter().map(|step| step.played.to_string()).collect()
+        self.history
+            .iter()
+            .map(|step| step.played.to_string())
+            .collect()
     }
 
     /// The seat that gives the next token.
@@ -199,8 +207,8 @@ impl Game {
         match (self.stage, played) {
             (_, &Move::Start(place)) if position.is_placing() => {
                 let allowed = place.ring == 0 && self.board.has(place);
-                let placed = allowed.then(|| (position.after_placing(place), Stage::Fresh));
-                placed.ok_or("there is no such place in the outer ring")
+                let next = allowed.then(|| (position.after_placing(place), Stage::Fresh));
+                next.ok_or("there is no such place in the outer ring")
             }
             _ if position.is_placing() || position.winner().is_some() => Err(self.expectation()),
             (Stage::Fresh, Move::Round(hands)) => Ok(after(hands.sum())),

@@ -50,7 +50,11 @@ impl fmt::Display for Position {
         let mut pieces: Vec<String> = self.pieces.iter().map(Place::to_string).collect();
         pieces.resize(self.players, "-".to_owned());
         let (pieces, seat) = (pieces.join(","), self.owner + 1);
-        write!(f, "morra {pieces} {seat} {} {}", self.direction, self.rounds)
+        write!(
+            f,
+            "morra {pieces} {seat} {} {}",
+            self.direction, self.rounds
+        )
     }
 }
 
@@ -107,7 +111,10 @@ pub fn position(board: &Board, text: &str) -> Result<Position, Error> {
         // Seat 1 is understood too, since the first round is on its piece.
         return Err(refuse(seat, "players choose their places in seat order"));
     } else if position.rounds > 0 {
-        return Err(refuse(rounds, "no round is played until every piece is placed"));
+        return Err(refuse(
+            rounds,
+            "no round is played until every piece is placed",
+        ));
     }
     Ok(position)
 }
@@ -179,7 +186,9 @@ fn seal(input: &str) -> IResult<&str, Seal> {
 }
 
 fn secret(input: &str) -> IResult<&str, Secret> {
-    let nonce = take_while_m_n(1, 64, |c: char| c.is_ascii_digit() || c.is_ascii_lowercase());
+    let nonce = take_while_m_n(1, 64, |c: char| {
+        c.is_ascii_digit() || c.is_ascii_lowercase()
+    });
     separated_pair(hand, char(':'), nonce.map(str::to_owned))
         .map(|(balls, nonce)| Secret { balls, nonce })
         .parse(input)

@@ -63,8 +63,8 @@ impl Player {
             }
             Stage::Fresh => self.seal(game, seat)?,
             Stage::Sealed(_) => Move::Answer(self.hand(game, seat)?),
-            Stage::Answered(seal, _) => {
-                let kept = self.vault.find(seal).ok_or(Error::ForeignSeal)?;
+            Stage::Answered(hash, _) => {
+                let kept = self.vault.find(hash).ok_or(Error::ForeignSeal)?;
                 Move::Open(kept.secret.clone())
             }
         };
@@ -147,7 +147,11 @@ impl Player {
             balls: self.hand(game, seat)?,
             nonce: self.dice.nonce(seat),
         };
-        Ok(Move::Seal(self.vault.keep(secret, seat, game.position().clone())))
+        Ok(Move::Seal(self.vault.keep(
+            secret,
+            seat,
+            game.position().clone(),
+        )))
     }
 
     fn describe(&mut self, game: &Game, seat: usize, chosen: &Move) -> Result<Choice, Error> {

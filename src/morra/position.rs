@@ -54,7 +54,11 @@ impl Position {
 
     /// The other of this round's two seats.
     pub fn facing(&self, seat: usize) -> usize {
-        if seat == self.owner { self.rival() } else { self.owner }
+        if seat == self.owner {
+            self.rival()
+        } else {
+            self.owner
+        }
     }
 
     pub fn winner(&self) -> Option<usize> {

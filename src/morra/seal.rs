@@ -55,15 +55,15 @@ pub struct Vault(VecDeque<Sealed>);
 
 impl Vault {
     pub fn keep(&mut self, secret: Secret, seat: usize, position: Position) -> Seal {
-        let seal = secret.seal();
+        let hash = secret.seal();
         self.0.truncate(REMEMBERED - 1);
         self.0.push_front(Sealed {
-            seal,
+            seal: hash,
             secret,
             seat,
             position,
         });
-        seal
+        hash
     }
 
     pub fn find(&self, seal: Seal) -> Option<&Sealed> {

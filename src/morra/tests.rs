@@ -9,7 +9,9 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn test_file(path: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(path)
 }
 
 pub fn board(name: &str) -> Arc<Board> {
@@ -20,7 +22,11 @@ pub fn board(name: &str) -> Arc<Board> {
 pub fn vectors<const N: usize>(name: &str) -> Vec<[String; N]> {
     let text = std::fs::read_to_string(test_file(&format!("vectors/{name}"))).unwrap();
     let fields = |line: &str| line.split('\t').map(str::to_owned).collect::<Vec<_>>();
-    let rows: Vec<_> = text.lines().skip(1).map(|line| fields(line).try_into().unwrap()).collect();
+    let rows: Vec<_> = text
+        .lines()
+        .skip(1)
+        .map(|line| fields(line).try_into().unwrap())
+        .collect();
     assert!(!rows.is_empty());
     rows
 }
@@ -39,7 +45,11 @@ fn rounds_match_the_vectors() {
         let mut game = game(&fen);
         assert_eq!(game.fen(), fen);
         game.play(&round).unwrap();
-        assert_eq!(game.fen().split(' ').nth(1).unwrap(), expected, "{fen} {round}");
+        assert_eq!(
+            game.fen().split(' ').nth(1).unwrap(),
+            expected,
+            "{fen} {round}"
+        );
     }
 }
 
@@ -63,7 +73,10 @@ fn a_sealed_round_takes_three_steps_in_order() {
     for (turn, listed, token) in steps {
         assert_eq!((game.turn(), game.legal_moves().len()), (turn, listed));
         assert_eq!(game.fen(), "morra a1,a3,a6 3 cw 0");
-        let out_of_turn = steps.iter().map(|step| step.2).filter(|&other| other != token);
+        let out_of_turn = steps
+            .iter()
+            .map(|step| step.2)
+            .filter(|&other| other != token);
         for wrong in out_of_turn.chain(["open:1:abc", "open:2:ABC", "4", "seal:ab"]) {
             assert!(game.play(wrong).is_err(), "{wrong} before {token}");
         }
@@ -116,14 +129,29 @@ fn impossible_positions_name_the_token() {
 fn broken_boards_name_the_line_and_the_cause() {
     let spots = "rings = [4, 9]\n[spots]\na1 = 'centre'\n";
     for (text, expected) in [
-        ("name = 'x'\nrings = [4,\n 1]".to_owned(), "line 3: a ring has 2 to 99 places, not 1"),
-        ("\nrings = []".to_owned(), "line 2: a board has 1 to 26 rings, not 0"),
+        (
+            "name = 'x'\nrings = [4,\n 1]".to_owned(),
+            "line 3: a ring has 2 to 99 places, not 1",
+        ),
+        (
+            "\nrings = []".to_owned(),
+            "line 2: a board has 1 to 26 rings, not 0",
+        ),
         ("name = 'x'".to_owned(), "line 1: missing field `rings`"),
-        ("rings = [4]\n[spot]".to_owned(), "line 2: unknown field `spot`"),
-        ("rings = [4, 4]\n[spots]\nb1 = 'centre'".to_owned(), "line 3: no piece can ever reach"),
+        (
+            "rings = [4]\n[spot]".to_owned(),
+            "line 2: unknown field `spot`",
+        ),
+        (
+            "rings = [4, 4]\n[spots]\nb1 = 'centre'".to_owned(),
+            "line 3: no piece can ever reach",
+        ),
         (format!("{spots}a5 = 'b1'"), "line 4: 'a5' is not a place"),
         (format!("{spots}a2 = 'c1'"), "line 4: 'c1' is not a place"),
-        (format!("{spots}a2 = 'a3'"), "line 4: the spot on a2 leads to a3, in its own ring"),
+        (
+            format!("{spots}a2 = 'a3'"),
+            "line 4: the spot on a2 leads to a3, in its own ring",
+        ),
         (format!("{spots}A1 = 'b1'"), "line 4: a1 has two spots"),
         (format!("{spots}centre = 'b1'"), "line 4: the centre cannot"),
         (format!("{spots}a2 = b1"), "line 4: "),
@@ -137,7 +165,10 @@ fn broken_boards_name_the_line_and_the_cause() {
 fn a_board_reads_the_same_however_it_is_typed() {
     let typed = "name\u{a0}= “trap”\r\nrings = [4, 2,]\r\n[spots]\r\nA3 = ‘Center’\r\na1 = 'B1 '";
     assert_eq!(Board::read(typed.as_bytes()).unwrap(), *board("trap"));
-    assert_eq!(Board::parse(&board("large").to_toml()).unwrap(), *board("large"));
+    assert_eq!(
+        Board::parse(&board("large").to_toml()).unwrap(),
+        *board("large")
+    );
 }
 
 proptest! {

@@ -128,7 +128,9 @@ impl StateView {
             legal: game.legal_moves(),
             result,
             reason,
-            pieces: (0..position.players).map(|seat| position.pieces.get(seat).copied()).collect(),
+            pieces: (0..position.players)
+                .map(|seat| position.pieces.get(seat).copied())
+                .collect(),
             direction: position.direction.name(),
             rounds: position.rounds,
             step: match game.stage() {
@@ -156,13 +158,19 @@ impl RoundView {
             token: hands.to_string(),
             moved: journeys[0],
             pushed: journeys[1..].to_vec(),
-            hands: [hand(before.owner, hands.owner), hand(before.rival(), hands.rival)],
+            hands: [
+                hand(before.owner, hands.owner),
+                hand(before.rival(), hands.rival),
+            ],
         }
     }
 }
 
 /// Writes a seat as people count it.
-#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "serde passes a reference"
+)]
 pub fn from_one<S: Serializer>(seat: &usize, serializer: S) -> Result<S::Ok, S::Error> {
     (seat + 1).serialize(serializer)
 }

@@ -13,7 +13,12 @@ const MEMORY: usize = 8;
 const PATIENCE: usize = 40;
 
 /// Applies `sweep` until it changes no entry by more than `tolerance`, at most `limit` times.
-pub fn settle(point: &mut Vec<f64>, tolerance: f64, limit: usize, mut sweep: impl FnMut(&mut [f64])) {
+pub fn settle(
+    point: &mut Vec<f64>,
+    tolerance: f64,
+    limit: usize,
+    mut sweep: impl FnMut(&mut [f64]),
+) {
     let mut history = History::default();
     let mut best = (f64::INFINITY, point.clone());
     let mut since_best = 0;

@@ -14,7 +14,11 @@ pub fn solve(graph: &Graph) -> Strategies {
     let mut values = graph.table(graph.draw());
     let mut kernels = vec![Kernel::default(); graph.next.len()];
     let mut mixes = vec![[[0.25; 4]; 2]; graph.next.len()];
-    let (tol, damp, sweeps) = (env("TOL", 1e-4), env("DAMP", 1.0), env("SWEEPS", 200.0) as usize);
+    let (tol, damp, sweeps) = (
+        env("TOL", 1e-4),
+        env("DAMP", 1.0),
+        env("SWEEPS", 200.0) as usize,
+    );
     for sweep in 0..sweeps {
         let (mut changed, mut worst, mut total) = (0, 0.0f64, 0.0);
         for state in graph.states() {
@@ -27,10 +31,15 @@ pub fn solve(graph: &Graph) -> Strategies {
                 changed += 1;
             }
             let new = graph.expected(&values, state, &mixes[state]);
-            values[state] = std::array::from_fn(|r| values[state][r] + damp * (new[r] - values[state][r]));
+            values[state] =
+                std::array::from_fn(|r| values[state][r] + damp * (new[r] - values[state][r]));
         }
         if sweep % (sweeps / 10) == 0 {
-            log::debug!("{sweep}: {changed} worst {worst:.2e} mean {:.2e} {:?}", total / graph.next.len() as f64, t.elapsed());
+            log::debug!(
+                "{sweep}: {changed} worst {worst:.2e} mean {:.2e} {:?}",
+                total / graph.next.len() as f64,
+                t.elapsed()
+            );
         }
     }
     certified(graph, mixes)
@@ -38,7 +47,10 @@ pub fn solve(graph: &Graph) -> Strategies {
 
 fn certified(graph: &Graph, mixes: Vec<[Mix; 2]>) -> Strategies {
     let floors = floors(graph, &mixes);
-    let values: Vec<Scores> = floors.iter().map(|floor| share_the_rest(graph, floor)).collect();
+    let values: Vec<Scores> = floors
+        .iter()
+        .map(|floor| share_the_rest(graph, floor))
+        .collect();
     let ceilings = certificate::best_reply_ceilings(graph, &mixes, &values, 1e-4);
     let gains = ceilings.as_flattened().iter().zip(floors.as_flattened());
     let gap = greatest(gains.map(|(ceiling, floor)| ceiling - floor));
@@ -67,7 +79,13 @@ fn floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
 
 fn share_the_rest(graph: &Graph, floor: &Scores) -> Scores {
     let share = (1.0 - floor.iter().sum::<f64>()) * graph.draw();
-    std::array::from_fn(|role| if role < graph.players { floor[role] + share } else { 0.0 })
+    std::array::from_fn(|role| {
+        if role < graph.players {
+            floor[role] + share
+        } else {
+            0.0
+        }
+    })
 }
 
 /// Whether play by `mixes` can end, from each state.
@@ -78,7 +96,12 @@ pub fn can_end(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<bool> {
     while std::mem::take(&mut changed) {
         for state in graph.states() {
             let leads_on = |(&next, odds): (&u32, f64)| odds > 0.0 && can_end[next as usize];
-            if !can_end[state] && graph.next[state].iter().zip(sum_odds(&mixes[state])).any(leads_on) {
+            if !can_end[state]
+                && graph.next[state]
+                    .iter()
+                    .zip(sum_odds(&mixes[state]))
+                    .any(leads_on)
+            {
                 (can_end[state], changed) = (true, true);
             }
         }

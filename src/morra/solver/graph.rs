@@ -28,7 +28,9 @@ pub fn state_of(board: &Board, position: &Position) -> usize {
 fn encode(board: &Board, pieces: &[Place]) -> usize {
     match pieces.iter().position(|&piece| piece == Place::CENTRE) {
         Some(role) => live_states(board, pieces.len()) + role,
-        None => pieces.iter().fold(0, |state, &piece| state * board.size() + board.index(piece)),
+        None => pieces
+            .iter()
+            .fold(0, |state, &piece| state * board.size() + board.index(piece)),
     }
 }
 
@@ -96,7 +98,13 @@ impl Graph {
             let scores = &table[next as usize];
             total = std::array::from_fn(|role| total[role] + odds * scores[role]);
         }
-        std::array::from_fn(|role| if role < self.players { total[self.next_role(role)] } else { 0.0 })
+        std::array::from_fn(|role| {
+            if role < self.players {
+                total[self.next_role(role)]
+            } else {
+                0.0
+            }
+        })
     }
 
     /// How many sweeps over every state come to about `updates` in all.

@@ -10,7 +10,8 @@ pub fn solve<const N: usize>(
 ) -> Option<[f64; N]> {
     for column in 0..size {
         let magnitude = |row: usize| rows[row][column].abs();
-        let largest = (column..size).reduce(|a, b| if magnitude(b) > magnitude(a) { b } else { a })?;
+        let largest =
+            (column..size).reduce(|a, b| if magnitude(b) > magnitude(a) { b } else { a })?;
         rows.swap(column, largest);
         right.swap(column, largest);
         let pivot = rows[column];

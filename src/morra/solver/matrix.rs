@@ -46,7 +46,9 @@ pub struct MatrixGame(pub [Payoffs; 2]);
 impl MatrixGame {
     /// A round, in which each player's payoff depends on the sum alone.
     pub fn of_sums(by_sum: [[f64; SUMS]; 2]) -> Self {
-        Self(by_sum.map(|payoff| std::array::from_fn(|own| std::array::from_fn(|other| payoff[own + other]))))
+        Self(by_sum.map(|payoff| {
+            std::array::from_fn(|own| std::array::from_fn(|other| payoff[own + other]))
+        }))
     }
 
     /// An equilibrium. `kernel` is tried first, and is left as the one that gave the answer.
@@ -170,7 +172,10 @@ mod tests {
 
     #[track_caller]
     fn assert_close(found: f64, expected: f64) {
-        assert!((found - expected).abs() < 1e-12, "{found} is not {expected}");
+        assert!(
+            (found - expected).abs() < 1e-12,
+            "{found} is not {expected}"
+        );
     }
 
     #[test]
@@ -206,7 +211,9 @@ mod tests {
         for noise in [0.0, 1e-15, 1e-12, 1e-8, 1.0] {
             for _ in 0..2000 {
                 let mut entry = || f64::from(rng.random_range(0..3)) + noise * rng.random::<f64>();
-                let game = MatrixGame([[[(); HANDS]; HANDS]; 2].map(|m| m.map(|row| row.map(|()| entry()))));
+                let game = MatrixGame(
+                    [[[(); HANDS]; HANDS]; 2].map(|m| m.map(|row| row.map(|()| entry()))),
+                );
                 let (_, mixes) = solved(&game);
                 assert!(game.regret(&mixes) < 1e-13, "{game:?}");
                 for mix in mixes {

@@ -81,18 +81,30 @@ impl Solution {
     }
 
     pub fn is_certified(&self) -> bool {
-        self.gap() <= if self.players == 2 { TWO_PLAYER_GAP } else { MANY_PLAYER_GAP }
+        self.gap()
+            <= if self.players == 2 {
+                TWO_PLAYER_GAP
+            } else {
+                MANY_PLAYER_GAP
+            }
     }
 
     /// Each seat's expected score.
     pub fn values(&self, position: &Position) -> BySeat<f64> {
         if position.is_placing() {
             let best = self.best_placings(position);
-            let mean = |seat| best.iter().map(|(_, values): &(_, BySeat<f64>)| values[seat]).sum::<f64>() / best.len() as f64;
+            let mean = |seat| {
+                best.iter()
+                    .map(|(_, values): &(_, BySeat<f64>)| values[seat])
+                    .sum::<f64>()
+                    / best.len() as f64
+            };
             return (0..self.players).map(mean).collect();
         }
         let by_role = &self.strategies.values[graph::state_of(&self.board, position)];
-        (0..self.players).map(|seat| by_role[position.role(seat)]).collect()
+        (0..self.players)
+            .map(|seat| by_role[position.role(seat)])
+            .collect()
     }
 
     /// The equally good starting places for the seat that is to choose.
@@ -108,7 +120,9 @@ impl Solution {
 
     /// What `seat` expects after each sum.
     pub fn by_sum(&self, position: &Position, seat: usize) -> [f64; SUMS] {
-        std::array::from_fn(|sum| self.values(&position.after_round(&self.board, sum as u8).0)[seat])
+        std::array::from_fn(|sum| {
+            self.values(&position.after_round(&self.board, sum as u8).0)[seat]
+        })
     }
 
     /// How much less a hand expects than the best one, against the other seat's best play.

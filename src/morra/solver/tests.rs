@@ -15,7 +15,10 @@ fn assert_values_match(board_name: &str, file: &str) {
         let values = solutions[position.direction as usize].values(&position);
         let expected: f64 = expected.parse().unwrap();
         assert!((values[0] - expected).abs() < 1e-7, "{fen}: {values:?}");
-        assert!((values[1] - (1.0 - expected)).abs() < 1e-7, "{fen}: {values:?}");
+        assert!(
+            (values[1] - (1.0 - expected)).abs() < 1e-7,
+            "{fen}: {values:?}"
+        );
     }
 }
 
@@ -32,7 +35,9 @@ fn values_match_the_vectors_where_play_can_be_endless() {
 /// A small board with spots at random: most have dead ends, forced wins or ways to stall.
 fn wild_board(seed: u64) -> Arc<Board> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let rings = (0..rng.random_range(1..=3)).map(|_| rng.random_range(2..=8)).collect();
+    let rings = (0..rng.random_range(1..=3))
+        .map(|_| rng.random_range(2..=8))
+        .collect();
     let mut board = Board::blank("wild".to_owned(), rings);
     let places: Vec<Place> = board.places().collect();
     let density = rng.random_range(0.1..0.9);
@@ -54,7 +59,12 @@ fn experiment() {
         let t = std::time::Instant::now();
         let s = Solution::solve(&board, players, Direction::Clockwise).unwrap();
         if !quiet || !s.is_certified() || t.elapsed().as_secs_f64() > 0.5 {
-            println!("{name} {:?} gap {:.2e} {:?}", board.rings(), s.gap(), t.elapsed());
+            println!(
+                "{name} {:?} gap {:.2e} {:?}",
+                board.rings(),
+                s.gap(),
+                t.elapsed()
+            );
         }
     };
     for b in var("B").split(',') {

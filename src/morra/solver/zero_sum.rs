@@ -49,7 +49,11 @@ impl<'a> Search<'a> {
     fn new(graph: &'a Graph) -> Self {
         Self {
             graph,
-            edges: graph.table(0.5).iter().map(|scores| scores[0] - 0.5).collect(),
+            edges: graph
+                .table(0.5)
+                .iter()
+                .map(|scores| scores[0] - 0.5)
+                .collect(),
             kernels: vec![Kernel::default(); graph.next.len()],
             mixes: vec![Default::default(); graph.next.len()],
         }
@@ -61,7 +65,8 @@ impl<'a> Search<'a> {
         anderson::settle(&mut self.edges, tolerance, limit, |edges| {
             for state in self.graph.states() {
                 // The rival owns the next round. Extrapolation may have left the possible range.
-                let rival = self.graph.next[state].map(|next| edges[next as usize].clamp(-0.5, 0.5));
+                let rival =
+                    self.graph.next[state].map(|next| edges[next as usize].clamp(-0.5, 0.5));
                 let game = MatrixGame::of_sums([rival.map(|edge| -edge), rival]);
                 self.mixes[state] = game.solve(&mut self.kernels[state]);
                 edges[state] = (1.0 - discount) * game.value(0, &self.mixes[state]);
@@ -70,8 +75,17 @@ impl<'a> Search<'a> {
     }
 
     fn certified(&self) -> Strategies {
-        let mixes: Vec<[Mix; 2]> = self.graph.states().rev().map(|state| self.patient_mixes(state)).collect();
-        let values: Vec<_> = self.edges.iter().map(|edge| [0.5 + edge, 0.5 - edge, 0.0, 0.0]).collect();
+        let mixes: Vec<[Mix; 2]> = self
+            .graph
+            .states()
+            .rev()
+            .map(|state| self.patient_mixes(state))
+            .collect();
+        let values: Vec<_> = self
+            .edges
+            .iter()
+            .map(|edge| [0.5 + edge, 0.5 - edge, 0.0, 0.0])
+            .collect();
         let ceilings = certificate::best_reply_ceilings(self.graph, &mixes, &values, MARGIN);
         // One side's ceiling is the other's floor, so the true value lies between the two.
         let width = |(ceiling, value): (&[f64; 4], &[f64; 4])| {
