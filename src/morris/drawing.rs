@@ -1,0 +1,52 @@
+//! A position drawn as text.
+
+use super::notation::symbol;
+use super::points::{Point, each, ones};
+use super::position::Position;
+
+/// The characters from one file to the next, and the lines from one rank to the next.
+const FILE_WIDTH: usize = 4;
+const RANK_HEIGHT: usize = 2;
+
+impl Position {
+    /// The board with its coordinates, as lines of which none can be taken for a protocol reply.
+    pub fn drawing(&self) -> Vec<String> {
+        let width = self.variant.board.width();
+        let label = |row: usize| match row % RANK_HEIGHT {
+            0 => char::from(b'0' + width - (row / RANK_HEIGHT) as u8),
+            _ => ' ',
+        };
+        let rows = self.canvas().into_iter().enumerate();
+        let mut lines: Vec<_> = rows.map(|(row, cells)| format!("{}  {}", label(row), String::from_iter(cells))).collect();
+        let files: Vec<_> = (b'a'..b'a' + width).map(|file| format!("{:>FILE_WIDTH$}", char::from(file))).collect();
+        lines.extend([files.concat(), self.to_string()]);
+        lines.iter().map(|line| format!("| {}", line.trim_end())).collect()
+    }
+
+    fn canvas(&self) -> Vec<Vec<char>> {
+        let board = self.variant.board;
+        let last = usize::from(board.width() - 1);
+        let cell = |point: Point| {
+            let (file, rank) = board.coordinates(point);
+            ((last - usize::from(rank)) * RANK_HEIGHT, usize::from(file) * FILE_WIDTH)
+        };
+        let mut canvas = vec![vec![' '; last * FILE_WIDTH + 1]; last * RANK_HEIGHT + 1];
+        for edge in ones(board.edges_between(board.all(), board.all())) {
+            let mut ends: Vec<_> = each(board.ends(edge)).map(cell).collect();
+            ends.sort_unstable();
+            let ((top, from), (bottom, to)) = (ends[0], ends[1]);
+            if top == bottom {
+                canvas[top][from..to].fill('-');
+            } else if from == to {
+                canvas[top..bottom].iter_mut().for_each(|row| row[from] = '|');
+            } else {
+                canvas[top + 1][from.midpoint(to)] = if from < to { '\\' } else { '/' };
+            }
+        }
+        for point in each(board.all()) {
+            let (row, column) = cell(point);
+            canvas[row][column] = symbol(self.man_on(point));
+        }
+        canvas
+    }
+}

@@ -1,0 +1,21 @@
+//! The numbers that shape the search.
+
+pub struct Tuning {
+    /// Half the width of the first window round the last iteration's score.
+    pub aspiration: i32,
+    /// A node this shallow is cut off if its evaluation beats beta by the margin for each ply.
+    pub futility_depth: i32,
+    pub futility_margin: i32,
+    /// Late moves lose `ln(depth) * ln(move number)` plies, times this.
+    pub reduction: f32,
+    /// How many plies of captures may follow the nominal depth.
+    pub capture_plies: i32,
+}
+
+pub const TUNING: Tuning = Tuning {
+    aspiration: 16,
+    futility_depth: 3,
+    futility_margin: 70,
+    reduction: 0.5,
+    capture_plies: 4,
+};

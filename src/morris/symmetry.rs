@@ -1,0 +1,51 @@
+//! The symmetries of a board: those of the square, times the swap of the innermost and outermost ring.
+
+use super::board::Board;
+use super::layout::Layout;
+use super::points::Points;
+
+/// Where each set of one ring's points goes under each symmetry of the square.
+static RING_IMAGES: [[u8; 256]; 8] = {
+    let mut images = [[0; 256]; 8];
+    let mut index = 0;
+    while index < 8 * 256 {
+        let (symmetry, ring) = (index / 256, index as u8);
+        let mirrored = if symmetry < 4 { ring } else { ring.reverse_bits().rotate_left(1) };
+        images[symmetry][ring as usize] = mirrored.rotate_left(2 * (symmetry as u32 % 4));
+        index += 1;
+    }
+    images
+};
+
+impl Board {
+    /// How many symmetries there are. Number 0 leaves every point where it is.
+    pub(super) const fn symmetries(&self) -> usize {
+        if self.rings() == 1 { 8 } else { 16 }
+    }
+
+    #[inline]
+    pub(super) fn image(&self, symmetry: usize, set: Points) -> Points {
+        let [base, second, third, _] = set.to_le_bytes();
+        let turn = |ring: u8| RING_IMAGES[symmetry % 8][usize::from(ring)];
+        Points::from_le_bytes(match (self.rings(), symmetry >= 8) {
+            (1, _) => [turn(base), second, 0, 0],
+            (2, true) => [turn(second), turn(base), 0, 0],
+            (_, true) => [turn(base), turn(third), turn(second), 0],
+            (_, false) => [turn(base), turn(second), turn(third), 0],
+        })
+    }
+
+    pub(super) fn layout_image(&self, symmetry: usize, layout: Layout) -> Layout {
+        Layout {
+            mover: self.image(symmetry, layout.mover),
+            other: self.image(symmetry, layout.other),
+            ..layout
+        }
+    }
+
+    /// The least image of a set, which stands for all of them, and the first symmetry that gives it.
+    pub(super) fn least_image(&self, set: Points) -> (Points, usize) {
+        let images = (0..self.symmetries()).map(|symmetry| (self.image(symmetry, set), symmetry));
+        images.min().unwrap_or((set, 0))
+    }
+}
