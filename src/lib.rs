@@ -1,1 +1,11 @@
-//! Moriarty: an engine for Morris and Morra-board.
+//! A headless engine for Morris and Piet Hein's Morra-board.
+
+mod cli;
+mod engine;
+mod game;
+mod morra;
+mod morris;
+mod protocol;
+mod text;
+
+pub use cli::run;

@@ -1,3 +1,8 @@
 //! The `moriarty` binary.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    env_logger::init();
+    moriarty::run()
+}

@@ -115,6 +115,11 @@ impl Game {
             .collect()
     }
 
+    /// The number of [`Self::moves`].
+    pub fn length(&self) -> usize {
+        self.history.len()
+    }
+
     /// The seat that gives the next token.
     pub fn turn(&self) -> usize {
         match self.stage {

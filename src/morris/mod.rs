@@ -16,6 +16,7 @@ mod moves;
 mod notation;
 mod oracle;
 mod perft;
+mod piece_lists;
 mod player;
 mod points;
 mod position;

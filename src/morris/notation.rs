@@ -40,12 +40,12 @@ impl Move {
     }
 }
 
-fn square(input: &str) -> IResult<&str, Square> {
+pub(super) fn square(input: &str) -> IResult<&str, Square> {
     let file = satisfy(|letter| letter.is_ascii_alphabetic()).map(|file| file.to_ascii_lowercase());
     (file, satisfy(|rank| rank.is_ascii_digit())).parse(input)
 }
 
-fn find_point(board: &Board, (file, rank): Square) -> Result<Point, Illegal> {
+pub(super) fn find_point(board: &Board, (file, rank): Square) -> Result<Point, Illegal> {
     let point = board.point_at(file as u8 - b'a', (rank as u8).wrapping_sub(b'1'));
     point.ok_or_else(|| Illegal::NoSuchPoint(format!("{file}{rank}")))
 }
@@ -103,7 +103,7 @@ fn run(input: &str) -> IResult<&str, Run> {
     alt((color.map(|color| (Some(color), 1)), value((None, 1), char('.')), dots)).parse(input)
 }
 
-fn color(input: &str) -> IResult<&str, Color> {
+pub(super) fn color(input: &str) -> IResult<&str, Color> {
     alt((value(Color::White, one_of("wW")), value(Color::Black, one_of("bB")))).parse(input)
 }
 

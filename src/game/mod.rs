@@ -1,0 +1,206 @@
+//! The one interface to both games, for the engine, the referee and records: tokens as text,
+//! seats and an outcome. A third game would be a folder beside the two and an arm in each method.
+
+mod variant;
+
+pub use variant::{Rules, Variant};
+
+use crate::text::echo;
+use crate::{morra, morris};
+
+/// A player, counted from 0. In Morris, White is 0.
+pub type Seat = usize;
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// Nobody, in a draw.
+    pub winner: Option<Seat>,
+    /// A word for why, as in `query state`.
+    pub reason: &'static str,
+}
+
+/// Each message names the token and the cause.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("unknown variant '{}'", echo(.0))]
+    Variant(String),
+    #[error(transparent)]
+    MorrisPosition(#[from] morris::PositionError),
+    #[error(transparent)]
+    MorrisMove(#[from] morris::MoveError),
+    #[error(transparent)]
+    Morra(#[from] morra::Error),
+}
+
+/// A start position and the tokens played since.
+#[derive(Clone, Debug)]
+pub enum Game {
+    Morris(morris::Game),
+    Morra(morra::Game),
+}
+
+impl Game {
+    /// A game at its usual start.
+    pub fn new(rules: &Rules) -> Result<Self, Error> {
+        Ok(match rules.variant {
+            Variant::Morris(variant) => Self::morris(morris::Position::start(variant), rules),
+            Variant::Morra => {
+                let game = morra::Game::new(rules.board.clone(), rules.players, rules.direction)?;
+                Self::morra(game, rules)
+            }
+        })
+    }
+
+    /// A game from a position. The variant that it names, if any, overrides that of `rules`.
+    pub fn from_fen(rules: &Rules, fen: &str) -> Result<Self, Error> {
+        let named = fen
+            .split_whitespace()
+            .next()
+            .and_then(|word| word.parse().ok());
+        Ok(match named.unwrap_or(rules.variant) {
+            Variant::Morris(variant) => Self::morris(morris::Position::parse(fen, variant)?, rules),
+            Variant::Morra => Self::morra(morra::Game::from_fen(rules.board.clone(), fen)?, rules),
+        })
+    }
+
+    /// A Morris game from a position that is already read.
+    pub fn morris(start: morris::Position, rules: &Rules) -> Self {
+        Self::Morris(morris::Game::new(start, rules.draws))
+    }
+
+    fn morra(mut game: morra::Game, rules: &Rules) -> Self {
+        game.set_max_rounds(rules.max_rounds);
+        Self::Morra(game)
+    }
+
+    /// Takes over the rules that draw a game by counting, which may change in mid-game.
+    pub fn set_draw_rules(&mut self, rules: &Rules) {
+        match self {
+            Self::Morris(game) => game.set_draw_rules(rules.draws),
+            Self::Morra(game) => game.set_max_rounds(rules.max_rounds),
+        }
+    }
+
+    pub fn variant(&self) -> Variant {
+        match self {
+            Self::Morris(game) => Variant::Morris(game.position().variant()),
+            Self::Morra(_) => Variant::Morra,
+        }
+    }
+
+    /// How many play.
+    pub fn seats(&self) -> usize {
+        match self {
+            Self::Morris(_) => 2,
+            Self::Morra(game) => game.players(),
+        }
+    }
+
+    /// The seat that gives the next token.
+    pub fn turn(&self) -> Seat {
+        match self {
+            Self::Morris(game) => game.position().turn() as Seat,
+            Self::Morra(game) => game.turn(),
+        }
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        let (winner, reason) = match self {
+            Self::Morris(game) => {
+                let morris::Outcome { winner, reason } = game.outcome()?;
+                (winner.map(|color| color as Seat), reason.name())
+            }
+            Self::Morra(game) => match game.outcome()? {
+                morra::Outcome::Win(seat) => (Some(seat), "centre"),
+                morra::Outcome::Draw => (None, "max-rounds"),
+            },
+        };
+        Some(Outcome { winner, reason })
+    }
+
+    pub fn fen(&self) -> String {
+        match self {
+            Self::Morris(game) => game.position().to_string(),
+            Self::Morra(game) => game.fen(),
+        }
+    }
+
+    /// The position before the first of [`Self::moves`].
+    pub fn start_fen(&self) -> String {
+        match self {
+            Self::Morris(game) => game.start().to_string(),
+            Self::Morra(game) => game.start_fen(),
+        }
+    }
+
+    /// What was played, as the engine spells it. A mill and its capture are one move, however they
+    /// were sent; each step of a sealed round is one.
+    pub fn moves(&self) -> Vec<String> {
+        match self {
+            Self::Morris(game) => game.moves_played(),
+            Self::Morra(game) => game.moves(),
+        }
+    }
+
+    /// The number of [`Self::moves`].
+    pub fn length(&self) -> usize {
+        match self {
+            Self::Morris(game) => game.history().len(),
+            Self::Morra(game) => game.length(),
+        }
+    }
+
+    /// The legal tokens that can be listed, in byte order; none once the game is over.
+    pub fn legal_moves(&self) -> Vec<String> {
+        match self {
+            Self::Morris(game) => game.legal_moves(),
+            Self::Morra(game) => game.legal_moves(),
+        }
+    }
+
+    /// A refused token changes nothing. Play may go on after a draw by counting.
+    pub fn play(&mut self, token: &str) -> Result<(), Error> {
+        match self {
+            Self::Morris(game) => game.play(token)?,
+            Self::Morra(game) => _ = game.play(token)?,
+        }
+        Ok(())
+    }
+
+    /// Plays the words of `tokens`, all or none.
+    pub fn play_all(&mut self, tokens: &str) -> Result<(), Error> {
+        let play = |game: &mut Self| tokens.split_whitespace().try_for_each(|t| game.play(t));
+        let length = self.length();
+        // A capture is joined to the move before it, so undoing that takes back too much.
+        let last_turn = match self {
+            Self::Morris(game) => game.history().last().map(|&(_, played)| played),
+            Self::Morra(_) => None,
+        };
+        play(self).inspect_err(|_| {
+            while self.length() > length {
+                self.undo();
+            }
+            if let (Self::Morris(game), Some(played)) = (&mut *self, last_turn) {
+                game.undo();
+                game.push(played);
+            }
+        })
+    }
+
+    /// Takes back the last of [`Self::moves`], if there is one.
+    pub fn undo(&mut self) {
+        match self {
+            Self::Morris(game) => _ = game.undo(),
+            Self::Morra(game) => _ = game.undo(),
+        }
+    }
+
+    /// The board and the position, for people.
+    pub fn drawing(&self) -> Vec<String> {
+        match self {
+            Self::Morris(game) => game.position().drawing(),
+            Self::Morra(game) => game.drawing(),
+        }
+    }
+}

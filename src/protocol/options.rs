@@ -1,0 +1,215 @@
+//! The options: how each is listed in a handshake, and how its value is read.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use super::dialect::{self, Dialect};
+use crate::engine::{Setting, Settings};
+use crate::game::{Rules, Variant};
+use crate::morra::{Direction, PLAYERS};
+use crate::text::echo;
+
+/// How UCI writes a string with nothing in it.
+const EMPTY: &str = "<empty>";
+
+/// Every option, in the order listed.
+fn all() -> Vec<Spec> {
+    let (rules, settings) = (Rules::default(), Settings::default());
+    let variant = |name| {
+        let read = |name: &str| name.parse().ok().map(Setting::Variant);
+        combo(name, Variant::default(), Variant::all(), read)
+    };
+    let direction = |name: &str| name.parse().ok().map(Setting::Direction);
+    let overhead = |ms| Setting::MoveOverhead(Duration::from_millis(ms));
+    vec![
+        variant("Variant"),
+        variant("UCI_Variant").listed_only_in(&dialect::UCI),
+        check("TwelveMensMorris", false, Setting::TwelveMen).listed_only_in(&dialect::GBGP),
+        string("BoardFile", EMPTY, |path| {
+            Setting::BoardFile(path.map(PathBuf::from))
+        }),
+        spin("Players", rules.players, PLAYERS, Setting::Players),
+        combo("Direction", rules.direction, Direction::BOTH, direction),
+        spin("Hash", Settings::HASH_MEGABYTES, 1..=65_536, Setting::Hash),
+        spin(
+            "MultiPV",
+            settings.morris.multi_pv,
+            1..=1024,
+            Setting::MultiPv,
+        ),
+        check("Ponder", settings.ponder, Setting::Ponder),
+        spin(
+            "Move Overhead",
+            settings.morris.move_overhead.as_millis() as u64,
+            0..=5000,
+            overhead,
+        ),
+        spin("Seed", 0, 0..=i32::MAX as u64, Setting::Seed),
+        spin(
+            "DrawPlies",
+            rules.draws.plies,
+            0..=10_000,
+            Setting::DrawPlies,
+        ),
+        spin(
+            "DrawRepetitions",
+            rules.draws.repetitions,
+            0..=100,
+            Setting::DrawRepetitions,
+        ),
+        spin(
+            "MaxRounds",
+            rules.max_rounds,
+            0..=1_000_000,
+            Setting::MaxRounds,
+        ),
+        check(
+            "SplitCaptures",
+            settings.split_captures,
+            Setting::SplitCaptures,
+        ),
+    ]
+}
+
+/// The options that a dialect's handshake lists. The others are accepted all the same.
+pub fn listed_in(dialect: &Dialect) -> impl Iterator<Item = Spec> {
+    all()
+        .into_iter()
+        .filter(move |spec| spec.only_in.is_none_or(|only| only == dialect))
+}
+
+/// Reads the two halves of a `setoption`.
+pub fn setting(name: &str, value: &str) -> Result<Setting, Error> {
+    let words = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    let spec = all()
+        .into_iter()
+        .find(|spec| spec.name.eq_ignore_ascii_case(&words));
+    let Spec {
+        name,
+        expected,
+        read,
+        ..
+    } = spec.ok_or(Error::Unknown(words))?;
+    read(value).ok_or_else(|| Error::Value {
+        name,
+        expected,
+        value: value.into(),
+    })
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("unknown option '{}'", echo(.0))]
+    Unknown(String),
+    #[error("{name} takes {expected}, not '{}'", echo(.value))]
+    Value {
+        name: &'static str,
+        expected: String,
+        value: String,
+    },
+}
+
+type Reader = Box<dyn Fn(&str) -> Option<Setting>>;
+
+/// One option. It prints as its line of the handshake.
+pub struct Spec {
+    name: &'static str,
+    /// What follows `type` in the handshake.
+    declaration: String,
+    /// The values that it takes, for an error.
+    expected: String,
+    read: Reader,
+    only_in: Option<&'static Dialect>,
+}
+
+impl Spec {
+    fn new(
+        name: &'static str,
+        declaration: String,
+        expected: String,
+        read: impl Fn(&str) -> Option<Setting> + 'static,
+    ) -> Self {
+        Self {
+            name,
+            declaration,
+            expected,
+            read: Box::new(read),
+            only_in: None,
+        }
+    }
+
+    fn listed_only_in(self, dialect: &'static Dialect) -> Self {
+        Self {
+            only_in: Some(dialect),
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "option name {} type {}", self.name, self.declaration)
+    }
+}
+
+fn check(name: &'static str, default: bool, set: fn(bool) -> Setting) -> Spec {
+    let read = move |value: &str| value.to_ascii_lowercase().parse().ok().map(set);
+    Spec::new(
+        name,
+        format!("check default {default}"),
+        "true or false".into(),
+        read,
+    )
+}
+
+fn spin<N>(name: &'static str, default: N, range: RangeInclusive<N>, set: fn(N) -> Setting) -> Spec
+where
+    N: Copy + PartialOrd + FromStr + fmt::Display + 'static,
+{
+    let (min, max) = (*range.start(), *range.end());
+    Spec::new(
+        name,
+        format!("spin default {default} min {min} max {max}"),
+        format!("a whole number from {min} to {max}"),
+        move |value| value.parse().ok().filter(|n| range.contains(n)).map(set),
+    )
+}
+
+fn combo<T: Copy + fmt::Display>(
+    name: &'static str,
+    default: T,
+    choices: impl IntoIterator<Item = T>,
+    read: fn(&str) -> Option<Setting>,
+) -> Spec {
+    let choices: Vec<String> = choices
+        .into_iter()
+        .map(|choice| choice.to_string())
+        .collect();
+    let declaration = format!("combo default {default} var {}", choices.join(" var "));
+    let expected = match choices.as_slice() {
+        [first, second] => format!("{first} or {second}"),
+        _ => format!("a value that the handshake lists, such as {default}"),
+    };
+    Spec::new(name, declaration, expected, read)
+}
+
+fn string(name: &'static str, default: &str, set: fn(Option<&str>) -> Setting) -> Spec {
+    let read = move |value: &str| {
+        // Windows puts quotes round a copied path.
+        let unquoted = value
+            .strip_prefix('"')
+            .and_then(|value| value.strip_suffix('"'));
+        let value = unquoted.unwrap_or(value);
+        let is_empty = value.is_empty() || value.eq_ignore_ascii_case(EMPTY);
+        Some(set((!is_empty).then_some(value)))
+    };
+    Spec::new(
+        name,
+        format!("string default {default}"),
+        "text".into(),
+        read,
+    )
+}
