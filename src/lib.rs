@@ -6,6 +6,8 @@ mod game;
 mod morra;
 mod morris;
 mod protocol;
+mod record;
 mod text;
+mod tournament;
 
 pub use cli::run;

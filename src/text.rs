@@ -19,7 +19,8 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+/// The encoding of text that has no byte order mark.
+pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     // Mostly Latin text in UTF-16 has a zero in every other byte.
     let mostly_zero = |first: usize| {
         let zeros = bytes.iter().skip(first).step_by(2).filter(|&&b| b == 0);

@@ -1,9 +1,16 @@
 //! The command line. Each subcommand has a file: arguments in, text out.
 
+mod convert;
+mod games;
+mod matches;
+mod problem;
+mod report;
+mod scoreboard;
+
 use std::io::{self, BufReader, BufWriter};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 use crate::protocol::{self, OnError, Verdict};
 
@@ -19,17 +26,29 @@ struct Cli {
     /// Exit with status 1 at the first protocol error
     #[arg(long)]
     strict: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Match(Box<matches::Match>),
+    Report(report::Report),
+    Convert(convert::Convert),
 }
 
 /// Does what the process's arguments ask, and gives its exit status.
 #[must_use]
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    speak_protocol(if cli.strict {
-        OnError::Quit
-    } else {
-        OnError::GoOn
-    })
+    let done = match cli.command {
+        None if cli.strict => return speak_protocol(OnError::Quit),
+        None => return speak_protocol(OnError::GoOn),
+        Some(Command::Match(command)) => command.run(),
+        Some(Command::Report(command)) => command.run(),
+        Some(Command::Convert(command)) => command.run(),
+    };
+    done.map_or_else(|problem| problem.report(), |()| ExitCode::SUCCESS)
 }
 
 fn speak_protocol(on_error: OnError) -> ExitCode {

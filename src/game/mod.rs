@@ -143,6 +143,27 @@ impl Game {
         }
     }
 
+    /// The last of [`Self::moves`].
+    pub fn last_move(&self) -> Option<String> {
+        match self {
+            Self::Morris(game) => game.history().last().map(|&(_, played)| game.text_of(played)),
+            Self::Morra(game) => game.last_move(),
+        }
+    }
+
+    /// Whether the game began where [`Self::new`] begins one.
+    pub fn has_usual_start(&self) -> bool {
+        match self {
+            Self::Morris(game) => *game.start() == morris::Position::start(game.start().variant()),
+            Self::Morra(game) => game.has_usual_start(),
+        }
+    }
+
+    /// Whether a mill was closed and its capture is still to come.
+    pub fn owes_capture(&self) -> bool {
+        matches!(self, Self::Morris(game) if game.position().owes_capture())
+    }
+
     /// The number of [`Self::moves`].
     pub fn length(&self) -> usize {
         match self {

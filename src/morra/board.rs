@@ -101,7 +101,7 @@ impl Board {
     }
 
     /// Every place that has a spot, with its target.
-    pub(super) fn spots(&self) -> impl Iterator<Item = (Place, Place)> {
+    pub fn spots(&self) -> impl Iterator<Item = (Place, Place)> {
         self.places()
             .filter_map(|place| Some((place, self.spot(place)?)))
     }

@@ -120,6 +120,34 @@ impl Game {
         self.history.len()
     }
 
+    /// The last of [`Self::moves`].
+    pub fn last_move(&self) -> Option<String> {
+        self.history.last().map(|step| step.played.to_string())
+    }
+
+    /// Whether the game began with no piece placed.
+    pub fn has_usual_start(&self) -> bool {
+        let first = self.history.first();
+        first.map_or(&self.position, |step| &step.position).pieces.is_empty()
+    }
+
+    pub fn rounds_played(&self) -> u32 {
+        self.position.rounds
+    }
+
+    /// For each of [`Self::moves`], the number of the round that it begins, if it begins one.
+    pub fn round_numbers(&self) -> impl Iterator<Item = Option<u32>> {
+        self.history.iter().map(|step| {
+            let begins = matches!(step.played, Move::Round(_) | Move::Seal(_));
+            begins.then(|| step.position.rounds.saturating_add(1))
+        })
+    }
+
+    /// Whether a hand is sealed and not yet opened.
+    pub fn is_in_a_round(&self) -> bool {
+        self.stage != Stage::Fresh
+    }
+
     /// The seat that gives the next token.
     pub fn turn(&self) -> usize {
         match self.stage {

@@ -21,6 +21,7 @@ mod player;
 mod points;
 mod position;
 mod rules;
+mod sanmill;
 mod search;
 mod setup;
 mod symmetry;

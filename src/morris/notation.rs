@@ -14,6 +14,7 @@ use super::error::{Illegal, PositionError};
 use super::moves::Move;
 use super::points::{Point, Points};
 use super::position::{Color, Position};
+use super::sanmill;
 use super::setup::Setup;
 use super::variant::Variant;
 use crate::text::echo;
@@ -51,11 +52,14 @@ pub(super) fn find_point(board: &Board, (file, rank): Square) -> Result<Point, I
 }
 
 impl Position {
-    /// Reads a position. `current` is its variant unless the text names one.
+    /// Reads a position, in our text or Sanmill's. `current` is its variant unless the text names one.
     pub fn parse(text: &str, current: Variant) -> Result<Self, PositionError> {
         let mut fields = text.split_whitespace().peekable();
         let is_name = |field: &&str| !field.contains('/') && field.starts_with(char::is_alphabetic);
         let variant = fields.next_if(is_name).map_or(Ok(current), str::parse)?;
+        if fields.peek().is_some_and(|board| sanmill::is_board(board)) {
+            return sanmill::parse(fields, variant);
+        }
         let mut next = |name| fields.next().ok_or(PositionError::Missing(name));
         let men = parse_men(next("the board")?, variant)?;
         let (turn, owes_capture) = field(next("the side to move")?, side, "w, b, wx or bx")?;

@@ -6,8 +6,8 @@ use nom::multi::separated_list0;
 use nom::sequence::terminated;
 
 use super::error::PositionError;
-use super::notation::{color, field, find_point, square};
-use super::points::Point;
+use super::notation::{color, field, find_point, square, symbol};
+use super::points::{Point, each};
 use super::position::{Color, Position};
 use super::setup::Setup;
 use super::variant::Variant;
@@ -55,5 +55,17 @@ impl Position {
             move_number,
         }
         .validate()
+    }
+
+    /// The text has no place for the hands, so the move number is made to fit them.
+    pub fn to_piece_lists(self) -> String {
+        let letter = |color| symbol(Some(color)).to_ascii_lowercase();
+        let list = |color| {
+            let names = each(self.men(color)).map(|point| self.variant.board.name(point));
+            format!("{}{}", letter(color), names.collect::<Vec<_>>().join(","))
+        };
+        let placed = u32::from(self.variant.men() - self.hand(Color::Black));
+        let move_number = if self.hand(Color::Black) == 0 { self.move_number.max(placed + 1) } else { placed + 1 };
+        format!("{}:{}:{}:{move_number}", letter(self.turn), list(Color::White), list(Color::Black))
     }
 }

@@ -1,0 +1,87 @@
+//! What the subcommands that play or read games have in common.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::problem::{Problem, remark};
+use crate::game::{Rules, Variant};
+use crate::morra::{Board, Direction, PLAYERS};
+use crate::record::{self, BadRecord, Layout, Record};
+
+#[derive(Args)]
+#[command(next_help_heading = "Game")]
+pub struct RulesArgs {
+    /// three, six, nine, twelve or lasker, with any suffixes, or morra
+    #[arg(long, value_name = "V", default_value_t)]
+    variant: Variant,
+    /// Morra: a board file, in place of the built-in board
+    #[arg(long, value_name = "FILE")]
+    pub board: Option<PathBuf>,
+    /// Morra: how many play, 2 to 4 [default: 2]
+    #[arg(long, value_name = "N", value_parser = players)]
+    players: Option<usize>,
+    /// Morra: cw or ccw [default: cw]
+    #[arg(long, value_name = "D")]
+    direction: Option<Direction>,
+}
+
+fn players(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|players| PLAYERS.contains(players)).ok_or("2 to 4 can play")
+}
+
+impl RulesArgs {
+    pub fn rules(&self) -> Result<Rules, Problem> {
+        let mut rules = Rules { variant: self.variant, ..Rules::default() };
+        let is_for_morra = self.board.is_some() || self.direction.is_some() || self.players.is_some_and(|players| players > 2);
+        if is_for_morra && self.variant != Variant::Morra {
+            return Err(Problem::Usage("--board, --players and --direction need --variant morra".into()));
+        }
+        if let Some(path) = &self.board {
+            rules.board = Arc::new(Board::load(path).map_err(|error| Problem::in_file(path, error))?);
+        }
+        rules.players = self.players.unwrap_or(rules.players);
+        rules.direction = self.direction.unwrap_or(rules.direction);
+        Ok(rules)
+    }
+}
+
+/// Why one game of a file was not used.
+pub enum Setback {
+    /// The game is reported, and the others are still read.
+    BadGame(String),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Setback {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// Hands each good game of a file to `each` and reports each bad one, and then fails if there was any.
+pub fn for_each_game(path: &Path, rules: &Rules, mut each: impl FnMut(Record) -> Result<(), Setback>) -> Result<(), Problem> {
+    let (mut bad_games, mut output_failed) = (0_u64, false);
+    let take = |reading: record::Reading| {
+        let bad = match reading.map(|(place, record)| (place, each(record))) {
+            Ok((_, Ok(()))) => return Ok(()),
+            Ok((_, Err(Setback::Output(error)))) => {
+                output_failed = true;
+                return Err(error);
+            }
+            Ok((place, Err(Setback::BadGame(cause)))) => BadRecord { place, cause },
+            Err(bad) => bad,
+        };
+        bad_games += 1;
+        remark(format_args!("error: {}: {bad}", path.display()));
+        Ok(())
+    };
+    match record::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
+        Err(error) if output_failed => Err(error.into()),
+        Err(error) => Err(Problem::in_file(path, error)),
+        Ok(()) if bad_games > 0 => Err(Problem::Reported),
+        Ok(()) => Ok(()),
+    }
+}

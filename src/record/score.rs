@@ -1,0 +1,103 @@
+//! The result of a game: each seat's share of one point.
+
+use std::fmt::{self, Display};
+use std::ops::AddAssign;
+
+use arrayvec::ArrayVec;
+
+use super::SEAT_TAGS;
+use crate::game::Outcome;
+
+/// A number of points, counted in twelfths so that shares among two, three or four are exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Points(u32);
+
+impl Points {
+    pub const NONE: Self = Self(0);
+    pub const WIN: Self = Self(12);
+
+    pub const fn fraction(numerator: u32, denominator: u32) -> Self {
+        Self(Self::WIN.0 * numerator / denominator)
+    }
+
+    pub fn as_f64(self) -> f64 {
+        f64::from(self.0) / f64::from(Self::WIN.0)
+    }
+}
+
+impl AddAssign for Points {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+/// Written as in PGN, and likewise for more seats: `1-0`, `1/2-1/2`, `0-1-0`, `1/2-0-1/2`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Score(ArrayVec<Points, { SEAT_TAGS.len() }>);
+
+impl Score {
+    /// The point, split evenly among the seats that `share` in it. At least one must.
+    pub fn shared(seats: usize, shares: impl Fn(usize) -> bool) -> Self {
+        let share = Points::fraction(1, (0..seats).filter(|&seat| shares(seat)).count() as u32);
+        Self((0..seats).map(|seat| if shares(seat) { share } else { Points::NONE }).collect())
+    }
+
+    pub fn of(outcome: Outcome, seats: usize) -> Self {
+        Self::shared(seats, |seat| outcome.winner.is_none_or(|winner| winner == seat))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut seats = ArrayVec::new();
+        for share in text.split(['-', ':']) {
+            let points = match share {
+                "0" => Points::NONE,
+                "1" => Points::WIN,
+                "1/2" | "½" => Points::fraction(1, 2),
+                "1/3" => Points::fraction(1, 3),
+                "1/4" => Points::fraction(1, 4),
+                _ => return None,
+            };
+            seats.try_push(points).ok()?;
+        }
+        let total: u32 = seats.iter().map(|points| points.0).sum();
+        (seats.len() > 1 && total == Points::WIN.0).then_some(Self(seats))
+    }
+
+    pub fn by_seat(&self) -> &[Points] {
+        &self.0
+    }
+}
+
+impl Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (seat, &points) in self.0.iter().enumerate() {
+            f.write_str(if seat == 0 { "" } else { "-" })?;
+            match points {
+                Points::NONE => f.write_str("0")?,
+                Points::WIN => f.write_str("1")?,
+                Points(twelfths) => write!(f, "1/{}", Points::WIN.0 / twelfths)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_read_back() {
+        for text in ["1-0", "0-1", "1/2-1/2", "0-0-1", "1/2-0-1/2", "1/4-1/4-1/4-1/4", "1/3-1/3-0-1/3"] {
+            assert_eq!(Score::parse(text).unwrap().to_string(), text);
+        }
+        assert_eq!(Score::parse("½-½"), Some(Score::shared(2, |_| true)));
+    }
+
+    #[test]
+    fn shares_must_make_one_point() {
+        for text in ["1", "1-1", "0-0", "1-2", "1/2-1/3", "1-0-0-0-0", "*", ""] {
+            assert_eq!(Score::parse(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Matches between engines, and reports on them.
+//!
+//! `runner` takes slots from the `schedule` and has the `referee` play each with a `lineup` of
+//! engines. The `scribe` makes the record, which goes to the `archive` and, as an `entry`, to the `stats`.
+
+mod archive;
+mod engine;
+mod entrant;
+mod entry;
+mod fault;
+mod limits;
+mod lineup;
+mod openings;
+mod referee;
+mod runner;
+mod schedule;
+mod scribe;
+mod stats;
+mod words;
+
+pub use archive::Archive;
+pub use engine::{Log, Venue};
+pub use entrant::Entrant;
+pub use entry::Entry;
+pub use limits::MAX_SECONDS;
+pub use openings::Openings;
+pub use runner::{Event, Match};
+pub use schedule::{Format, Schedule, Shard};
+pub use stats::{Report, Sprt, Standings};

@@ -1,0 +1,129 @@
+//! Plays one game. Engines are trusted about nothing.
+
+use super::engine::Answer;
+use super::fault::{Cause, Failure, Fault};
+use super::limits::{Clock, Limits};
+use super::lineup::Lineup;
+use crate::game::{Game, Outcome, Seat};
+use crate::record::Note;
+use crate::text::echo;
+
+/// An engine in its seat.
+pub struct Contestant<'a> {
+    pub engine: usize,
+    pub name: &'a str,
+    pub limits: Limits,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    ByRules(Outcome),
+    Forfeit(Seat, Fault),
+}
+
+#[derive(Debug)]
+pub struct Played {
+    pub game: Game,
+    /// A comment on each move.
+    pub notes: Vec<(usize, Note)>,
+    pub verdict: Verdict,
+}
+
+struct Referee<'a, 'b> {
+    lineup: &'a mut Lineup<'b>,
+    contestants: &'a [Contestant<'a>],
+    clocks: Vec<Option<Clock>>,
+    game: Game,
+    /// The game's moves as text, with a space before each.
+    moves: String,
+    notes: Vec<(usize, Note)>,
+}
+
+/// Plays on from `opening` to the end; `None` if the match is stopped first.
+pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> Option<Played> {
+    let mut referee = Referee {
+        lineup,
+        contestants,
+        clocks: contestants.iter().map(|contestant| contestant.limits.clock()).collect(),
+        moves: opening.moves().iter().flat_map(|played| [" ", played]).collect(),
+        notes: (1..=opening.length()).map(|count| (count, Note::Comment("book".into()))).collect(),
+        game: opening,
+    };
+    let verdict = match referee.run() {
+        Ok(outcome) => Verdict::ByRules(outcome),
+        Err((_, Failure::Stopped)) => return None,
+        Err((seat, Failure::Fault(fault))) => {
+            referee.lineup.expel(contestants[seat].engine);
+            Verdict::Forfeit(seat, fault)
+        }
+    };
+    Some(Played { game: referee.game, notes: referee.notes, verdict })
+}
+
+impl Referee<'_, '_> {
+    fn run(&mut self) -> Result<Outcome, (Seat, Failure)> {
+        for (seat, contestant) in self.contestants.iter().enumerate() {
+            let others = self.contestants.iter().filter(|other| other.engine != contestant.engine);
+            let mut opponents: Vec<_> = others.map(|other| other.name).collect();
+            opponents.sort_unstable();
+            self.lineup.prepare(contestant.engine, &opponents.join(", ")).map_err(|failure| (seat, failure))?;
+        }
+        loop {
+            if let Some(outcome) = self.game.outcome() {
+                return Ok(outcome);
+            }
+            let seat = self.game.turn();
+            self.take_turn(seat).map_err(|failure| (seat, failure))?;
+        }
+    }
+
+    fn take_turn(&mut self, seat: Seat) -> Result<(), Failure> {
+        let mut answer = self.take_token(seat)?;
+        if self.game.owes_capture() {
+            answer.time += self.take_token(seat)?.time;
+        }
+        if let Some(clock) = &mut self.clocks[seat] {
+            clock.end_turn();
+        }
+        self.notes.push((self.game.length(), Note::Comment(comment(&answer))));
+        Ok(())
+    }
+
+    fn take_token(&mut self, seat: Seat) -> Result<Answer, Failure> {
+        let player = self.lineup.player(self.contestants[seat].engine)?;
+        let answer = player.think(&self.game, &self.moves, &self.clocks)?;
+        if let Some(clock) = &mut self.clocks[seat] {
+            clock.spend(answer.time);
+        }
+        let is_second_half = self.game.owes_capture();
+        judge(&mut self.game, &answer.token)?;
+        if is_second_half {
+            self.moves.truncate(self.moves.rfind(' ').unwrap_or(0));
+        }
+        // In our own spelling, so that one engine's habits cannot trip another.
+        self.moves.extend([" ", &self.game.last_move().unwrap_or_default()]);
+        Ok(answer)
+    }
+}
+
+/// Plays a token if an engine may give it here.
+fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
+    // At the last step of a sealed round, and only there, no legal token can be listed.
+    let awaits_opening = |game: &Game| matches!(game, Game::Morra(game) if game.legal_moves().is_empty());
+    // The rules take a whole round as one token, but an owner may not choose the other hand.
+    if matches!(game, Game::Morra(_)) && token.contains('+') {
+        return Err(Cause::IllegalMove.because(format!("'{}': a round goes by three steps", echo(token))));
+    }
+    game.play(token).map_err(|error| {
+        let is_false_seal = awaits_opening(game) && token.to_ascii_lowercase().starts_with("open:");
+        let cause = if is_false_seal { Cause::FalseSeal } else { Cause::IllegalMove };
+        cause.because(error.to_string().trim_start_matches("illegal move "))
+    })
+}
+
+/// `SCORE/DEPTH TIME`, as chess managers write it, less what the engine did not say.
+fn comment(Answer { thinking, time, .. }: &Answer) -> String {
+    let score = thinking.score.map(|score| score.to_string()).unwrap_or_default();
+    let depth = thinking.depth.map(|depth| format!("/{depth}")).unwrap_or_default();
+    format!("{score}{depth} {:.3}s", time.as_secs_f64())
+}
