@@ -53,17 +53,17 @@ pub struct Info {
 }
 
 impl Info {
-    /// A score that took no search, with the token that it is for if there is one.
-    pub(super) fn at_once(score: Score, token: Option<String>) -> Self {
+    /// A score that took no search.
+    pub(super) fn at_once(depth: u32, score: Score) -> Self {
         Self {
-            depth: token.is_some().into(),
+            depth,
             selective_depth: None,
             rank: None,
             score,
             value: None,
             nodes: 0,
             time: Duration::ZERO,
-            pv: token.into_iter().collect(),
+            pv: Vec::new(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 
 use super::Error;
-use super::go::{Ending, Event, Go, Info};
+use super::go::{BestMove, Ending, Event, Go, Info};
 use crate::morris::Signals;
 
 /// What the main thread has on Linux; a search recurses deeply, with its moves on the stack.
@@ -48,12 +48,12 @@ pub struct Job {
 
 impl Job {
     /// A job whose answer is known already.
-    pub fn ready(hold: Hold, ending: Ending) -> Self {
+    pub fn ready(hold: Hold, best: Option<BestMove>) -> Self {
         Self {
             hold,
             signals: Arc::default(),
             thread: None,
-            ending: Some(ending),
+            ending: Some(Ending::Move(best)),
         }
     }
 

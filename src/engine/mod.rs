@@ -6,6 +6,8 @@ mod go;
 mod job;
 mod morris_search;
 mod perft;
+mod queries;
+mod searching;
 mod settings;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,22 +16,13 @@ pub use current::Start;
 pub use error::Error;
 pub use go::{BestMove, Ending, Event, Go, Info, Perft};
 pub use job::Activity;
+pub use queries::Value;
 pub use settings::{Setting, Settings};
 
 use self::current::Current;
-use self::job::{Hold, Job, Notify};
-use self::morris_search::MorrisSearch;
+use self::job::{Job, Notify};
 use crate::game::{Game, Rules, Seat};
-use crate::morris::Score;
 use crate::{morra, morris};
-
-/// What is known of the current position.
-pub enum Value {
-    /// For the side to move.
-    Morris(Option<morris::Value>),
-    /// Each seat's expected score.
-    Morra(Vec<f64>),
-}
 
 /// An opened seal, and the round that it was played in if it was.
 pub struct Revealed {
@@ -114,83 +107,6 @@ impl Engine {
         self.current.undo(count)
     }
 
-    /// Starts on a move, which [`Self::take_ending`] will give. Returns a score that is known at once.
-    pub fn go(&mut self, go: &Go) -> Result<Option<Info>, Error> {
-        let (info, best) = match self.current.game()? {
-            Game::Morris(_) if go.seat.is_some() => return Err(Error::MorraOnly("seat")),
-            Game::Morris(game) => {
-                if let Some(outcome) = game.outcome() {
-                    (Some(morris_search::final_info(outcome)), None)
-                } else {
-                    let search = MorrisSearch::new(self, game, go)?;
-                    let hold = Hold {
-                        until_stop: go.infinite || !go.has_limit(),
-                        ..Hold::of(go)
-                    };
-                    self.job = Some(Job::spawn(hold, &self.notify, |signals, report| {
-                        Ending::Move(search.run(signals, report))
-                    })?);
-                    return Ok(None);
-                }
-            }
-            Game::Morra(_) if !go.search_moves.is_empty() => {
-                return Err(Error::MorrisOnly("searchmoves"));
-            }
-            Game::Morra(game) if game.outcome().is_some() => (None, None),
-            Game::Morra(game) => {
-                let morra::Choice { token, centipoints } = match go.seat {
-                    Some(seat) => self.morra.choose_for(game, seat)?,
-                    None => self.morra.choose(game)?,
-                };
-                let info = Info::at_once(Score::Centipawns(centipoints), Some(token.clone()));
-                (
-                    Some(info),
-                    Some(BestMove {
-                        token,
-                        ponder: None,
-                    }),
-                )
-            }
-        };
-        self.job = Some(Job::ready(Hold::of(go), Ending::Move(best)));
-        Ok(info)
-    }
-
-    /// Starts a count, which [`Self::take_ending`] will give.
-    pub fn perft(&mut self, depth: u32) -> Result<(), Error> {
-        let game = self.game()?.clone();
-        self.job = Some(Job::spawn(
-            Hold::default(),
-            &self.notify,
-            move |signals, _| Ending::Perft(perft::perft(game, depth, &signals.stop)),
-        )?);
-        Ok(())
-    }
-
-    pub fn activity(&self) -> Activity {
-        self.job.as_ref().map_or(Activity::Idle, Job::activity)
-    }
-
-    pub fn stop(&mut self) {
-        self.job.iter_mut().for_each(Job::stop);
-    }
-
-    pub fn ponder_hit(&mut self) {
-        self.job.iter_mut().for_each(Job::ponder_hit);
-    }
-
-    /// Collects the search thread's result, after [`Event::Finished`].
-    pub fn join_search(&mut self) {
-        self.job.iter_mut().for_each(Job::join);
-    }
-
-    /// The search's last word, once it is known and no longer held back. The engine is then idle.
-    pub fn take_ending(&mut self) -> Option<Ending> {
-        let ending = self.job.as_mut()?.take_ending()?;
-        self.job = None;
-        Some(ending)
-    }
-
     /// Opens the latest seal, of one seat or of any, and plays its round if the other hand is given.
     pub fn reveal(
         &mut self,
@@ -210,37 +126,6 @@ impl Engine {
         Ok(Revealed {
             secret,
             round: Some(round),
-        })
-    }
-
-    pub fn value(&mut self) -> Result<Value, Error> {
-        Ok(match self.current.game()? {
-            Game::Morris(game) => Value::Morris(self.oracle.value(game)),
-            Game::Morra(game) => Value::Morra(self.morra.values(game)?),
-        })
-    }
-
-    /// The probability of each hand under best play.
-    pub fn strategy(&mut self, seat: Seat) -> Result<Vec<f64>, Error> {
-        match self.current.game()? {
-            Game::Morris(_) => Err(Error::MorraOnly("strategy")),
-            Game::Morra(game) => Ok(self.morra.strategy(game, seat)?.into()),
-        }
-    }
-
-    /// All that a GUI shows.
-    pub fn state(&mut self) -> Result<serde_json::Value, Error> {
-        Ok(match self.current.game()? {
-            Game::Morris(game) => serde_json::json!(game.view()),
-            Game::Morra(game) => serde_json::json!(self.morra.state(game)),
-        })
-    }
-
-    /// What a GUI draws.
-    pub fn board(&self) -> Result<serde_json::Value, Error> {
-        Ok(match self.game()? {
-            Game::Morris(game) => serde_json::json!(game.position().variant().view()),
-            Game::Morra(game) => serde_json::json!(game.board().view()),
         })
     }
 }

@@ -4,9 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::go::{BestMove, Go, Info};
 use super::{Engine, Error, Settings, lock};
-use crate::morris::{
-    self, Choice, Clock, Game, Limits, Move, Oracle, Player, Request, Score, Signals,
-};
+use crate::morris::{self, Choice, Clock, Game, Limits, Move, Oracle, Player, Request, Signals};
 
 /// All that the search thread needs, so that the engine stays free to answer queries.
 pub struct MorrisSearch {
@@ -82,14 +80,6 @@ impl MorrisSearch {
             .flatten()
             .map(|half| self.game.text_of(half))
     }
-}
-
-/// The score of a finished game, by which some managers learn its result.
-pub fn final_info(outcome: morris::Outcome) -> Info {
-    let score = outcome
-        .winner
-        .map_or(Score::Centipawns(0), |_| Score::Mate { plies: 0 });
-    Info::at_once(score, None)
 }
 
 fn limits(game: &Game, go: &Go) -> Result<Limits, Error> {

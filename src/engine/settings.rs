@@ -57,7 +57,7 @@ impl Engine {
             Setting::Players(players) => self.restart_with(|rules| rules.players = players)?,
             Setting::Direction(way) => self.restart_with(|rules| rules.direction = way)?,
             Setting::Hash(megabytes) => {
-                lock(&self.morris).resize(megabytes).map_err(Error::Hash)?
+                lock(&self.morris).resize(megabytes).map_err(Error::Hash)?;
             }
             Setting::MultiPv(lines) => self.settings.morris.multi_pv = lines,
             Setting::Ponder(on) => self.settings.ponder = on,

@@ -270,3 +270,51 @@ fn query(input: &str) -> Parsed<'_, Query> {
     ));
     context("a subject such as fen, moves or result", subject).parse(input)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const WORDS: &str = "go|position|setoption|query|reveal|undo|move|name|value|fen|moves|seat|\
+                         depth|wtime|searchmoves|perft|strategy|Hash|a1|-?[0-9]{1,25}|é";
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 2000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn spacing_changes_no_command(words in prop::collection::vec(WORDS, 1..6)) {
+            let outline = |line: &str| {
+                let command = parse(line).unwrap();
+                (std::mem::discriminant(&command), command.kind())
+            };
+            let spaced = format!("\t{} \r", words.join(" \u{a0}\t"));
+            prop_assert_eq!(outline(&words.join(" ")), outline(&spaced));
+        }
+    }
+
+    #[test]
+    fn limits_come_in_any_order_and_in_any_dialect() {
+        let expected = Go {
+            depth: Some(3),
+            clocks: [Some(Duration::ZERO), Some(Duration::from_secs(2))],
+            increments: [Duration::from_millis(5), Duration::from_millis(6)],
+            search_moves: "d2 d6".into(),
+            ponder: true,
+            ..Go::default()
+        };
+        for line in [
+            "go searchmoves d2 d6 ponder wtime -1 btime 2000 winc 5 binc 6 depth 3",
+            "GO P2INC 6 p1inc 5 Depth 3 p2time 2000 p1time 0 ponder searchmoves d2 d6",
+        ] {
+            assert_eq!(parse(line), Some(Command::Go(Box::new(expected.clone()))));
+        }
+    }
+}

@@ -133,3 +133,38 @@ impl Drop for Share {
         *held -= self.bytes;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn reading_pauses_while_the_backlog_is_full() {
+        let line = format!("move {}\n", "a".repeat(MAX_LINE_BYTES - 5));
+        let capacity = MAX_BACKLOG_BYTES / MAX_LINE_BYTES;
+        let flood = io::Cursor::new(line.repeat(capacity + 2));
+        let (sender, read) = mpsc::channel();
+        std::thread::spawn(move || {
+            requests(flood).try_for_each(|request| sender.send(request).ok())
+        });
+
+        let held: Vec<Request> = read.iter().take(capacity).collect();
+        assert!(read.recv_timeout(Duration::from_millis(100)).is_err());
+        drop(held);
+        assert_eq!(read.iter().count(), 2);
+    }
+
+    #[test]
+    fn a_huge_line_is_not_stored() {
+        let huge = io::repeat(b'a').take(20 * MAX_LINE_BYTES as u64);
+        let mut input = io::BufReader::new(huge.chain(&b"\nnext"[..]));
+        let mut line = Vec::new();
+        assert!(read_line(&mut input, &mut line).unwrap() == Some(Fit::TooLong));
+        assert!(line.capacity() <= 2 * MAX_LINE_BYTES);
+        read_line(&mut input, &mut line).unwrap();
+        assert_eq!(line, b"next");
+    }
+}

@@ -1,22 +1,20 @@
 //! Each handshake, and the exchanges of the programs that use it.
 
-use insta::assert_snapshot;
-
-use crate::harness::{Engine, field, forced_transcript, transcript};
+use crate::harness::{Engine, field, forced_transcript, snapshot, transcript};
 
 /// A third corner makes two threats.
 const WIN_IN_THREE_PLIES: &str = "position fen nine-firstmill ..W/.../.../.B..../..B/.../W.. w 7 7";
 
 #[test]
 fn uci_handshake_and_help() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "uci\ndebug on\nisready\nucinewgame\nstop\nhelp"
     ));
 }
 
 #[test]
 fn cutegames_speaks_ugi() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         ugi
         setoption name Variant value three
@@ -38,7 +36,7 @@ fn cutegames_speaks_ugi() {
 
 #[test]
 fn a_gui_speaks_gbgp() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         gbgp
         debug on
@@ -63,7 +61,7 @@ fn a_gui_speaks_gbgp() {
 
 #[test]
 fn variantfishtest_speaks_uci() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         setoption name UCI_Variant value nine-firstmill
         ucinewgame
@@ -77,7 +75,7 @@ fn variantfishtest_speaks_uci() {
 
 #[test]
 fn split_captures_take_two_searches() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         setoption name SplitCaptures value true
         position fen nine BBB/.../.../.W...W/.../.../WW. w 0 0 0 30

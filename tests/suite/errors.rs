@@ -1,12 +1,10 @@
 //! Every error is one line, changes nothing, and leaves no client waiting.
 
-use insta::assert_snapshot;
-
-use crate::harness::{Engine, scratch, transcript};
+use crate::harness::{Engine, scratch, snapshot, transcript};
 
 #[test]
 fn malformed_commands() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         castle
         bestmove d2
@@ -37,7 +35,7 @@ fn malformed_commands() {
 
 #[test]
 fn bad_options() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         move d2
         setoption Hash 32
@@ -57,7 +55,7 @@ fn bad_options() {
 
 #[test]
 fn illegal_morris_moves() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         position startpos moves a1 a7 d1 d7
         move a1
@@ -82,7 +80,7 @@ fn illegal_morris_moves() {
 
 #[test]
 fn illegal_morra_moves() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name BoardFile value tests/boards/small.toml
         setoption name Variant value morra
@@ -106,7 +104,7 @@ fn illegal_morra_moves() {
 
 #[test]
 fn impossible_positions() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         position
         position somewhere
@@ -125,7 +123,7 @@ fn impossible_positions() {
 
 #[test]
 fn a_refused_position_is_never_served() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         position fen six .../.../..../.../... w 6 6 0 1 moves a1 a1
         query gameover

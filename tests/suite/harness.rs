@@ -165,6 +165,14 @@ pub fn field<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     line.split(' ').skip_while(|word| *word != name).nth(1)
 }
 
+/// Compares a transcript with its snapshot, which need not repeat the script in its header.
+macro_rules! snapshot {
+    ($transcript:expr) => {
+        insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!($transcript) })
+    };
+}
+pub(crate) use snapshot;
+
 /// Each line of a script, marked `>`, with its answers. Whatever tuning may change is redacted.
 pub fn transcript(script: &str) -> String {
     interleave(script, |mut answers| {

@@ -1,9 +1,8 @@
 //! Morra-board over the protocol.
 
-use insta::assert_snapshot;
 use sha2::{Digest, Sha256};
 
-use crate::harness::{Engine, field, pipe, transcript};
+use crate::harness::{Engine, field, pipe, snapshot, transcript};
 
 const SMALL_BOARD: &str =
     "setoption name BoardFile value tests/boards/small.toml\nsetoption name Variant value morra";
@@ -25,7 +24,7 @@ fn a_game_in_open_rounds() {
     let mut settings = insta::Settings::clone_current();
     settings.add_filter(r#""cost":[^}]+"#, r#""cost":[cost]"#);
     let _redacting = settings.bind_to_scope();
-    assert_snapshot!(transcript(&format!(
+    snapshot!(transcript(&format!(
         "
         {SMALL_BOARD}
         query board
@@ -47,7 +46,7 @@ fn a_game_in_open_rounds() {
 
 #[test]
 fn a_sealed_game() {
-    assert_snapshot!(transcript(&format!(
+    snapshot!(transcript(&format!(
         "
         {SMALL_BOARD}
         position fen morra b1,a4 1 cw 7
@@ -70,7 +69,7 @@ fn a_sealed_game() {
 
 #[test]
 fn positions_set_the_players_and_the_direction() {
-    assert_snapshot!(transcript(&format!(
+    snapshot!(transcript(&format!(
         "
         {SMALL_BOARD}
         setoption name Players value 4

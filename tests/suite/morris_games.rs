@@ -1,12 +1,10 @@
 //! Morris over the protocol.
 
-use insta::assert_snapshot;
-
-use crate::harness::{Engine, forced_transcript, pipe, transcript};
+use crate::harness::{Engine, forced_transcript, pipe, snapshot, transcript};
 
 #[test]
 fn looking_at_a_game() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name Variant value three
         query board
@@ -27,7 +25,7 @@ fn looking_at_a_game() {
 
 #[test]
 fn a_game_of_three() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name Variant value three
         move b2 a3 b1 b3 c3 a1 b1-c1 a1-b1 b2-c2
@@ -39,7 +37,7 @@ fn a_game_of_three() {
 
 #[test]
 fn a_game_of_six() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name Variant value six
         move a1 e5 a3 a5 b2 c5xb2 b2 c1 b3 b4 c2 d2
@@ -51,7 +49,7 @@ fn a_game_of_six() {
 
 #[test]
 fn a_game_of_nine() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name Variant value nine
         move d6 f4 b4 d2 b6 f6 b2xf4 f4 f2 d7 g1 a4 g7 g4 e4 d5 a1 d1 b4-c4 a4-b4 c4-c3 d2-d3
@@ -65,7 +63,7 @@ fn a_game_of_nine() {
 
 #[test]
 fn a_game_of_twelve() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name Variant value twelve
         move b6 d6 b2 b4 f2 d2 f4 f6 g1 e3 g7 g4 a7 c5 a1 c3 d1xc5 d3xa7 a7 c5 d7xc5 c5 a4xg4
@@ -79,7 +77,7 @@ fn a_game_of_twelve() {
 
 #[test]
 fn a_game_of_lasker() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         setoption name Variant value lasker
         move d2 d6 f4 b4 f2 f6 b2xf6 f6 b6 g4 a1 d1 d2-d3 d2 a7 a4 c4 e4 c3 c5 e3xe4 d6-d7 e3-e4
@@ -93,7 +91,7 @@ fn a_game_of_lasker() {
 
 #[test]
 fn captures() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         position startpos moves a1 a7 d1 d7 G1xA7
         query fen
@@ -102,6 +100,9 @@ fn captures() {
         move g1
         query fen
         query turn
+        query moves
+        # A refused list takes back its capture, and leaves the mill.
+        move xa7 a1
         query moves
         move xd7
         query state
@@ -113,7 +114,7 @@ fn captures() {
 
 #[test]
 fn winning_by_a_capture() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         position fen nine BBB/.../.../.W...W/.../.../WW. w 0 0 0 30
         go depth 3 searchmoves g4-g1xa7
@@ -129,7 +130,7 @@ fn winning_by_a_capture() {
 
 #[test]
 fn winning_by_a_blockade() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         position fen nine-nofly WWW/B../.../B....B/.../.../... b 0 0 0 20
         go mate 1
@@ -141,7 +142,7 @@ fn winning_by_a_blockade() {
 
 #[test]
 fn drawing_by_repetition() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         position fen nine B.B/B.B/.../....../.../W.W/W.W w 0 0 0 20
         move a1-d1 a7-d7 d1-a1 d7-a7 a1-d1 a7-d7 d1-a1
@@ -161,7 +162,7 @@ fn drawing_by_repetition() {
 
 #[test]
 fn drawing_by_count() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         position fen nine B.B/B.B/.../....../.../W.W/W.W w 0 0 99 70 moves a1-d1
         query result
@@ -175,7 +176,7 @@ fn drawing_by_count() {
 
 #[test]
 fn drawing_by_a_full_board() {
-    assert_snapshot!(forced_transcript(
+    snapshot!(forced_transcript(
         "
         position fen twelve WBW/BWB/WBW/BWBBWB/WBW/BWB/W.W b 0 1 0 12 moves d1
         query result
@@ -186,7 +187,7 @@ fn drawing_by_a_full_board() {
 
 #[test]
 fn a_position_sets_the_variant() {
-    assert_snapshot!(transcript(
+    snapshot!(transcript(
         "
         position fen SIX-firstmill-NOFLY-plain 3/3/4/3/W2 b 5 6
         query fen

@@ -1,0 +1,46 @@
+//! What the engine can tell about the current position beyond its rules. None of it waits for a search.
+
+use super::{Engine, Error};
+use crate::game::{Game, Seat};
+use crate::morris;
+
+/// What is known of the current position.
+pub enum Value {
+    /// For the side to move.
+    Morris(Option<morris::Value>),
+    /// Each seat's expected score.
+    Morra(Vec<f64>),
+}
+
+impl Engine {
+    pub fn value(&mut self) -> Result<Value, Error> {
+        Ok(match self.current.game()? {
+            Game::Morris(game) => Value::Morris(self.oracle.value(game)),
+            Game::Morra(game) => Value::Morra(self.morra.values(game)?),
+        })
+    }
+
+    /// The probability of each hand under best play.
+    pub fn strategy(&mut self, seat: Seat) -> Result<Vec<f64>, Error> {
+        match self.current.game()? {
+            Game::Morris(_) => Err(Error::MorraOnly("strategy")),
+            Game::Morra(game) => Ok(self.morra.strategy(game, seat)?.into()),
+        }
+    }
+
+    /// All that a GUI shows.
+    pub fn state(&mut self) -> Result<serde_json::Value, Error> {
+        Ok(match self.current.game()? {
+            Game::Morris(game) => serde_json::json!(game.view()),
+            Game::Morra(game) => serde_json::json!(self.morra.state(game)),
+        })
+    }
+
+    /// What a GUI draws.
+    pub fn board(&self) -> Result<serde_json::Value, Error> {
+        Ok(match self.game()? {
+            Game::Morris(game) => serde_json::json!(game.position().variant().view()),
+            Game::Morra(game) => serde_json::json!(game.board().view()),
+        })
+    }
+}
