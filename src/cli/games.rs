@@ -29,18 +29,29 @@ pub struct RulesArgs {
 }
 
 fn players(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|players| PLAYERS.contains(players)).ok_or("2 to 4 can play")
+    text.parse()
+        .ok()
+        .filter(|players| PLAYERS.contains(players))
+        .ok_or("2 to 4 can play")
 }
 
 impl RulesArgs {
     pub fn rules(&self) -> Result<Rules, Problem> {
-        let mut rules = Rules { variant: self.variant, ..Rules::default() };
-        let is_for_morra = self.board.is_some() || self.direction.is_some() || self.players.is_some_and(|players| players > 2);
+        let mut rules = Rules {
+            variant: self.variant,
+            ..Rules::default()
+        };
+        let is_for_morra = self.board.is_some()
+            || self.direction.is_some()
+            || self.players.is_some_and(|players| players > 2);
         if is_for_morra && self.variant != Variant::Morra {
-            return Err(Problem::Usage("--board, --players and --direction need --variant morra".into()));
+            return Err(Problem::Usage(
+                "--board, --players and --direction need --variant morra".into(),
+            ));
         }
         if let Some(path) = &self.board {
-            rules.board = Arc::new(Board::load(path).map_err(|error| Problem::in_file(path, error))?);
+            rules.board =
+                Arc::new(Board::load(path).map_err(|error| Problem::in_file(path, error))?);
         }
         rules.players = self.players.unwrap_or(rules.players);
         rules.direction = self.direction.unwrap_or(rules.direction);
@@ -62,7 +73,11 @@ impl From<io::Error> for Setback {
 }
 
 /// Hands each good game of a file to `each` and reports each bad one, and then fails if there was any.
-pub fn for_each_game(path: &Path, rules: &Rules, mut each: impl FnMut(Record) -> Result<(), Setback>) -> Result<(), Problem> {
+pub fn for_each_game(
+    path: &Path,
+    rules: &Rules,
+    mut each: impl FnMut(Record) -> Result<(), Setback>,
+) -> Result<(), Problem> {
     let (mut bad_games, mut output_failed) = (0_u64, false);
     let take = |reading: record::Reading| {
         let bad = match reading.map(|(place, record)| (place, each(record))) {

@@ -12,7 +12,9 @@ use super::problem::Problem;
 use super::report::ReportArgs;
 use super::scoreboard::Scoreboard;
 use crate::game::Rules;
-use crate::tournament::{self, Archive, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard, Venue};
+use crate::tournament::{
+    self, Archive, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard, Venue,
+};
 
 const MAX_ENGINES: usize = 64;
 
@@ -78,23 +80,38 @@ pub struct Match {
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=f64::from(MAX_SECONDS)).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or(format!("expected 0.001 to {MAX_SECONDS} seconds"))
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.001..=f64::from(MAX_SECONDS)).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or(format!("expected 0.001 to {MAX_SECONDS} seconds"))
 }
 
 impl Match {
     pub fn run(self) -> Result<(), Problem> {
         let plan = self.plan()?;
-        let archive = self.pgn.as_deref().map(|path| Archive::open(path).map_err(|error| Problem::in_file(path, error)));
+        let archive = self
+            .pgn
+            .as_deref()
+            .map(|path| Archive::open(path).map_err(|error| Problem::in_file(path, error)));
         let archive = archive.transpose()?;
         let interrupted = stop_on_interrupt(Arc::clone(&plan.venue.stop))?;
         let scoreboard = Scoreboard::new(plan.schedule.total(), self.pgn.as_deref());
         let report = plan.run(archive, |event| scoreboard.show(&event));
         drop(scoreboard);
-        self.style.print(&report.map_err(|error| Problem::Failed(error.to_string()))?)?;
+        self.style
+            .print(&report.map_err(|error| Problem::Failed(error.to_string()))?)?;
         if interrupted.load(Ordering::Relaxed) {
-            let advice = if self.pgn.is_some() { "; --resume goes on from here" } else { "" };
-            return Err(Problem::Interrupted(format!("the match was interrupted{advice}")));
+            let advice = if self.pgn.is_some() {
+                "; --resume goes on from here"
+            } else {
+                ""
+            };
+            return Err(Problem::Interrupted(format!(
+                "the match was interrupted{advice}"
+            )));
         }
         Ok(())
     }
@@ -112,7 +129,8 @@ impl Match {
         Ok(tournament::Match {
             schedule: Schedule::new(self.tournament, entrants.len(), seats, games, self.shard),
             entrants,
-            openings: openings.map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?,
+            openings: openings
+                .map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?,
             venue: self.venue(&rules)?,
             concurrency: self.concurrency.into(),
             sprt,
@@ -122,18 +140,29 @@ impl Match {
 
     fn entrants(&self, seats: usize) -> Result<Vec<Entrant>, Problem> {
         if !(seats..=MAX_ENGINES).contains(&self.engines.0.len()) {
-            return Err(Problem::Usage(format!("this game needs {seats} to {MAX_ENGINES} engines, each after an --engine")));
+            return Err(Problem::Usage(format!(
+                "this game needs {seats} to {MAX_ENGINES} engines, each after an --engine"
+            )));
         }
         let entrant = |(number, words): (u32, &Vec<String>)| {
-            Entrant::from_words(&self.each, words).map_err(|cause| Problem::Usage(format!("engine {number}: {cause}")))
+            Entrant::from_words(&self.each, words)
+                .map_err(|cause| Problem::Usage(format!("engine {number}: {cause}")))
         };
         (1..).zip(&self.engines.0).map(entrant).collect()
     }
 
     fn venue(&self, rules: &Rules) -> Result<Venue, Problem> {
         // Engines may run in other folders.
-        let board_file = self.rules.board.as_deref().map(path::absolute).transpose()?;
-        let log = self.log.as_deref().map(|path| Log::open(path).map_err(|error| Problem::in_file(path, error)));
+        let board_file = self
+            .rules
+            .board
+            .as_deref()
+            .map(path::absolute)
+            .transpose()?;
+        let log = self
+            .log
+            .as_deref()
+            .map(|path| Log::open(path).map_err(|error| Problem::in_file(path, error)));
         Ok(Venue {
             rules: rules.clone(),
             board_file,
@@ -149,8 +178,12 @@ impl Match {
 fn stop_on_interrupt(stop: Arc<AtomicBool>) -> Result<Arc<AtomicBool>, Problem> {
     let interrupted = Arc::new(AtomicBool::new(false));
     let flags = [Arc::clone(&interrupted), stop];
-    ctrlc::set_handler(move || flags.iter().for_each(|flag| flag.store(true, Ordering::Relaxed)))
-        .map_err(|error| Problem::Failed(error.to_string()))?;
+    ctrlc::set_handler(move || {
+        flags
+            .iter()
+            .for_each(|flag| flag.store(true, Ordering::Relaxed))
+    })
+    .map_err(|error| Problem::Failed(error.to_string()))?;
     Ok(interrupted)
 }
 
@@ -159,8 +192,16 @@ struct Engines(Vec<Vec<String>>);
 
 impl Args for Engines {
     fn augment_args(command: clap::Command) -> clap::Command {
-        let engine = Arg::new("engine").long("engine").num_args(1..).action(ArgAction::Append).required(true);
-        command.arg(engine.value_name("KEY=VALUE").help("An engine; give one for each"))
+        let engine = Arg::new("engine")
+            .long("engine")
+            .num_args(1..)
+            .action(ArgAction::Append)
+            .required(true);
+        command.arg(
+            engine
+                .value_name("KEY=VALUE")
+                .help("An engine; give one for each"),
+        )
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
@@ -170,8 +211,13 @@ impl Args for Engines {
 
 impl FromArgMatches for Engines {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let occurrences = matches.get_occurrences::<String>("engine").into_iter().flatten();
-        Ok(Self(occurrences.map(|words| words.cloned().collect()).collect()))
+        let occurrences = matches
+            .get_occurrences::<String>("engine")
+            .into_iter()
+            .flatten();
+        Ok(Self(
+            occurrences.map(|words| words.cloned().collect()).collect(),
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

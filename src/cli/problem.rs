@@ -44,11 +44,18 @@ impl Problem {
 
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::OutputClosed } else { Self::Failed(error.to_string()) }
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Self::OutputClosed
+        } else {
+            Self::Failed(error.to_string())
+        }
     }
 }
 
 /// Writes a line to stderr. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn remark(line: impl Display) {
-    let _ = io::Write::write_all(&mut io::stderr(), format!("{}\n", printable(&line.to_string())).as_bytes());
+    let _ = io::Write::write_all(
+        &mut io::stderr(),
+        format!("{}\n", printable(&line.to_string())).as_bytes(),
+    );
 }

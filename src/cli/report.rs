@@ -47,7 +47,10 @@ impl Report {
             let read = for_each_game(file, &Rules::default(), |record| {
                 match Entry::of(&record).map_err(Setback::BadGame)? {
                     None => unfinished += 1,
-                    Some(Entry { origin: Some(origin), .. }) if !seen.insert(origin.digest()) => copies += 1,
+                    Some(Entry {
+                        origin: Some(origin),
+                        ..
+                    }) if !seen.insert(origin.digest()) => copies += 1,
                     Some(entry) => standings.add(entry),
                 }
                 Ok(())
@@ -57,14 +60,19 @@ impl Report {
                 verdict = Err(Problem::Reported);
             }
         }
-        for (count, what) in [(unfinished, "unfinished games"), (copies, "copies of other games")] {
+        for (count, what) in [
+            (unfinished, "unfinished games"),
+            (copies, "copies of other games"),
+        ] {
             if count > 0 {
                 remark(format_args!("Left out {what}: {count}"));
             }
         }
         let report = standings.report(sprt);
         if sprt.is_some() && report.engines.len() > 2 {
-            return Err(Problem::Failed("--sprt compares two engines, and these games have more".into()));
+            return Err(Problem::Failed(
+                "--sprt compares two engines, and these games have more".into(),
+            ));
         }
         self.style.print(&report)?;
         verdict
@@ -73,12 +81,18 @@ impl Report {
 
 impl ReportArgs {
     pub fn sprt(&self) -> Result<Option<Sprt>, Problem> {
-        let sprt = (!self.sprt.is_empty()).then(|| Sprt::from_words(&self.sprt)).transpose();
+        let sprt = (!self.sprt.is_empty())
+            .then(|| Sprt::from_words(&self.sprt))
+            .transpose();
         sprt.map_err(|cause| Problem::Usage(format!("--sprt: {cause}")))
     }
 
     pub fn print(&self, report: &tournament::Report) -> io::Result<()> {
-        let text = if self.json { serde_json::to_string(report)? + "\n" } else { report.to_string() };
+        let text = if self.json {
+            serde_json::to_string(report)? + "\n"
+        } else {
+            report.to_string()
+        };
         io::stdout().write_all(text.as_bytes())
     }
 }

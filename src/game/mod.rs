@@ -146,7 +146,10 @@ impl Game {
     /// The last of [`Self::moves`].
     pub fn last_move(&self) -> Option<String> {
         match self {
-            Self::Morris(game) => game.history().last().map(|&(_, played)| game.text_of(played)),
+            Self::Morris(game) => game
+                .history()
+                .last()
+                .map(|&(_, played)| game.text_of(played)),
             Self::Morra(game) => game.last_move(),
         }
     }

@@ -128,7 +128,10 @@ impl Game {
     /// Whether the game began with no piece placed.
     pub fn has_usual_start(&self) -> bool {
         let first = self.history.first();
-        first.map_or(&self.position, |step| &step.position).pieces.is_empty()
+        first
+            .map_or(&self.position, |step| &step.position)
+            .pieces
+            .is_empty()
     }
 
     pub fn rounds_played(&self) -> u32 {

@@ -65,7 +65,16 @@ impl Position {
             format!("{}{}", letter(color), names.collect::<Vec<_>>().join(","))
         };
         let placed = u32::from(self.variant.men() - self.hand(Color::Black));
-        let move_number = if self.hand(Color::Black) == 0 { self.move_number.max(placed + 1) } else { placed + 1 };
-        format!("{}:{}:{}:{move_number}", letter(self.turn), list(Color::White), list(Color::Black))
+        let move_number = if self.hand(Color::Black) == 0 {
+            self.move_number.max(placed + 1)
+        } else {
+            placed + 1
+        };
+        format!(
+            "{}:{}:{}:{move_number}",
+            letter(self.turn),
+            list(Color::White),
+            list(Color::Black)
+        )
     }
 }

@@ -16,7 +16,16 @@ use crate::text::echo;
 
 const RINGS: usize = 3;
 /// From the centre, clockwise from the top middle point.
-const DIRECTIONS: [(i8, i8); 8] = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)];
+const DIRECTIONS: [(i8, i8); 8] = [
+    (0, 1),
+    (1, 1),
+    (1, 0),
+    (1, -1),
+    (0, -1),
+    (-1, -1),
+    (-1, 0),
+    (-1, 1),
+];
 
 /// Whether a board field is in Sanmill's signs, none of which is one of ours.
 pub(super) fn is_board(field: &str) -> bool {
@@ -24,17 +33,36 @@ pub(super) fn is_board(field: &str) -> bool {
 }
 
 /// Reads the fields from the board on.
-pub(super) fn parse<'a>(mut fields: impl Iterator<Item = &'a str>, variant: Variant) -> Result<Position, PositionError> {
+pub(super) fn parse<'a>(
+    mut fields: impl Iterator<Item = &'a str>,
+    variant: Variant,
+) -> Result<Position, PositionError> {
     let mut next = |name| fields.next().ok_or(PositionError::Missing(name));
     let men = parse_men(next("the board")?, variant)?;
     let turn = field(next("the side to move")?, color, "w or b")?;
-    field(next("the phase")?, one_of("pmornPMORN"), "the phase: p, m or o")?;
-    let action = field(next("the action")?, satisfy(|c| c.is_ascii_alphabetic() || c == '?'), "the action: p, s or r")?;
+    field(
+        next("the phase")?,
+        one_of("pmornPMORN"),
+        "the phase: p, m or o",
+    )?;
+    let action = field(
+        next("the action")?,
+        satisfy(|c| c.is_ascii_alphabetic() || c == '?'),
+        "the action: p, s or r",
+    )?;
     let mut hands = [0; 2];
     for (hand, men) in hands.iter_mut().zip(men) {
         let on_board = verify(number, |&count| count == men.count_ones());
-        field(next("the four counts of men")?, on_board, "the number of that side's men that the board shows")?;
-        *hand = field(next("the four counts of men")?, number, "the number of men in hand")?;
+        field(
+            next("the four counts of men")?,
+            on_board,
+            "the number of that side's men that the board shows",
+        )?;
+        *hand = field(
+            next("the four counts of men")?,
+            number,
+            "the number of men in hand",
+        )?;
     }
     // Named fields such as `ids:nodes` concern rules and histories that no variant of ours has.
     let rest: Vec<_> = fields.filter(|field| !field.contains(':')).collect();
@@ -45,12 +73,23 @@ pub(super) fn parse<'a>(mut fields: impl Iterator<Item = &'a str>, variant: Vari
     }
     let clock = field(clock, number, "the number of plies since a capture")?;
     let move_number = field(move_number, number, "the move number")?;
-    Setup { variant, men, hands, turn, owes_capture, clock, move_number }.validate()
+    Setup {
+        variant,
+        men,
+        hands,
+        turn,
+        owes_capture,
+        clock,
+        move_number,
+    }
+    .validate()
 }
 
 /// The counts of men to take, the plies and the move number.
 /// Older versions have fewer fields before the last two, and people cut the text short.
-fn later_fields<'a, 'b>(fields: &'b [&'a str]) -> Result<(&'b [&'a str], &'a str, &'a str), PositionError> {
+fn later_fields<'a, 'b>(
+    fields: &'b [&'a str],
+) -> Result<(&'b [&'a str], &'a str, &'a str), PositionError> {
     for token in fields {
         field(token, integer, "a number")?;
     }
@@ -60,7 +99,9 @@ fn later_fields<'a, 'b>(fields: &'b [&'a str]) -> Result<(&'b [&'a str], &'a str
         [_, _, _, _, _, _, _, clock, move_number] => (to_take(2), clock, move_number),
         [_, _, _, _, _, _, _, clock] => (to_take(2), clock, "1"),
         [ref earlier @ .., clock, move_number]
-            if (1..=3).contains(&earlier.len()) && !clock.starts_with('-') && !move_number.starts_with(['-', '0']) =>
+            if (1..=3).contains(&earlier.len())
+                && !clock.starts_with('-')
+                && !move_number.starts_with(['-', '0']) =>
         {
             (to_take(earlier.len()), clock, move_number)
         }
@@ -70,12 +111,27 @@ fn later_fields<'a, 'b>(fields: &'b [&'a str]) -> Result<(&'b [&'a str], &'a str
 
 fn parse_men(token: &str, variant: Variant) -> Result<[Points; 2], PositionError> {
     if variant.board.rings() != RINGS {
-        let expected = "our own notation, since Sanmill's has three rings: name nine, twelve or lasker first";
-        return Err(PositionError::Field { token: echo(token), expected });
+        let expected =
+            "our own notation, since Sanmill's has three rings: name nine, twelve or lasker first";
+        return Err(PositionError::Field {
+            token: echo(token),
+            expected,
+        });
     }
-    let man = alt((value(Some(Color::White), one_of("Oo")), value(Some(Color::Black), char('@')), value(None, char('*'))));
-    let rings = verify(separated_list1(char('/'), count(man, DIRECTIONS.len())), |rings: &Vec<_>| rings.len() == RINGS);
-    let rings = field(token, rings, "three rings of eight O, @ and *, joined by '/'")?;
+    let man = alt((
+        value(Some(Color::White), one_of("Oo")),
+        value(Some(Color::Black), char('@')),
+        value(None, char('*')),
+    ));
+    let rings = verify(
+        separated_list1(char('/'), count(man, DIRECTIONS.len())),
+        |rings: &Vec<_>| rings.len() == RINGS,
+    );
+    let rings = field(
+        token,
+        rings,
+        "three rings of eight O, @ and *, joined by '/'",
+    )?;
     let mut men = [0; 2];
     for (man, point) in rings.into_iter().flatten().zip(points(variant)) {
         if let Some(color) = man {
@@ -87,8 +143,16 @@ fn parse_men(token: &str, variant: Variant) -> Result<[Points; 2], PositionError
 
 /// Ring by ring from the inside.
 fn points(variant: Variant) -> impl Iterator<Item = Point> {
-    let at = move |ring: i8, (right, up): (i8, i8)| variant.board.point_at((3 + ring * right) as u8, (3 + ring * up) as u8);
-    (1..=RINGS as i8).flat_map(move |ring| DIRECTIONS.into_iter().filter_map(move |direction| at(ring, direction)))
+    let at = move |ring: i8, (right, up): (i8, i8)| {
+        variant
+            .board
+            .point_at((3 + ring * right) as u8, (3 + ring * up) as u8)
+    };
+    (1..=RINGS as i8).flat_map(move |ring| {
+        DIRECTIONS
+            .into_iter()
+            .filter_map(move |direction| at(ring, direction))
+    })
 }
 
 impl Position {
@@ -100,7 +164,10 @@ impl Position {
             None => '*',
         };
         let signs: Vec<char> = points(self.variant).map(sign).collect();
-        let rings: Vec<String> = signs.chunks(DIRECTIONS.len()).map(String::from_iter).collect();
+        let rings: Vec<String> = signs
+            .chunks(DIRECTIONS.len())
+            .map(String::from_iter)
+            .collect();
         let colors = [Color::White, Color::Black];
         let is_placing = self.hand(self.turn) > 0;
         let (phase, action) = if is_placing { ('p', 'p') } else { ('m', 's') };
@@ -109,8 +176,16 @@ impl Position {
             rings.join("/"),
             symbol(Some(self.turn)).to_ascii_lowercase(),
             if self.owes_capture { 'r' } else { action },
-            colors.map(|color| format!("{} {}", self.men(color).count_ones(), self.hand(color))).join(" "),
-            colors.map(|color| if self.owes_capture && self.turn == color { "1" } else { "0" }).join(" "),
+            colors
+                .map(|color| format!("{} {}", self.men(color).count_ones(), self.hand(color)))
+                .join(" "),
+            colors
+                .map(|color| if self.owes_capture && self.turn == color {
+                    "1"
+                } else {
+                    "0"
+                })
+                .join(" "),
             self.clock,
             self.move_number,
         )
@@ -124,7 +199,8 @@ mod tests {
     const ENDING: &str = "O*@*****/*O*****@/**O***@* b m s 3 0 3 0";
 
     fn ours(text: &str) -> String {
-        Position::parse(text, Variant::NINE).map_or_else(|error| error.to_string(), |position| position.to_string())
+        Position::parse(text, Variant::NINE)
+            .map_or_else(|error| error.to_string(), |position| position.to_string())
     }
 
     #[test]
@@ -139,15 +215,24 @@ mod tests {
             ("0 0 -1 -1", "0 1"),
             ("", "0 1"),
         ] {
-            assert_eq!(ours(&format!("{ENDING} {later}")), format!("nine .../B.W/.W./B..B.W/.../.../... b 0 0 {counts}"));
+            assert_eq!(
+                ours(&format!("{ENDING} {later}")),
+                format!("nine .../B.W/.W./B..B.W/.../.../... b 0 0 {counts}")
+            );
         }
     }
 
     #[test]
     fn what_it_writes_reads_back() {
-        for text in ["twelve WWW/BB./.../....../.../.../... wx 9 10 0 3", "nine .../B.W/.W./B..B.W/.../.../... b 0 0 7 31"] {
+        for text in [
+            "twelve WWW/BB./.../....../.../.../... wx 9 10 0 3",
+            "nine .../B.W/.W./B..B.W/.../.../... b 0 0 7 31",
+        ] {
             let position = Position::parse(text, Variant::NINE).unwrap();
-            assert_eq!(Position::parse(&position.to_sanmill(), position.variant()), Ok(position));
+            assert_eq!(
+                Position::parse(&position.to_sanmill(), position.variant()),
+                Ok(position)
+            );
         }
     }
 

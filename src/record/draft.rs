@@ -54,7 +54,11 @@ impl<'a> Draft<'a> {
         Self {
             title: String::new(),
             setup,
-            place: Place { line: 0, game: number, move_number: None },
+            place: Place {
+                line: 0,
+                game: number,
+                move_number: None,
+            },
             progress: Progress::Nothing,
             tags: Vec::new(),
             game: None,
@@ -102,19 +106,31 @@ impl<'a> Draft<'a> {
     pub fn is_first_number_again(&self, token: &Token) -> bool {
         let is_first = match token {
             Token::Number(number) => *number == 1,
-            Token::Word(word) => word == "1" && self.points == PointNames::Coordinates && !self.is_morra(),
+            Token::Word(word) => {
+                word == "1" && self.points == PointNames::Coordinates && !self.is_morra()
+            }
             _ => false,
         };
-        let is_beyond = || self.fault.is_some() || self.game.as_ref().is_some_and(|game| numbering::next(game) > 1);
+        let is_beyond = || {
+            self.fault.is_some()
+                || self
+                    .game
+                    .as_ref()
+                    .is_some_and(|game| numbering::next(game) > 1)
+        };
         is_first && self.words > 1 && !self.in_variation() && is_beyond()
     }
 
     /// Whether this is a bare list with no move numbers, in which no man can be placed any more.
     pub fn is_list_past_placing(&self) -> bool {
         let is_past_placing = |game: &Game| {
-            game.legal_moves().iter().all(|legal| legal.contains('-')) && matches!(game, Game::Morris(_))
+            game.legal_moves().iter().all(|legal| legal.contains('-'))
+                && matches!(game, Game::Morris(_))
         };
-        !self.is_pgn() && self.numbers.is_unused() && !self.in_variation() && self.game.as_ref().is_some_and(is_past_placing)
+        !self.is_pgn()
+            && self.numbers.is_unused()
+            && !self.in_variation()
+            && self.game.as_ref().is_some_and(is_past_placing)
     }
 
     /// Starts play from a position, or from the usual one.
@@ -134,7 +150,10 @@ impl<'a> Draft<'a> {
         self.points = PointNames::Numbers;
         if *first == Token::Word("1".into()) {
             let advice = "write move numbers with a dot, or add the tag [Site \"PlayOK\"]";
-            self.refuse(line, format!("'1' could be a move number or the point a7: {advice}"));
+            self.refuse(
+                line,
+                format!("'1' could be a move number or the point a7: {advice}"),
+            );
         }
     }
 
@@ -156,11 +175,21 @@ impl<'a> Draft<'a> {
 
     pub fn refuse(&mut self, line: u64, cause: String) {
         let move_number = self.game.as_ref().map(numbering::next);
-        self.fault.get_or_insert(BadRecord { place: Place { line, move_number, ..self.place }, cause });
+        self.fault.get_or_insert(BadRecord {
+            place: Place {
+                line,
+                move_number,
+                ..self.place
+            },
+            cause,
+        });
     }
 
     pub fn refuse_open_comment(&mut self) {
-        self.refuse(self.notes.comment_line(), "the comment that opens here is never closed".into());
+        self.refuse(
+            self.notes.comment_line(),
+            "the comment that opens here is never closed".into(),
+        );
     }
 
     pub fn finish(mut self) -> Reading {
@@ -170,10 +199,24 @@ impl<'a> Draft<'a> {
         if let Some(fault) = self.fault {
             return Err(fault);
         }
-        let game = self.game.map_or_else(|| self.setup.game(&self.tags, None), Ok);
-        let game = game.map_err(|cause| BadRecord { place: self.place, cause })?;
+        let game = self
+            .game
+            .map_or_else(|| self.setup.game(&self.tags, None), Ok);
+        let game = game.map_err(|cause| BadRecord {
+            place: self.place,
+            cause,
+        })?;
         let title = self.title.trim().to_owned();
-        Ok((self.place, Record { title, tags: self.tags, game, notes: self.notes.finish(), ending: self.ending }))
+        Ok((
+            self.place,
+            Record {
+                title,
+                tags: self.tags,
+                game,
+                notes: self.notes.finish(),
+                ending: self.ending,
+            },
+        ))
     }
 
     fn advance(&mut self, progress: Progress, line: u64) {
@@ -192,7 +235,11 @@ impl<'a> Draft<'a> {
             _ => 0,
         };
         let fits = self.tokens <= MAX_TOKENS && self.text_bytes <= MAX_TEXT_BYTES;
-        if fits { Ok(()) } else { Err("the game is over 100,000 tokens or 4 MiB".into()) }
+        if fits {
+            Ok(())
+        } else {
+            Err("the game is over 100,000 tokens or 4 MiB".into())
+        }
     }
 
     fn keep(&mut self, token: Token, line: u64) -> Result<(), String> {
@@ -200,24 +247,34 @@ impl<'a> Draft<'a> {
             Token::Tag(name, value) => self.add_tag(name, value),
             Token::BadTag => Err("expected a tag, as in [White \"Anna\"]".into()),
             Token::Word(word) if self.in_variation() => {
-                let renamed = word::from_numbers(&word).filter(|_| self.points == PointNames::Numbers);
-                self.notes.take(&Token::Word(renamed.map_or(word, Into::into)), 0, line)
+                let renamed =
+                    word::from_numbers(&word).filter(|_| self.points == PointNames::Numbers);
+                self.notes
+                    .take(&Token::Word(renamed.map_or(word, Into::into)), 0, line)
             }
             Token::Word(word) => self.take_word(&word),
-            Token::Number(number) | Token::SecondNumber(number) if !self.in_variation() => self.take_number(number),
+            Token::Number(number) | Token::SecondNumber(number) if !self.in_variation() => {
+                self.take_number(number)
+            }
             Token::Ending(score) if !self.in_variation() => {
                 self.ending = score;
                 Ok(())
             }
-            _ => self.notes.take(&token, self.game.as_ref().map_or(0, Game::length), line),
+            _ => self
+                .notes
+                .take(&token, self.game.as_ref().map_or(0, Game::length), line),
         }
     }
 
     fn add_tag(&mut self, name: &str, value: String) -> Result<(), String> {
         match find_tag(&self.tags, name) {
-            Some(earlier) if earlier != value => return Err(format!("the tag {} has two values", echo(name))),
+            Some(earlier) if earlier != value => {
+                return Err(format!("the tag {} has two values", echo(name)));
+            }
             Some(_) => {}
-            None if self.tags.len() == MAX_TAGS => return Err(format!("a game has at most {MAX_TAGS} tags")),
+            None if self.tags.len() == MAX_TAGS => {
+                return Err(format!("a game has at most {MAX_TAGS} tags"));
+            }
             None => self.tags.push((name.to_owned(), value)),
         }
         Ok(())
@@ -225,20 +282,33 @@ impl<'a> Draft<'a> {
 
     fn take_number(&mut self, number: u32) -> Result<(), String> {
         self.set_up();
-        self.game.as_ref().map_or(Ok(()), |game| self.numbers.check(number, game))
+        self.game
+            .as_ref()
+            .map_or(Ok(()), |game| self.numbers.check(number, game))
     }
 
     fn take_word(&mut self, word: &str) -> Result<(), String> {
         self.set_up();
-        let is_numeric = !word.contains(|c: char| c.is_alphabetic() && c != 'x') && !self.is_morra();
+        let is_numeric =
+            !word.contains(|c: char| c.is_alphabetic() && c != 'x') && !self.is_morra();
         if self.points == PointNames::Unknown {
-            let is_bare_number = word.parse::<u32>().is_ok() && self.numbers.is_unused() && !self.is_from_playok();
-            self.points = if is_numeric && !is_bare_number { PointNames::Numbers } else { PointNames::Coordinates };
+            let is_bare_number =
+                word.parse::<u32>().is_ok() && self.numbers.is_unused() && !self.is_from_playok();
+            self.points = if is_numeric && !is_bare_number {
+                PointNames::Numbers
+            } else {
+                PointNames::Coordinates
+            };
         }
         match self.points {
             PointNames::Numbers if is_numeric => match word::from_numbers(word) {
-                Some(coordinates) => self.play(&coordinates).map_err(|cause| format!("{cause} (written '{}')", echo(word))),
-                None => Err(format!("'{}' is not a move: points are numbered 1 to 24", echo(word))),
+                Some(coordinates) => self
+                    .play(&coordinates)
+                    .map_err(|cause| format!("{cause} (written '{}')", echo(word))),
+                None => Err(format!(
+                    "'{}' is not a move: points are numbered 1 to 24",
+                    echo(word)
+                )),
             },
             _ if is_numeric && let Ok(number) = word.parse() => self.take_number(number),
             _ => self.play(word),
@@ -246,7 +316,9 @@ impl<'a> Draft<'a> {
     }
 
     fn play(&mut self, token: &str) -> Result<(), String> {
-        self.game.as_mut().map_or(Ok(()), |game| game.play(token).map_err(|error| error.to_string()))
+        self.game.as_mut().map_or(Ok(()), |game| {
+            game.play(token).map_err(|error| error.to_string())
+        })
     }
 
     /// A fault in the tags is reported at the game's first line.
@@ -262,6 +334,7 @@ impl<'a> Draft<'a> {
 
     fn is_from_playok(&self) -> bool {
         let site = find_tag(&self.tags, "Site");
-        self.has_tag("GameType") || site.is_some_and(|site| site.to_ascii_lowercase().contains("playok"))
+        self.has_tag("GameType")
+            || site.is_some_and(|site| site.to_ascii_lowercase().contains("playok"))
     }
 }

@@ -22,7 +22,10 @@ pub enum Token<'a> {
     Tag(&'a str, String),
     BadTag,
     /// The part of a comment that is on this line.
-    Comment { text: &'a str, continued: bool },
+    Comment {
+        text: &'a str,
+        continued: bool,
+    },
     VariationStart,
     VariationEnd,
     /// `12.`
@@ -77,7 +80,13 @@ impl Lexer {
                 *rest = &text[1..];
                 return self.comment(rest, false);
             }
-            b';' => Ok(("", Token::Comment { text: &text[1..], continued: false })),
+            b';' => Ok((
+                "",
+                Token::Comment {
+                    text: &text[1..],
+                    continued: false,
+                },
+            )),
             b'(' => {
                 self.depth += 1;
                 Ok((&text[1..], Token::VariationStart))
@@ -115,11 +124,14 @@ fn is_filler(c: char) -> bool {
 
 fn ends_word(c: char) -> bool {
     !c.is_ascii_alphanumeric()
-        && (matches!(c, '{' | '(' | ')' | '[' | ';' | '$' | '!' | '?') || (is_filler(c) && !is_invisible(c)))
+        && (matches!(c, '{' | '(' | ')' | '[' | ';' | '$' | '!' | '?')
+            || (is_filler(c) && !is_invisible(c)))
 }
 
 fn separates(before: &str, after: &str) -> bool {
-    let is_spaced = before.is_empty() || before.ends_with(char::is_whitespace) || after.starts_with(char::is_whitespace);
+    let is_spaced = before.is_empty()
+        || before.ends_with(char::is_whitespace)
+        || after.starts_with(char::is_whitespace);
     let next = after.trim_start_matches(is_filler);
     let next = word::plain(&next[..next.find(ends_word).unwrap_or(next.len())]);
     !is_spaced || next.is_empty() || word::resembles_move(&next) || next.parse::<u8>().is_ok()
@@ -128,7 +140,10 @@ fn separates(before: &str, after: &str) -> bool {
 /// Takes at least one character. Spaces around a dash and after a cross do not end a word.
 fn word(text: &str) -> (&str, Token<'_>) {
     let piece_end = |start: usize| {
-        let end = text[start..].char_indices().skip(1).find(|&(_, c)| ends_word(c));
+        let end = text[start..]
+            .char_indices()
+            .skip(1)
+            .find(|&(_, c)| ends_word(c));
         end.map_or(text.len(), |(length, _)| start + length)
     };
     let mut end = piece_end(0);
@@ -143,7 +158,9 @@ fn word(text: &str) -> (&str, Token<'_>) {
     let plain = word::plain(&text[..end]);
     let token = match plain.chars().next() {
         Some('*') if plain.len() == 1 => Token::Ending(None),
-        Some('0' | '1' | '½') if let Some(score) = Score::parse(&plain) => Token::Ending(Some(score)),
+        Some('0' | '1' | '½') if let Some(score) = Score::parse(&plain) => {
+            Token::Ending(Some(score))
+        }
         _ => Token::Word(plain),
     };
     (&text[end..], token)
@@ -156,23 +173,41 @@ fn continues(word: &str, next: &str) -> bool {
         (_, Some(first)) if ends_word(first) => false,
         (Some('-' | '+'), _) | (_, Some('-' | '+')) => true,
         // A nonce may end in an x too.
-        (Some('x'), _) => backwards.next().is_none_or(|c| c.is_ascii_digit()) && !word.contains(':'),
+        (Some('x'), _) => {
+            backwards.next().is_none_or(|c| c.is_ascii_digit()) && !word.contains(':')
+        }
         _ => false,
     }
 }
 
 /// `12.`, `12...`, or `12)` where the bracket closes nothing.
 fn number(text: &str, outside_variation: bool) -> IResult<&str, Token<'_>> {
-    let dots = preceded(space0, recognize((one_of(".…"), take_while(|c| matches!(c, '.' | '…' | ' ')))));
+    let dots = preceded(
+        space0,
+        recognize((one_of(".…"), take_while(|c| matches!(c, '.' | '…' | ' ')))),
+    );
     let closer = recognize(one_of(if outside_variation { "):" } else { ":" }));
     let (rest, (number, dots)) = (u32, alt((dots, terminated(closer, space1)))).parse(text)?;
     let is_second = dots.contains('…') || dots.matches('.').count() > 1;
-    Ok((rest, if is_second { Token::SecondNumber(number) } else { Token::Number(number) }))
+    Ok((
+        rest,
+        if is_second {
+            Token::SecondNumber(number)
+        } else {
+            Token::Number(number)
+        },
+    ))
 }
 
 fn glyph(text: &str) -> IResult<&str, Token<'_>> {
-    let mark = is_a("!?").map_opt(|mark: &str| MARKS.iter().position(|&known| known == &mark[..mark.len().min(2)]));
-    alt((preceded(char('$'), u8), mark.map(|index| index as u8 + 1))).map(Token::Glyph).parse(text)
+    let mark = is_a("!?").map_opt(|mark: &str| {
+        MARKS
+            .iter()
+            .position(|&known| known == &mark[..mark.len().min(2)])
+    });
+    alt((preceded(char('$'), u8), mark.map(|index| index as u8 + 1)))
+        .map(Token::Glyph)
+        .parse(text)
 }
 
 /// `[Name "value"]`. People also type curly quotes, unescaped quotes and no quotes.
@@ -180,7 +215,10 @@ fn tag(text: &str) -> IResult<&str, Token<'_>> {
     let name = take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_');
     let (rest, name) = delimited((char('['), blanks), name, blanks).parse(text)?;
     let end = || (one_of(QUOTES), blanks, char(']'));
-    let character = preceded(not(end()), alt((preceded(char('\\'), one_of("\\\"")), anychar)));
+    let character = preceded(
+        not(end()),
+        alt((preceded(char('\\'), one_of("\\\"")), anychar)),
+    );
     let characters = fold_many0(character, String::new, |mut value, c| {
         value.push(c);
         value
@@ -203,7 +241,11 @@ mod tests {
     use super::*;
 
     fn tokens(line: &str, pgn: bool) -> Vec<Token<'_>> {
-        Lexer::default().tokens(line, pgn).into_iter().map(|(_, token)| token).collect()
+        Lexer::default()
+            .tokens(line, pgn)
+            .into_iter()
+            .map(|(_, token)| token)
+            .collect()
     }
 
     #[test]
@@ -211,7 +253,10 @@ mod tests {
         let clean = tokens("1. d2-d3 xg7 $6 { a } ( 1... d6 ) 1/2-1/2", true);
         assert_eq!(clean.len(), 10);
         assert_eq!(tokens("1.D2 – D3 × G7?!{ a }(1…d6)½ - ½", true), clean);
-        assert_eq!(tokens("1) d2- d3, xg7$6{ a } (1. ... d6) 1/2-1/2.", true), clean);
+        assert_eq!(
+            tokens("1) d2- d3, xg7$6{ a } (1. ... d6) 1/2-1/2.", true),
+            clean
+        );
     }
 
     #[test]
@@ -225,7 +270,10 @@ mod tests {
     #[test]
     fn a_semicolon_separates_only_the_moves_of_a_bare_list() {
         assert_eq!(tokens("d2;d6 ; f4", false), tokens("d2 d6 f4", false));
-        assert_eq!(tokens("d2 ; why not", false), tokens("d2 { why not}", false));
+        assert_eq!(
+            tokens("d2 ; why not", false),
+            tokens("d2 { why not}", false)
+        );
         assert_eq!(tokens("d2;d6", true), tokens("d2 {d6}", true));
     }
 }

@@ -28,16 +28,28 @@ pub enum Line<'a> {
 impl<'a> Lines<'a> {
     pub fn new(mut source: impl Read + 'a) -> io::Result<Self> {
         let mut sample = Vec::new();
-        source.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-        let wide = Encoding::for_bom(&sample).map_or(text::guess_encoding(&sample), |(marked, _)| marked);
+        source
+            .by_ref()
+            .take(SAMPLE_BYTES)
+            .read_to_end(&mut sample)?;
+        let wide =
+            Encoding::for_bom(&sample).map_or(text::guess_encoding(&sample), |(marked, _)| marked);
         let whole = Cursor::new(sample).chain(source);
         let source: Box<dyn Read> = if wide.is_ascii_compatible() {
             Box::new(whole)
         } else {
-            Box::new(DecodeReaderBytesBuilder::new().encoding(Some(wide)).build(whole))
+            Box::new(
+                DecodeReaderBytesBuilder::new()
+                    .encoding(Some(wide))
+                    .build(whole),
+            )
         };
         let source = Box::new(BufReader::with_capacity(1 << 16, source));
-        Ok(Self { source, bytes: Vec::new(), after_return: false })
+        Ok(Self {
+            source,
+            bytes: Vec::new(),
+            after_return: false,
+        })
     }
 
     /// Each line is UTF-8 if it can be and Windows-1252 if not, since files get joined together.
@@ -48,7 +60,10 @@ impl<'a> Lines<'a> {
         if self.bytes.len() > MAX_LINE_BYTES {
             return Ok(Some(Line::TooLong));
         }
-        let bytes = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
+        let bytes = self
+            .bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(&self.bytes);
         Ok(Some(Line::Text(match str::from_utf8(bytes) {
             Ok(text) => text.into(),
             Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
@@ -87,7 +102,11 @@ mod tests {
     fn all(bytes: &[u8]) -> Vec<String> {
         let (mut lines, mut all) = (Lines::new(bytes).unwrap(), Vec::new());
         while let Some(line) = lines.next_line().unwrap() {
-            all.push(if let Line::Text(text) = line { text.into_owned() } else { "too long".into() });
+            all.push(if let Line::Text(text) = line {
+                text.into_owned()
+            } else {
+                "too long".into()
+            });
         }
         all
     }
@@ -99,12 +118,18 @@ mod tests {
 
     #[test]
     fn joined_files_may_differ_in_encoding() {
-        assert_eq!(all(b"\xef\xbb\xbfS\xc3\xb8ren\nS\xf8ren\n\xef\xbb\xbfa"), ["Søren", "Søren", "a"]);
+        assert_eq!(
+            all(b"\xef\xbb\xbfS\xc3\xb8ren\nS\xf8ren\n\xef\xbb\xbfa"),
+            ["Søren", "Søren", "a"]
+        );
     }
 
     #[test]
     fn a_line_past_the_limit_is_skipped() {
         let longest = "a".repeat(MAX_LINE_BYTES);
-        assert!(all(format!("{longest}\n{longest}a\nb").as_bytes()) == [longest.as_str(), "too long", "b"]);
+        assert!(
+            all(format!("{longest}\n{longest}a\nb").as_bytes())
+                == [longest.as_str(), "too long", "b"]
+        );
     }
 }

@@ -79,15 +79,25 @@ impl Record {
     pub fn result(&self) -> Result<Option<Score>, String> {
         let seats = self.game.seats();
         // Only a win is certain: draws by repetition or by count differ from place to place.
-        let won = self.game.outcome().filter(|outcome| outcome.winner.is_some()).map(|outcome| Score::of(outcome, seats));
+        let won = self
+            .game
+            .outcome()
+            .filter(|outcome| outcome.winner.is_some())
+            .map(|outcome| Score::of(outcome, seats));
         let Some(stated) = self.stated_result() else {
             return Ok(None);
         };
         if stated.by_seat().len() != seats {
             return Err(format!("the result {stated} is not for {seats} players"));
         }
-        match [&self.ending, &won].into_iter().flatten().find(|&other| *other != stated) {
-            Some(other) => Err(format!("the result is given as {stated}, but the game ends {other}")),
+        match [&self.ending, &won]
+            .into_iter()
+            .flatten()
+            .find(|&other| *other != stated)
+        {
+            Some(other) => Err(format!(
+                "the result is given as {stated}, but the game ends {other}"
+            )),
             None => Ok(Some(stated)),
         }
     }
@@ -95,7 +105,11 @@ impl Record {
     /// What follows `position` in the protocol to reach the end of the game.
     pub fn position_line(&self) -> String {
         let (start, moves) = (self.game.start_fen(), self.game.moves().join(" "));
-        if moves.is_empty() { format!("fen {start}") } else { format!("fen {start} moves {moves}") }
+        if moves.is_empty() {
+            format!("fen {start}")
+        } else {
+            format!("fen {start} moves {moves}")
+        }
     }
 
     /// By the tag, or else after the moves. The rules only speak for a record that has no such tag.
@@ -109,5 +123,7 @@ impl Record {
 }
 
 fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    tags.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    tags.iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.as_str())
 }

@@ -30,18 +30,29 @@ impl Notes {
 
     /// Takes a token that is no part of the main line, and that follows `moves` moves.
     pub fn take(&mut self, token: &Token, moves: usize, line: u64) -> Result<(), String> {
-        if let Token::Comment { continued: false, .. } = token {
+        if let Token::Comment {
+            continued: false, ..
+        } = token
+        {
             self.comment_line = line;
         }
         match (token, self.depth) {
             (Token::VariationEnd, 0) => return Err("')' closes no variation".into()),
-            (Token::VariationStart, MAX_NESTING) => return Err(format!("variations nest over {MAX_NESTING} deep")),
+            (Token::VariationStart, MAX_NESTING) => {
+                return Err(format!("variations nest over {MAX_NESTING} deep"));
+            }
             (Token::VariationStart, 0) => {
                 self.variation_line = line;
                 self.kept.push((moves, Note::Variation("(".into())));
             }
             (&Token::Glyph(glyph), 0) => self.kept.push((moves, Note::Glyph(glyph))),
-            (&Token::Comment { text, continued: false }, 0) => self.kept.push((moves, Note::Comment(text.into()))),
+            (
+                &Token::Comment {
+                    text,
+                    continued: false,
+                },
+                0,
+            ) => self.kept.push((moves, Note::Comment(text.into()))),
             _ => self.extend_last(token),
         }
         self.follow_nesting(token);
@@ -62,8 +73,16 @@ impl Notes {
 
     fn extend_last(&mut self, token: &Token) {
         match (self.kept.last_mut(), token) {
-            (Some((_, Note::Comment(comment))), Token::Comment { text, .. }) => comment.extend([" ", text]),
-            (Some((_, Note::Variation(variation))), Token::Comment { text, continued: true }) => {
+            (Some((_, Note::Comment(comment))), Token::Comment { text, .. }) => {
+                comment.extend([" ", text])
+            }
+            (
+                Some((_, Note::Variation(variation))),
+                Token::Comment {
+                    text,
+                    continued: true,
+                },
+            ) => {
                 variation.pop();
                 variation.extend([" ", text, "}"]);
             }

@@ -57,10 +57,21 @@ impl NumberCheck {
         };
         let (due, plies) = (next(game), game.length() as u32);
         // People count on from the position, or afresh from it in turns, in pairs of plies or in plies.
-        let counts = [due, due - morris.start().move_number() + 1, plies / 2 + 1, plies + 1];
+        let counts = [
+            due,
+            due - morris.start().move_number() + 1,
+            plies / 2 + 1,
+            plies + 1,
+        ];
         for (fit, count) in fits.iter_mut().zip(counts) {
             *fit &= count == number;
         }
-        if fits.contains(&true) { Ok(()) } else { Err(format!("it is numbered {number}, so a move is missing or extra")) }
+        if fits.contains(&true) {
+            Ok(())
+        } else {
+            Err(format!(
+                "it is numbered {number}, so a move is missing or extra"
+            ))
+        }
     }
 }

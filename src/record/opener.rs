@@ -10,7 +10,8 @@ pub fn title_length(tokens: &[Placed]) -> usize {
         _ => "",
     };
     let is_number = |index: usize| {
-        matches!(tokens[index].1, Token::Number(_) | Token::SecondNumber(_)) || word(index).parse::<u8>().is_ok()
+        matches!(tokens[index].1, Token::Number(_) | Token::SecondNumber(_))
+            || word(index).parse::<u8>().is_ok()
     };
     let is_move = |index: usize| resembles_move(word(index));
     let is_prose = |index: usize| !word(index).is_empty() && !is_number(index) && !is_move(index);
@@ -21,7 +22,9 @@ pub fn title_length(tokens: &[Placed]) -> usize {
         return tag;
     }
     let is_numbered = matches!(tokens.first(), Some((_, Token::Number(1))));
-    if tokens.iter().all(|(_, token)| matches!(token, Token::Comment { .. }))
+    if tokens
+        .iter()
+        .all(|(_, token)| matches!(token, Token::Comment { .. }))
         || (is_numbered && (first_move.is_some() || (tokens.len() < 3 && word(1).is_empty())))
         || (is_numbered && from_numbers(word(1)).is_some())
         || is_row_of_numbers(tokens)
@@ -35,15 +38,24 @@ pub fn title_length(tokens: &[Placed]) -> usize {
     let has_number = first_move > 0 && is_first_number(first_move - 1);
     let start = first_move - usize::from(has_number);
     let start = if (0..start).any(is_prose) { start } else { 0 };
-    let moves = (start..tokens.len()).filter(|&index| is_move(index)).count();
-    let prose = (start..tokens.len()).filter(|&index| is_prose(index)).count();
+    let moves = (start..tokens.len())
+        .filter(|&index| is_move(index))
+        .count();
+    let prose = (start..tokens.len())
+        .filter(|&index| is_prose(index))
+        .count();
     // One point amid words, as in "A1 league" or "Table B2", is no move.
-    if moves > 1 || has_number || (start == 0 && prose == 0) { start } else { tokens.len() }
+    if moves > 1 || has_number || (start == 0 && prose == 0) {
+        start
+    } else {
+        tokens.len()
+    }
 }
 
 /// Whether a line is three or more of `PlayOK`'s moves, with no move numbers among them.
 pub fn is_row_of_numbers(tokens: &[Placed]) -> bool {
-    let is_numeric = |(_, token): &Placed| matches!(token, Token::Word(word) if from_numbers(word).is_some());
+    let is_numeric =
+        |(_, token): &Placed| matches!(token, Token::Word(word) if from_numbers(word).is_some());
     tokens.len() >= 3 && tokens[..3].iter().all(is_numeric)
 }
 
@@ -59,9 +71,14 @@ impl<'a> PositionLine<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let line = after("position", line).unwrap_or(line);
         if let Some(rest) = after("startpos", line) {
-            return Some(Self { position: None, moves: after("moves", rest).unwrap_or(rest) });
+            return Some(Self {
+                position: None,
+                moves: after("moves", rest).unwrap_or(rest),
+            });
         }
-        let line = after("fen", line).or_else(|| after("fen:", line)).unwrap_or(line);
+        let line = after("fen", line)
+            .or_else(|| after("fen:", line))
+            .unwrap_or(line);
         if !starts_with_position(line) {
             return None;
         }
@@ -69,27 +86,36 @@ impl<'a> PositionLine<'a> {
             Some(index) => (&line[..index], &line[index + "moves".len()..]),
             None => (line, ""),
         };
-        Some(Self { position: Some(position.trim()), moves })
+        Some(Self {
+            position: Some(position.trim()),
+            moves,
+        })
     }
 }
 
 /// What follows `keyword`, if it is the first word.
 fn after<'a>(keyword: &str, text: &'a str) -> Option<&'a str> {
     let (first, rest) = text.trim_start().split_at_checked(keyword.len())?;
-    (first.eq_ignore_ascii_case(keyword) && rest.chars().next().is_none_or(char::is_whitespace)).then_some(rest)
+    (first.eq_ignore_ascii_case(keyword) && rest.chars().next().is_none_or(char::is_whitespace))
+        .then_some(rest)
 }
 
 /// Loose, so that a position with a slip in it is refused for that slip.
 fn starts_with_position(line: &str) -> bool {
     if let Some(rest) = after("morra", line) {
-        return rest.split_whitespace().next().is_some_and(|pieces| pieces.trim_end_matches(',').contains(','));
+        return rest
+            .split_whitespace()
+            .next()
+            .is_some_and(|pieces| pieces.trim_end_matches(',').contains(','));
     }
     let words: [&str; 3] = {
         let mut words = line.split_whitespace();
         std::array::from_fn(|_| words.next().unwrap_or_default())
     };
     words.windows(2).any(|pair| {
-        let is_side = ["w", "b", "wx", "bx"].iter().any(|side| pair[1].eq_ignore_ascii_case(side));
+        let is_side = ["w", "b", "wx", "bx"]
+            .iter()
+            .any(|side| pair[1].eq_ignore_ascii_case(side));
         let is_board = pair[0].contains("/.") || pair[0].contains("/*");
         (is_side || is_board) && pair[0].matches('/').count() > 1
     })
@@ -102,12 +128,22 @@ mod tests {
 
     fn title(line: &str) -> &str {
         let tokens = Lexer::default().tokens(line, false);
-        tokens.get(title_length(&tokens)).map_or(line, |(start, _)| line[..*start].trim())
+        tokens
+            .get(title_length(&tokens))
+            .map_or(line, |(start, _)| line[..*start].trim())
     }
 
     #[test]
     fn a_title_may_hold_numbers_and_a_point() {
-        for line in ["Tuesday's game", "1. Round one", "1.3.2026", "2026-03-01", "A1 league", "Table B2", "Anna - Bo (1-0)"] {
+        for line in [
+            "Tuesday's game",
+            "1. Round one",
+            "1.3.2026",
+            "2026-03-01",
+            "A1 league",
+            "Table B2",
+            "Anna - Bo (1-0)",
+        ] {
             assert_eq!(title(line), line);
         }
     }
@@ -121,7 +157,17 @@ mod tests {
 
     #[test]
     fn a_bad_first_move_is_no_title() {
-        for line in ["z9", "z9 d6", "1. dd d6", "d2 oops f4", "1 d2 d6", "1. 11 7", "11 7 9", "{a} d2", "1."] {
+        for line in [
+            "z9",
+            "z9 d6",
+            "1. dd d6",
+            "d2 oops f4",
+            "1 d2 d6",
+            "1. 11 7",
+            "11 7 9",
+            "{a} d2",
+            "1.",
+        ] {
             assert_eq!(title(line), "");
         }
     }
@@ -129,9 +175,18 @@ mod tests {
     #[test]
     fn finds_positions() {
         let line = |position, moves| Some(PositionLine { position, moves });
-        assert_eq!(PositionLine::parse("position startpos moves d2"), line(None, " d2"));
-        assert_eq!(PositionLine::parse("fen three 3/3/3 w 3 3 moves a1"), line(Some("three 3/3/3 w 3 3"), " a1"));
-        assert_eq!(PositionLine::parse("morra -,- 1 cw"), line(Some("morra -,- 1 cw"), ""));
+        assert_eq!(
+            PositionLine::parse("position startpos moves d2"),
+            line(None, " d2")
+        );
+        assert_eq!(
+            PositionLine::parse("fen three 3/3/3 w 3 3 moves a1"),
+            line(Some("three 3/3/3 w 3 3"), " a1")
+        );
+        assert_eq!(
+            PositionLine::parse("morra -,- 1 cw"),
+            line(Some("morra -,- 1 cw"), "")
+        );
         for title in ["01/03/2026 club night", "Morra night", "Position 3"] {
             assert_eq!(PositionLine::parse(title), None);
         }

@@ -1,7 +1,7 @@
 //! Finds where each game in a stream begins and ends.
 
-use std::io::{self, Read};
 use std::fs::File;
+use std::io::{self, Read};
 use std::mem;
 use std::path::Path;
 
@@ -29,7 +29,11 @@ pub type Reading = Result<(Place, Record), BadRecord>;
 
 /// A file, or standard input for `-`.
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+    Ok(if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    })
 }
 
 /// Hands each game of a stream to `each`, holding one at a time.
@@ -96,9 +100,17 @@ impl Reader<'_> {
         }
         let tokens = self.lexer.tokens(text, self.draft.is_pgn());
         let is_blank = tokens.is_empty();
-        let title_length = if self.may_be_title(&tokens) { opener::title_length(&tokens) } else { 0 };
+        let title_length = if self.may_be_title(&tokens) {
+            opener::title_length(&tokens)
+        } else {
+            0
+        };
         if title_length > 0 {
-            self.add_heading(tokens.get(title_length).map_or(text, |&(start, _)| &text[..start]));
+            self.add_heading(
+                tokens
+                    .get(title_length)
+                    .map_or(text, |&(start, _)| &text[..start]),
+            );
         }
         self.take_tokens(tokens, title_length)?;
         self.after_blank = is_blank;
@@ -132,15 +144,27 @@ impl Reader<'_> {
 
     fn starts_game(&self, token: &Token) -> bool {
         match token {
-            Token::Tag(name, _) => self.draft.has_play() || (self.after_blank && self.draft.has_tag(name)),
+            Token::Tag(name, _) => {
+                self.draft.has_play() || (self.after_blank && self.draft.has_tag(name))
+            }
             Token::BadTag => self.draft.has_play(),
-            _ => self.draft.is_first_number_again(token) && (self.after_blank || !self.draft.is_pgn()),
+            _ => {
+                self.draft.is_first_number_again(token)
+                    && (self.after_blank || !self.draft.is_pgn())
+            }
         }
     }
 
     /// A comment just after a result is still about that game.
     fn is_apart_from_last_game(&self, comment: &Token) -> bool {
-        self.after_blank && matches!(comment, Token::Comment { continued: false, .. })
+        self.after_blank
+            && matches!(
+                comment,
+                Token::Comment {
+                    continued: false,
+                    ..
+                }
+            )
     }
 
     /// With no numbers to go by, a game begins where the last one cannot go on.
@@ -153,17 +177,28 @@ impl Reader<'_> {
 
     fn may_be_title(&self, tokens: &[Placed]) -> bool {
         let starts_with_prose = match tokens.first() {
-            None | Some((_, Token::Comment { continued: true, .. })) => return false,
+            None
+            | Some((
+                _,
+                Token::Comment {
+                    continued: true, ..
+                },
+            )) => return false,
             Some((_, Token::Word(word))) => !word.contains(|c: char| c.is_ascii_digit()),
             Some(_) => false,
         };
         let is_between_games = !self.draft.is_begun() || self.draft.is_ended();
         let may_interrupt = self.after_blank || !self.draft.is_pgn();
-        self.layout == Layout::Free && (is_between_games || (starts_with_prose && may_interrupt && !self.draft.in_variation()))
+        self.layout == Layout::Free
+            && (is_between_games
+                || (starts_with_prose && may_interrupt && !self.draft.in_variation()))
     }
 
     fn add_heading(&mut self, text: &str) {
-        let heading = self.heading.get_or_insert_with(|| Heading { line: self.line, text: String::new() });
+        let heading = self.heading.get_or_insert_with(|| Heading {
+            line: self.line,
+            text: String::new(),
+        });
         if heading.text.len() < MAX_TITLE_BYTES {
             heading.text.push_str(text.trim_end());
             heading.text.push('\n');
@@ -191,7 +226,13 @@ impl Reader<'_> {
 
     fn refuse_heading(&mut self, heading: &Heading) {
         let first_line = heading.text.lines().next().unwrap_or_default();
-        self.draft.refuse(heading.line, format!("'{}' is not a move; a comment goes in braces", echo(first_line)));
+        self.draft.refuse(
+            heading.line,
+            format!(
+                "'{}' is not a move; a comment goes in braces",
+                echo(first_line)
+            ),
+        );
     }
 
     /// Ends the game here, whatever is left open.

@@ -39,11 +39,17 @@ impl Score {
     /// The point, split evenly among the seats that `share` in it. At least one must.
     pub fn shared(seats: usize, shares: impl Fn(usize) -> bool) -> Self {
         let share = Points::fraction(1, (0..seats).filter(|&seat| shares(seat)).count() as u32);
-        Self((0..seats).map(|seat| if shares(seat) { share } else { Points::NONE }).collect())
+        Self(
+            (0..seats)
+                .map(|seat| if shares(seat) { share } else { Points::NONE })
+                .collect(),
+        )
     }
 
     pub fn of(outcome: Outcome, seats: usize) -> Self {
-        Self::shared(seats, |seat| outcome.winner.is_none_or(|winner| winner == seat))
+        Self::shared(seats, |seat| {
+            outcome.winner.is_none_or(|winner| winner == seat)
+        })
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -88,7 +94,15 @@ mod tests {
 
     #[test]
     fn results_read_back() {
-        for text in ["1-0", "0-1", "1/2-1/2", "0-0-1", "1/2-0-1/2", "1/4-1/4-1/4-1/4", "1/3-1/3-0-1/3"] {
+        for text in [
+            "1-0",
+            "0-1",
+            "1/2-1/2",
+            "0-0-1",
+            "1/2-0-1/2",
+            "1/4-1/4-1/4-1/4",
+            "1/3-1/3-0-1/3",
+        ] {
             assert_eq!(Score::parse(text).unwrap().to_string(), text);
         }
         assert_eq!(Score::parse("½-½"), Some(Score::shared(2, |_| true)));

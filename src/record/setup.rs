@@ -28,26 +28,46 @@ pub struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub fn new(defaults: &'a Rules) -> Self {
-        Self { defaults, last_board: RefCell::default() }
+        Self {
+            defaults,
+            last_board: RefCell::default(),
+        }
     }
 
     /// The game that these tags describe, from `position` if there is one.
     pub fn game(&self, tags: &[(String, String)], position: Option<&str>) -> Result<Game, String> {
-        let tag = |name| find_tag(tags, name).map(str::trim).filter(|value| !value.is_empty());
+        let tag = |name| {
+            find_tag(tags, name)
+                .map(str::trim)
+                .filter(|value| !value.is_empty())
+        };
         if let Some(kind) = tag(GAME_TYPE).filter(|kind| kind.split(',').next() != Some("70")) {
-            return Err(format!("GameType '{}' is not PlayOK's Morris, which is 70", echo(kind)));
+            return Err(format!(
+                "GameType '{}' is not PlayOK's Morris, which is 70",
+                echo(kind)
+            ));
         }
         let named = tag(VARIANT).map(variant_called).transpose()?;
-        let mut rules = Rules { variant: named.unwrap_or(self.defaults.variant), ..self.defaults.clone() };
+        let mut rules = Rules {
+            variant: named.unwrap_or(self.defaults.variant),
+            ..self.defaults.clone()
+        };
         if let Some(rings) = tag(RINGS) {
-            rules.board = self.board(board_text(tag(BOARD), rings, tag(SPOTS).unwrap_or_default()))?;
+            rules.board = self.board(board_text(
+                tag(BOARD),
+                rings,
+                tag(SPOTS).unwrap_or_default(),
+            ))?;
         }
-        let game = position.or(tag(FEN)).map_or_else(|| Game::new(&rules), |fen| Game::from_fen(&rules, fen));
+        let game = position
+            .or(tag(FEN))
+            .map_or_else(|| Game::new(&rules), |fen| Game::from_fen(&rules, fen));
         let game = game.map_err(|error| error.to_string())?;
         match named {
-            Some(named) if named != game.variant() => {
-                Err(format!("the Variant tag says {named}, but the position is of {}", game.variant()))
-            }
+            Some(named) if named != game.variant() => Err(format!(
+                "the Variant tag says {named}, but the position is of {}",
+                game.variant()
+            )),
             _ => Ok(game),
         }
     }
@@ -74,8 +94,15 @@ pub fn tags_of(game: &Game) -> Vec<(&'static str, String)> {
     if let Game::Morra(game) = game {
         let board = game.board();
         let rings: Vec<_> = board.rings().iter().map(u8::to_string).collect();
-        let spots: Vec<_> = board.spots().map(|(from, to)| format!("{from}-{to}")).collect();
-        tags.extend([(BOARD, board.name().to_owned()), (RINGS, rings.join(" ")), (SPOTS, spots.join(" "))]);
+        let spots: Vec<_> = board
+            .spots()
+            .map(|(from, to)| format!("{from}-{to}"))
+            .collect();
+        tags.extend([
+            (BOARD, board.name().to_owned()),
+            (RINGS, rings.join(" ")),
+            (SPOTS, spots.join(" ")),
+        ]);
     }
     tags
 }
@@ -95,8 +122,14 @@ fn board_text(name: Option<&str>, rings: &str, spots: &str) -> String {
 
 /// A variant by our name for it, or by the name that people use.
 fn variant_called(name: &str) -> Result<Variant, String> {
-    let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase();
-    let family = ["mensmorris", "menmorris", "morris", "board"].iter().find_map(|noun| letters.strip_suffix(noun));
+    let letters: String = name
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .collect::<String>()
+        .to_ascii_lowercase();
+    let family = ["mensmorris", "menmorris", "morris", "board"]
+        .iter()
+        .find_map(|noun| letters.strip_suffix(noun));
     let ours = match family.unwrap_or(&letters) {
         "" | "9" | "standard" | "mill" if !letters.is_empty() => "nine",
         "3" => "three",
@@ -104,7 +137,8 @@ fn variant_called(name: &str) -> Result<Variant, String> {
         "12" => "twelve",
         other => other,
     };
-    name.parse::<Variant>().or_else(|error| ours.parse().map_err(|_| error.to_string()))
+    name.parse::<Variant>()
+        .or_else(|error| ours.parse().map_err(|_| error.to_string()))
 }
 
 #[cfg(test)]
@@ -122,6 +156,9 @@ mod tests {
         ] {
             assert_eq!(variant_called(name).unwrap().to_string(), ours);
         }
-        assert_eq!(variant_called("Morabaraba").unwrap_err(), "unknown variant 'Morabaraba'");
+        assert_eq!(
+            variant_called("Morabaraba").unwrap_err(),
+            "unknown variant 'Morabaraba'"
+        );
     }
 }

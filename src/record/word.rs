@@ -24,15 +24,24 @@ pub fn plain_char(c: char) -> char {
 }
 
 pub fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
+    matches!(
+        c,
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}'
+    )
 }
 
 /// A word in lower case, with plain signs and no spaces.
 pub fn plain(word: &str) -> Cow<'_, str> {
-    if word.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase()) {
+    if word
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())
+    {
         return word.into();
     }
-    word.chars().filter(|&c| !c.is_whitespace() && !is_invisible(c)).map(plain_char).collect()
+    word.chars()
+        .filter(|&c| !c.is_whitespace() && !is_invisible(c))
+        .map(plain_char)
+        .collect()
 }
 
 /// Whether a plain word is a move or a near miss, which must not pass for a word of a title.
@@ -49,9 +58,15 @@ pub fn resembles_move(word: &str) -> bool {
 /// A move in `PlayOK`'s numbers, such as `10-1x23`, in coordinates.
 pub fn from_numbers(word: &str) -> Option<String> {
     let capture = || preceded(char('x'), numbered_point);
-    let turn = (numbered_point, opt(preceded(char('-'), numbered_point)), opt(capture()));
+    let turn = (
+        numbered_point,
+        opt(preceded(char('-'), numbered_point)),
+        opt(capture()),
+    );
     let (_, (first, to, taken)) =
-        all_consuming(alt((turn, capture().map(|taken| ("", None, Some(taken)))))).parse(word).ok()?;
+        all_consuming(alt((turn, capture().map(|taken| ("", None, Some(taken))))))
+            .parse(word)
+            .ok()?;
     let mut text = first.to_owned();
     for (sign, point) in [('-', to), ('x', taken)] {
         if let Some(point) = point {
@@ -63,8 +78,12 @@ pub fn from_numbers(word: &str) -> Option<String> {
 }
 
 fn numbered_point(input: &str) -> IResult<&str, &'static str> {
-    let number = verify(u8.map(usize::from), |number| (1..=NUMBERED_POINTS.len()).contains(number));
-    number.map(|number| NUMBERED_POINTS[number - 1]).parse(input)
+    let number = verify(u8.map(usize::from), |number| {
+        (1..=NUMBERED_POINTS.len()).contains(number)
+    });
+    number
+        .map(|number| NUMBERED_POINTS[number - 1])
+        .parse(input)
 }
 
 fn digit(input: &str) -> IResult<&str, char> {
@@ -77,7 +96,12 @@ mod tests {
 
     #[test]
     fn numbers_become_coordinates() {
-        for (numbers, coordinates) in [("5", "d6"), ("23-24", "d1-g1"), ("10-1x23", "a4-a7xd1"), ("x3", "xg7")] {
+        for (numbers, coordinates) in [
+            ("5", "d6"),
+            ("23-24", "d1-g1"),
+            ("10-1x23", "a4-a7xd1"),
+            ("x3", "xg7"),
+        ] {
             assert_eq!(from_numbers(numbers).as_deref(), Some(coordinates));
         }
         for word in ["0", "25", "1-0", "2026-03-01", "3-", "d2", ""] {

@@ -9,8 +9,14 @@ use super::{Note, Record, setup};
 const LINE_WIDTH: usize = 79;
 
 /// The tags that PGN requires before `Result`, with what stands for "unknown".
-const ROSTER: [(&str, &str); 6] =
-    [("Event", "?"), ("Site", "?"), ("Date", "????.??.??"), ("Round", "?"), ("White", "?"), ("Black", "?")];
+const ROSTER: [(&str, &str); 6] = [
+    ("Event", "?"),
+    ("Site", "?"),
+    ("Date", "????.??.??"),
+    ("Round", "?"),
+    ("White", "?"),
+    ("Black", "?"),
+];
 
 /// The whole game, ending in a blank line.
 impl Display for Record {
@@ -27,14 +33,21 @@ impl Display for Record {
 impl Record {
     fn write_tags(&self, f: &mut Formatter<'_>, result: &str) -> fmt::Result {
         for (name, unknown) in ROSTER {
-            let title = Some(self.title.as_str()).filter(|title| name == "Event" && !title.is_empty());
+            let title =
+                Some(self.title.as_str()).filter(|title| name == "Event" && !title.is_empty());
             write_tag(f, name, self.tag(name).or(title).unwrap_or(unknown))?;
         }
         write_tag(f, "Result", result)?;
         for (name, value) in setup::tags_of(&self.game) {
             write_tag(f, name, &value)?;
         }
-        let written = || ROSTER.iter().map(|(name, _)| name).chain(&["Result"]).chain(&setup::TAGS);
+        let written = || {
+            ROSTER
+                .iter()
+                .map(|(name, _)| name)
+                .chain(&["Result"])
+                .chain(&setup::TAGS)
+        };
         for (name, value) in &self.tags {
             if !written().any(|known| known.eq_ignore_ascii_case(name)) {
                 write_tag(f, name, value)?;
@@ -49,7 +62,13 @@ impl Record {
         }
         let mut notes = self.notes.iter().peekable();
         let mut follows_a_move = false;
-        for (index, (mut played, label)) in self.game.moves().into_iter().zip(numbering::labels(&self.game)).enumerate() {
+        for (index, (mut played, label)) in self
+            .game
+            .moves()
+            .into_iter()
+            .zip(numbering::labels(&self.game))
+            .enumerate()
+        {
             while let Some((_, note)) = notes.next_if(|(after, _)| *after <= index) {
                 text.put(&note.to_string())?;
                 follows_a_move = false;
@@ -58,7 +77,9 @@ impl Record {
             played.extend(notes.next_if(|note| mark(note).is_some()).and_then(mark));
             match label {
                 Label::First(number) => text.put(&format!("{number}. {played}"))?,
-                Label::Second(number) if !follows_a_move => text.put(&format!("{number}... {played}"))?,
+                Label::Second(number) if !follows_a_move => {
+                    text.put(&format!("{number}... {played}"))?
+                }
                 Label::Second(_) | Label::None => text.put(&played)?,
             }
             follows_a_move = true;
@@ -79,7 +100,11 @@ impl Note {
 impl Display for Note {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Comment(text) => Token::Comment { text: text.trim(), continued: false }.fmt(f),
+            Self::Comment(text) => Token::Comment {
+                text: text.trim(),
+                continued: false,
+            }
+            .fmt(f),
             Self::Glyph(glyph) => Token::Glyph(*glyph).fmt(f),
             Self::Variation(text) => f.write_str(&printable(text)),
         }
@@ -92,7 +117,11 @@ impl Display for Token<'_> {
         match self {
             Self::Tag(..) | Self::BadTag => Ok(()),
             // PGN has no way to escape a closing brace.
-            Self::Comment { text, .. } => write!(f, "{{{}}}", printable(text).replace('{', "(").replace('}', ")")),
+            Self::Comment { text, .. } => write!(
+                f,
+                "{{{}}}",
+                printable(text).replace('{', "(").replace('}', ")")
+            ),
             Self::VariationStart => f.write_str("("),
             Self::VariationEnd => f.write_str(")"),
             Self::Number(number) => write!(f, "{number}."),
@@ -106,12 +135,19 @@ impl Display for Token<'_> {
 }
 
 fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
-    writeln!(f, "[{name} \"{}\"]", printable(value).replace('\\', "\\\\").replace('"', "\\\""))
+    writeln!(
+        f,
+        "[{name} \"{}\"]",
+        printable(value).replace('\\', "\\\\").replace('"', "\\\"")
+    )
 }
 
 /// Text that stays on its line and cannot steer a terminal.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
+        " ",
+    )
 }
 
 /// Breaks lines between pieces, never inside one: a comment's words must not start a line,

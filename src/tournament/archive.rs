@@ -22,7 +22,12 @@ impl Archive {
     pub fn open(path: &Path) -> io::Result<Self> {
         let is_regular = path.metadata().map_or(true, |metadata| metadata.is_file());
         // Not in append mode, in which Windows refuses to shorten a file.
-        let file = File::options().create(true).truncate(false).read(is_regular).write(true).open(path)?;
+        let file = File::options()
+            .create(true)
+            .truncate(false)
+            .read(is_regular)
+            .write(true)
+            .open(path)?;
         let mut archive = Self { file, is_regular };
         if is_regular {
             archive.locked(mend)?;
@@ -36,7 +41,8 @@ impl Archive {
         }
         self.locked(|file| {
             let length = file.seek(SeekFrom::End(0))?;
-            file.write_all(game.as_bytes()).or_else(|error| file.set_len(length).and(Err(error)))
+            file.write_all(game.as_bytes())
+                .or_else(|error| file.set_len(length).and(Err(error)))
         })
     }
 
@@ -63,16 +69,27 @@ fn mend(file: &mut File) -> io::Result<()> {
     file.seek(SeekFrom::Start(start))?;
     file.read_to_end(&mut tail)?;
     if !crate::text::guess_encoding(&tail).is_ascii_compatible() {
-        return Err(io::Error::other("it is in UTF-16, and games are appended in UTF-8"));
+        return Err(io::Error::other(
+            "it is in UTF-16, and games are appended in UTF-8",
+        ));
     }
     if let Some(torn) = torn_game(&tail) {
         log::warn!("dropping a game that was cut short");
         tail.truncate(torn);
         file.set_len(start + torn as u64)?;
     }
-    let line_feeds = tail.iter().rev().take_while(|&&byte| byte == b'\n').take(2).count();
+    let line_feeds = tail
+        .iter()
+        .rev()
+        .take_while(|&&byte| byte == b'\n')
+        .take(2)
+        .count();
     file.seek(SeekFrom::End(0))?;
-    file.write_all(if tail.is_empty() { b"" } else { &b"\n\n"[line_feeds..] })
+    file.write_all(if tail.is_empty() {
+        b""
+    } else {
+        &b"\n\n"[line_feeds..]
+    })
 }
 
 /// Where the last game starts, if a match wrote it and it stops before its result.
@@ -86,7 +103,9 @@ fn torn_game(tail: &[u8]) -> Option<usize> {
     let start = (0..tail.len()).rev().find(opens_a_game)?;
     let game = String::from_utf8_lossy(&tail[start..]);
     let is_ours = game.starts_with(&first_line) || first_line.starts_with(&*game);
-    let result = game.lines().find_map(|line| line.strip_prefix("[Result \"")?.strip_suffix("\"]"));
+    let result = game
+        .lines()
+        .find_map(|line| line.strip_prefix("[Result \"")?.strip_suffix("\"]"));
     let is_whole = result.is_some_and(|result| game.split_whitespace().any(|word| word == result));
     (is_ours && !is_whole).then_some(start)
 }
@@ -95,7 +114,8 @@ fn torn_game(tail: &[u8]) -> Option<usize> {
 mod tests {
     use super::*;
 
-    const GAME: &str = "[Event \"Moriarty match\"]\n[Result \"1/2-1/2\"]\n\n1. d2 {0.1s} d6 1/2-1/2\n\n";
+    const GAME: &str =
+        "[Event \"Moriarty match\"]\n[Result \"1/2-1/2\"]\n\n1. d2 {0.1s} d6 1/2-1/2\n\n";
 
     fn after_appending_to(text: &[u8]) -> io::Result<String> {
         let file = tempfile::NamedTempFile::new()?;
@@ -108,14 +128,21 @@ mod tests {
     fn a_game_cut_at_any_byte_is_dropped_and_a_whole_one_kept() {
         for length in 0..=GAME.len() {
             let text = after_appending_to(format!("{GAME}{}", &GAME[..length]).as_bytes()).unwrap();
-            assert_eq!(text, GAME.repeat(if length < GAME.trim_end().len() { 2 } else { 3 }), "{length}");
+            assert_eq!(
+                text,
+                GAME.repeat(if length < GAME.trim_end().len() { 2 } else { 3 }),
+                "{length}"
+            );
         }
     }
 
     #[test]
     fn other_peoples_games_are_left_alone() {
         let unfinished = "[Event \"Club\"]\n\n1. d2";
-        assert_eq!(after_appending_to(unfinished.as_bytes()).unwrap(), format!("{unfinished}\n\n{GAME}"));
+        assert_eq!(
+            after_appending_to(unfinished.as_bytes()).unwrap(),
+            format!("{unfinished}\n\n{GAME}")
+        );
         assert!(after_appending_to(b"\xff\xfe1\0.\0 \0d\x002\0").is_err());
     }
 }

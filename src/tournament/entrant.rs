@@ -40,7 +40,11 @@ impl Entrant {
 
     /// What the engine is called until it has given its name.
     pub fn label(&self) -> String {
-        let program = self.command.file_stem().unwrap_or_default().to_string_lossy();
+        let program = self
+            .command
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         printable(self.name.as_deref().unwrap_or(&program))
     }
 
@@ -71,7 +75,8 @@ impl Entrant {
         if name.chars().chain(value.chars()).any(char::is_control) {
             return Err(format!("option '{}' holds a control character", echo(name)));
         }
-        self.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
+        self.options
+            .retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
         self.options.push((name.into(), value.into()));
         Ok(())
     }
@@ -82,20 +87,35 @@ mod tests {
     use super::*;
 
     fn entrant(shared: &str, own: &str) -> Result<Entrant, String> {
-        let words = |text: &str| text.split_terminator(' ').map(String::from).collect::<Vec<_>>();
+        let words = |text: &str| {
+            text.split_terminator(' ')
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
         Entrant::from_words(&words(shared), &words(own))
     }
 
     #[test]
     fn an_engines_own_words_overrule_shared_ones() {
-        let entrant = entrant("tc=1+0.1 option.Hash=8 depth=3", "cmd=a movetime=50 option.hash=a=b").unwrap();
+        let entrant = entrant(
+            "tc=1+0.1 option.Hash=8 depth=3",
+            "cmd=a movetime=50 option.hash=a=b",
+        )
+        .unwrap();
         assert_eq!(entrant.limits.to_string(), "0.05/move, depth 3");
         assert_eq!(entrant.options, [("hash".to_owned(), "a=b".to_owned())]);
     }
 
     #[test]
     fn refuses_what_it_does_not_understand() {
-        for own in ["name=a", "cmd=a b", "cmd=a st=1", "cmd=a proto=xboard", "cmd=a depth=0", "cmd=a option.A=1\nquit"] {
+        for own in [
+            "name=a",
+            "cmd=a b",
+            "cmd=a st=1",
+            "cmd=a proto=xboard",
+            "cmd=a depth=0",
+            "cmd=a option.A=1\nquit",
+        ] {
             assert!(entrant("", own).is_err(), "{own}");
         }
     }

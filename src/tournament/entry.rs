@@ -42,14 +42,27 @@ impl Entry {
             return Ok(None);
         };
         let name = |tag: &&str| record.tag(tag).unwrap_or(tag).to_owned();
-        let names = SEAT_TAGS[..score.by_seat().len()].iter().map(name).collect();
-        let forfeit = Cause::ALL.into_iter().find(|cause| record.tag(FORFEIT_TAG) == Some(cause.name()));
-        Ok(Some(Self { names, score, forfeit, origin }))
+        let names = SEAT_TAGS[..score.by_seat().len()]
+            .iter()
+            .map(name)
+            .collect();
+        let forfeit = Cause::ALL
+            .into_iter()
+            .find(|cause| record.tag(FORFEIT_TAG) == Some(cause.name()));
+        Ok(Some(Self {
+            names,
+            score,
+            forfeit,
+            origin,
+        }))
     }
 
     /// The game's slot, if it belongs to this match.
     pub fn slot_in(&self, match_id: &str) -> Option<Slot> {
-        self.origin.as_ref().filter(|origin| origin.match_id == match_id).map(|origin| origin.slot)
+        self.origin
+            .as_ref()
+            .filter(|origin| origin.match_id == match_id)
+            .map(|origin| origin.slot)
     }
 }
 

@@ -27,7 +27,14 @@ pub enum Failure {
 }
 
 impl Cause {
-    pub const ALL: [Self; 6] = [Self::Crash, Self::Hang, Self::Flood, Self::Time, Self::IllegalMove, Self::FalseSeal];
+    pub const ALL: [Self; 6] = [
+        Self::Crash,
+        Self::Hang,
+        Self::Flood,
+        Self::Time,
+        Self::IllegalMove,
+        Self::FalseSeal,
+    ];
 
     /// The name in records and reports.
     pub fn name(self) -> &'static str {
@@ -51,7 +58,10 @@ impl Cause {
     }
 
     pub fn because(self, detail: impl Into<String>) -> Failure {
-        Failure::Fault(Fault { cause: self, detail: detail.into() })
+        Failure::Fault(Fault {
+            cause: self,
+            detail: detail.into(),
+        })
     }
 }
 

@@ -43,13 +43,20 @@ pub struct Clock {
 impl Limits {
     /// These limits, or 100 ms a move if there are none.
     pub fn or_usual(self) -> Self {
-        let usual = Self { time: Some(Time::PerMove(Duration::from_millis(100))), ..self };
+        let usual = Self {
+            time: Some(Time::PerMove(Duration::from_millis(100))),
+            ..self
+        };
         if self == Self::default() { usual } else { self }
     }
 
     pub fn clock(self) -> Option<Clock> {
         match self.time? {
-            Time::Clock(control) => Some(Clock { control, turns: 0, left: control.base }),
+            Time::Clock(control) => Some(Clock {
+                control,
+                turns: 0,
+                left: control.base,
+            }),
             Time::PerMove(_) => None,
         }
     }
@@ -89,7 +96,11 @@ impl FromStr for TimeControl {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let seconds = |text| number("", text, 0.0..=f64::from(MAX_SECONDS)).ok().map(Duration::from_secs_f64);
+        let seconds = |text| {
+            number("", text, 0.0..=f64::from(MAX_SECONDS))
+                .ok()
+                .map(Duration::from_secs_f64)
+        };
         let read = || {
             let (moves, rest) = match text.split_once('/') {
                 Some((moves, rest)) => (Some(number("", moves, 1..=u32::MAX).ok()?), rest),
@@ -98,9 +109,18 @@ impl FromStr for TimeControl {
             let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
             let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
             let (base, increment) = (seconds(minutes)? * 60 + seconds(base)?, seconds(increment)?);
-            (!base.is_zero()).then_some(Self { moves, base, increment })
+            (!base.is_zero()).then_some(Self {
+                moves,
+                base,
+                increment,
+            })
         };
-        read().ok_or_else(|| format!("tc takes seconds, as in 10+0.1, 1:30 or 40/60, not '{}'", echo(text)))
+        read().ok_or_else(|| {
+            format!(
+                "tc takes seconds, as in 10+0.1, 1:30 or 40/60, not '{}'",
+                echo(text)
+            )
+        })
     }
 }
 
@@ -109,12 +129,20 @@ impl Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::PerMove(time) => write!(f, "{}/move", time.as_secs_f64()),
-            Self::Clock(TimeControl { moves, base, increment }) => {
+            Self::Clock(TimeControl {
+                moves,
+                base,
+                increment,
+            }) => {
                 if let Some(moves) = moves {
                     write!(f, "{moves}/")?;
                 }
                 write!(f, "{}", base.as_secs_f64())?;
-                if increment.is_zero() { Ok(()) } else { write!(f, "+{}", increment.as_secs_f64()) }
+                if increment.is_zero() {
+                    Ok(())
+                } else {
+                    write!(f, "+{}", increment.as_secs_f64())
+                }
             }
         }
     }
@@ -137,10 +165,17 @@ mod tests {
 
     #[test]
     fn reads_time_controls() {
-        for (text, shown) in [("1+0.01", "1+0.01"), ("1:30", "90"), ("40/60+0.5", "40/60+0.5"), ("5+0", "5")] {
+        for (text, shown) in [
+            ("1+0.01", "1+0.01"),
+            ("1:30", "90"),
+            ("40/60+0.5", "40/60+0.5"),
+            ("5+0", "5"),
+        ] {
             assert_eq!(Time::Clock(text.parse().unwrap()).to_string(), shown);
         }
-        for text in ["", "0", "-1", "1+", "1+-1", "0/60", "nan", "inf", "1e30", "1,5"] {
+        for text in [
+            "", "0", "-1", "1+", "1+-1", "0/60", "nan", "inf", "1e30", "1,5",
+        ] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }
@@ -148,11 +183,19 @@ mod tests {
     #[test]
     fn a_clock_gains_its_increment_and_each_new_period() {
         let time = Some(Time::Clock("2/10+1".parse().unwrap()));
-        let mut clock = Limits { time, ..Limits::default() }.clock().unwrap();
+        let mut clock = Limits {
+            time,
+            ..Limits::default()
+        }
+        .clock()
+        .unwrap();
         for (spent, left, to_go) in [(4, 7, 1), (2, 16, 2), (20, 1, 1)] {
             clock.spend(Duration::from_secs(spent));
             clock.end_turn();
-            assert_eq!((clock.left.as_secs(), clock.moves_to_go()), (left, Some(to_go)));
+            assert_eq!(
+                (clock.left.as_secs(), clock.moves_to_go()),
+                (left, Some(to_go))
+            );
         }
     }
 }

@@ -33,7 +33,11 @@ enum Refusal {
 
 impl<'a> Lineup<'a> {
     pub fn new(entrants: &'a [Entrant], venue: &'a Venue) -> Self {
-        Self { entrants, venue, players: entrants.iter().map(|_| None).collect() }
+        Self {
+            entrants,
+            venue,
+            players: entrants.iter().map(|_| None).collect(),
+        }
     }
 
     /// Starts every engine, to find mistakes before the first game and to learn the names.
@@ -41,15 +45,32 @@ impl<'a> Lineup<'a> {
         let mut auditions: Vec<Audition> = Vec::new();
         for (index, entrant) in self.entrants.iter().enumerate() {
             let fault = match self.start(index) {
-                Err(Refusal::Mistake(cause)) => return Err(format!("engine {} ({}): {cause}", index + 1, entrant.label())),
+                Err(Refusal::Mistake(cause)) => {
+                    return Err(format!(
+                        "engine {} ({}): {cause}",
+                        index + 1,
+                        entrant.label()
+                    ));
+                }
                 Err(Refusal::Failure(Failure::Fault(fault))) => Some(fault),
                 Ok(()) | Err(Refusal::Failure(Failure::Stopped)) => None,
             };
-            let own_name = self.players[index].as_ref().and_then(|seated| seated.player.name.as_ref());
-            let wanted = entrant.name.as_ref().or(own_name).map_or_else(|| entrant.label(), |name| printable(name));
+            let own_name = self.players[index]
+                .as_ref()
+                .and_then(|seated| seated.player.name.as_ref());
+            let wanted = entrant
+                .name
+                .as_ref()
+                .or(own_name)
+                .map_or_else(|| entrant.label(), |name| printable(name));
             let is_free = |name: &String| auditions.iter().all(|earlier| earlier.name != *name);
-            let mut candidates = [wanted.clone()].into_iter().chain((2..=index + 1).map(|copy| format!("{wanted} #{copy}")));
-            auditions.push(Audition { name: candidates.find(is_free).unwrap_or_default(), fault });
+            let mut candidates = [wanted.clone()]
+                .into_iter()
+                .chain((2..=index + 1).map(|copy| format!("{wanted} #{copy}")));
+            auditions.push(Audition {
+                name: candidates.find(is_free).unwrap_or_default(),
+                fault,
+            });
         }
         Ok(auditions)
     }
@@ -77,18 +98,30 @@ impl<'a> Lineup<'a> {
 
     /// Lets each engine quit by itself. Dropping the lineup instead kills them.
     pub fn dismiss(self) {
-        self.players.into_iter().flatten().for_each(|seated| seated.player.dismiss());
+        self.players
+            .into_iter()
+            .flatten()
+            .for_each(|seated| seated.player.dismiss());
     }
 
     fn seated(&mut self, engine: usize) -> Result<&mut Seated<'a>, Failure> {
-        self.players[engine].as_mut().ok_or_else(|| Cause::Crash.because("it is not running"))
+        self.players[engine]
+            .as_mut()
+            .ok_or_else(|| Cause::Crash.because("it is not running"))
     }
 
     fn start(&mut self, engine: usize) -> Result<(), Refusal> {
         let entrant = &self.entrants[engine];
         let mut player = Player::spawn(entrant, self.venue).map_err(|error| {
-            let folder = entrant.folder.as_ref().map(|folder| format!(" in '{}'", folder.display())).unwrap_or_default();
-            Refusal::Mistake(printable(&format!("cannot start '{}'{folder}: {error}", entrant.command.display())))
+            let folder = entrant
+                .folder
+                .as_ref()
+                .map(|folder| format!(" in '{}'", folder.display()))
+                .unwrap_or_default();
+            Refusal::Mistake(printable(&format!(
+                "cannot start '{}'{folder}: {error}",
+                entrant.command.display()
+            )))
         })?;
         player.shake_hands().map_err(Refusal::Failure)?;
         let unsent = player.option_commands().map_err(Refusal::Mistake)?;

@@ -44,9 +44,18 @@ pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> O
     let mut referee = Referee {
         lineup,
         contestants,
-        clocks: contestants.iter().map(|contestant| contestant.limits.clock()).collect(),
-        moves: opening.moves().iter().flat_map(|played| [" ", played]).collect(),
-        notes: (1..=opening.length()).map(|count| (count, Note::Comment("book".into()))).collect(),
+        clocks: contestants
+            .iter()
+            .map(|contestant| contestant.limits.clock())
+            .collect(),
+        moves: opening
+            .moves()
+            .iter()
+            .flat_map(|played| [" ", played])
+            .collect(),
+        notes: (1..=opening.length())
+            .map(|count| (count, Note::Comment("book".into())))
+            .collect(),
         game: opening,
     };
     let verdict = match referee.run() {
@@ -57,16 +66,25 @@ pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> O
             Verdict::Forfeit(seat, fault)
         }
     };
-    Some(Played { game: referee.game, notes: referee.notes, verdict })
+    Some(Played {
+        game: referee.game,
+        notes: referee.notes,
+        verdict,
+    })
 }
 
 impl Referee<'_, '_> {
     fn run(&mut self) -> Result<Outcome, (Seat, Failure)> {
         for (seat, contestant) in self.contestants.iter().enumerate() {
-            let others = self.contestants.iter().filter(|other| other.engine != contestant.engine);
+            let others = self
+                .contestants
+                .iter()
+                .filter(|other| other.engine != contestant.engine);
             let mut opponents: Vec<_> = others.map(|other| other.name).collect();
             opponents.sort_unstable();
-            self.lineup.prepare(contestant.engine, &opponents.join(", ")).map_err(|failure| (seat, failure))?;
+            self.lineup
+                .prepare(contestant.engine, &opponents.join(", "))
+                .map_err(|failure| (seat, failure))?;
         }
         loop {
             if let Some(outcome) = self.game.outcome() {
@@ -85,7 +103,8 @@ impl Referee<'_, '_> {
         if let Some(clock) = &mut self.clocks[seat] {
             clock.end_turn();
         }
-        self.notes.push((self.game.length(), Note::Comment(comment(&answer))));
+        self.notes
+            .push((self.game.length(), Note::Comment(comment(&answer))));
         Ok(())
     }
 
@@ -101,7 +120,8 @@ impl Referee<'_, '_> {
             self.moves.truncate(self.moves.rfind(' ').unwrap_or(0));
         }
         // In our own spelling, so that one engine's habits cannot trip another.
-        self.moves.extend([" ", &self.game.last_move().unwrap_or_default()]);
+        self.moves
+            .extend([" ", &self.game.last_move().unwrap_or_default()]);
         Ok(answer)
     }
 }
@@ -109,21 +129,34 @@ impl Referee<'_, '_> {
 /// Plays a token if an engine may give it here.
 fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
     // At the last step of a sealed round, and only there, no legal token can be listed.
-    let awaits_opening = |game: &Game| matches!(game, Game::Morra(game) if game.legal_moves().is_empty());
+    let awaits_opening =
+        |game: &Game| matches!(game, Game::Morra(game) if game.legal_moves().is_empty());
     // The rules take a whole round as one token, but an owner may not choose the other hand.
     if matches!(game, Game::Morra(_)) && token.contains('+') {
-        return Err(Cause::IllegalMove.because(format!("'{}': a round goes by three steps", echo(token))));
+        return Err(
+            Cause::IllegalMove.because(format!("'{}': a round goes by three steps", echo(token)))
+        );
     }
     game.play(token).map_err(|error| {
         let is_false_seal = awaits_opening(game) && token.to_ascii_lowercase().starts_with("open:");
-        let cause = if is_false_seal { Cause::FalseSeal } else { Cause::IllegalMove };
+        let cause = if is_false_seal {
+            Cause::FalseSeal
+        } else {
+            Cause::IllegalMove
+        };
         cause.because(error.to_string().trim_start_matches("illegal move "))
     })
 }
 
 /// `SCORE/DEPTH TIME`, as chess managers write it, less what the engine did not say.
 fn comment(Answer { thinking, time, .. }: &Answer) -> String {
-    let score = thinking.score.map(|score| score.to_string()).unwrap_or_default();
-    let depth = thinking.depth.map(|depth| format!("/{depth}")).unwrap_or_default();
+    let score = thinking
+        .score
+        .map(|score| score.to_string())
+        .unwrap_or_default();
+    let depth = thinking
+        .depth
+        .map(|depth| format!("/{depth}"))
+        .unwrap_or_default();
     format!("{score}{depth} {:.3}s", time.as_secs_f64())
 }

@@ -42,17 +42,33 @@ pub struct Schedule {
 
 impl Schedule {
     /// There must be an engine for each seat.
-    pub fn new(format: Format, engines: usize, seats: usize, games: Option<u32>, shard: Shard) -> Self {
+    pub fn new(
+        format: Format,
+        engines: usize,
+        seats: usize,
+        games: Option<u32>,
+        shard: Shard,
+    ) -> Self {
         let mut pairings = vec![Vec::new()];
         for _ in 0..seats {
-            pairings = pairings.iter().flat_map(|seated| with_one_more(seated, engines)).collect();
+            pairings = pairings
+                .iter()
+                .flat_map(|seated| with_one_more(seated, engines))
+                .collect();
         }
         pairings.retain(|pairing| format == Format::RoundRobin || pairing[0] == 0);
-        Self { pairings, seats: seats as u64, games, shard }
+        Self {
+            pairings,
+            seats: seats as u64,
+            games,
+            shard,
+        }
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> + Send {
-        let openings = self.games.map_or(u64::MAX, |games| u64::from(games).div_ceil(self.seats));
+        let openings = self
+            .games
+            .map_or(u64::MAX, |games| u64::from(games).div_ceil(self.seats));
         (self.shard.index..openings.saturating_mul(self.pairings.len() as u64))
             .step_by(self.shard.count as usize)
             .flat_map(|pair| (0..self.seats).map(move |leg| Slot { pair, leg }))
@@ -60,10 +76,15 @@ impl Schedule {
     }
 
     pub fn contains(&self, slot: Slot) -> bool {
-        let earlier_games = self.opening(slot).saturating_mul(self.seats).saturating_add(slot.leg);
+        let earlier_games = self
+            .opening(slot)
+            .saturating_mul(self.seats)
+            .saturating_add(slot.leg);
         slot.leg < self.seats
             && slot.pair % self.shard.count == self.shard.index
-            && self.games.is_none_or(|games| earlier_games < u64::from(games))
+            && self
+                .games
+                .is_none_or(|games| earlier_games < u64::from(games))
     }
 
     /// The number of games, if the schedule has an end.
@@ -99,7 +120,10 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, String> {
         let (share, count) = text.split_once('/').ok_or("a shard is K/N, as in 1/4")?;
         let count = number("N", count, 1..=1_000_000)?;
-        Ok(Self { index: number("K", share, 1..=count)? - 1, count })
+        Ok(Self {
+            index: number("K", share, 1..=count)? - 1,
+            count,
+        })
     }
 }
 
@@ -107,7 +131,10 @@ impl Slot {
     pub fn parse(text: &str) -> Option<Self> {
         let from_one = |text: &str| text.parse::<u64>().ok()?.checked_sub(1);
         let (pair, leg) = text.split_once('.')?;
-        Some(Self { pair: from_one(pair)?, leg: from_one(leg)? })
+        Some(Self {
+            pair: from_one(pair)?,
+            leg: from_one(leg)?,
+        })
     }
 }
 
@@ -124,7 +151,11 @@ mod tests {
     fn games(format: Format, engines: usize, seats: usize, games: u32, shard: &str) -> Vec<String> {
         let schedule = Schedule::new(format, engines, seats, Some(games), shard.parse().unwrap());
         let describe = |slot| {
-            let seating: String = schedule.seating(slot).iter().map(usize::to_string).collect();
+            let seating: String = schedule
+                .seating(slot)
+                .iter()
+                .map(usize::to_string)
+                .collect();
             format!("{seating}@{}", schedule.opening(slot))
         };
         schedule.slots().map(describe).collect()
@@ -132,15 +163,26 @@ mod tests {
 
     #[test]
     fn each_opening_is_played_from_every_seat() {
-        assert_eq!(games(Format::RoundRobin, 3, 2, 3, "1/1").join(" "), "01@0 10@0 02@0 20@0 12@0 21@0 01@1 02@1 12@1");
-        assert_eq!(games(Format::Gauntlet, 3, 2, 2, "1/1").join(" "), "01@0 10@0 02@0 20@0");
-        assert_eq!(games(Format::RoundRobin, 3, 3, 4, "1/1").join(" "), "012@0 120@0 201@0 012@1");
+        assert_eq!(
+            games(Format::RoundRobin, 3, 2, 3, "1/1").join(" "),
+            "01@0 10@0 02@0 20@0 12@0 21@0 01@1 02@1 12@1"
+        );
+        assert_eq!(
+            games(Format::Gauntlet, 3, 2, 2, "1/1").join(" "),
+            "01@0 10@0 02@0 20@0"
+        );
+        assert_eq!(
+            games(Format::RoundRobin, 3, 3, 4, "1/1").join(" "),
+            "012@0 120@0 201@0 012@1"
+        );
     }
 
     #[test]
     fn shards_share_out_the_whole_schedule() {
         let mut whole = games(Format::RoundRobin, 4, 2, 7, "1/1");
-        let mut shared: Vec<_> = (1..=5).flat_map(|k| games(Format::RoundRobin, 4, 2, 7, &format!("{k}/5"))).collect();
+        let mut shared: Vec<_> = (1..=5)
+            .flat_map(|k| games(Format::RoundRobin, 4, 2, 7, &format!("{k}/5")))
+            .collect();
         whole.sort();
         shared.sort();
         assert_eq!(whole.len(), 6 * 7);

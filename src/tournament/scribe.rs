@@ -17,23 +17,47 @@ pub struct Billing<'a> {
 }
 
 /// The record. Its last note says how the game ended.
-pub fn record(billing: &Billing, Played { game, mut notes, verdict }: Played) -> Record {
+pub fn record(
+    billing: &Billing,
+    Played {
+        game,
+        mut notes,
+        verdict,
+    }: Played,
+) -> Record {
     let seats = billing.seats.len();
     let name = |seat: usize| billing.seats[seat].name;
     let (score, summary, cause) = match verdict {
         Verdict::ByRules(outcome) => {
-            let result = outcome.winner.map_or("Draw".to_owned(), |seat| format!("{} wins", name(seat)));
-            (Score::of(outcome, seats), format!("{result}: {}", outcome.reason), None)
+            let result = outcome
+                .winner
+                .map_or("Draw".to_owned(), |seat| format!("{} wins", name(seat)));
+            (
+                Score::of(outcome, seats),
+                format!("{result}: {}", outcome.reason),
+                None,
+            )
         }
-        Verdict::Forfeit(loser, fault) => {
-            (Score::shared(seats, |seat| seat != loser), format!("{} forfeits by {fault}", name(loser)), Some(fault.cause))
-        }
+        Verdict::Forfeit(loser, fault) => (
+            Score::shared(seats, |seat| seat != loser),
+            format!("{} forfeits by {fault}", name(loser)),
+            Some(fault.cause),
+        ),
     };
     notes.push((game.length(), Note::Comment(summary)));
     let mut tags = billing.tags();
-    tags.push(tag("Termination", cause.map_or("normal", |cause| cause.termination())));
+    tags.push(tag(
+        "Termination",
+        cause.map_or("normal", |cause| cause.termination()),
+    ));
     tags.extend(cause.map(|cause| tag(FORFEIT_TAG, cause.name())));
-    Record { title: String::new(), tags, game, notes, ending: Some(score) }
+    Record {
+        title: String::new(),
+        tags,
+        game,
+        notes,
+        ending: Some(score),
+    }
 }
 
 impl Billing<'_> {
@@ -43,19 +67,39 @@ impl Billing<'_> {
             tag("Date", self.started.strftime("%Y.%m.%d")),
             tag(SLOT_TAG, self.slot),
         ];
-        tags.extend(SEAT_TAGS.iter().zip(self.seats).map(|(seat, contestant)| tag(seat, contestant.name)));
-        tags.extend([tag(MATCH_TAG, self.match_id), tag(START_TAG, format_args!("{:.6}", self.started))]);
+        tags.extend(
+            SEAT_TAGS
+                .iter()
+                .zip(self.seats)
+                .map(|(seat, contestant)| tag(seat, contestant.name)),
+        );
+        tags.extend([
+            tag(MATCH_TAG, self.match_id),
+            tag(START_TAG, format_args!("{:.6}", self.started)),
+        ]);
         let first = self.seats[0].limits;
-        if self.seats.iter().all(|contestant| contestant.limits == first) {
+        if self
+            .seats
+            .iter()
+            .all(|contestant| contestant.limits == first)
+        {
             tags.extend(limit_tags("", first));
         } else {
-            tags.extend(SEAT_TAGS.iter().zip(self.seats).flat_map(|(seat, contestant)| limit_tags(seat, contestant.limits)));
+            tags.extend(
+                SEAT_TAGS
+                    .iter()
+                    .zip(self.seats)
+                    .flat_map(|(seat, contestant)| limit_tags(seat, contestant.limits)),
+            );
         }
         tags
     }
 }
 
-fn limit_tags(prefix: &str, Limits { time, depth, nodes }: Limits) -> impl Iterator<Item = (String, String)> {
+fn limit_tags(
+    prefix: &str,
+    Limits { time, depth, nodes }: Limits,
+) -> impl Iterator<Item = (String, String)> {
     let name = |name| format!("{prefix}{name}");
     let tags = [
         time.map(|time| tag(&name("TimeControl"), time)),

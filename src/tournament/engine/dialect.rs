@@ -38,7 +38,10 @@ impl FromStr for Dialect {
             "ugi" => Ok(Self::Ugi),
             "gbgp" => Ok(Self::Gbgp),
             "sanmill" => Ok(Self::Sanmill),
-            _ => Err(format!("proto is uci, ugi, gbgp or sanmill, not '{}'", echo(name))),
+            _ => Err(format!(
+                "proto is uci, ugi, gbgp or sanmill, not '{}'",
+                echo(name)
+            )),
         }
     }
 }
@@ -64,17 +67,31 @@ impl Dialect {
     /// The options by which only this dialect's engines learn the rules.
     pub fn options(self, variant: Variant) -> Result<Vec<(&'static str, String)>, String> {
         match (self, variant) {
-            (Self::Gbgp, Variant::Morris(morris::Variant::TWELVE)) => Ok(vec![("TwelveMensMorris", "true".into())]),
-            (Self::Sanmill, Variant::Morris(morris)) if morris.men() >= 9 && !morris.first_mill_wins() => {
+            (Self::Gbgp, Variant::Morris(morris::Variant::TWELVE)) => {
+                Ok(vec![("TwelveMensMorris", "true".into())])
+            }
+            (Self::Sanmill, Variant::Morris(morris))
+                if morris.men() >= 9 && !morris.first_mill_wins() =>
+            {
                 const FULL_BOARD_DRAWS: &str = "4";
                 let rules = [
                     ("PiecesCount", morris.men().to_string()),
-                    ("HasDiagonalLines", morris.board().has_diagonals().to_string()),
-                    ("MayMoveInPlacingPhase", morris.slides_while_placing().to_string()),
+                    (
+                        "HasDiagonalLines",
+                        morris.board().has_diagonals().to_string(),
+                    ),
+                    (
+                        "MayMoveInPlacingPhase",
+                        morris.slides_while_placing().to_string(),
+                    ),
                     ("MayFly", morris.has_flying().to_string()),
                     ("BoardFullAction", FULL_BOARD_DRAWS.into()),
                 ];
-                Ok(SANMILL_STRENGTH.into_iter().map(|(name, value)| (name, value.into())).chain(rules).collect())
+                Ok(SANMILL_STRENGTH
+                    .into_iter()
+                    .map(|(name, value)| (name, value.into()))
+                    .chain(rules)
+                    .collect())
             }
             (Self::Sanmill, _) => Err(format!("Sanmill does not play {variant}")),
             _ => Ok(Vec::new()),
@@ -85,8 +102,12 @@ impl Dialect {
     pub fn position(self, game: &Game, moves: &str) -> String {
         let mut line = match (self, game) {
             _ if game.has_usual_start() => "position startpos".to_owned(),
-            (Self::Gbgp, Game::Morris(game)) => format!("position pos {}", game.start().to_piece_lists()),
-            (Self::Sanmill, Game::Morris(game)) => format!("position fen {}", game.start().to_sanmill()),
+            (Self::Gbgp, Game::Morris(game)) => {
+                format!("position pos {}", game.start().to_piece_lists())
+            }
+            (Self::Sanmill, Game::Morris(game)) => {
+                format!("position fen {}", game.start().to_sanmill())
+            }
             _ => format!("position fen {}", game.start_fen()),
         };
         match self {
@@ -98,7 +119,12 @@ impl Dialect {
     }
 
     /// `clocks` are the first player's and the second's.
-    pub fn go(self, limits: Limits, clocks: [Option<Clock>; 2], moves_to_go: Option<u32>) -> String {
+    pub fn go(
+        self,
+        limits: Limits,
+        clocks: [Option<Clock>; 2],
+        moves_to_go: Option<u32>,
+    ) -> String {
         let mut line = "go".to_owned();
         let mut add = |word: &str, value: Option<u128>| {
             if let Some(value) = value {
@@ -126,7 +152,12 @@ impl Dialect {
 
     /// Sanmill overshoots any time that it is given, so the referee keeps its time with `stop`.
     pub fn stop_after(self, limits: Limits, clock: Option<Clock>) -> Option<Duration> {
-        let share = |clock: Clock| (clock.left / clock.moves_to_go().unwrap_or(30) + clock.increment()).min(clock.left / 2);
-        limits.move_time().or(clock.map(share)).filter(|_| self == Self::Sanmill)
+        let share = |clock: Clock| {
+            (clock.left / clock.moves_to_go().unwrap_or(30) + clock.increment()).min(clock.left / 2)
+        };
+        limits
+            .move_time()
+            .or(clock.map(share))
+            .filter(|_| self == Self::Sanmill)
     }
 }

@@ -17,12 +17,20 @@ pub struct Log {
 impl Log {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().create(true).append(true).open(path)?;
-        Ok(Self { file, opened: Instant::now(), processes: AtomicU64::new(0), failed: AtomicBool::new(false) })
+        Ok(Self {
+            file,
+            opened: Instant::now(),
+            processes: AtomicU64::new(0),
+            failed: AtomicBool::new(false),
+        })
     }
 
     /// Tells a new process from the other copies of its engine.
     pub(super) fn label(&self, engine: &str) -> String {
-        format!("{engine}({})", self.processes.fetch_add(1, Ordering::Relaxed) + 1)
+        format!(
+            "{engine}({})",
+            self.processes.fetch_add(1, Ordering::Relaxed) + 1
+        )
     }
 
     /// A log that cannot be written is not worth a game, so the match goes on without it.

@@ -35,11 +35,26 @@ pub struct Venue {
 impl Venue {
     /// The options that tell an engine the rules.
     fn options(&self) -> Vec<(&'static str, String)> {
-        let Rules { variant, players, direction, .. } = self.rules;
-        let mut options = vec![("Variant", variant.to_string()), ("UCI_Variant", variant.to_string())];
+        let Rules {
+            variant,
+            players,
+            direction,
+            ..
+        } = self.rules;
+        let mut options = vec![
+            ("Variant", variant.to_string()),
+            ("UCI_Variant", variant.to_string()),
+        ];
         if variant == Variant::Morra {
-            options.extend(self.board_file.iter().map(|path| ("BoardFile", printable(&path.to_string_lossy()))));
-            options.extend([("Players", players.to_string()), ("Direction", direction.to_string())]);
+            options.extend(
+                self.board_file
+                    .iter()
+                    .map(|path| ("BoardFile", printable(&path.to_string_lossy()))),
+            );
+            options.extend([
+                ("Players", players.to_string()),
+                ("Direction", direction.to_string()),
+            ]);
         }
         options
     }
@@ -65,20 +80,31 @@ pub struct Answer {
 impl<'a> Player<'a> {
     pub fn spawn(entrant: &'a Entrant, venue: &'a Venue) -> io::Result<Self> {
         let process = Process::spawn(entrant, venue.log.as_ref(), Arc::clone(&venue.stop))?;
-        Ok(Self { process, entrant, venue, options: Options::default(), name: None })
+        Ok(Self {
+            process,
+            entrant,
+            venue,
+            options: Options::default(),
+            name: None,
+        })
     }
 
     pub fn shake_hands(&mut self) -> Result<(), Failure> {
         let handshake = self.entrant.dialect.handshake();
         self.process.send(handshake.to_owned())?;
         let (options, name) = (&mut self.options, &mut self.name);
-        await_word(&mut self.process, &format!("{handshake}ok"), self.venue.patience, |line| {
-            match &line.split_whitespace().collect::<Vec<_>>()[..] {
-                ["id", "name", words @ ..] => *name = Some(words.join(" ").chars().take(100).collect()),
+        await_word(
+            &mut self.process,
+            &format!("{handshake}ok"),
+            self.venue.patience,
+            |line| match &line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["id", "name", words @ ..] => {
+                    *name = Some(words.join(" ").chars().take(100).collect())
+                }
                 ["option", "name", words @ ..] => options.list(words),
                 _ => {}
-            }
-        })
+            },
+        )
     }
 
     /// The commands that set the referee's options, where listed, and then the user's.
@@ -86,26 +112,52 @@ impl<'a> Player<'a> {
         let mut rules = self.venue.options();
         rules.extend(self.entrant.dialect.options(self.venue.rules.variant)?);
         let is_superseded = |name| name == "UCI_Variant" && self.options.has("Variant");
-        let referees = rules.iter()
+        let referees = rules
+            .iter()
             .map(|(name, value)| (*name, value))
             .filter(|&(name, _)| self.options.has(name) && !is_superseded(name));
-        let users = self.entrant.options.iter().map(|(name, value)| (name.as_str(), value));
-        referees.chain(users).map(|(name, value)| self.options.command(name, value)).collect()
+        let users = self
+            .entrant
+            .options
+            .iter()
+            .map(|(name, value)| (name.as_str(), value));
+        referees
+            .chain(users)
+            .map(|(name, value)| self.options.command(name, value))
+            .collect()
     }
 
     /// Sends `commands` and whatever else precedes a game, and waits until the engine is ready.
-    pub fn begin_game(&mut self, mut commands: Vec<String>, opponents: &str) -> Result<(), Failure> {
-        let is_users = self.entrant.options.iter().any(|(name, _)| name.eq_ignore_ascii_case(OPPONENT));
+    pub fn begin_game(
+        &mut self,
+        mut commands: Vec<String>,
+        opponents: &str,
+    ) -> Result<(), Failure> {
+        let is_users = self
+            .entrant
+            .options
+            .iter()
+            .any(|(name, _)| name.eq_ignore_ascii_case(OPPONENT));
         if !is_users {
-            commands.extend(self.options.command(OPPONENT, &format!("none none computer {opponents}")));
+            commands.extend(
+                self.options
+                    .command(OPPONENT, &format!("none none computer {opponents}")),
+            );
         }
         commands.push(self.entrant.dialect.new_game().to_owned());
         self.synchronise(commands)
     }
 
     /// Asks for the next token. `clocks` has an entry for each seat.
-    pub fn think(&mut self, game: &Game, moves: &str, clocks: &[Option<Clock>]) -> Result<Answer, Failure> {
-        let Entrant { dialect, limits, .. } = *self.entrant;
+    pub fn think(
+        &mut self,
+        game: &Game,
+        moves: &str,
+        clocks: &[Option<Clock>],
+    ) -> Result<Answer, Failure> {
+        let Entrant {
+            dialect, limits, ..
+        } = *self.entrant;
         let own = clocks[game.turn()];
         // The protocols know two clocks, so with more seats an engine sees its own in both.
         let pair = clocks.try_into().unwrap_or([own; 2]);
@@ -114,7 +166,11 @@ impl<'a> Player<'a> {
         let started = Instant::now();
         self.process.send(request)?;
 
-        let mut search = Search { dialect, started, thinking: Thinking::default() };
+        let mut search = Search {
+            dialect,
+            started,
+            thinking: Thinking::default(),
+        };
         if let Some(budget) = dialect.stop_after(limits, own) {
             if let Some(answer) = search.listen(&mut self.process, budget)? {
                 return Ok(answer.seen_from(game, dialect));
@@ -123,7 +179,10 @@ impl<'a> Player<'a> {
         }
         let (allowed, cause) = self.allowance(limits, own);
         let late = || cause.because(format!("no move within {} ms", allowed.as_millis()));
-        let answer = search.listen(&mut self.process, allowed)?.filter(|answer| answer.time <= allowed).ok_or_else(late)?;
+        let answer = search
+            .listen(&mut self.process, allowed)?
+            .filter(|answer| answer.time <= allowed)
+            .ok_or_else(late)?;
         if dialect == Dialect::Sanmill {
             // A `stop` that came just too late has an answer of its own, which must not pass for the next move.
             self.synchronise(Vec::new())?;
@@ -150,9 +209,17 @@ impl<'a> Player<'a> {
 }
 
 /// Reads up to a line that is just `word`, and shows the others to `other`.
-fn await_word(process: &mut Process, word: &str, patience: Duration, mut other: impl FnMut(&str)) -> Result<(), Failure> {
+fn await_word(
+    process: &mut Process,
+    word: &str,
+    patience: Duration,
+    mut other: impl FnMut(&str),
+) -> Result<(), Failure> {
     let deadline = Instant::now() + patience;
-    while let Some(line) = process.receive(deadline)?.filter(|line| line.arrived <= deadline) {
+    while let Some(line) = process
+        .receive(deadline)?
+        .filter(|line| line.arrived <= deadline)
+    {
         match line.text.trim_start_matches('\u{feff}').trim() {
             text if text == word => return Ok(()),
             text => other(text),
@@ -170,16 +237,26 @@ struct Search {
 
 impl Search {
     /// The answer, unless `limit` passes first.
-    fn listen(&mut self, process: &mut Process, limit: Duration) -> Result<Option<Answer>, Failure> {
+    fn listen(
+        &mut self,
+        process: &mut Process,
+        limit: Duration,
+    ) -> Result<Option<Answer>, Failure> {
         while let Some(Line { text, arrived }) = process.receive(self.started + limit)? {
             let time = arrived.saturating_duration_since(self.started);
             if let Some(token) = self.thinking.hear(&text, self.dialect) {
-                return Ok(Some(Answer { token: token.to_owned(), thinking: self.thinking, time }));
+                return Ok(Some(Answer {
+                    token: token.to_owned(),
+                    thinking: self.thinking,
+                    time,
+                }));
             }
             if let Some(error) = text.strip_prefix("info string sanmill_error ") {
                 let error: serde_json::Value = serde_json::from_str(error).unwrap_or_default();
                 let code = echo(error["code"].as_str().unwrap_or_default());
-                return Err(Cause::IllegalMove.because(format!("it gives the error '{code}' for a move")));
+                return Err(
+                    Cause::IllegalMove.because(format!("it gives the error '{code}' for a move"))
+                );
             }
             if time > limit {
                 break;

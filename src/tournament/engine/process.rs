@@ -2,9 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
 use std::time::{Duration, Instant};
 use std::{iter, thread};
 
@@ -47,7 +47,11 @@ struct Tap(Option<(Arc<Log>, String)>);
 
 impl Process {
     /// On Linux the process ends with the calling thread, even if the match is killed outright.
-    pub fn spawn(entrant: &Entrant, log: Option<&Arc<Log>>, stop: Arc<AtomicBool>) -> io::Result<Self> {
+    pub fn spawn(
+        entrant: &Entrant,
+        log: Option<&Arc<Log>>,
+        stop: Arc<AtomicBool>,
+    ) -> io::Result<Self> {
         let tap = Tap(log.map(|log| (Arc::clone(log), log.label(&entrant.label()))));
         let (stdin, to_stdin) = io::pipe()?;
         let (from_stdout, stdout) = io::pipe()?;
@@ -57,13 +61,27 @@ impl Process {
         let (complaints, last_complaint) = mpsc::sync_channel(1);
         let complaint_tap = tap.clone();
         thread::Builder::new().spawn(move || feed(to_stdin, &requests))?;
-        thread::Builder::new().spawn(move || lines(from_stdout).try_for_each(|line| answers.send(line)))?;
-        thread::Builder::new().spawn(move || complaints.send(last_line(from_stderr, &complaint_tap)))?;
+        thread::Builder::new()
+            .spawn(move || lines(from_stdout).try_for_each(|line| answers.send(line)))?;
+        thread::Builder::new()
+            .spawn(move || complaints.send(last_line(from_stderr, &complaint_tap)))?;
 
         let mut command = command(entrant)?;
-        command.stdin(Stdio::from(stdin)).stdout(stdout).stderr(stderr);
+        command
+            .stdin(Stdio::from(stdin))
+            .stdout(stdout)
+            .stderr(stderr);
         let child = spawn_contained(command)?;
-        Ok(Self { child, input, output, last_complaint, answer_lines: 0, answer_bytes: 0, stop, tap })
+        Ok(Self {
+            child,
+            input,
+            output,
+            last_complaint,
+            answer_lines: 0,
+            answer_bytes: 0,
+            stop,
+            tap,
+        })
     }
 
     /// Sends lines in one write. A process that has died shows when its answer is awaited.
@@ -123,7 +141,11 @@ impl Process {
         let complaint = self.last_complaint.recv_timeout(GRACE).unwrap_or_default();
         let status = self.end().unwrap_or_else(|| "its output ended".to_owned());
         let complaint: String = complaint.chars().take(200).collect();
-        Cause::Crash.because(if complaint.is_empty() { status } else { format!("{status}; {complaint}") })
+        Cause::Crash.because(if complaint.is_empty() {
+            status
+        } else {
+            format!("{status}; {complaint}")
+        })
     }
 
     /// Kills the process and all that it started, and tells how it ended.
@@ -143,15 +165,23 @@ impl Drop for Process {
 impl Tap {
     fn write(&self, direction: char, text: &str) {
         if let Some((log, label)) = &self.0 {
-            text.lines().for_each(|line| log.write(label, direction, line));
+            text.lines()
+                .for_each(|line| log.write(label, direction, line));
         }
     }
 }
 
 /// A relative path is looked for in the engine's folder, then in the current one, then on `PATH`.
 fn command(entrant: &Entrant) -> io::Result<Command> {
-    let in_folder = entrant.folder.as_ref().map(|folder| folder.join(&entrant.command));
-    let program = match in_folder.iter().chain([&entrant.command]).find(|path| path.is_file()) {
+    let in_folder = entrant
+        .folder
+        .as_ref()
+        .map(|folder| folder.join(&entrant.command));
+    let program = match in_folder
+        .iter()
+        .chain([&entrant.command])
+        .find(|path| path.is_file())
+    {
         Some(path) => std::path::absolute(path)?,
         None => entrant.command.clone(),
     };
@@ -174,12 +204,16 @@ fn spawn_contained(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
         command.wrap(process_wrap::std::PropagateThreadDeath::new(SIGKILL)?);
     }
     #[cfg(windows)]
-    command.wrap(process_wrap::std::KillOnDrop).wrap(process_wrap::std::JobObject);
+    command
+        .wrap(process_wrap::std::KillOnDrop)
+        .wrap(process_wrap::std::JobObject);
     command.spawn()
 }
 
 fn feed(mut stdin: impl Write, requests: &Receiver<String>) -> io::Result<()> {
-    requests.iter().try_for_each(|text| stdin.write_all(text.as_bytes()))
+    requests
+        .iter()
+        .try_for_each(|text| stdin.write_all(text.as_bytes()))
 }
 
 /// The lines of a stream. One that is too long comes in pieces, each just over the limit.
@@ -189,10 +223,16 @@ fn lines(stream: impl Read) -> impl Iterator<Item = Line> {
     iter::from_fn(move || {
         bytes.clear();
         let mut piece = stream.by_ref().take(MAX_LINE_BYTES as u64 + 1);
-        piece.read_until(b'\n', &mut bytes).ok().filter(|&count| count > 0)?;
+        piece
+            .read_until(b'\n', &mut bytes)
+            .ok()
+            .filter(|&count| count > 0)?;
         bytes.pop_if(|last| *last == b'\n');
         bytes.pop_if(|last| *last == b'\r');
-        Some(Line { text: String::from_utf8_lossy(&bytes).into_owned(), arrived: Instant::now() })
+        Some(Line {
+            text: String::from_utf8_lossy(&bytes).into_owned(),
+            arrived: Instant::now(),
+        })
     })
 }
 

@@ -80,14 +80,24 @@ mod tests {
     fn heard(dialect: Dialect, output: &str) -> (String, Option<u32>, Option<&str>) {
         let mut thinking = Thinking::default();
         let best = output.lines().find_map(|line| thinking.hear(line, dialect));
-        (thinking.score.map(|score| score.to_string()).unwrap_or_default(), thinking.depth, best)
+        (
+            thinking
+                .score
+                .map(|score| score.to_string())
+                .unwrap_or_default(),
+            thinking.depth,
+            best,
+        )
     }
 
     #[test]
     fn keeps_the_latest_of_the_best_line() {
         let output = "info depth 1 score cp 5\ninfo depth 2 multipv 1 score cp -35 pv d2\n\
             info depth 2 multipv 2 score cp -90\ninfo string depth 9 bestmove a1\ninfo nodes 7\nbestmove d2 ponder d6";
-        assert_eq!(heard(Dialect::Uci, output), ("-0.35".into(), Some(2), Some("d2")));
+        assert_eq!(
+            heard(Dialect::Uci, output),
+            ("-0.35".into(), Some(2), Some("d2"))
+        );
     }
 
     #[test]
@@ -97,12 +107,18 @@ mod tests {
         assert_eq!(heard(Dialect::Gbgp, "info score eval 120").0, "+1.20");
         assert_eq!(heard(Dialect::Gbgp, "info score win -2").0, "-M2");
         let line = "info depth 9 score cp 4 nodes 1 bestmove xg7";
-        assert_eq!(heard(Dialect::Sanmill, line), ("+0.04".into(), Some(9), Some("xg7")));
+        assert_eq!(
+            heard(Dialect::Sanmill, line),
+            ("+0.04".into(), Some(9), Some("xg7"))
+        );
         assert_eq!(heard(Dialect::Uci, line).2, None);
     }
 
     #[test]
     fn nonsense_is_no_score() {
-        assert_eq!(heard(Dialect::Uci, "info depth -1 score cp 99999999999\nbestmove"), (String::new(), None, Some("")));
+        assert_eq!(
+            heard(Dialect::Uci, "info depth -1 score cp 99999999999\nbestmove"),
+            (String::new(), None, Some(""))
+        );
     }
 }

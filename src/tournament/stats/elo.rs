@@ -38,7 +38,12 @@ impl Pairs {
 
     /// How many two-game pairs scored 0, 1/2, 1, 3/2 and 2 points.
     pub fn pentanomial(&self) -> [u64; 5] {
-        [0, 1, 2, 3, 4].map(|halves| self.counts.get(&Pair::of_halves(halves)).copied().unwrap_or(0))
+        [0, 1, 2, 3, 4].map(|halves| {
+            self.counts
+                .get(&Pair::of_halves(halves))
+                .copied()
+                .unwrap_or(0)
+        })
     }
 
     /// The mean score of a game, from 0 to 1.
@@ -49,11 +54,16 @@ impl Pairs {
     /// The rating that this score earns against `opponents` equal players a game.
     pub fn rating(&self, opponents: f64) -> Rating {
         let score = self.score();
-        let spread = self.sum(|pair| (pair.points.as_f64() - score * f64::from(pair.games)).powi(2));
+        let spread =
+            self.sum(|pair| (pair.points.as_f64() - score * f64::from(pair.games)).powi(2));
         let margin = Z_95 * spread.sqrt() / self.games();
         // Pairs that all scored alike say nothing about the variance.
         let bound = |score| elo(score, opponents).filter(|_| margin > 1e-9);
-        Rating { elo: elo(score, opponents), low: bound(score - margin), high: bound(score + margin) }
+        Rating {
+            elo: elo(score, opponents),
+            low: bound(score - margin),
+            high: bound(score + margin),
+        }
     }
 
     fn games(&self) -> f64 {
@@ -61,13 +71,18 @@ impl Pairs {
     }
 
     fn sum(&self, term: impl Fn(Pair) -> f64) -> f64 {
-        self.counts.iter().fold(0.0, |sum, (&pair, &count)| sum + term(pair) * count as f64)
+        self.counts
+            .iter()
+            .fold(0.0, |sum, (&pair, &count)| sum + term(pair) * count as f64)
     }
 }
 
 impl Pair {
     fn of_halves(halves: u32) -> Self {
-        Self { games: 2, points: Points::fraction(halves, 2) }
+        Self {
+            games: 2,
+            points: Points::fraction(halves, 2),
+        }
     }
 }
 
@@ -99,13 +114,18 @@ pub(super) mod tests {
     }
 
     fn pairs_of(pentanomial: [u64; 5]) -> Pairs {
-        Pairs { counts: (0..5).map(Pair::of_halves).zip(pentanomial).collect() }
+        Pairs {
+            counts: (0..5).map(Pair::of_halves).zip(pentanomial).collect(),
+        }
     }
 
     fn assert_rating(pairs: &Pairs, elo: f64, margin: f64) {
         let rating = pairs.rating(1.0);
         assert!((rating.elo.unwrap() - elo).abs() < 0.02, "{rating:?}");
-        assert!(((rating.high.unwrap() - rating.low.unwrap()) / 2.0 - margin).abs() < 0.02, "{rating:?}");
+        assert!(
+            ((rating.high.unwrap() - rating.low.unwrap()) / 2.0 - margin).abs() < 0.02,
+            "{rating:?}"
+        );
     }
 
     /// The figures are those that fastchess publishes in its tests.
@@ -114,7 +134,10 @@ pub(super) mod tests {
         assert_rating(&pairs_of([34, 54, 63, 64, 75]), 55.58, 27.65);
         assert_rating(&pairs_of([332, 433, 498, 333, 334]), -8.64, 10.33);
         assert_rating(&pairs_of([7895, 8757, 5685, 568, 9999]), -21.04, 2.95);
-        let single = |halves| Pair { games: 1, points: Points::fraction(halves, 2) };
+        let single = |halves| Pair {
+            games: 1,
+            points: Points::fraction(halves, 2),
+        };
         let counts = BTreeMap::from([(single(2), 136), (single(0), 96), (single(1), 111)]);
         assert_rating(&Pairs { counts }, 40.70, 30.43);
     }
@@ -125,7 +148,9 @@ pub(super) mod tests {
         let covers = |_: &u32| {
             let mut pairs = Pairs::default();
             for _ in 0..200 {
-                pairs.add(Pair::of_halves(random_pair(expected_score(40.0), &mut rng) as u32));
+                pairs.add(Pair::of_halves(
+                    random_pair(expected_score(40.0), &mut rng) as u32
+                ));
             }
             let rating = pairs.rating(1.0);
             (rating.low.unwrap()..rating.high.unwrap()).contains(&40.0)
@@ -136,10 +161,20 @@ pub(super) mod tests {
 
     #[test]
     fn a_figure_that_the_games_do_not_bound_is_left_out() {
-        let unknown = Rating { elo: None, low: None, high: None };
+        let unknown = Rating {
+            elo: None,
+            low: None,
+            high: None,
+        };
         assert_eq!(Pairs::default().rating(1.0), unknown);
         assert_eq!(pairs_of([0, 0, 0, 0, 9]).rating(1.0), unknown);
-        assert_eq!(pairs_of([0, 0, 9, 0, 0]).rating(1.0), Rating { elo: Some(0.0), ..unknown });
+        assert_eq!(
+            pairs_of([0, 0, 9, 0, 0]).rating(1.0),
+            Rating {
+                elo: Some(0.0),
+                ..unknown
+            }
+        );
     }
 
     #[test]

@@ -33,7 +33,8 @@ pub struct EngineReport {
 
 impl Report {
     pub fn is_decided(&self) -> bool {
-        self.sprt.is_some_and(|evidence| evidence.accepted.is_some())
+        self.sprt
+            .is_some_and(|evidence| evidence.accepted.is_some())
     }
 
     /// The first engine's standing, in a line.
@@ -41,22 +42,55 @@ impl Report {
         let Some(first) = self.engines.first() else {
             return String::new();
         };
-        let EngineReport { name, wins, draws, losses, .. } = first;
-        let llr = self.sprt.map(|evidence| format!(", LLR {:.2}", evidence.llr)).unwrap_or_default();
-        format!("{name} +{wins} ={draws} -{losses} ({:.1}%){llr}", 100.0 * first.score)
+        let EngineReport {
+            name,
+            wins,
+            draws,
+            losses,
+            ..
+        } = first;
+        let llr = self
+            .sprt
+            .map(|evidence| format!(", LLR {:.2}", evidence.llr))
+            .unwrap_or_default();
+        format!(
+            "{name} +{wins} ={draws} -{losses} ({:.1}%){llr}",
+            100.0 * first.score
+        )
     }
 
     fn table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut ranked: Vec<_> = self.engines.iter().collect();
         ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let longest = ranked.iter().map(|engine| engine.name.chars().count()).max();
+        let longest = ranked
+            .iter()
+            .map(|engine| engine.name.chars().count())
+            .max();
         let width = longest.unwrap_or(0).clamp("Name".len(), 60);
-        writeln!(f, "Rank  {:width$}   Games    Wins   Draws  Losses   Score     Elo  95% interval", "Name")?;
+        writeln!(
+            f,
+            "Rank  {:width$}   Games    Wins   Draws  Losses   Score     Elo  95% interval",
+            "Name"
+        )?;
         for (rank, engine) in (1..).zip(ranked) {
-            let EngineReport { name, games, wins, draws, losses, .. } = engine;
+            let EngineReport {
+                name,
+                games,
+                wins,
+                draws,
+                losses,
+                ..
+            } = engine;
             let [elo, low, high] = [engine.elo, engine.elo_low, engine.elo_high].map(signed);
-            let interval = if low == high { low } else { format!("{low} to {high}") };
-            write!(f, "{rank:4}  {name:width$} {games:7} {wins:7} {draws:7} {losses:7}")?;
+            let interval = if low == high {
+                low
+            } else {
+                format!("{low} to {high}")
+            };
+            write!(
+                f,
+                "{rank:4}  {name:width$} {games:7} {wins:7} {draws:7} {losses:7}"
+            )?;
             writeln!(f, " {:6.1}% {elo:>7}  {interval}", 100.0 * engine.score)?;
         }
         Ok(())
@@ -64,7 +98,9 @@ impl Report {
 }
 
 fn signed(elo: Option<f64>) -> String {
-    elo.map_or("?".to_owned(), |elo| format!("{elo:+.1}").replace("-0.0", "+0.0"))
+    elo.map_or("?".to_owned(), |elo| {
+        format!("{elo:+.1}").replace("-0.0", "+0.0")
+    })
 }
 
 impl Display for Report {
@@ -74,17 +110,36 @@ impl Display for Report {
         if let [first, _] = &self.engines[..] {
             writeln!(f, "Ptnml(0-2) of {}: {:?}", first.name, first.pentanomial)?;
         }
-        for engine in self.engines.iter().filter(|engine| !engine.forfeits.is_empty()) {
-            let causes: Vec<_> = engine.forfeits.iter().map(|(cause, count)| format!("{cause} {count}")).collect();
+        for engine in self
+            .engines
+            .iter()
+            .filter(|engine| !engine.forfeits.is_empty())
+        {
+            let causes: Vec<_> = engine
+                .forfeits
+                .iter()
+                .map(|(cause, count)| format!("{cause} {count}"))
+                .collect();
             writeln!(f, "Forfeits by {}: {}", engine.name, causes.join(", "))?;
         }
-        if let Some(Evidence { test, llr, lower, upper, accepted }) = self.sprt {
+        if let Some(Evidence {
+            test,
+            llr,
+            lower,
+            upper,
+            accepted,
+        }) = self.sprt
+        {
             let verdict = match accepted {
                 Some(Hypothesis::H0) => "H0 accepted",
                 Some(Hypothesis::H1) => "H1 accepted",
                 None => "undecided",
             };
-            writeln!(f, "SPRT [{}, {}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {verdict}", test.elo0, test.elo1)?;
+            writeln!(
+                f,
+                "SPRT [{}, {}]: LLR {llr:.2} ({lower:.2}, {upper:.2}), {verdict}",
+                test.elo0, test.elo1
+            )?;
         }
         Ok(())
     }

@@ -56,7 +56,13 @@ pub struct Evidence {
 impl Sprt {
     /// Reads `elo0=E elo1=E [alpha=P] [beta=P] [model=M]`.
     pub fn from_words(words: &[String]) -> Result<Self, String> {
-        let mut test = Self { elo0: f64::NAN, elo1: f64::NAN, alpha: 0.05, beta: 0.05, model: Model::Logistic };
+        let mut test = Self {
+            elo0: f64::NAN,
+            elo1: f64::NAN,
+            alpha: 0.05,
+            beta: 0.05,
+            model: Model::Logistic,
+        };
         for word in words {
             match key_and_value(word)? {
                 (key @ "elo0", value) => test.elo0 = number(key, value, -MAX_ELO..=MAX_ELO)?,
@@ -71,15 +77,25 @@ impl Sprt {
                 }
             }
         }
-        (test.elo0 < test.elo1).then_some(test).ok_or("it needs elo0=E and a greater elo1=E".into())
+        (test.elo0 < test.elo1)
+            .then_some(test)
+            .ok_or("it needs elo0=E and a greater elo1=E".into())
     }
 
     pub fn weigh(self, pentanomial: [u64; 5]) -> Evidence {
         let llr = self.log_likelihood_ratio(pentanomial);
         let lower = (self.beta / (1.0 - self.alpha)).ln();
         let upper = ((1.0 - self.beta) / self.alpha).ln();
-        let accepted = (llr <= lower).then_some(Hypothesis::H0).or((llr >= upper).then_some(Hypothesis::H1));
-        Evidence { test: self, llr, lower, upper, accepted }
+        let accepted = (llr <= lower)
+            .then_some(Hypothesis::H0)
+            .or((llr >= upper).then_some(Hypothesis::H1));
+        Evidence {
+            test: self,
+            llr,
+            lower,
+            upper,
+            accepted,
+        }
     }
 
     fn log_likelihood_ratio(self, pentanomial: [u64; 5]) -> f64 {
@@ -87,7 +103,10 @@ impl Sprt {
         let total: f64 = counts.iter().sum();
         let seen = counts.map(|count| count / total);
         let [h0, h1] = [self.elo0, self.elo1].map(|elo| self.model.likeliest(seen, elo));
-        dot(pentanomial.map(|count| count as f64), array::from_fn(|i| (h1[i] / h0[i]).ln()))
+        dot(
+            pentanomial.map(|count| count as f64),
+            array::from_fn(|i| (h1[i] / h0[i]).ln()),
+        )
     }
 }
 
@@ -95,7 +114,9 @@ impl Model {
     /// Of the distributions that are worth `elo`, the one that best explains what was `seen`.
     fn likeliest(self, seen: PerResult, elo: f64) -> PerResult {
         match self {
-            Self::Logistic => likeliest_with_zero_mean(seen, SCORES.map(|s| s - expected_score(elo))),
+            Self::Logistic => {
+                likeliest_with_zero_mean(seen, SCORES.map(|s| s - expected_score(elo)))
+            }
             Self::Normalized => {
                 // The lead in standard deviations is not linear in the distribution, so iterate.
                 let lead = elo * SQRT_2 * LN_10 / 800.0;
@@ -127,7 +148,9 @@ fn likeliest_with_zero_mean(seen: PerResult, values: PerResult) -> PerResult {
 }
 
 fn dot(left: PerResult, right: PerResult) -> f64 {
-    left.into_iter().zip(right).fold(0.0, |sum, (a, b)| sum + a * b)
+    left.into_iter()
+        .zip(right)
+        .fold(0.0, |sum, (a, b)| sum + a * b)
 }
 
 #[cfg(test)]
@@ -148,8 +171,16 @@ mod tests {
         for (test, pairs, expected) in [
             ("elo0=0.5 elo1=2.5", [223, 9863, 21279, 10037, 246], -3.07),
             ("elo0=0 elo1=2", [871, 26175, 55983, 26678, 821], -4.98),
-            ("elo0=0 elo1=2 model=normalized", [365, 16618, 36229, 16974, 390], 2.25),
-            ("elo0=-1.75 elo1=0.25 model=normalized", [127, 4883, 10712, 5150, 104], 3.01),
+            (
+                "elo0=0 elo1=2 model=normalized",
+                [365, 16618, 36229, 16974, 390],
+                2.25,
+            ),
+            (
+                "elo0=-1.75 elo1=0.25 model=normalized",
+                [127, 4883, 10712, 5150, 104],
+                3.01,
+            ),
             ("elo0=0 elo1=5 model=normalized", [0, 0, 0, 0, 5550], 111.82),
         ] {
             let llr = sprt(test).unwrap().weigh(pairs).llr;
@@ -171,8 +202,14 @@ mod tests {
                     }
                 }
             };
-            let errors = (0..1000).map(run).filter(|&accepted| accepted == wrong).count();
-            assert!((25..=65).contains(&errors), "{errors} of 1000 at {true_elo} Elo");
+            let errors = (0..1000)
+                .map(run)
+                .filter(|&accepted| accepted == wrong)
+                .count();
+            assert!(
+                (25..=65).contains(&errors),
+                "{errors} of 1000 at {true_elo} Elo"
+            );
         }
     }
 
@@ -188,7 +225,13 @@ mod tests {
 
     #[test]
     fn refuses_bounds_that_make_no_test() {
-        for text in ["elo0=5 elo1=5", "elo1=5", "elo0=0 elo1=nan", "elo0=0 elo1=5 alpha=1", "elo0=0 elo1=5 x=1"] {
+        for text in [
+            "elo0=5 elo1=5",
+            "elo1=5",
+            "elo0=0 elo1=nan",
+            "elo0=0 elo1=5 alpha=1",
+            "elo0=0 elo1=5 x=1",
+        ] {
             assert!(sprt(text).is_err(), "{text}");
         }
     }

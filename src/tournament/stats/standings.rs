@@ -40,15 +40,28 @@ enum FirstSeat {
 impl Standings {
     /// Standings that list these engines from the start.
     pub fn of(names: impl IntoIterator<Item = String>) -> Self {
-        let tally = |index| Tally { first_seat: Some(FirstSeat::Entered(index)), ..Tally::default() };
-        let engines = names.into_iter().enumerate().map(|(index, name)| (name, tally(index))).collect();
-        Self { engines, ..Self::default() }
+        let tally = |index| Tally {
+            first_seat: Some(FirstSeat::Entered(index)),
+            ..Tally::default()
+        };
+        let engines = names
+            .into_iter()
+            .enumerate()
+            .map(|(index, name)| (name, tally(index)))
+            .collect();
+        Self {
+            engines,
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, entry: Entry) {
         self.games += 1;
         for (seat, (name, &points)) in entry.names.iter().zip(entry.score.by_seat()).enumerate() {
-            let scheduled = entry.origin.as_ref().map(|origin| FirstSeat::Scheduled(origin.slot, seat));
+            let scheduled = entry
+                .origin
+                .as_ref()
+                .map(|origin| FirstSeat::Scheduled(origin.slot, seat));
             let here = scheduled.unwrap_or(FirstSeat::Read(self.games, seat));
             let tally = self.engines.entry(name.clone()).or_default();
             tally.first_seat = Some(tally.first_seat.map_or(here, |first| first.min(here)));
@@ -62,19 +75,37 @@ impl Standings {
         let mut closed = self.clone();
         self.open_pairs.values().for_each(|legs| closed.close(legs));
         let mut tallies: Vec<_> = closed.engines.into_iter().collect();
-        tallies.sort_by(|(a_name, a), (b_name, b)| (a.first_seat, a_name).cmp(&(b.first_seat, b_name)));
-        let engines: Vec<_> = tallies.into_iter().map(|(name, tally)| tally.report(name)).collect();
-        let sprt = sprt.zip(engines.first()).map(|(test, first)| test.weigh(first.pentanomial));
-        Report { games: self.games, engines, sprt }
+        tallies.sort_by(|(a_name, a), (b_name, b)| {
+            (a.first_seat, a_name).cmp(&(b.first_seat, b_name))
+        });
+        let engines: Vec<_> = tallies
+            .into_iter()
+            .map(|(name, tally)| tally.report(name))
+            .collect();
+        let sprt = sprt
+            .zip(engines.first())
+            .map(|(test, first)| test.weigh(first.pentanomial));
+        Report {
+            games: self.games,
+            engines,
+            sprt,
+        }
     }
 
     fn pair_up(&mut self, entry: Entry) {
         let Some(origin) = &entry.origin else {
             return self.close(&[entry]);
         };
-        let (key, slot, seats) = ((origin.match_id.clone(), origin.slot.pair), origin.slot, entry.names.len());
+        let (key, slot, seats) = (
+            (origin.match_id.clone(), origin.slot.pair),
+            origin.slot,
+            entry.names.len(),
+        );
         let mut legs = self.open_pairs.remove(&key).unwrap_or_default();
-        let is_replayed = legs.iter().filter_map(|leg| leg.origin.as_ref()).any(|leg| leg.slot == slot);
+        let is_replayed = legs
+            .iter()
+            .filter_map(|leg| leg.origin.as_ref())
+            .any(|leg| leg.slot == slot);
         if is_replayed {
             self.close(&std::mem::take(&mut legs));
         }
@@ -88,13 +119,20 @@ impl Standings {
 
     fn close(&mut self, legs: &[Entry]) {
         let mut pairs: HashMap<&String, Pair> = HashMap::new();
-        for (name, &points) in legs.iter().flat_map(|leg| leg.names.iter().zip(leg.score.by_seat())) {
+        for (name, &points) in legs
+            .iter()
+            .flat_map(|leg| leg.names.iter().zip(leg.score.by_seat()))
+        {
             let pair = pairs.entry(name).or_default();
             pair.games += 1;
             pair.points += points;
         }
         for (name, pair) in pairs {
-            self.engines.entry(name.clone()).or_default().pairs.add(pair);
+            self.engines
+                .entry(name.clone())
+                .or_default()
+                .pairs
+                .add(pair);
         }
     }
 }
@@ -127,7 +165,10 @@ impl Tally {
             elo_low: rating.low,
             elo_high: rating.high,
             pentanomial: self.pairs.pentanomial(),
-            forfeits: forfeits.into_iter().filter(|&(_, count)| count > 0).collect(),
+            forfeits: forfeits
+                .into_iter()
+                .filter(|&(_, count)| count > 0)
+                .collect(),
         }
     }
 }
