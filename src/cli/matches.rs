@@ -13,7 +13,7 @@ use super::report::ReportArgs;
 use super::scoreboard::Scoreboard;
 use crate::game::Rules;
 use crate::tournament::{
-    self, Archive, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard, Venue,
+    self, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard, Venue,
 };
 
 const MAX_ENGINES: usize = 64;
@@ -92,17 +92,11 @@ fn seconds(text: &str) -> Result<Duration, String> {
 impl Match {
     pub fn run(self) -> Result<(), Problem> {
         let plan = self.plan()?;
-        let archive = self
-            .pgn
-            .as_deref()
-            .map(|path| Archive::open(path).map_err(|error| Problem::in_file(path, error)));
-        let archive = archive.transpose()?;
         let interrupted = stop_on_interrupt(Arc::clone(&plan.venue.stop))?;
         let scoreboard = Scoreboard::new(plan.schedule.total(), self.pgn.as_deref());
-        let report = plan.run(archive, |event| scoreboard.show(&event));
+        let report = plan.run(|event| scoreboard.show(&event));
         drop(scoreboard);
-        self.style
-            .print(&report.map_err(|error| Problem::Failed(error.to_string()))?)?;
+        self.style.print(&report?)?;
         if interrupted.load(Ordering::Relaxed) {
             let advice = if self.pgn.is_some() {
                 "; --resume goes on from here"
@@ -134,6 +128,7 @@ impl Match {
             venue: self.venue(&rules)?,
             concurrency: self.concurrency.into(),
             sprt,
+            pgn: self.pgn.clone(),
             resume: self.resume,
         })
     }

@@ -121,16 +121,17 @@ impl<'a> Draft<'a> {
         is_first && self.words > 1 && !self.in_variation() && is_beyond()
     }
 
-    /// Whether this is a bare list with no move numbers, in which no man can be placed any more.
-    pub fn is_list_past_placing(&self) -> bool {
-        let is_past_placing = |game: &Game| {
-            game.legal_moves().iter().all(|legal| legal.contains('-'))
-                && matches!(game, Game::Morris(_))
+    pub fn is_unnumbered_list(&self) -> bool {
+        !self.is_pgn() && self.numbers.is_unused()
+    }
+
+    /// Whether this is a game of Morris in which no man can be placed next.
+    pub fn is_past_placing(&self) -> bool {
+        let Some(Game::Morris(game)) = &self.game else {
+            return false;
         };
-        !self.is_pgn()
-            && self.numbers.is_unused()
-            && !self.in_variation()
-            && self.game.as_ref().is_some_and(is_past_placing)
+        let position = game.position();
+        !self.in_variation() && (position.hand(position.turn()) == 0 || game.outcome().is_some())
     }
 
     /// Starts play from a position, or from the usual one.

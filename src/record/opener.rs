@@ -102,6 +102,9 @@ fn after<'a>(keyword: &str, text: &'a str) -> Option<&'a str> {
 
 /// Loose, so that a position with a slip in it is refused for that slip.
 fn starts_with_position(line: &str) -> bool {
+    if line.starts_with(['[', '{', '(', ';']) {
+        return false;
+    }
     if let Some(rest) = after("morra", line) {
         return rest
             .split_whitespace()

@@ -9,26 +9,22 @@ use super::entry::EVENT;
 /// Longer than any game that a match writes.
 const TAIL_BYTES: u64 = 4 << 20;
 
-/// Each change is made under a lock, so that shards may share one file.
+/// Each change is made under a lock, so that shards may share one file. Errors name the file.
 #[derive(Debug)]
-pub struct Archive {
+pub struct Archive<'a> {
+    path: &'a Path,
     file: File,
     /// A pipe or a terminal can only be written to.
     is_regular: bool,
 }
 
-impl Archive {
+impl<'a> Archive<'a> {
     /// Opens or creates the file, and drops a game that a kill left half written.
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub fn open(path: &'a Path) -> io::Result<Self> {
         let is_regular = path.metadata().map_or(true, |metadata| metadata.is_file());
         // Not in append mode, in which Windows refuses to shorten a file.
-        let file = File::options()
-            .create(true)
-            .truncate(false)
-            .read(is_regular)
-            .write(true)
-            .open(path)?;
-        let mut archive = Self { file, is_regular };
+        let file = File::options().create(true).truncate(false).read(is_regular).write(true).open(path);
+        let mut archive = Self { path, file: file.map_err(|error| naming(path, &error))?, is_regular };
         if is_regular {
             archive.locked(mend)?;
         }
@@ -37,12 +33,11 @@ impl Archive {
 
     pub fn append(&mut self, game: &str) -> io::Result<()> {
         if !self.is_regular {
-            return self.file.write_all(game.as_bytes());
+            return self.locked(|file| file.write_all(game.as_bytes()));
         }
         self.locked(|file| {
             let length = file.seek(SeekFrom::End(0))?;
-            file.write_all(game.as_bytes())
-                .or_else(|error| file.set_len(length).and(Err(error)))
+            file.write_all(game.as_bytes()).or_else(|error| file.set_len(length).and(Err(error)))
         })
     }
 
@@ -53,13 +48,15 @@ impl Archive {
 
     fn locked<T>(&mut self, change: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
         // Some network file systems have no locks; one match at a time works there too.
-        let is_locked = self.file.lock().is_ok();
+        let is_locked = self.is_regular && self.file.lock().is_ok();
         let result = change(&mut self.file);
-        if is_locked {
-            self.file.unlock()?;
-        }
-        result
+        let unlocked = if is_locked { self.file.unlock() } else { Ok(()) };
+        unlocked.and(result).map_err(|error| naming(self.path, &error))
     }
+}
+
+fn naming(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("{}: {error}", path.display()))
 }
 
 /// Leaves the file empty or ending in a blank line, ready for another game.
@@ -97,8 +94,8 @@ fn torn_game(tail: &[u8]) -> Option<usize> {
     let first_line = format!("[Event \"{EVENT}\"]\n");
     let opens_a_game = |&start: &usize| {
         let rest = &tail[start..];
-        (start == 0 || tail[start - 1] == b'\n')
-            && (rest.starts_with(b"[Event ") || first_line.as_bytes().starts_with(rest))
+        let follows = |ending: &[u8]| start == 0 || tail[..start].ends_with(ending);
+        (follows(b"\n") && rest.starts_with(b"[Event ")) || (follows(b"\n\n") && first_line.as_bytes().starts_with(rest))
     };
     let start = (0..tail.len()).rev().find(opens_a_game)?;
     let game = String::from_utf8_lossy(&tail[start..]);

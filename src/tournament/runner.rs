@@ -1,6 +1,7 @@
 //! Runs a match: threads play the games, and the calling thread keeps the books.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::{io, thread};
@@ -29,6 +30,7 @@ pub struct Match {
     pub openings: Openings,
     pub concurrency: usize,
     pub sprt: Option<Sprt>,
+    pub pgn: Option<PathBuf>,
     /// Whether games that the archive already holds are counted and not played.
     pub resume: bool,
 }
@@ -64,7 +66,7 @@ impl Match {
     /// Plays until the schedule ends, the test is decided or the venue's `stop` is set.
     pub fn run(
         &self,
-        mut archive: Option<Archive>,
+        
         mut notify: impl FnMut(Event),
     ) -> io::Result<Report> {
         let mut lineup = Lineup::new(&self.entrants, &self.venue);
@@ -84,6 +86,7 @@ impl Match {
                 .map(|audition| audition.name)
                 .collect(),
         );
+        let mut archive = self.pgn.as_deref().map(Archive::open).transpose()?;
         let mut standings = Standings::of(run.names.clone());
         let (played, other_games) = match archive.as_mut().filter(|_| self.resume) {
             Some(archive) => run.recall(archive, &mut standings, &mut notify)?,

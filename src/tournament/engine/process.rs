@@ -138,6 +138,11 @@ impl Process {
     }
 
     fn crash(&mut self) -> Failure {
+        // A signal that is ending the match may have reached the engine first.
+        thread::sleep(STOP_POLL);
+        if self.stop.load(Ordering::Relaxed) {
+            return Failure::Stopped;
+        }
         let complaint = self.last_complaint.recv_timeout(GRACE).unwrap_or_default();
         let status = self.end().unwrap_or_else(|| "its output ended".to_owned());
         let complaint: String = complaint.chars().take(200).collect();

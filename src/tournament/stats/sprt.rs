@@ -165,7 +165,7 @@ mod tests {
         Sprt::from_words(&text.split(' ').map(String::from).collect::<Vec<_>>())
     }
 
-    /// The figures are those that fastchess publishes in its tests.
+    /// The figures are those that fastchess publishes in its tests, where they hold to 1%.
     #[test]
     fn agrees_with_published_ratios() {
         for (test, pairs, expected) in [
@@ -184,7 +184,7 @@ mod tests {
             ("elo0=0 elo1=5 model=normalized", [0, 0, 0, 0, 5550], 111.82),
         ] {
             let llr = sprt(test).unwrap().weigh(pairs).llr;
-            assert!((llr - expected).abs() < 0.011, "{test}: {llr}");
+            assert!((llr / expected - 1.0).abs() < 0.005, "{test}: {llr}");
         }
     }
 

@@ -1,0 +1,45 @@
+# An engine that misbehaves in the way that its first argument names. Run it with sh.
+# A second argument names a file to which it adds the ids of its processes.
+fault=$1
+ids=${2:-/dev/null}
+echo $$ >>"$ids"
+
+hang() {
+    sleep 600 &
+    echo $! >>"$ids"
+    wait
+}
+
+# Plays Morra-board as if it had always sealed "0:a", and opens its seal with $1.
+morra() {
+    case $last in
+    seal:*) echo "bestmove 0" ;;
+    [0-3]) echo "bestmove $1" ;;
+    *) if [ "$words" -lt 5 ]; then echo "bestmove a1"; else echo "bestmove seal:9df3c5fab8ef8fe78a408912e52e76477b5bd838eec3cbf48191a848ec8563d3"; fi ;;
+    esac
+}
+
+go() {
+    case $fault in
+    crash) echo "out of {cheese}" >&2 && exit 3 ;;
+    hang) hang ;;
+    lines) yes "info string chatter" ;;
+    line) yes | tr -d '\n' ;;
+    illegal) echo "bestmove d4" ;;
+    none) echo "bestmove (none)" ;;
+    late) sleep 5 && echo "bestmove d2" ;;
+    honest) morra open:0:a ;;
+    false-seal) morra open:1:a ;;
+    whole-round) if [ "$words" -lt 5 ]; then echo "bestmove a1"; else echo "bestmove 2+1"; fi ;;
+    esac
+}
+
+while read -r line; do
+    case $line in
+    uci) [ "$fault" = no-handshake ] || printf 'id name Faulty\r\nuciok\r\n' ;;
+    isready) [ "$fault" = never-ready ] || echo readyok ;;
+    position*) set -- $line && words=$# && last=${line##* } ;;
+    go*) go ;;
+    quit) exit ;;
+    esac
+done

@@ -1,0 +1,214 @@
+//! `convert`, on records as people save them.
+
+use std::fmt::Write;
+
+use crate::commands::{Folder, Ran, finish};
+use crate::harness::Engine;
+
+const AFTER_FOUR: &str = "nine .../.B./.../.B..W./.../.W./... w 7 7 0 3\n";
+
+fn convert(input: impl AsRef<[u8]>, flags: &str) -> Ran {
+    finish(
+        &mut Folder::new().command(&format!("convert - {flags}")),
+        input.as_ref(),
+    )
+}
+
+/// Each vector's text, and the line that gives its final position.
+fn vectors() -> Vec<(String, String)> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors/records");
+    let read = |name: &str| std::fs::read_to_string(format!("{folder}/{name}")).unwrap();
+    let vector = |line: &str| {
+        line.split_once('\t')
+            .map(|(name, fen)| (read(name), format!("{fen}\n")))
+    };
+    let vectors: Vec<_> = read("expected.tsv")
+        .lines()
+        .skip(1)
+        .filter_map(vector)
+        .collect();
+    assert_eq!(vectors.len(), 6);
+    vectors
+}
+
+#[test]
+fn every_vector_gives_its_position_however_it_is_saved() {
+    for (text, expected) in vectors() {
+        let plain = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(order).collect::<Vec<_>>()
+        };
+        let typeset = plain
+            .replace('-', "–")
+            .replace('x', "×")
+            .replace(' ', "\u{a0}");
+        for bytes in [
+            text.into_bytes(),
+            plain.replace('\n', "\r").into_bytes(),
+            plain.replace('\n', " \t\r\n\r\n").into_bytes(),
+            plain.to_uppercase().into_bytes(),
+            plain.replace('-', " - ").replace('x', " x ").into_bytes(),
+            encoding_rs::WINDOWS_1252.encode(&typeset).0.into_owned(),
+            utf16(&format!("\u{feff}{typeset}"), u16::to_le_bytes),
+            utf16(&plain, u16::to_be_bytes),
+        ] {
+            assert_eq!(
+                convert(&bytes, "--to fen").output(),
+                expected,
+                "{}",
+                String::from_utf8_lossy(&bytes)
+            );
+        }
+    }
+}
+
+#[test]
+fn joined_vectors_survive_every_conversion() {
+    let (texts, positions): (Vec<_>, String) = vectors().into_iter().unzip();
+    let joined = texts.join("\n");
+    assert_eq!(convert(&joined, "--to fen").output(), positions);
+    for form in ["pgn", "moves", "fen"] {
+        let flags = format!("--to {form}");
+        let converted = convert(&joined, &flags).output();
+        assert_eq!(convert(&converted, &flags).output(), converted);
+        assert_eq!(convert(&converted, "--to fen").output(), positions);
+    }
+}
+
+#[test]
+fn position_accepts_the_lines_as_they_are() {
+    let records =
+        "[Variant \"Six Men's Morris\"]\n1. a1 *\n\nd2 d6 *\nmorra a1,a2 2 ccw 4 moves 2+1";
+    let mut engine = Engine::start();
+    let mut reached = String::new();
+    for line in convert(records, "--to moves").output().lines() {
+        engine.tell(&format!("position {line}"));
+        writeln!(reached, "{}", engine.query("fen")).unwrap();
+    }
+    assert_eq!(reached.lines().count(), 3);
+    assert_eq!(reached, convert(records, "--to fen").output());
+}
+
+#[test]
+fn position_takes_sanmills_text() {
+    let mut engine = Engine::start();
+    engine.tell("position fen ********/@***O***/******** w p p 1 8 1 8 0 0 -1 -1 -1 -1 0 0 2 ids:nodes moves f4 b4");
+    assert_eq!(engine.query("fen"), AFTER_FOUR.trim());
+}
+
+#[test]
+fn one_game_in_many_hands() {
+    for text in [
+        "d2 d6 f4 b4",
+        "1.d2,d6,2.f4,b4.",
+        "1) d2 d6\n2) f4 b4",
+        "No;White;Black\n1;d2;d6\n2;\"f4\";\"b4\"\n;;\n",
+        "| 1 | d2 | d6 |\n| 2 | f4 | b4 |",
+        "1. d2 2. d6 3. f4 4. b4",
+        "1. d2\n1. d6\n2. f4\n2. b4",
+        "1.\nd2 d6\n2.\nf4 b4",
+        "Final, table B2 (1.3.2026)\n=====\nMoves: d2 d6 f4 b4",
+        "1. d2!! {a\n[Note \"b\"]\n\n1. c} 1... d6 $14 (1... a1 (1... g1 *) 2. a4) ; rest\n% escaped\n2. f4 b4 1-0\nSent from my phone",
+        "1. 20 5 2. 14 11",
+        "20 5 14 11",
+        "[GameType \"70,0\"]\n1 . 20 5 2.\n14 11",
+        "[FEN \"********/@***O***/******** w p p 1 8 1 8 0 0 0 2\"]\n[Result *]\n1. f4 b4",
+        "nine .../.../.../....../.../.W./... b 8 9 0 1\n1... d6 2. f4 b4",
+    ] {
+        assert_eq!(convert(text, "--to fen").output(), AFTER_FOUR, "{text}");
+    }
+}
+
+#[test]
+fn bare_lists_are_told_apart() {
+    let (whole, _) = vectors().swap_remove(3);
+    for (text, games) in [
+        ("1. d2 d6\n1. a1 a4\n".to_owned(), 2),
+        ("Game 1\n1. d2 d6\nGame 2\n1. a1 a4".to_owned(), 2),
+        ("d2 d6 1-0 d2 d6 0-1".to_owned(), 2),
+        ("[Event \"A\"]\n\n[Event \"B\"]\n".to_owned(), 2),
+        ("d2 d6\n\na1 a4".to_owned(), 1),
+        (whole.repeat(3), 3),
+        (String::new(), 0),
+    ] {
+        assert_eq!(
+            convert(&text, "--to fen").output().lines().count(),
+            games,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn pgn_keeps_all_that_was_written() {
+    let records = r#"Søren's game
+1. D2 d6?! {too
+slow} $14 (1... a1 {or} (1... g1) 2. a4) 2. a1 b4 3. d1 b6 4. d3 {a mill} xb6! ; and {so} on
+1-0 {resigned}
+
+[White "A \"B\" C\\D"]
+[Annotator "E"]
+[GameType "70,0"]
+[FEN "********/****O***/******** b p p 1 8 0 9 0 0 -1 -1 -1 -1 0 0 1 ids:nodes"]
+1... 5 (1... 1) 2. 14 *
+
+[Variant "morra"]
+[BoardName "tiny"]
+[Rings "4"]
+[Spots "a4-centre"]
+a1 a3 1. 0+1 2. 1+0"#;
+    insta::assert_snapshot!(convert(records, "--to pgn").output());
+}
+
+#[test]
+fn a_bad_game_is_named_and_the_others_are_read() {
+    let good = "[Event \"Good\"]\n1. d2 d6 2. f4 b4 *\n\n";
+    let mut errors = String::new();
+    for bad in [
+        "[Event \"Bad\"]\n1. d2 d6\n2. f4 d2 3. a1 *",
+        "1. d2 d6 2. f4 oops 3. a1",
+        "1. z9 d6",
+        "1. d2 d6\nand then\n2. f4 b4",
+        "1. d2 d6 2. f4 3. a1 a4",
+        "1. a1 b2 2. d1 d2 3. g1 f2",
+        "1. 20 5 2. 20",
+        "1. 20 5 2. 25",
+        "1 20 5 2 14 11",
+        "1. d2 {open\nd6",
+        "1. d2 (1. d6\nd2",
+        "1. d2 d6 ) *",
+        "[White \"A]\n1. d2 *",
+        "[White \"A\"]\n[White \"B\"]\n1. d2 *",
+        "[Variant \"Morabaraba\"]\n1. d2 *",
+        "[GameType \"20,0\"]\n1. 11-15 *",
+        "[Variant \"six\"]\n[FEN \"three 3/3/3 w 3 3\"]\n*",
+        "[Variant \"morra\"]\n[Rings \"4\"]\n[Spots \"a9-centre\"]\n*",
+        "nine .../.../... w 9 9",
+        &format!("1. d2 {}", "(".repeat(65)),
+        &format!("1. d2 {}", "! ".repeat(100_000)),
+        &format!("1. d2\n{}", "{x}".repeat(400_000)),
+        &(0..257).fold("*".to_owned(), |tags, number| format!("[Tag{number} \"\"]{tags}")),
+    ] {
+        let ran = convert(format!("{good}{bad}\n\n{good}"), "--to fen");
+        assert_eq!(
+            (ran.status, ran.stdout),
+            (1, AFTER_FOUR.repeat(2)),
+            "{bad:.60}\n{}",
+            ran.stderr
+        );
+        writeln!(errors, "{:.60}\n{}", bad.replace('\n', "⏎"), ran.stderr).unwrap();
+    }
+    insta::assert_snapshot!(errors);
+}
+
+#[test]
+fn a_file_that_is_no_record_is_an_error() {
+    let ran = convert("Dear Anna,\nsee you on Tuesday.", "--to fen");
+    assert_eq!((ran.status, ran.stdout.as_str()), (1, ""));
+    let ran = Folder::new().run("convert missing.pgn --to fen");
+    assert!(
+        ran.status == 1 && ran.stderr.starts_with("error: missing.pgn: "),
+        "{}",
+        ran.stderr
+    );
+}
