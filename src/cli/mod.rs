@@ -7,7 +7,7 @@ mod problem;
 mod report;
 mod scoreboard;
 
-use std::io::{self, BufReader, BufWriter};
+use std::io::{self, BufWriter};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -52,7 +52,7 @@ pub fn run() -> ExitCode {
 }
 
 fn speak_protocol(on_error: OnError) -> ExitCode {
-    let (input, output) = (BufReader::new(io::stdin()), BufWriter::new(io::stdout()));
+    let (input, output) = (io::stdin(), BufWriter::new(io::stdout()));
     match protocol::run(input, output, on_error) {
         Ok(Verdict::Accepted) => ExitCode::SUCCESS,
         Ok(Verdict::Refused) => ExitCode::FAILURE,

@@ -1,6 +1,6 @@
 //! Reads commands ahead of the session, within a fixed amount of memory.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::command::Command;
@@ -18,7 +18,11 @@ pub struct Request {
 }
 
 /// The commands of a stream, up to its end or its first failure.
-pub fn requests(mut input: impl BufRead) -> impl Iterator<Item = Request> {
+pub fn requests(source: impl Read) -> impl Iterator<Item = Request> {
+    let mut input = BufReader::new(LineEndings {
+        source,
+        uses_line_feeds: false,
+    });
     let backlog = Arc::new(Backlog::default());
     let mut line = Vec::new();
     std::iter::from_fn(move || {
@@ -40,6 +44,26 @@ pub fn requests(mut input: impl BufRead) -> impl Iterator<Item = Request> {
             }
         }
     })
+}
+
+/// UCI lets a carriage return end a line. In a stream that has line feeds, one is only a space.
+struct LineEndings<R> {
+    source: R,
+    uses_line_feeds: bool,
+}
+
+impl<R: Read> Read for LineEndings<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(buffer)?;
+        let bytes = &mut buffer[..length];
+        self.uses_line_feeds = self.uses_line_feeds || bytes.contains(&b'\n');
+        if !self.uses_line_feeds {
+            for byte in bytes.iter_mut().filter(|byte| **byte == b'\r') {
+                *byte = b'\n';
+            }
+        }
+        Ok(length)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,9 +182,23 @@ mod tests {
     }
 
     #[test]
+    fn a_carriage_return_ends_a_line_only_where_line_feeds_do_not() {
+        let commands = |text: &str| {
+            requests(text.as_bytes())
+                .map(|request| request.command)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(commands("undo\rhelp\r"), [Command::Undo(1), Command::Help]);
+        assert_eq!(
+            commands("undo\r2\r\nhelp"),
+            [Command::Undo(2), Command::Help]
+        );
+    }
+
+    #[test]
     fn a_huge_line_is_not_stored() {
         let huge = io::repeat(b'a').take(20 * MAX_LINE_BYTES as u64);
-        let mut input = io::BufReader::new(huge.chain(&b"\nnext"[..]));
+        let mut input = BufReader::new(huge.chain(&b"\nnext"[..]));
         let mut line = Vec::new();
         assert!(read_line(&mut input, &mut line).unwrap() == Some(Fit::TooLong));
         assert!(line.capacity() <= 2 * MAX_LINE_BYTES);

@@ -1,7 +1,7 @@
 //! The order in which commands take effect while searches come and go.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
@@ -23,7 +23,7 @@ pub enum OnError {
 /// Speaks the protocol until `quit` or the end of input, or with [`OnError::Quit`] until the first
 /// refusal, which is then the verdict. Fails only if `output` does, or if nothing can be started.
 pub fn run(
-    input: impl BufRead + Send + 'static,
+    input: impl Read + Send + 'static,
     output: impl Write,
     on_error: OnError,
 ) -> io::Result<Verdict> {
