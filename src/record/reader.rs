@@ -172,7 +172,8 @@ impl Reader<'_> {
         let is_placement = |(_, token): &&Placed| matches!(token, Token::Word(word) if word.len() == 2 && word::resembles_move(word));
         let placements = tokens.iter().take(3).take_while(is_placement).count();
         let is_set_apart = self.after_blank || self.heading.is_some();
-        let is_start = (placements > 0 && is_set_apart) || (placements == 3 && self.draft.is_unnumbered_list());
+        let is_start = (placements > 0 && is_set_apart)
+            || (placements == 3 && self.draft.is_unnumbered_list());
         is_start && self.draft.is_past_placing()
     }
 

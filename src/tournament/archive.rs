@@ -23,8 +23,17 @@ impl<'a> Archive<'a> {
     pub fn open(path: &'a Path) -> io::Result<Self> {
         let is_regular = path.metadata().map_or(true, |metadata| metadata.is_file());
         // Not in append mode, in which Windows refuses to shorten a file.
-        let file = File::options().create(true).truncate(false).read(is_regular).write(true).open(path);
-        let mut archive = Self { path, file: file.map_err(|error| naming(path, &error))?, is_regular };
+        let file = File::options()
+            .create(true)
+            .truncate(false)
+            .read(is_regular)
+            .write(true)
+            .open(path);
+        let mut archive = Self {
+            path,
+            file: file.map_err(|error| naming(path, &error))?,
+            is_regular,
+        };
         if is_regular {
             archive.locked(mend)?;
         }
@@ -37,7 +46,8 @@ impl<'a> Archive<'a> {
         }
         self.locked(|file| {
             let length = file.seek(SeekFrom::End(0))?;
-            file.write_all(game.as_bytes()).or_else(|error| file.set_len(length).and(Err(error)))
+            file.write_all(game.as_bytes())
+                .or_else(|error| file.set_len(length).and(Err(error)))
         })
     }
 
@@ -50,8 +60,14 @@ impl<'a> Archive<'a> {
         // Some network file systems have no locks; one match at a time works there too.
         let is_locked = self.is_regular && self.file.lock().is_ok();
         let result = change(&mut self.file);
-        let unlocked = if is_locked { self.file.unlock() } else { Ok(()) };
-        unlocked.and(result).map_err(|error| naming(self.path, &error))
+        let unlocked = if is_locked {
+            self.file.unlock()
+        } else {
+            Ok(())
+        };
+        unlocked
+            .and(result)
+            .map_err(|error| naming(self.path, &error))
     }
 }
 
@@ -95,7 +111,8 @@ fn torn_game(tail: &[u8]) -> Option<usize> {
     let opens_a_game = |&start: &usize| {
         let rest = &tail[start..];
         let follows = |ending: &[u8]| start == 0 || tail[..start].ends_with(ending);
-        (follows(b"\n") && rest.starts_with(b"[Event ")) || (follows(b"\n\n") && first_line.as_bytes().starts_with(rest))
+        (follows(b"\n") && rest.starts_with(b"[Event "))
+            || (follows(b"\n\n") && first_line.as_bytes().starts_with(rest))
     };
     let start = (0..tail.len()).rev().find(opens_a_game)?;
     let game = String::from_utf8_lossy(&tail[start..]);

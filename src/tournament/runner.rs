@@ -64,11 +64,7 @@ struct Run<'a> {
 
 impl Match {
     /// Plays until the schedule ends, the test is decided or the venue's `stop` is set.
-    pub fn run(
-        &self,
-        
-        mut notify: impl FnMut(Event),
-    ) -> io::Result<Report> {
+    pub fn run(&self, mut notify: impl FnMut(Event)) -> io::Result<Report> {
         let mut lineup = Lineup::new(&self.entrants, &self.venue);
         let auditions = lineup.audition().map_err(io::Error::other)?;
         for audition in &auditions {

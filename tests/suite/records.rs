@@ -187,7 +187,9 @@ fn a_bad_game_is_named_and_the_others_are_read() {
         &format!("1. d2 {}", "(".repeat(65)),
         &format!("1. d2 {}", "! ".repeat(100_000)),
         &format!("1. d2\n{}", "{x}".repeat(400_000)),
-        &(0..257).fold("*".to_owned(), |tags, number| format!("[Tag{number} \"\"]{tags}")),
+        &(0..257).fold("*".to_owned(), |tags, number| {
+            format!("[Tag{number} \"\"]{tags}")
+        }),
     ] {
         let ran = convert(format!("{good}{bad}\n\n{good}"), "--to fen");
         assert_eq!(

@@ -107,7 +107,9 @@ impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.table(f)?;
         writeln!(f, "\nGames: {}", self.games)?;
-        if let [first, _] = &self.engines[..] && first.pentanomial != [0; 5] {
+        if let [first, _] = &self.engines[..]
+            && first.pentanomial != [0; 5]
+        {
             writeln!(f, "Ptnml(0-2) of {}: {:?}", first.name, first.pentanomial)?;
         }
         for engine in self
