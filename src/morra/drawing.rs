@@ -18,11 +18,16 @@ impl Game {
 }
 
 impl Board {
+    /// Goes with the built-in board wherever it is shown.
+    pub(super) const CREDIT: &str = "Moriarty's own design, not Piet Hein's board";
+    /// So does this, where there is room.
+    pub(super) const ADVICE: &str = "To play on another board, type it in as a BoardFile: see moriarty board --help";
+
     /// The name, and whose design the board is if it is ours.
     pub fn title(&self) -> String {
         let name = one_line(self.name());
         if self.is_built_in() {
-            format!("{name} (Moriarty's own design, not Piet Hein's board)")
+            format!("{name} ({})", Self::CREDIT)
         } else {
             name
         }
@@ -31,6 +36,9 @@ impl Board {
     /// Each place, with the target of its spot and the seats of its `pieces` beneath it.
     pub(super) fn drawing(&self, pieces: &[Place]) -> Vec<String> {
         let mut lines = vec![format!("| board: {}", self.title())];
+        if self.is_built_in() {
+            lines.push(format!("| {}", Self::ADVICE));
+        }
         let mut draw = |row: &[Place]| {
             lines.push("|".to_owned());
             lines.push(cells(row, |place| place.to_string()));

@@ -5,6 +5,7 @@
 
 mod board;
 mod board_file;
+mod design;
 mod dice;
 mod drawing;
 mod error;
@@ -16,6 +17,7 @@ mod position;
 mod round;
 mod seal;
 mod solver;
+mod svg;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -13,8 +13,9 @@ use crate::morra::round::SUMS;
 /// A rise this small is rounding.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
 /// Bound the time spent on one margin.
-const MAX_UPDATES: usize = 100_000_000;
+const MAX_UPDATES: usize = 50_000_000;
 const MAX_SWEEPS: usize = 2_000;
+const MIN_SWEEPS: usize = 200;
 
 /// For each state and role, a score that no reply exceeds. The search starts from `values`, and
 /// raises `margin` until the proof holds.
@@ -25,19 +26,21 @@ pub fn best_reply_ceilings(
     mut margin: f64,
 ) -> Vec<Scores> {
     let reply = BestReply::new(graph, mixes);
-    let limit = graph.sweeps_within(MAX_UPDATES).min(MAX_SWEEPS);
+    let mut limit = graph.sweeps_within(MAX_UPDATES).min(MAX_SWEEPS);
     let mut table = values.to_vec();
     while margin < 1.0 {
         reply.settles(&mut table, margin / 100.0, limit);
-        for scores in &mut table[..graph.next.len()] {
-            for score in &mut scores[..graph.players] {
+        for &state in &graph.core {
+            for score in &mut table[state][..graph.players] {
                 *score = (*score + margin).min(1.0);
             }
         }
         if reply.settles(&mut table, ROUNDING, limit) {
+            reply.sweep(&mut table, &graph.fringe);
             return table;
         }
-        margin *= 3.0;
+        // A wider margin is proved in fewer sweeps.
+        (margin, limit) = (4.0 * margin, (limit / 2).max(MIN_SWEEPS));
     }
     graph.table(1.0)
 }
@@ -82,13 +85,13 @@ impl<'a> BestReply<'a> {
 
     /// Sweeps until no entry rises by more than `tolerance`, and says whether that happened.
     fn settles(&self, table: &mut [Scores], tolerance: f64, limit: usize) -> bool {
-        (0..limit).any(|_| self.sweep(table) <= tolerance)
+        (0..limit).any(|_| self.sweep(table, &self.graph.core) <= tolerance)
     }
 
     /// Replaces each entry by the worth of its best hand, and gives the greatest rise.
-    fn sweep(&self, table: &mut [Scores]) -> f64 {
+    fn sweep(&self, table: &mut [Scores], states: &[usize]) -> f64 {
         let mut rise = 0.0;
-        for state in self.graph.states() {
+        for &state in states {
             for role in 0..self.graph.players {
                 let mut best = self.best(state, role, &self.graph.by_sum(table, state, role));
                 if self.can_stall[state][role] {

@@ -1,110 +1,100 @@
 //! Three and four players: each round is a general-sum game between its two seats.
+//!
+//! Such a round can have several equilibria, and a switch between them jolts the values of the
+//! seats that wait, so value iteration cycles. It only finds a start here, for a descent on regret.
 
+use super::descent::Descent;
 use super::graph::{Graph, Scores};
 use super::linear::greatest;
-use super::matrix::{Kernel, MatrixGame, Mix, sum_odds};
-use super::{Strategies, certificate};
+use super::matrix::{EVEN_MIX, Kernel, Mix, blend, without_below};
+use super::{MANY_PLAYER_GAP, Strategies, certificate, evaluation};
 
-fn env(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+/// One search from scratch. Impatience is the part of every score that is lost each round. It
+/// steers away from truces, in which all seats keep the game going for ever.
+struct Attempt {
+    impatience: f64,
+    descent_steps: usize,
 }
+
+/// Tried until one is certified. The patient one is for boards where endless play is best play.
+const ATTEMPTS: [Attempt; 4] = [
+    Attempt { impatience: 2e-2, descent_steps: 1500 },
+    Attempt { impatience: 1e-2, descent_steps: 2000 },
+    Attempt { impatience: 0.0, descent_steps: 2000 },
+    Attempt { impatience: 3e-2, descent_steps: 4000 },
+];
+/// A hand that is rarer than this is left over from the search.
+const NEGLIGIBLE: f64 = 1e-4;
+/// The first margin that the certificate tries.
+const MARGIN: f64 = 2e-5;
 
 pub fn solve(graph: &Graph) -> Strategies {
-    let t = std::time::Instant::now();
-    let mut values = graph.table(graph.draw());
-    let mut kernels = vec![Kernel::default(); graph.next.len()];
-    let mut mixes = vec![[[0.25; 4]; 2]; graph.next.len()];
-    let (tol, damp, sweeps) = (
-        env("TOL", 1e-4),
-        env("DAMP", 1.0),
-        env("SWEEPS", 200.0) as usize,
-    );
-    for sweep in 0..sweeps {
-        let (mut changed, mut worst, mut total) = (0, 0.0f64, 0.0);
-        for state in graph.states() {
-            let game = MatrixGame::of_sums([0, 1].map(|role| graph.by_sum(&values, state, role)));
-            let regret = game.regret(&mixes[state]);
-            worst = worst.max(regret);
-            total += regret;
-            if regret > tol {
-                mixes[state] = game.solve(&mut kernels[state]);
-                changed += 1;
-            }
-            let new = graph.expected(&values, state, &mixes[state]);
-            values[state] =
-                std::array::from_fn(|r| values[state][r] + damp * (new[r] - values[state][r]));
-        }
-        if sweep % (sweeps / 10) == 0 {
-            log::debug!(
-                "{sweep}: {changed} worst {worst:.2e} mean {:.2e} {:?}",
-                total / graph.next.len() as f64,
-                t.elapsed()
-            );
-        }
-    }
-    certified(graph, mixes)
+    let attempts = ATTEMPTS.iter()
+.map(|attempt| {
+        let mut play = Play::new(graph);
+        play.approach_equilibria(50, 0.3, attempt.impatience);
+        play.approach_equilibria(100, 0.05, attempt.impatience / 2.0);
+        Descent::new(&mut play).run(attempt.descent_steps, attempt.impatience / 8.0);
+        certified(graph, play.mixes)
+    });
+    Strategies::first_within(MANY_PLAYER_GAP, attempts)
 }
 
-fn certified(graph: &Graph, mixes: Vec<[Mix; 2]>) -> Strategies {
-    let floors = floors(graph, &mixes);
-    let values: Vec<Scores> = floors
-        .iter()
-        .map(|floor| share_the_rest(graph, floor))
-        .collect();
-    let ceilings = certificate::best_reply_ceilings(graph, &mixes, &values, 1e-4);
-    let gains = ceilings.as_flattened().iter().zip(floors.as_flattened());
-    let gap = greatest(gains.map(|(ceiling, floor)| ceiling - floor));
+/// Mixes for the core, and values that follow them a sweep behind.
+pub struct Play<'a> {
+    pub graph: &'a Graph,
+    pub mixes: Vec<[Mix; 2]>,
+    pub values: Vec<Scores>,
+    /// The core, without the states from which no play at all can end: those stay draws.
+    pub states: Vec<usize>,
+}
+
+impl<'a> Play<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let mixes = vec![[EVEN_MIX; 2]; graph.next.len()];
+        let can_end = graph.can_end(&mixes);
+        Self {
+            graph,
+            mixes,
+            values: graph.table(graph.draw()),
+            states: graph.core.iter().copied().filter(|&state| can_end[state]).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn revalue(&mut self, state: usize, impatience: f64) {
+        let expected = self.graph.expected(&self.values, state, &self.mixes[state]);
+        self.values[state] = expected.map(|score| (1.0 - impatience) * score);
+    }
+
+    /// Value iteration, in which mixes move only `share` of the way to their round's equilibrium.
+    fn approach_equilibria(&mut self, sweeps: usize, share: f64, impatience: f64) {
+        let mut kernels = vec![Kernel::default(); self.states.len()];
+        for _ in 0..sweeps {
+            for (index, kernel) in kernels.iter_mut().enumerate() {
+                let state = self.states[index];
+                let target = self.graph.round(&self.values, state).solve(kernel);
+                self.mixes[state] = [0, 1].map(|role| blend(&self.mixes[state][role], &target[role], share));
+                self.revalue(state, impatience);
+            }
+        }
+    }
+}
+
+/// Completes mixes for the core into strategies for the real game, and measures their gap.
+fn certified(graph: &Graph, mut mixes: Vec<[Mix; 2]>) -> Strategies {
+    for &state in &graph.core {
+        mixes[state] = mixes[state].map(|mix| without_below(mix, NEGLIGIBLE));
+    }
+    let mut floors = evaluation::core_floors(graph, &mixes);
+    let mut kernel = Kernel::default();
+    for &state in &graph.fringe {
+        mixes[state] = graph.round(&floors, state).solve(&mut kernel);
+        floors[state] = graph.expected(&floors, state, &mixes[state]);
+    }
+    let values: Vec<Scores> = floors.iter().map(|floor| evaluation::completed(graph, floor)).collect();
+    let ceilings = certificate::best_reply_ceilings(graph, &mixes, &values, MARGIN);
+    let bounds = ceilings.as_flattened().iter().zip(floors.as_flattened());
+    let gap = greatest(bounds.map(|(ceiling, floor)| ceiling - floor));
     Strategies { mixes, values, gap }
-}
-
-/// The expected scores under `mixes`, from below: what they lack of a total of 1 bounds the error.
-fn floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
-    let mut table = graph.table(0.0);
-    let can_end = can_end(graph, mixes);
-    for state in graph.states().filter(|&state| !can_end[state]) {
-        table[state][..graph.players].fill(graph.draw());
-    }
-    for _ in 0..graph.sweeps_within(1_000_000_000).min(100_000) {
-        let mut unknown = 0.0;
-        for state in graph.states().filter(|&state| can_end[state]) {
-            table[state] = graph.expected(&table, state, &mixes[state]);
-            unknown = greatest([unknown, 1.0 - table[state].iter().sum::<f64>()]);
-        }
-        if unknown < 1e-7 {
-            break;
-        }
-    }
-    table
-}
-
-fn share_the_rest(graph: &Graph, floor: &Scores) -> Scores {
-    let share = (1.0 - floor.iter().sum::<f64>()) * graph.draw();
-    std::array::from_fn(|role| {
-        if role < graph.players {
-            floor[role] + share
-        } else {
-            0.0
-        }
-    })
-}
-
-/// Whether play by `mixes` can end, from each state.
-pub fn can_end(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<bool> {
-    let mut can_end = vec![false; graph.next.len()];
-    can_end.resize(graph.next.len() + graph.players, true);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for state in graph.states() {
-            let leads_on = |(&next, odds): (&u32, f64)| odds > 0.0 && can_end[next as usize];
-            if !can_end[state]
-                && graph.next[state]
-                    .iter()
-                    .zip(sum_odds(&mixes[state]))
-                    .any(leads_on)
-            {
-                (can_end[state], changed) = (true, true);
-            }
-        }
-    }
-    can_end
 }

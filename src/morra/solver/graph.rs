@@ -3,7 +3,9 @@
 //! The rules treat all seats alike, so a state lists the pieces in turn order from the owner's.
 //! A seat's place in that order is its *role*: 0 owns the round, 1 is the rival, and others wait.
 
-use super::matrix::{Mix, sum_odds};
+use std::collections::BTreeSet;
+
+use super::matrix::{MatrixGame, Mix, sum_odds};
 use crate::morra::board::Board;
 use crate::morra::place::{Direction, Place};
 use crate::morra::position::{BySeat, MAX_PLAYERS, Position};
@@ -39,14 +41,22 @@ pub struct Graph {
     pub players: usize,
     /// The state after each sum, for every live state.
     pub next: Vec<[u32; SUMS]>,
+    /// The live states that can recur, inner rings first: values spread outwards from the centre.
+    pub core: Vec<usize>,
+    /// The others, each after its successors. They have a piece on a spot that nothing leads to,
+    /// where it can only stand until its first round, so one pass solves them.
+    pub fringe: Vec<usize>,
 }
 
 impl Graph {
     pub fn new(board: &Board, players: usize, direction: Direction) -> Self {
         let places: Vec<Place> = board.places().collect();
-        let successors = |state: usize| {
+        let decode = |state: usize| -> BySeat<Place> {
             let digit = |power| places[state / places.len().pow(power) % places.len()];
-            let before: BySeat<Place> = (0..players as u32).rev().map(digit).collect();
+            (0..players as u32).rev().map(digit).collect()
+        };
+        let successors = |state: usize| {
+            let before = decode(state);
             std::array::from_fn(|sum| {
                 let mut pieces = before.clone();
                 round::play(board, direction, &mut pieces, 0, sum as u8);
@@ -54,13 +64,22 @@ impl Graph {
                 encode(board, &pieces) as u32
             })
         };
-        let next = (0..live_states(board, players)).map(successors).collect();
-        Self { players, next }
+        let rests: BTreeSet<Place> = places.iter().map(|&place| board.spot(place).unwrap_or(place)).collect();
+        let last_unmoved = |&state: &usize| decode(state).iter().rposition(|piece| !rests.contains(piece));
+        let states = 0..live_states(board, players);
+        let (core, mut fringe): (Vec<_>, Vec<_>) = states.clone().rev().partition(|state| last_unmoved(state).is_none());
+        fringe.sort_by_cached_key(last_unmoved);
+        Self {
+            players,
+            next: states.map(successors).collect(),
+            core,
+            fringe,
+        }
     }
 
-    /// The live states, inner rings first: values spread outwards, so sweeps settle sooner.
-    pub fn states(&self) -> impl DoubleEndedIterator<Item = usize> + use<> {
-        (0..self.next.len()).rev()
+    /// Every live state.
+    pub fn states(&self) -> impl Iterator<Item = usize> {
+        self.core.iter().chain(&self.fringe).copied()
     }
 
     /// What endless play scores.
@@ -107,8 +126,36 @@ impl Graph {
         })
     }
 
-    /// How many sweeps over every state come to about `updates` in all.
+    /// The round in `state`, as a game between its two seats.
+    #[inline]
+    pub fn round(&self, table: &[Scores], state: usize) -> MatrixGame {
+        MatrixGame::of_sums([0, 1].map(|role| self.by_sum(table, state, role)))
+    }
+
+    /// The states that play by `mixes` can lead to in one round, with their probabilities.
+    #[inline]
+    pub fn outcomes(&self, state: usize, mixes: &[Mix; 2]) -> impl Iterator<Item = (usize, f64)> + use<> {
+        let all = self.next[state].map(|next| next as usize).into_iter().zip(sum_odds(mixes));
+        all.filter(|&(_, odds)| odds > 0.0)
+    }
+
+    /// Whether play by `mixes` can end, from each state.
+    pub fn can_end(&self, mixes: &[[Mix; 2]]) -> Vec<bool> {
+        let mut can_end = vec![false; self.next.len()];
+        can_end.resize(self.next.len() + self.players, true);
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for state in self.states() {
+                if !can_end[state] && self.outcomes(state, &mixes[state]).any(|(next, _)| can_end[next]) {
+                    (can_end[state], changed) = (true, true);
+                }
+            }
+        }
+        can_end
+    }
+
+    /// How many sweeps over the core come to about `updates` in all.
     pub fn sweeps_within(&self, updates: usize) -> usize {
-        updates / self.next.len()
+        updates / self.core.len().max(1)
     }
 }

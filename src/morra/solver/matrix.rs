@@ -12,32 +12,47 @@ use crate::morra::round::{HANDS, SUMS};
 
 /// The probability of each hand.
 pub type Mix = [f64; HANDS];
+pub const EVEN_MIX: Mix = [1.0 / HANDS as f64; HANDS];
 /// A player's payoffs, by their own action and then the other's.
 pub type Payoffs = [[f64; HANDS]; HANDS];
 
 /// A regret this small, relative to the payoffs, is rounding.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
-/// The actions that each player uses, as bit sets of equal size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kernel([u8; 2]);
+/// One of the kernels, by its place in [`KERNELS`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Kernel(u8);
 
-impl Default for Kernel {
-    fn default() -> Self {
-        Self([1, 1])
-    }
+struct KernelEntry {
+    /// The actions that each player uses, as bit sets of equal size.
+    actions: [u8; 2],
+    /// Every kernel, the most similar first: a slightly changed game has its equilibrium nearby.
+    nearest: Vec<Kernel>,
 }
 
-/// Smallest first, so that no action is used without need.
-static KERNELS: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
+static KERNELS: LazyLock<Vec<KernelEntry>> = LazyLock::new(|| {
     let sets = || 1..1u8 << HANDS;
-    let mut kernels: Vec<Kernel> = sets()
-        .flat_map(|first| sets().map(move |second| Kernel([first, second])))
-        .filter(|Kernel([first, second])| first.count_ones() == second.count_ones())
+    let mut all: Vec<[u8; 2]> = sets()
+        .flat_map(|first| sets().map(move |second| [first, second]))
+        .filter(|[first, second]| first.count_ones() == second.count_ones())
         .collect();
-    kernels.sort_by_key(|Kernel([first, _])| first.count_ones());
-    kernels
+    all.sort_by_key(|[first, _]| first.count_ones());
+    let entry = |&actions: &[u8; 2]| {
+        let mut nearest: Vec<Kernel> = (0..all.len() as u8).map(Kernel).collect();
+        nearest.sort_by_key(|other| {
+            let [first, second] = all[usize::from(other.0)];
+            (first ^ actions[0]).count_ones() + (second ^ actions[1]).count_ones()
+        });
+        KernelEntry { actions, nearest }
+    };
+    all.iter().map(entry).collect()
 });
+
+impl Kernel {
+    fn entry(self) -> &'static KernelEntry {
+        &KERNELS[usize::from(self.0)]
+    }
+}
 
 /// Both players' payoffs.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +70,7 @@ impl MatrixGame {
     pub fn solve(&self, kernel: &mut Kernel) -> [Mix; 2] {
         let scale = greatest(self.0.as_flattened().as_flattened().iter().map(|x| x.abs()));
         let mut best = (f64::INFINITY, [[0.0; HANDS]; 2]);
-        for candidate in std::iter::once(*kernel).chain(KERNELS.iter().copied()) {
+        for &candidate in &kernel.entry().nearest {
             let Some(mixes) = self.on_kernel(candidate) else {
                 continue;
             };
@@ -83,11 +98,22 @@ impl MatrixGame {
         }))
     }
 
+    /// The regret of the best pair of unmixed actions: 0 unless the game needs a mix.
+    pub fn pure_regret(&self) -> f64 {
+        let regret = |player: usize, own: usize, other: usize| {
+            greatest(self.0[player].map(|row| row[other])) - self.0[player][own][other]
+        };
+        let pairs = (0..HANDS).flat_map(|first| (0..HANDS).map(move |second| (first, second)));
+        let regrets = pairs.map(|(first, second)| regret(0, first, second).max(regret(1, second, first)));
+        regrets.fold(f64::INFINITY, f64::min)
+    }
+
     fn replies(&self, player: usize, mixes: &[Mix; 2]) -> [f64; HANDS] {
         self.0[player].map(|row| dot(&row, &mixes[1 - player]))
     }
 
-    fn on_kernel(&self, Kernel([first, second]): Kernel) -> Option<[Mix; 2]> {
+    fn on_kernel(&self, kernel: Kernel) -> Option<[Mix; 2]> {
+ let [first, second] = kernel.entry().actions;
         Some([
             levelling_mix(&self.0[1], second, first)?,
             levelling_mix(&self.0[0], first, second)?,
@@ -129,6 +155,12 @@ pub fn without_below(mix: Mix, threshold: f64) -> Mix {
     let kept = mix.map(|p| if p < threshold { 0.0 } else { p });
     let total: f64 = kept.iter().sum();
     kept.map(|p| p / total)
+}
+
+/// The mix that is `share` of the way from one to another.
+#[inline]
+pub fn blend(from: &Mix, to: &Mix, share: f64) -> Mix {
+    std::array::from_fn(|hand| from[hand] + share * (to[hand] - from[hand]))
 }
 
 /// What each hand is worth against `other`, given what each sum is worth.

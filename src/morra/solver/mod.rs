@@ -2,15 +2,20 @@
 
 mod anderson;
 mod certificate;
+mod descent;
+mod evaluation;
 mod general_sum;
 mod graph;
 mod linear;
 mod matrix;
+mod measures;
 #[cfg(test)]
 mod tests;
 mod zero_sum;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+pub use self::measures::Measures;
 
 use self::graph::{Graph, Scores};
 use self::linear::greatest;
@@ -39,6 +44,21 @@ struct Strategies {
     gap: f64,
 }
 
+impl Strategies {
+    /// The first attempt whose gap is within `target`, or else the best of them all.
+    fn first_within(target: f64, attempts: impl Iterator<Item = Self>) -> Self {
+        let mut best: Option<Self> = None;
+        for attempt in attempts {
+            log::debug!("found strategies with a gap of {:e}", attempt.gap);
+            if attempt.gap + TIE <= target {
+                return attempt;
+            }
+            best = best.filter(|best| best.gap < attempt.gap).or(Some(attempt));
+        }
+        best.expect("a solver makes an attempt")
+    }
+}
+
 /// Best play on one board, for one number of players and one direction.
 #[derive(Debug)]
 pub struct Solution {
@@ -46,6 +66,8 @@ pub struct Solution {
     players: usize,
     direction: Direction,
     strategies: Strategies,
+    /// Only measuring and adapting need it, so a stored solution is ready without it.
+    graph: OnceLock<Graph>,
 }
 
 impl Solution {
@@ -68,6 +90,7 @@ impl Solution {
             players,
             direction,
             strategies,
+            graph: graph.into(),
         })
     }
 
@@ -130,6 +153,10 @@ impl Solution {
         let other = self.mix(position, position.facing(seat));
         let worth = hand_values(&self.by_sum(position, seat), &other);
         greatest(worth) - worth[usize::from(balls)]
+    }
+
+    fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::new(&self.board, self.players, self.direction))
     }
 
     fn best_placings(&self, position: &Position) -> Vec<(Place, BySeat<f64>)> {

@@ -49,36 +49,3 @@ fn wild_board(seed: u64) -> Arc<Board> {
     Arc::new(board)
 }
 
-#[test]
-#[ignore = "x"]
-fn experiment() {
-    let _ = env_logger::try_init();
-    let var = |n: &str| std::env::var(n).unwrap();
-    let players = var("P").parse().unwrap();
-    let run = |name: &str, board: Arc<Board>, quiet: bool| {
-        let t = std::time::Instant::now();
-        let s = Solution::solve(&board, players, Direction::Clockwise).unwrap();
-        if !quiet || !s.is_certified() || t.elapsed().as_secs_f64() > 0.5 {
-            println!(
-                "{name} {:?} gap {:.2e} {:?}",
-                board.rings(),
-                s.gap(),
-                t.elapsed()
-            );
-        }
-    };
-    for b in var("B").split(',') {
-        if let Some((a, z)) = b.split_once("..") {
-            for seed in a.parse().unwrap()..z.parse().unwrap() {
-                run(&format!("{seed}"), wild_board(seed), true);
-            }
-        } else if let Ok(seed) = b.parse() {
-            println!("{}", wild_board(seed).to_toml().replace('\n', " "));
-            run(b, wild_board(seed), false);
-        } else if b == "in" {
-            run(b, Board::built_in(), false);
-        } else {
-            run(b, board(b), false);
-        }
-    }
-}

@@ -10,9 +10,10 @@ use super::linear::greatest;
 use super::matrix::{Kernel, MatrixGame, Mix, without_below};
 use super::{Strategies, TWO_PLAYER_GAP};
 
-/// The part of an advantage that is lost each round. The first ones only find a good start.
+/// The part of an advantage that is lost each round. These only find a good start.
 const WARM_UP_DISCOUNTS: [f64; 3] = [1e-4, 1e-6, 1e-8];
-const DISCOUNTS: [f64; 3] = [1e-10, 1e-12, 1e-14];
+/// Tried until one is certified. The last is for boards whose best play is too slow to check.
+const DISCOUNTS: [f64; 4] = [1e-10, 1e-12, 1e-14, 1e-6];
 /// Bounds the time spent on one discount.
 const MAX_UPDATES: usize = 100_000_000;
 const MAX_SWEEPS: usize = 5_000;
@@ -24,17 +25,11 @@ pub fn solve(graph: &Graph) -> Strategies {
     for discount in WARM_UP_DISCOUNTS {
         search.settle(discount);
     }
-    let mut best: Option<Strategies> = None;
-    for discount in DISCOUNTS {
+    let attempts = DISCOUNTS.into_iter().map(|discount| {
         search.settle(discount);
-        let found = search.certified();
-        log::debug!("discount {discount:e}: gap {:e}", found.gap);
-        if found.gap <= TWO_PLAYER_GAP {
-            return found;
-        }
-        best = best.filter(|best| best.gap < found.gap).or(Some(found));
-    }
-    best.expect("there is a discount")
+        search.certified()
+    });
+    Strategies::first_within(TWO_PLAYER_GAP, attempts)
 }
 
 struct Search<'a> {
@@ -62,23 +57,22 @@ impl<'a> Search<'a> {
     fn settle(&mut self, discount: f64) {
         let tolerance = (discount / 100.0).max(f64::EPSILON);
         let limit = self.graph.sweeps_within(MAX_UPDATES).min(MAX_SWEEPS);
-        anderson::settle(&mut self.edges, tolerance, limit, |edges| {
-            for state in self.graph.states() {
+        let graph = self.graph;
+        let mut sweep = |edges: &mut [f64], states: &[usize]| {
+            for &state in states {
                 // The rival owns the next round. Extrapolation may have left the possible range.
-                let rival =
-                    self.graph.next[state].map(|next| edges[next as usize].clamp(-0.5, 0.5));
+                let rival = graph.next[state].map(|next| edges[next as usize].clamp(-0.5, 0.5));
                 let game = MatrixGame::of_sums([rival.map(|edge| -edge), rival]);
                 self.mixes[state] = game.solve(&mut self.kernels[state]);
                 edges[state] = (1.0 - discount) * game.value(0, &self.mixes[state]);
             }
-        });
+        };
+        anderson::settle(&mut self.edges, tolerance, limit, |edges| sweep(edges, &graph.core));
+        sweep(&mut self.edges, &graph.fringe);
     }
 
     fn certified(&self) -> Strategies {
-        let mixes: Vec<[Mix; 2]> = self
-            .graph
-            .states()
-            .rev()
+        let mixes: Vec<[Mix; 2]> = (0..self.mixes.len())
             .map(|state| self.patient_mixes(state))
             .collect();
         let values: Vec<_> = self

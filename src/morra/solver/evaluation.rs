@@ -1,0 +1,44 @@
+//! The expected scores of given strategies.
+
+use super::graph::{Graph, Scores};
+use super::linear::greatest;
+use super::matrix::Mix;
+
+const PRECISION: f64 = 1e-8;
+/// Bound the time spent on reaching that precision.
+const MAX_UPDATES: usize = 100_000_000;
+const MAX_SWEEPS: usize = 10_000;
+
+/// The scores in the core, from below: what a state's lack of a total of 1 bounds their error.
+pub fn core_floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
+    let mut table = graph.table(0.0);
+    let can_end = graph.can_end(mixes);
+    let (ending, endless): (Vec<usize>, Vec<usize>) = graph.core.iter().partition(|&&state| can_end[state]);
+    for state in endless {
+        table[state][..graph.players].fill(graph.draw());
+    }
+    for _ in 0..graph.sweeps_within(MAX_UPDATES).min(MAX_SWEEPS) {
+        let mut error = 0.0;
+        for &state in &ending {
+            table[state] = graph.expected(&table, state, &mixes[state]);
+            error = greatest([error, unassigned(&table[state])]);
+        }
+        if error < PRECISION {
+            break;
+        }
+    }
+    table
+}
+
+/// A floor with what it lacks shared out evenly.
+pub fn completed(graph: &Graph, floor: &Scores) -> Scores {
+    let mut scores = *floor;
+    for score in &mut scores[..graph.players] {
+        *score += unassigned(floor) * graph.draw();
+    }
+    scores
+}
+
+fn unassigned(floor: &Scores) -> f64 {
+    1.0 - floor.iter().sum::<f64>()
+}

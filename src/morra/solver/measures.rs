@@ -1,0 +1,114 @@
+//! What a game looks like under best play, worked out from the odds of every state in every round.
+
+use super::graph::{self, Graph};
+use super::{Solution, TIE};
+use crate::morra::position::Position;
+
+/// Play is followed until no more than this share of games is still undecided.
+const UNDECIDED: f64 = 1e-7;
+/// Bound the time spent on following it.
+const MAX_UPDATES: usize = 1_000_000_000;
+const MAX_ROUNDS: usize = 100_000;
+
+/// Figures for games played from the best starting places.
+#[derive(Clone, Debug)]
+pub struct Measures {
+    /// Each seat's expected score.
+    pub scores: Vec<f64>,
+    /// Half of all games are over after this many rounds, unless fewer than half end at all.
+    pub median_rounds: Option<usize>,
+    /// The probability that the game never ends.
+    pub endless: f64,
+    /// How many states occur.
+    pub states_met: usize,
+    /// The share of those in which no pair of fixed hands is an equilibrium.
+    pub mixed_states: f64,
+    /// The same, with each state counted as often as it is met.
+    pub mixed_rounds: f64,
+}
+
+impl Solution {
+    pub fn measures(&self) -> Measures {
+        let start = Position::start(self.players, self.direction);
+        let (graph, strategies) = (self.graph(), &self.strategies);
+        let flow = self.flow(&start);
+        let met = || graph.states().filter(|&state| flow.visits[state] > 0.0);
+        let needs_mix = |&state: &usize| graph.round(&strategies.values, state).pure_regret() > TIE;
+        let mixed: Vec<usize> = met().filter(needs_mix).collect();
+        let visits = |state: usize| flow.visits[state];
+        Measures {
+            scores: self.values(&start).to_vec(),
+            median_rounds: flow.median_rounds,
+            endless: flow.endless,
+            states_met: met().count(),
+            mixed_states: mixed.len() as f64 / met().count() as f64,
+            mixed_rounds: mixed.iter().copied().map(visits).fold(0.0, |a, b| a + b) / met().map(visits).sum::<f64>(),
+        }
+    }
+
+    /// Every way in which best play completes the placing, with its probability.
+    pub(in crate::morra) fn openings(&self, position: &Position) -> Vec<(Position, f64)> {
+        if !position.is_placing() {
+            return vec![(position.clone(), 1.0)];
+        }
+        let best = self.best_starts(position);
+        let openings = best.iter().flat_map(|&place| self.openings(&position.after_placing(place)));
+        openings.map(|(opening, odds)| (opening, odds / best.len() as f64)).collect()
+    }
+
+    fn flow(&self, start: &Position) -> Flow {
+        let (graph, mixes) = (self.graph(), &self.strategies.mixes);
+        let can_end = graph.can_end(mixes);
+        let mut flow = Flow::new(graph);
+        let mut odds = vec![0.0; can_end.len()];
+        for (opening, share) in self.openings(start) {
+            odds[graph::state_of(&self.board, &opening)] += share;
+        }
+        for round in 1..=graph.sweeps_within(MAX_UPDATES).min(MAX_ROUNDS) {
+            let mut later = vec![0.0; odds.len()];
+            for state in graph.states().filter(|&state| odds[state] > 0.0) {
+                flow.visits[state] += odds[state];
+                if can_end[state] {
+                    for (next, chance) in graph.outcomes(state, &mixes[state]) {
+                        later[next] += odds[state] * chance;
+                    }
+                } else {
+                    flow.endless += odds[state];
+                }
+            }
+            flow.finish(round, later[graph.next.len()..].iter().sum());
+            if flow.ended + flow.endless > 1.0 - UNDECIDED {
+                break;
+            }
+            odds = later;
+        }
+        flow
+    }
+}
+
+/// Where the probability of all games has gone so far.
+struct Flow {
+    /// How often a game meets each state, on average.
+    visits: Vec<f64>,
+    ended: f64,
+    endless: f64,
+    median_rounds: Option<usize>,
+}
+
+impl Flow {
+    fn new(graph: &Graph) -> Self {
+        Self {
+            visits: vec![0.0; graph.next.len()],
+            ended: 0.0,
+            endless: 0.0,
+            median_rounds: None,
+        }
+    }
+
+    fn finish(&mut self, round: usize, share: f64) {
+        self.ended += share;
+        if self.ended >= 0.5 {
+            self.median_rounds.get_or_insert(round);
+        }
+    }
+}
