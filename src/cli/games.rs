@@ -78,8 +78,9 @@ pub fn for_each_game(
     rules: &Rules,
     mut each: impl FnMut(Record) -> Result<(), Setback>,
 ) -> Result<(), Problem> {
-    let (mut bad_games, mut output_failed) = (0_u64, false);
+    let (mut is_empty, mut has_bad_games, mut output_failed) = (true, false, false);
     let take = |reading: record::Reading| {
+        is_empty = false;
         let bad = match reading.map(|(place, record)| (place, each(record))) {
             Ok((_, Ok(()))) => return Ok(()),
             Ok((_, Err(Setback::Output(error)))) => {
@@ -89,14 +90,22 @@ pub fn for_each_game(
             Ok((place, Err(Setback::BadGame(cause)))) => BadRecord { place, cause },
             Err(bad) => bad,
         };
-        bad_games += 1;
+        has_bad_games = true;
         remark(format_args!("error: {}: {bad}", path.display()));
         Ok(())
     };
     match record::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
         Err(error) if output_failed => Err(error.into()),
         Err(error) => Err(Problem::in_file(path, error)),
-        Ok(()) if bad_games > 0 => Err(Problem::Reported),
-        Ok(()) => Ok(()),
+        Ok(()) if has_bad_games => Err(Problem::Reported),
+        Ok(()) => {
+            if is_empty {
+                remark(format_args!(
+                    "warning: {}: it holds no game",
+                    path.display()
+                ));
+            }
+            Ok(())
+        }
     }
 }

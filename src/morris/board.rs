@@ -173,7 +173,13 @@ impl Board {
     }
 
     pub fn point_at(&self, file: u8, rank: u8) -> Option<Point> {
-        each(self.all).find(|&point| self.coordinates(point) == (file, rank))
+        const STEP_TOWARDS: [[usize; 3]; 3] = [[6, 7, 0], [5, 0, 1], [4, 3, 2]];
+        let middle = self.width() / 2;
+        let radius = file.abs_diff(middle).max(rank.abs_diff(middle));
+        let ring = self.radii.iter().position(|&known| known == radius)?;
+        let side = |at: u8| usize::from(at >= middle) + usize::from(at > middle);
+        let point = Point((8 * ring + STEP_TOWARDS[side(file)][side(rank)]) as u8);
+        (self.coordinates(point) == (file, rank)).then_some(point)
     }
 
     /// A point's name, such as `d2`.

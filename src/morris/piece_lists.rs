@@ -61,8 +61,11 @@ impl Position {
     pub fn to_piece_lists(self) -> String {
         let letter = |color| symbol(Some(color)).to_ascii_lowercase();
         let list = |color| {
-            let names = each(self.men(color)).map(|point| self.variant.board.name(point));
-            format!("{}{}", letter(color), names.collect::<Vec<_>>().join(","))
+            let mut names: Vec<_> = each(self.men(color))
+                .map(|point| self.variant.board.name(point))
+                .collect();
+            names.sort_unstable();
+            format!("{}{}", letter(color), names.join(","))
         };
         let placed = u32::from(self.variant.men() - self.hand(Color::Black));
         let move_number = if self.hand(Color::Black) == 0 {

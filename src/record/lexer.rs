@@ -139,21 +139,14 @@ fn separates(before: &str, after: &str) -> bool {
 
 /// Takes at least one character. Spaces around a dash and after a cross do not end a word.
 fn word(text: &str) -> (&str, Token<'_>) {
-    let piece_end = |start: usize| {
-        let end = text[start..]
-            .char_indices()
-            .skip(1)
-            .find(|&(_, c)| ends_word(c));
-        end.map_or(text.len(), |(length, _)| start + length)
-    };
-    let mut end = piece_end(0);
+    let mut end = piece_end(text, 0);
     // A move has at most five pieces, as in `d2 - d3x g7`.
     for _ in 1..5 {
         let next = text[end..].trim_start();
         if !continues(&text[..end], next) {
             break;
         }
-        end = piece_end(text.len() - next.len());
+        end = piece_end(text, text.len() - next.len());
     }
     let plain = word::plain(&text[..end]);
     let token = match plain.chars().next() {
@@ -164,6 +157,16 @@ fn word(text: &str) -> (&str, Token<'_>) {
         _ => Token::Word(plain),
     };
     (&text[end..], token)
+}
+
+fn piece_end(text: &str, start: usize) -> usize {
+    // Nearly all words are plain, and are skipped a byte at a time.
+    let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'-';
+    let plain = text.as_bytes()[start..].iter().take_while(is_plain).count();
+    let rest = text.ceil_char_boundary(start + plain.max(1));
+    text[rest..]
+        .find(ends_word)
+        .map_or(text.len(), |length| rest + length)
 }
 
 fn continues(word: &str, next: &str) -> bool {

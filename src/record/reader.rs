@@ -89,7 +89,7 @@ impl Reader<'_> {
             self.end_game()?;
         }
         if !self.lexer.in_comment {
-            if text.starts_with(['%', '#']) {
+            if text.starts_with(['%', '#']) || text.starts_with("```") {
                 return Ok(());
             }
             if let Some(line) = PositionLine::parse(text) {

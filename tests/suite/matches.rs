@@ -29,7 +29,7 @@ fn engines_of_every_dialect_play_each_other_from_a_set_up_position() {
     let log = folder.read("log");
     for sent in [
         "position fen twelve WW./..W/.../B....B/.W./.../B.. b 0 0 0 30 moves a1-d1\n",
-        "position pos b:wf6,a7,d7,d3:bg4,a1,a4:30 moves a1-d1\n",
+        "position pos b:wa7,d3,d7,f6:ba1,a4,g4:30 moves a1-d1\n",
         "go wtime 600000 btime 600000 winc 1000 binc 1000 depth 1\n",
         "go p1time 600000 p2time 600000 p1inc 1000 p2inc 1000 depth 1\n",
         "uginewgame\n",

@@ -101,6 +101,7 @@ fn one_game_in_many_hands() {
     for text in [
         "d2 d6 f4 b4",
         "1.d2,d6,2.f4,b4.",
+        "```text\nd2 d6 f4 b4\n```",
         "1) d2 d6\n2) f4 b4",
         "No;White;Black\n1;d2;d6\n2;\"f4\";\"b4\"\n;;\n",
         "| 1 | d2 | d6 |\n| 2 | f4 | b4 |",
