@@ -40,7 +40,7 @@ pub(super) fn parse<'a>(
     let mut next = |name| fields.next().ok_or(PositionError::Missing(name));
     let men = parse_men(next("the board")?, variant)?;
     let turn = field(next("the side to move")?, color, "w or b")?;
-    field(
+    let phase = field(
         next("the phase")?,
         one_of("pmornPMORN"),
         "the phase: p, m or o",
@@ -67,7 +67,8 @@ pub(super) fn parse<'a>(
     // Named fields such as `ids:nodes` concern rules and histories that no variant of ours has.
     let rest: Vec<_> = fields.filter(|field| !field.contains(':')).collect();
     let (to_take, clock, move_number) = later_fields(&rest)?;
-    let owes_capture = action.eq_ignore_ascii_case(&'r');
+    // A game that a capture has ended keeps that action.
+    let owes_capture = action.eq_ignore_ascii_case(&'r') && !phase.eq_ignore_ascii_case(&'o');
     for token in to_take {
         field(token, one_of("01"), "0 or 1 men to take")?;
     }
@@ -220,6 +221,12 @@ mod tests {
                 format!("nine .../B.W/.W./B..B.W/.../.../... b 0 0 {counts}")
             );
         }
+    }
+
+    #[test]
+    fn no_capture_is_owed_once_the_game_is_over() {
+        let text = "********/@@*@O***/O@***@@@ w o r 2 0 7 0 0 0 -1 -1 -1 -1 0 0 25 ids:nodes";
+        assert_eq!(ours(text), "nine BWB/.BB/.../B...../.../.WB/B.. w 0 0 0 25");
     }
 
     #[test]

@@ -10,6 +10,8 @@ use super::limits::{Clock, Limits, Signals};
 const EXPECTED_MOVES: u32 = 28;
 /// A move may run to this many times its share, to finish an iteration.
 const OVERRUN: u32 = 3;
+/// Kept on the clock, because a busy machine can hold up any move by tens of milliseconds.
+const RESERVE: Duration = Duration::from_millis(300);
 
 #[derive(Debug)]
 pub struct Timer<'a> {
@@ -63,7 +65,9 @@ impl<'a> Timer<'a> {
 
 /// The soft and the hard limit for one move.
 fn budget(clock: Clock, overhead: Duration) -> (Duration, Duration) {
-    let usable = clock.remaining.saturating_sub(overhead);
+    let left = clock.remaining.saturating_sub(overhead);
+    // Inside the reserve it moves almost at once, until increments have filled that again.
+    let usable = left.saturating_sub(RESERVE).max(left / 32);
     let moves = clock.moves_to_go.map_or(EXPECTED_MOVES, |moves| moves.clamp(1, EXPECTED_MOVES));
     // Each later move pays the overhead too, out of its increment.
     let share = (usable / moves).saturating_add(clock.increment.saturating_sub(overhead / 2));
@@ -75,6 +79,21 @@ fn budget(clock: Clock, overhead: Duration) -> (Duration, Duration) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_reserve_outlasts_any_game_with_an_increment() {
+        let [overhead, increment, lag] = [10, 10, 5].map(Duration::from_millis);
+        let mut remaining = Duration::from_secs(1);
+        for _ in 0..500 {
+            let clock = Clock {
+                remaining,
+                increment,
+                moves_to_go: None,
+            };
+            remaining = (remaining + increment).saturating_sub(budget(clock, overhead).1 + lag);
+            assert!(remaining >= RESERVE);
+        }
+    }
 
     #[test]
     fn a_move_never_takes_the_whole_clock() {
