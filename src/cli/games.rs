@@ -41,9 +41,8 @@ impl RulesArgs {
             variant: self.variant,
             ..Rules::default()
         };
-        let is_for_morra = self.board.is_some()
-            || self.direction.is_some()
-            || self.players.is_some_and(|players| players > 2);
+        let is_for_morra =
+            self.board.is_some() || self.direction.is_some() || self.players > Some(2);
         if is_for_morra && self.variant != Variant::Morra {
             return Err(Problem::Usage(
                 "--board, --players and --direction need --variant morra".into(),

@@ -172,11 +172,10 @@ impl Match {
 /// Has Ctrl-C and requests to end set `stop`, and gives a flag that only they set.
 fn stop_on_interrupt(stop: Arc<AtomicBool>) -> Result<Arc<AtomicBool>, Problem> {
     let interrupted = Arc::new(AtomicBool::new(false));
-    let flags = [Arc::clone(&interrupted), stop];
+    let flag = Arc::clone(&interrupted);
     ctrlc::set_handler(move || {
-        flags
-            .iter()
-            .for_each(|flag| flag.store(true, Ordering::Relaxed))
+        flag.store(true, Ordering::Relaxed);
+        stop.store(true, Ordering::Relaxed);
     })
     .map_err(|error| Problem::Failed(error.to_string()))?;
     Ok(interrupted)

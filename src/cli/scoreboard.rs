@@ -38,7 +38,7 @@ impl<'a> Scoreboard<'a> {
         let pgn = self.pgn.display();
         match *event {
             Event::FailedHandshake { engine, fault } => {
-                self.say(&format!("warning: {engine} fails its handshake by {fault}"))
+                self.say(&format!("warning: {engine} fails its handshake by {fault}"));
             }
             Event::Unreadable(bad) => self.say(&format!("warning: {pgn}: {bad}")),
             Event::Begun {

@@ -144,12 +144,12 @@ impl<'a> Draft<'a> {
     }
 
     /// Takes a row of bare numbers that starts with `first` for `PlayOK`'s points, if it must be that.
-    pub fn expect_numbered_points(&mut self, first: &Token, line: u64) {
+    pub fn expect_numbered_points(&mut self, first: &str, line: u64) {
         if self.points != PointNames::Unknown || self.words > 0 || self.is_from_playok() {
             return;
         }
         self.points = PointNames::Numbers;
-        if *first == Token::Word("1".into()) {
+        if first == "1" {
             let advice = "write move numbers with a dot, or add the tag [Site \"PlayOK\"]";
             self.refuse(
                 line,
@@ -158,9 +158,9 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn take(&mut self, token: Token, line: u64) {
+    pub fn take(&mut self, token: &Token, line: u64) {
         let progress = match token {
-            Token::Comment { .. } => Progress::Nothing,
+            Token::Comment(_) | Token::CommentLine(_) => Progress::Nothing,
             Token::Tag(..) | Token::BadTag => Progress::Tags,
             Token::Ending(_) if !self.in_variation() => Progress::Ended,
             _ => Progress::Play,
@@ -168,8 +168,8 @@ impl<'a> Draft<'a> {
         self.advance(progress, line);
         self.words += usize::from(matches!(token, Token::Word(_)));
         if self.fault.is_some() {
-            self.notes.follow_nesting(&token);
-        } else if let Err(cause) = self.measure(&token).and_then(|()| self.keep(token, line)) {
+            self.notes.follow_nesting(token);
+        } else if let Err(cause) = self.measure(token).and_then(|()| self.keep(token, line)) {
             self.refuse(line, cause);
         }
     }
@@ -231,7 +231,7 @@ impl<'a> Draft<'a> {
         self.tokens += 1;
         self.text_bytes += match token {
             Token::Tag(name, value) => name.len() + value.len(),
-            Token::Comment { text, .. } => text.len(),
+            Token::Comment(text) | Token::CommentLine(text) => text.len(),
             Token::Word(word) => word.len(),
             _ => 0,
         };
@@ -243,42 +243,40 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn keep(&mut self, token: Token, line: u64) -> Result<(), String> {
+    fn keep(&mut self, token: &Token, line: u64) -> Result<(), String> {
+        let moves = self.game.as_ref().map_or(0, Game::length);
         match token {
             Token::Tag(name, value) => self.add_tag(name, value),
             Token::BadTag => Err("expected a tag, as in [White \"Anna\"]".into()),
-            Token::Word(word) if self.in_variation() => {
+            _ if self.in_variation() => {
                 let renamed =
-                    word::from_numbers(&word).filter(|_| self.points == PointNames::Numbers);
+                    word::from_numbers(token.word()).filter(|_| self.points == PointNames::Numbers);
+                let renamed = renamed.map(|coordinates| Token::Word(coordinates.into()));
                 self.notes
-                    .take(&Token::Word(renamed.map_or(word, Into::into)), 0, line)
+                    .take(renamed.as_ref().unwrap_or(token), moves, line)
             }
-            Token::Word(word) => self.take_word(&word),
-            Token::Number(number) | Token::SecondNumber(number) if !self.in_variation() => {
-                self.take_number(number)
-            }
-            Token::Ending(score) if !self.in_variation() => {
-                self.ending = score;
+            Token::Word(word) => self.take_word(word),
+            Token::Number(number) | Token::SecondNumber(number) => self.take_number(*number),
+            Token::Ending(score) => {
+                self.ending.clone_from(score);
                 Ok(())
             }
-            _ => self
-                .notes
-                .take(&token, self.game.as_ref().map_or(0, Game::length), line),
+            _ => self.notes.take(token, moves, line),
         }
     }
 
-    fn add_tag(&mut self, name: &str, value: String) -> Result<(), String> {
+    fn add_tag(&mut self, name: &str, value: &str) -> Result<(), String> {
         match find_tag(&self.tags, name) {
-            Some(earlier) if earlier != value => {
-                return Err(format!("the tag {} has two values", echo(name)));
-            }
-            Some(_) => {}
+            Some(earlier) if earlier == value => Ok(()),
+            Some(_) => Err(format!("the tag {} has two values", echo(name))),
             None if self.tags.len() == MAX_TAGS => {
-                return Err(format!("a game has at most {MAX_TAGS} tags"));
+                Err(format!("a game has at most {MAX_TAGS} tags"))
             }
-            None => self.tags.push((name.to_owned(), value)),
+            None => {
+                self.tags.push((name.to_owned(), value.to_owned()));
+                Ok(())
+            }
         }
-        Ok(())
     }
 
     fn take_number(&mut self, number: u32) -> Result<(), String> {

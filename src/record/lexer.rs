@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{is_a, is_not, take_while, take_while1};
+use nom::bytes::complete::{is_a, take_while, take_while1};
 use nom::character::complete::{anychar, char, one_of, space0, space1, u8, u32};
 use nom::combinator::{not, opt, recognize};
 use nom::multi::fold_many0;
@@ -21,11 +21,10 @@ const QUOTES: &str = "\"“”„";
 pub enum Token<'a> {
     Tag(&'a str, String),
     BadTag,
-    /// The part of a comment that is on this line.
-    Comment {
-        text: &'a str,
-        continued: bool,
-    },
+    /// A comment, or as much of it as is on its first line.
+    Comment(&'a str),
+    /// A further line of a comment.
+    CommentLine(&'a str),
     VariationStart,
     VariationEnd,
     /// `12.`
@@ -49,13 +48,28 @@ pub struct Lexer {
     depth: usize,
 }
 
+impl Token<'_> {
+    pub fn is_comment(&self) -> bool {
+        matches!(self, Self::Comment(_) | Self::CommentLine(_))
+    }
+
+    /// The text of a word, and nothing for any other token.
+    pub fn word(&self) -> &str {
+        if let Self::Word(word) = self {
+            word
+        } else {
+            ""
+        }
+    }
+}
+
 impl Lexer {
     /// In `pgn` a semicolon starts a comment; in a bare list it may also separate moves.
     pub fn tokens<'a>(&mut self, line: &'a str, pgn: bool) -> Vec<Placed<'a>> {
         let mut tokens = Vec::with_capacity(32);
         let mut rest = line;
         if self.in_comment {
-            tokens.push((0, self.comment(&mut rest, true)));
+            tokens.push((0, Token::CommentLine(self.comment(&mut rest))));
         }
         loop {
             rest = rest.trim_start_matches(is_filler);
@@ -78,15 +92,9 @@ impl Lexer {
         let parsed = match text.as_bytes()[0] {
             b'{' => {
                 *rest = &text[1..];
-                return self.comment(rest, false);
+                return Token::Comment(self.comment(rest));
             }
-            b';' => Ok((
-                "",
-                Token::Comment {
-                    text: &text[1..],
-                    continued: false,
-                },
-            )),
+            b';' => Ok(("", Token::Comment(&text[1..]))),
             b'(' => {
                 self.depth += 1;
                 Ok((&text[1..], Token::VariationStart))
@@ -108,18 +116,21 @@ impl Lexer {
         token
     }
 
-    fn comment<'a>(&mut self, rest: &mut &'a str, continued: bool) -> Token<'a> {
+    fn comment<'a>(&mut self, rest: &mut &'a str) -> &'a str {
         let closed = rest.split_once('}');
         self.in_comment = closed.is_none();
         let text;
         (text, *rest) = closed.unwrap_or((rest, ""));
-        Token::Comment { text, continued }
+        text
     }
 }
 
 /// Space, and the punctuation of lists and spreadsheets.
 fn is_filler(c: char) -> bool {
-    matches!(c, ',' | '|' | '.' | '…' | '"' | '“' | '”') || c.is_whitespace() || is_invisible(c)
+    matches!(c, ',' | '|' | '.' | '…' | '"' | '“' | '”')
+        || c.is_whitespace()
+        || c.is_control()
+        || is_invisible(c)
 }
 
 fn ends_word(c: char) -> bool {
@@ -217,7 +228,9 @@ fn glyph(text: &str) -> IResult<&str, Token<'_>> {
 fn tag(text: &str) -> IResult<&str, Token<'_>> {
     let name = take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_');
     let (rest, name) = delimited((char('['), blanks), name, blanks).parse(text)?;
-    let end = || (one_of(QUOTES), blanks, char(']'));
+    // Between straight quotes, a curly one is only text.
+    let closers = if rest.starts_with('"') { "\"" } else { QUOTES };
+    let end = || (one_of(closers), blanks, char(']'));
     let character = preceded(
         not(end()),
         alt((preceded(char('\\'), one_of("\\\"")), anychar)),
@@ -227,7 +240,11 @@ fn tag(text: &str) -> IResult<&str, Token<'_>> {
         value
     });
     let quoted = delimited(one_of(QUOTES), characters, end());
-    let bare = terminated(is_not("\"[]"), char(']')).map(|value: &str| value.trim().to_owned());
+    let bare = terminated(
+        take_while1(|c| !QUOTES.contains(c) && !matches!(c, '[' | ']')),
+        char(']'),
+    )
+    .map(|value: &str| value.trim().to_owned());
     Ok(match opt(alt((quoted, bare))).parse(rest)? {
         (rest, Some(value)) => (rest, Token::Tag(name, value)),
         _ if rest.starts_with(']') => word(text),

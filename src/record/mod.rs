@@ -12,6 +12,8 @@ mod opener;
 mod reader;
 mod score;
 mod setup;
+#[cfg(test)]
+mod tests;
 mod word;
 mod writer;
 

@@ -30,10 +30,7 @@ impl Notes {
 
     /// Takes a token that is no part of the main line, and that follows `moves` moves.
     pub fn take(&mut self, token: &Token, moves: usize, line: u64) -> Result<(), String> {
-        if let Token::Comment {
-            continued: false, ..
-        } = token
-        {
+        if let Token::Comment(_) = token {
             self.comment_line = line;
         }
         match (token, self.depth) {
@@ -46,13 +43,7 @@ impl Notes {
                 self.kept.push((moves, Note::Variation("(".into())));
             }
             (&Token::Glyph(glyph), 0) => self.kept.push((moves, Note::Glyph(glyph))),
-            (
-                &Token::Comment {
-                    text,
-                    continued: false,
-                },
-                0,
-            ) => self.kept.push((moves, Note::Comment(text.into()))),
+            (&Token::Comment(text), 0) => self.kept.push((moves, Note::Comment(text.into()))),
             _ => self.extend_last(token),
         }
         self.follow_nesting(token);
@@ -73,16 +64,11 @@ impl Notes {
 
     fn extend_last(&mut self, token: &Token) {
         match (self.kept.last_mut(), token) {
-            (Some((_, Note::Comment(comment))), Token::Comment { text, .. }) => {
-                comment.extend([" ", text])
-            }
             (
-                Some((_, Note::Variation(variation))),
-                Token::Comment {
-                    text,
-                    continued: true,
-                },
-            ) => {
+                Some((_, Note::Comment(comment))),
+                Token::Comment(text) | Token::CommentLine(text),
+            ) => comment.extend([" ", text]),
+            (Some((_, Note::Variation(variation))), Token::CommentLine(text)) => {
                 variation.pop();
                 variation.extend([" ", text, "}"]);
             }

@@ -5,58 +5,62 @@ use super::word::{from_numbers, resembles_move};
 
 /// How many of a line's tokens come before its first tag or move.
 pub fn title_length(tokens: &[Placed]) -> usize {
-    let word = |index: usize| match tokens.get(index) {
-        Some((_, Token::Word(word))) => word.as_ref(),
-        _ => "",
-    };
-    let is_number = |index: usize| {
-        matches!(tokens[index].1, Token::Number(_) | Token::SecondNumber(_))
-            || word(index).parse::<u8>().is_ok()
-    };
-    let is_move = |index: usize| resembles_move(word(index));
-    let is_prose = |index: usize| !word(index).is_empty() && !is_number(index) && !is_move(index);
-    let all = 0..tokens.len();
-    let first_move = all.clone().find(|&index| is_move(index));
-    let is_tag = |&index: &usize| matches!(tokens[index].1, Token::Tag(..) | Token::BadTag);
-    if let Some(tag) = (0..first_move.unwrap_or(tokens.len())).find(is_tag) {
-        return tag;
-    }
-    let is_numbered = matches!(tokens.first(), Some((_, Token::Number(1))));
-    if tokens
+    let is_tag = |token: &Token| matches!(token, Token::Tag(..) | Token::BadTag);
+    match tokens
         .iter()
-        .all(|(_, token)| matches!(token, Token::Comment { .. }))
-        || (is_numbered && (first_move.is_some() || (tokens.len() < 3 && word(1).is_empty())))
-        || (is_numbered && from_numbers(word(1)).is_some())
-        || is_row_of_numbers(tokens)
+        .position(|(_, token)| is_tag(token) || is_move(token))
     {
-        return 0;
+        Some(first) if is_tag(&tokens[first].1) => first,
+        Some(first) => start_of_moves(tokens, first).unwrap_or(tokens.len()),
+        None if begins_without_a_word(tokens) => 0,
+        None => tokens.len(),
     }
-    let Some(first_move) = first_move else {
-        return tokens.len();
+}
+
+/// Where the moves begin, unless `first` is a lone point amid words, as in "A1 league" or "Table B2".
+fn start_of_moves(tokens: &[Placed], first: usize) -> Option<usize> {
+    let count = |tokens: &[Placed], is_wanted: fn(&Token) -> bool| {
+        tokens.iter().filter(|(_, token)| is_wanted(token)).count()
     };
-    let is_first_number = |index: usize| tokens[index].1 == Token::Number(1) || word(index) == "1";
-    let has_number = first_move > 0 && is_first_number(first_move - 1);
-    let start = first_move - usize::from(has_number);
-    let start = if (0..start).any(is_prose) { start } else { 0 };
-    let moves = (start..tokens.len())
-        .filter(|&index| is_move(index))
-        .count();
-    let prose = (start..tokens.len())
-        .filter(|&index| is_prose(index))
-        .count();
-    // One point amid words, as in "A1 league" or "Table B2", is no move.
-    if moves > 1 || has_number || (start == 0 && prose == 0) {
-        start
-    } else {
-        tokens.len()
+    if tokens[0].1 == Token::Number(1) || count(tokens, is_prose) == 0 {
+        return Some(0);
     }
+    let is_numbered = tokens[..first]
+        .last()
+        .is_some_and(|(_, token)| *token == Token::Number(1) || token.word() == "1");
+    let start = if count(&tokens[..first], is_prose) == 0 {
+        0
+    } else {
+        first - usize::from(is_numbered)
+    };
+    (is_numbered || count(tokens, is_move) > 1).then_some(start)
+}
+
+/// Whether a line with no move in coordinates is part of a game all the same.
+fn begins_without_a_word(tokens: &[Placed]) -> bool {
+    match tokens {
+        [(_, Token::Number(1))] => true,
+        [(_, Token::Number(1)), (_, next), ..] => {
+            next.is_comment() || from_numbers(next.word()).is_some()
+        }
+        _ => tokens.iter().all(|(_, token)| token.is_comment()) || is_row_of_numbers(tokens),
+    }
+}
+
+fn is_move(token: &Token) -> bool {
+    resembles_move(token.word())
+}
+
+fn is_prose(token: &Token) -> bool {
+    !is_move(token) && !token.word().bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether a line is three or more of `PlayOK`'s moves, with no move numbers among them.
 pub fn is_row_of_numbers(tokens: &[Placed]) -> bool {
-    let is_numeric =
-        |(_, token): &Placed| matches!(token, Token::Word(word) if from_numbers(word).is_some());
-    tokens.len() >= 3 && tokens[..3].iter().all(is_numeric)
+    tokens.len() >= 3
+        && tokens[..3]
+            .iter()
+            .all(|(_, token)| from_numbers(token.word()).is_some())
 }
 
 /// A line as the protocol's `position` takes it, with or without the command's own words.

@@ -82,64 +82,70 @@ struct Heading {
 }
 
 impl Reader<'_> {
-    fn take_line(&mut self, text: &str) -> io::Result<()> {
-        let mut text = text.trim_matches(|c: char| c.is_whitespace() || word::is_invisible(c));
+    fn take_line(&mut self, line: &str) -> io::Result<()> {
+        let mut line = line.trim_matches(|c: char| c.is_whitespace() || word::is_invisible(c));
         // A comment that was left open must not swallow the games that follow.
-        if self.lexer.in_comment && text.starts_with("[Event \"") {
+        if self.lexer.in_comment && self.is_first_tag(line) {
             self.end_game()?;
         }
         if !self.lexer.in_comment {
-            if text.starts_with(['%', '#']) || text.starts_with("```") {
+            if line.starts_with(['%', '#']) || line.starts_with("```") {
                 return Ok(());
             }
-            if let Some(line) = PositionLine::parse(text) {
+            if let Some(PositionLine { position, moves }) = PositionLine::parse(line) {
                 self.begin_game_if(self.draft.has_play())?;
-                self.draft.set_position(line.position, self.line);
-                text = line.moves;
+                self.draft.set_position(position, self.line);
+                line = moves;
             }
         }
-        let tokens = self.lexer.tokens(text, self.draft.is_pgn());
-        let is_blank = tokens.is_empty();
-        let title_length = if self.may_be_title(&tokens) {
-            opener::title_length(&tokens)
-        } else {
-            0
-        };
-        if title_length > 0 {
-            self.add_heading(
-                tokens
+        let tokens = self.lexer.tokens(line, self.draft.is_pgn());
+        // What follows a result is read as a line of its own.
+        let mut rest = &tokens[..];
+        for part in tokens.split_inclusive(|(_, token)| matches!(token, Token::Ending(_))) {
+            let title_length = if self.may_be_title(part) {
+                opener::title_length(part)
+            } else {
+                0
+            };
+            if title_length > 0 {
+                let end = rest
                     .get(title_length)
-                    .map_or(text, |&(start, _)| &text[..start]),
-            );
+                    .map_or(line.len(), |&(start, _)| start);
+                self.add_heading(&line[part[0].0..end]);
+            }
+            self.take_tokens(&part[title_length..])?;
+            rest = &rest[part.len()..];
         }
-        self.take_tokens(tokens, title_length)?;
-        self.after_blank = is_blank;
+        self.after_blank = line.is_empty() || tokens.is_empty();
         if self.layout == Layout::GameALine && !self.draft.is_pgn() && self.draft.is_begun() {
             self.end_game()?;
         }
         Ok(())
     }
 
-    fn take_tokens(&mut self, tokens: Vec<Placed>, title_length: usize) -> io::Result<()> {
-        let moves = &tokens[title_length..];
-        if self.starts_unnumbered_game(moves) {
+    fn take_tokens(&mut self, tokens: &[Placed]) -> io::Result<()> {
+        if self.starts_unnumbered_game(tokens) {
             self.begin_game_if(true)?;
         }
-        if opener::is_row_of_numbers(moves) {
+        if opener::is_row_of_numbers(tokens) {
             self.begin_game_if(false)?;
-            self.draft.expect_numbered_points(&moves[0].1, self.line);
+            self.draft
+                .expect_numbered_points(tokens[0].1.word(), self.line);
         }
-        for (index, (_, token)) in tokens.into_iter().enumerate() {
-            if index < title_length {
-                continue;
-            }
-            if !matches!(token, Token::Comment { .. }) || self.is_apart_from_last_game(&token) {
-                self.begin_game_if(self.starts_game(&token))?;
+        for (_, token) in tokens {
+            // A comment just after a result is still about that game.
+            if !token.is_comment() || (self.after_blank && matches!(token, Token::Comment(_))) {
+                self.begin_game_if(self.starts_game(token))?;
             }
             self.draft.take(token, self.line);
             self.after_blank = false;
         }
         Ok(())
+    }
+
+    fn is_first_tag(&self, line: &str) -> bool {
+        let is_tag = line.starts_with('[') && line.ends_with("\"]");
+        is_tag && (self.after_blank || line.starts_with("[Event "))
     }
 
     fn starts_game(&self, token: &Token) -> bool {
@@ -155,21 +161,10 @@ impl Reader<'_> {
         }
     }
 
-    /// A comment just after a result is still about that game.
-    fn is_apart_from_last_game(&self, comment: &Token) -> bool {
-        self.after_blank
-            && matches!(
-                comment,
-                Token::Comment {
-                    continued: false,
-                    ..
-                }
-            )
-    }
-
     /// With no numbers to go by, a game begins where the last one cannot go on.
     fn starts_unnumbered_game(&self, tokens: &[Placed]) -> bool {
-        let is_placement = |(_, token): &&Placed| matches!(token, Token::Word(word) if word.len() == 2 && word::resembles_move(word));
+        let is_placement =
+            |(_, token): &&Placed| token.word().len() == 2 && word::resembles_move(token.word());
         let placements = tokens.iter().take(3).take_while(is_placement).count();
         let is_set_apart = self.after_blank || self.heading.is_some();
         let is_start = (placements > 0 && is_set_apart)
@@ -178,16 +173,10 @@ impl Reader<'_> {
     }
 
     fn may_be_title(&self, tokens: &[Placed]) -> bool {
-        let starts_with_prose = match tokens.first() {
-            None
-            | Some((
-                _,
-                Token::Comment {
-                    continued: true, ..
-                },
-            )) => return false,
-            Some((_, Token::Word(word))) => !word.contains(|c: char| c.is_ascii_digit()),
-            Some(_) => false,
+        let starts_with_prose = match &tokens[0].1 {
+            Token::CommentLine(_) => return false,
+            Token::Word(word) => !word.contains(|c: char| c.is_ascii_digit()),
+            _ => false,
         };
         let is_between_games = !self.draft.is_begun() || self.draft.is_ended();
         let may_interrupt = self.after_blank || !self.draft.is_pgn();

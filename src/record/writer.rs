@@ -78,7 +78,7 @@ impl Record {
             match label {
                 Label::First(number) => text.put(&format!("{number}. {played}"))?,
                 Label::Second(number) if !follows_a_move => {
-                    text.put(&format!("{number}... {played}"))?
+                    text.put(&format!("{number}... {played}"))?;
                 }
                 Label::Second(_) | Label::None => text.put(&played)?,
             }
@@ -100,11 +100,7 @@ impl Note {
 impl Display for Note {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Comment(text) => Token::Comment {
-                text: text.trim(),
-                continued: false,
-            }
-            .fmt(f),
+            Self::Comment(text) => Token::Comment(printable(text).trim()).fmt(f),
             Self::Glyph(glyph) => Token::Glyph(*glyph).fmt(f),
             Self::Variation(text) => f.write_str(&printable(text)),
         }
@@ -117,7 +113,7 @@ impl Display for Token<'_> {
         match self {
             Self::Tag(..) | Self::BadTag => Ok(()),
             // PGN has no way to escape a closing brace.
-            Self::Comment { text, .. } => write!(
+            Self::Comment(text) | Self::CommentLine(text) => write!(
                 f,
                 "{{{}}}",
                 printable(text).replace('{', "(").replace('}', ")")

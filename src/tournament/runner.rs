@@ -82,8 +82,11 @@ impl Match {
                 .map(|audition| audition.name)
                 .collect(),
         );
-        let mut archive = self.pgn.as_deref().map(Archive::open).transpose()?;
         let mut standings = Standings::of(run.names.clone());
+        if self.venue.stop.load(Ordering::Relaxed) {
+            return Ok(standings.report(self.sprt));
+        }
+        let mut archive = self.pgn.as_deref().map(Archive::open).transpose()?;
         let (played, other_games) = match archive.as_mut().filter(|_| self.resume) {
             Some(archive) => run.recall(archive, &mut standings, &mut notify)?,
             None => Default::default(),

@@ -89,7 +89,15 @@ impl Schedule {
 
     /// The number of games, if the schedule has an end.
     pub fn total(&self) -> Option<u64> {
-        self.games.map(|_| self.slots().count() as u64)
+        let Shard { index, count } = self.shard;
+        let pairs = |openings: u64| {
+            (openings * self.pairings.len() as u64)
+                .saturating_sub(index)
+                .div_ceil(count)
+        };
+        let games = u64::from(self.games?);
+        let (openings, odd_legs) = (games / self.seats, games % self.seats);
+        Some(pairs(openings) * (self.seats - odd_legs) + pairs(openings + 1) * odd_legs)
     }
 
     /// What gives a slot its meaning, as text.
@@ -158,6 +166,7 @@ mod tests {
                 .collect();
             format!("{seating}@{}", schedule.opening(slot))
         };
+        assert_eq!(schedule.total(), Some(schedule.slots().count() as u64));
         schedule.slots().map(describe).collect()
     }
 

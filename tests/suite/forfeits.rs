@@ -54,15 +54,22 @@ fn await_that(what: &str, condition: impl Fn() -> bool) {
 
 fn await_end_of(ids: &str) {
     for id in ids.lines() {
-        await_that("the process ends", || {
-            let state = Command::new("ps")
-                .args(["-o", "stat=", "-p", id])
-                .output()
-                .unwrap()
-                .stdout;
-            matches!(state.trim_ascii().first(), None | Some(b'Z'))
-        });
+        await_that("the process ends", || !is_running(id));
     }
+}
+
+/// An orphan that nobody has reaped yet does not count.
+fn is_running(id: &str) -> bool {
+    if cfg!(target_os = "linux") {
+        let state = std::fs::read_to_string(format!("/proc/{id}/stat"));
+        return state.is_ok_and(|state| !state.contains(") Z "));
+    }
+    let state = Command::new("ps")
+        .args(["-o", "stat=", "-p", id])
+        .output()
+        .unwrap()
+        .stdout;
+    !matches!(state.trim_ascii().first(), None | Some(b'Z'))
 }
 
 fn signal(name: &str, id: &str) {

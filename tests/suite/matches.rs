@@ -210,7 +210,7 @@ fn a_test_stops_the_match_when_it_is_decided() {
 #[test]
 fn names_stay_text_and_nothing_reaches_a_shell() {
     let folder = Folder::new();
-    let name = r#"a"] [Result "0-1"] \ {$(touch made)} ;é"#;
+    let name = r#"a"] [Result "0-1"] \ {$(touch made)} ;é ”]"#;
     let mut command = folder.command("match --each depth=1 --pgn games --json ENGINE");
     command.arg(format!("name={name}")).args([
         "--engine",

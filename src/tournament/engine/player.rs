@@ -99,7 +99,7 @@ impl<'a> Player<'a> {
             self.venue.patience,
             |line| match &line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["id", "name", words @ ..] => {
-                    *name = Some(words.join(" ").chars().take(100).collect())
+                    *name = Some(words.join(" ").chars().take(100).collect());
                 }
                 ["option", "name", words @ ..] => options.list(words),
                 _ => {}
