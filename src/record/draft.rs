@@ -288,8 +288,10 @@ impl<'a> Draft<'a> {
 
     fn take_word(&mut self, word: &str) -> Result<(), String> {
         self.set_up();
-        let is_numeric =
-            !word.contains(|c: char| c.is_alphabetic() && c != 'x') && !self.is_morra();
+        let is_numeric = !word
+            .bytes()
+            .any(|byte| byte.is_ascii_lowercase() && byte != b'x' || !byte.is_ascii())
+            && !self.is_morra();
         if self.points == PointNames::Unknown {
             let is_bare_number =
                 word.parse::<u32>().is_ok() && self.numbers.is_unused() && !self.is_from_playok();

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use nom::branch::alt;
 use nom::bytes::complete::{is_a, take_while, take_while1};
-use nom::character::complete::{anychar, char, one_of, space0, space1, u8, u32};
+use nom::character::complete::{anychar, char, one_of, satisfy, space0, space1, u8, u32};
 use nom::combinator::{not, opt, recognize};
 use nom::multi::fold_many0;
 use nom::sequence::{delimited, preceded, terminated};
@@ -66,13 +66,16 @@ impl Token<'_> {
 impl Lexer {
     /// In `pgn` a semicolon starts a comment; in a bare list it may also separate moves.
     pub fn tokens<'a>(&mut self, line: &'a str, pgn: bool) -> Vec<Placed<'a>> {
-        let mut tokens = Vec::with_capacity(32);
+        let mut tokens = Vec::with_capacity(16);
         let mut rest = line;
         if self.in_comment {
             tokens.push((0, Token::CommentLine(self.comment(&mut rest))));
         }
         loop {
-            rest = rest.trim_start_matches(is_filler);
+            rest = rest.trim_ascii_start();
+            if !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '{') {
+                rest = rest.trim_start_matches(is_filler);
+            }
             let (before, _) = line.split_at(line.len() - rest.len());
             if rest.is_empty() {
                 return tokens;
@@ -117,7 +120,8 @@ impl Lexer {
     }
 
     fn comment<'a>(&mut self, rest: &mut &'a str) -> &'a str {
-        let closed = rest.split_once('}');
+        let closed =
+            memchr::memchr(b'}', rest.as_bytes()).map(|end| (&rest[..end], &rest[end + 1..]));
         self.in_comment = closed.is_none();
         let text;
         (text, *rest) = closed.unwrap_or((rest, ""));
@@ -196,13 +200,11 @@ fn continues(word: &str, next: &str) -> bool {
 
 /// `12.`, `12...`, or `12)` where the bracket closes nothing.
 fn number(text: &str, outside_variation: bool) -> IResult<&str, Token<'_>> {
-    let dots = preceded(
-        space0,
-        recognize((one_of(".…"), take_while(|c| matches!(c, '.' | '…' | ' ')))),
-    );
+    let dot = satisfy(|c| matches!(c, '.' | '…'));
+    let dots = recognize((space0, dot, take_while(|c| matches!(c, '.' | '…' | ' '))));
     let closer = recognize(one_of(if outside_variation { "):" } else { ":" }));
     let (rest, (number, dots)) = (u32, alt((dots, terminated(closer, space1)))).parse(text)?;
-    let is_second = dots.contains('…') || dots.matches('.').count() > 1;
+    let is_second = dots.trim_ascii().len() > 1;
     Ok((
         rest,
         if is_second {
@@ -231,14 +233,10 @@ fn tag(text: &str) -> IResult<&str, Token<'_>> {
     // Between straight quotes, a curly one is only text.
     let closers = if rest.starts_with('"') { "\"" } else { QUOTES };
     let end = || (one_of(closers), blanks, char(']'));
-    let character = preceded(
-        not(end()),
-        alt((preceded(char('\\'), one_of("\\\"")), anychar)),
-    );
-    let characters = fold_many0(character, String::new, |mut value, c| {
-        value.push(c);
-        value
-    });
+    let ordinary = take_while1(|c| !matches!(c, '\\' | '"' | '“' | '”' | '„'));
+    let escaped = preceded(char('\\'), recognize(one_of("\\\"")));
+    let piece = alt((ordinary, escaped, preceded(not(end()), recognize(anychar))));
+    let characters = fold_many0(piece, String::new, |value, piece| value + piece);
     let quoted = delimited(one_of(QUOTES), characters, end());
     let bare = terminated(
         take_while1(|c| !QUOTES.contains(c) && !matches!(c, '[' | ']')),

@@ -81,7 +81,7 @@ impl<'a> Lines<'a> {
             if buffer.is_empty() {
                 return Ok(!self.bytes.is_empty());
             }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
             let length = end.unwrap_or(buffer.len());
             if self.bytes.len() <= MAX_LINE_BYTES {
                 self.bytes.extend_from_slice(&buffer[..length]);

@@ -73,6 +73,13 @@ pub struct PositionLine<'a> {
 
 impl<'a> PositionLine<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
+        // Most lines of a large file are tags or numbered moves.
+        let is_numbered = line
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+            .starts_with(". ");
+        if is_numbered || line.starts_with(['[', '{', '(', ';']) {
+            return None;
+        }
         let line = after("position", line).unwrap_or(line);
         if let Some(rest) = after("startpos", line) {
             return Some(Self {
@@ -106,9 +113,6 @@ fn after<'a>(keyword: &str, text: &'a str) -> Option<&'a str> {
 
 /// Loose, so that a position with a slip in it is refused for that slip.
 fn starts_with_position(line: &str) -> bool {
-    if line.starts_with(['[', '{', '(', ';']) {
-        return false;
-    }
     if let Some(rest) = after("morra", line) {
         return rest
             .split_whitespace()

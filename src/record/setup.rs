@@ -59,8 +59,10 @@ impl<'a> Setup<'a> {
                 tag(SPOTS).unwrap_or_default(),
             ))?;
         }
+        // Some managers write the usual start as a word.
+        let fen = tag(FEN).filter(|&fen| fen != "startpos");
         let game = position
-            .or(tag(FEN))
+            .or(fen)
             .map_or_else(|| Game::new(&rules), |fen| Game::from_fen(&rules, fen));
         let game = game.map_err(|error| error.to_string())?;
         match named {

@@ -1,6 +1,7 @@
 //! Records as PGN.
 
-use std::fmt::{self, Display, Formatter};
+use std::borrow::Cow;
+use std::fmt::{self, Display, Formatter, Write};
 
 use super::lexer::{MARKS, Token};
 use super::numbering::{self, Label};
@@ -23,9 +24,13 @@ impl Display for Record {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let result = self.stated_result();
         self.write_tags(f, &Token::Ending(result.clone()).to_string())?;
-        let mut text = Wrapped { f, column: 0 };
+        let mut text = Wrapped {
+            f,
+            column: 0,
+            piece: String::new(),
+        };
         self.write_moves(&mut text)?;
-        text.put(&Token::Ending(self.ending.clone().or(result)).to_string())?;
+        text.put(Token::Ending(self.ending.clone().or(result)))?;
         f.write_str("\n\n")
     }
 }
@@ -58,33 +63,34 @@ impl Record {
 
     fn write_moves(&self, text: &mut Wrapped) -> fmt::Result {
         if self.tag("Event").is_some() && !self.title.is_empty() {
-            text.put(&Note::Comment(self.title.clone()).to_string())?;
+            text.put(Note::Comment(self.title.clone()))?;
         }
         let mut notes = self.notes.iter().peekable();
         let mut follows_a_move = false;
-        for (index, (mut played, label)) in self
-            .game
-            .moves()
+        let labelled = numbering::labels(&self.game)
             .into_iter()
-            .zip(numbering::labels(&self.game))
-            .enumerate()
-        {
+            .zip(self.game.moves());
+        for (index, (label, played)) in labelled.enumerate() {
             while let Some((_, note)) = notes.next_if(|(after, _)| *after <= index) {
-                text.put(&note.to_string())?;
+                text.put(note)?;
                 follows_a_move = false;
             }
-            let mark = |(after, note): &(usize, Note)| note.mark().filter(|_| *after == index + 1);
-            played.extend(notes.next_if(|note| mark(note).is_some()).and_then(mark));
+            let mark_of =
+                |(after, note): &(usize, Note)| note.mark().filter(|_| *after == index + 1);
+            let mark = notes
+                .next_if(|note| mark_of(note).is_some())
+                .and_then(mark_of)
+                .unwrap_or_default();
             match label {
-                Label::First(number) => text.put(&format!("{number}. {played}"))?,
+                Label::First(number) => text.put(format_args!("{number}. {played}{mark}")),
                 Label::Second(number) if !follows_a_move => {
-                    text.put(&format!("{number}... {played}"))?;
+                    text.put(format_args!("{number}... {played}{mark}"))
                 }
-                Label::Second(_) | Label::None => text.put(&played)?,
-            }
+                Label::Second(_) | Label::None => text.put(format_args!("{played}{mark}")),
+            }?;
             follows_a_move = true;
         }
-        notes.try_for_each(|(_, note)| text.put(&note.to_string()))
+        notes.try_for_each(|(_, note)| text.put(note))
     }
 }
 
@@ -100,7 +106,9 @@ impl Note {
 impl Display for Note {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Comment(text) => Token::Comment(printable(text).trim()).fmt(f),
+            Self::Comment(text) => {
+                Token::Comment(text.trim_matches(|c: char| c == ' ' || is_unprintable(c))).fmt(f)
+            }
             Self::Glyph(glyph) => Token::Glyph(*glyph).fmt(f),
             Self::Variation(text) => f.write_str(&printable(text)),
         }
@@ -112,12 +120,15 @@ impl Display for Token<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tag(..) | Self::BadTag => Ok(()),
-            // PGN has no way to escape a closing brace.
-            Self::Comment(text) | Self::CommentLine(text) => write!(
-                f,
-                "{{{}}}",
-                printable(text).replace('{', "(").replace('}', ")")
-            ),
+            Self::Comment(text) | Self::CommentLine(text) => {
+                let text = printable(text);
+                // PGN has no way to escape a closing brace.
+                if text.bytes().any(|byte| matches!(byte, b'{' | b'}')) {
+                    write!(f, "{{{}}}", text.replace('{', "(").replace('}', ")"))
+                } else {
+                    write!(f, "{{{text}}}")
+                }
+            }
             Self::VariationStart => f.write_str("("),
             Self::VariationEnd => f.write_str(")"),
             Self::Number(number) => write!(f, "{number}."),
@@ -139,11 +150,16 @@ fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
 }
 
 /// Text that stays on its line and cannot steer a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
-        " ",
-    )
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        text.into()
+    } else {
+        text.replace(is_unprintable, " ").into()
+    }
+}
+
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
 /// Breaks lines between pieces, never inside one: a comment's words must not start a line,
@@ -151,16 +167,20 @@ pub fn printable(text: &str) -> String {
 struct Wrapped<'a, 'b> {
     f: &'a mut Formatter<'b>,
     column: usize,
+    /// Where a piece is measured.
+    piece: String,
 }
 
 impl Wrapped<'_, '_> {
-    fn put(&mut self, piece: &str) -> fmt::Result {
+    fn put(&mut self, piece: impl Display) -> fmt::Result {
+        self.piece.clear();
+        write!(self.piece, "{piece}")?;
         if self.column > 0 {
-            let fits = self.column + 1 + piece.len() <= LINE_WIDTH;
+            let fits = self.column + 1 + self.piece.len() <= LINE_WIDTH;
             self.f.write_str(if fits { " " } else { "\n" })?;
             self.column = if fits { self.column + 1 } else { 0 };
         }
-        self.column += piece.len();
-        self.f.write_str(piece)
+        self.column += self.piece.len();
+        self.f.write_str(&self.piece)
     }
 }

@@ -45,7 +45,7 @@ impl Entrant {
             .file_stem()
             .unwrap_or_default()
             .to_string_lossy();
-        printable(self.name.as_deref().unwrap_or(&program))
+        printable(self.name.as_deref().unwrap_or(&program)).into_owned()
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {

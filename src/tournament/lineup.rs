@@ -62,7 +62,7 @@ impl<'a> Lineup<'a> {
                 .name
                 .as_ref()
                 .or(own_name)
-                .map_or_else(|| entrant.label(), |name| printable(name));
+                .map_or_else(|| entrant.label(), |name| printable(name).into_owned());
             let is_free = |name: &String| auditions.iter().all(|earlier| earlier.name != *name);
             let mut candidates = [wanted.clone()]
                 .into_iter()
@@ -118,10 +118,10 @@ impl<'a> Lineup<'a> {
                 .as_ref()
                 .map(|folder| format!(" in '{}'", folder.display()))
                 .unwrap_or_default();
-            Refusal::Mistake(printable(&format!(
+            Refusal::Mistake(format!(
                 "cannot start '{}'{folder}: {error}",
                 entrant.command.display()
-            )))
+            ))
         })?;
         player.shake_hands().map_err(Refusal::Failure)?;
         let unsent = player.option_commands().map_err(Refusal::Mistake)?;

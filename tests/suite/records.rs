@@ -112,6 +112,7 @@ fn one_game_in_many_hands() {
         "1. d2!! {a\n[Note \"b\"]\n\n1. c} 1... d6 $14 (1... a1 (1... g1 *) 2. a4) ; rest\n% escaped\n2. f4 b4 1-0\nSent from my phone",
         "1. 20 5 2. 14 11",
         "20 5 14 11",
+        "[FEN \"startpos\"]\n1. d2 d6 2. f4 b4",
         "d2 d6 f4 b4 1-0 (Black resigns) *",
         "[GameType \"70,0\"]\n1 . 20 5 2.\n14 11",
         "[FEN \"********/@***O***/******** w p p 1 8 1 8 0 0 0 2\"]\n[Result *]\n1. f4 b4",

@@ -49,7 +49,7 @@ impl Venue {
             options.extend(
                 self.board_file
                     .iter()
-                    .map(|path| ("BoardFile", printable(&path.to_string_lossy()))),
+                    .map(|path| ("BoardFile", printable(&path.to_string_lossy()).into_owned())),
             );
             options.extend([
                 ("Players", players.to_string()),
