@@ -184,8 +184,12 @@ impl Board {
 
     /// A point's name, such as `d2`.
     pub fn name(&self, point: Point) -> String {
+        String::from_iter(self.letters(point))
+    }
+
+    pub(super) fn letters(&self, point: Point) -> [char; 2] {
         let (file, rank) = self.coordinates(point);
-        [char::from(b'a' + file), char::from(b'1' + rank)].iter().collect()
+        [char::from(b'a' + file), char::from(b'1' + rank)]
     }
 
     /// The points in reading order: rank by rank from the top, each from the left.

@@ -105,10 +105,19 @@ impl Move {
 
     /// The move as it is written on `board`, such as `d2-d3xg7`.
     pub fn text(self, board: &Board) -> String {
-        let name = |point| board.name(point);
-        let from = self.from().map(|from| name(from) + "-");
-        let taken = self.taken().map(|taken| format!("x{}", name(taken)));
-        [from, self.to().map(name), taken].into_iter().flatten().collect()
+        let mut text = String::with_capacity("d2-d3xg7".len());
+        if let Some(from) = self.from() {
+            text.extend(board.letters(from));
+            text.push('-');
+        }
+        if let Some(to) = self.to() {
+            text.extend(board.letters(to));
+        }
+        if let Some(taken) = self.taken() {
+            text.push('x');
+            text.extend(board.letters(taken));
+        }
+        text
     }
 
     #[inline]
