@@ -37,7 +37,7 @@ impl<'a> Scoreboard<'a> {
     pub fn show(&self, event: &Event) {
         let pgn = self.pgn.display();
         match *event {
-            Event::FailedHandshake { engine, fault } => {
+            Event::FailedHandshake(engine, fault) => {
                 self.say(&format!("warning: {engine} fails its handshake by {fault}"));
             }
             Event::Unreadable(bad) => self.say(&format!("warning: {pgn}: {bad}")),

@@ -114,7 +114,11 @@ impl Board {
     /// The naming ends of the spokes whose other end is in `set`, and perhaps more.
     #[inline]
     const fn along_spokes(&self, set: Points) -> Points {
-        if set & self.hub == 0 { (set & 0xFF) * 0x01_0100 } else { 0xFF }
+        if set & self.hub == 0 {
+            (set & 0xFF) * 0x01_0100
+        } else {
+            0xFF
+        }
     }
 
     /// Those of `men` that stand in a mill.
@@ -137,7 +141,8 @@ impl Board {
         let (after, before) = (clockwise(men), anticlockwise(men));
         let corners = (after & clockwise(after) | before & anticlockwise(before)) & CORNERS;
         let (base, second, third) = (men & self.spoke_steps, men >> 8, men >> 16);
-        let spokes = second & third & self.spoke_steps | (base & third) << 8 | (base & second) << 16;
+        let spokes =
+            second & third & self.spoke_steps | (base & third) << 8 | (base & second) << 16;
         let mut closers = corners | after & before & MIDPOINTS | spokes;
         if self.hub != 0 {
             let across = opposite(men) & self.spoke_steps;
@@ -165,7 +170,16 @@ impl Board {
 
     /// A point's file and rank, from 0 at the bottom left.
     pub fn coordinates(&self, point: Point) -> (u8, u8) {
-        const STEPS: [(u8, u8); 8] = [(0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0), (0, 0), (0, 1)];
+        const STEPS: [(u8, u8); 8] = [
+            (0, 2),
+            (1, 2),
+            (2, 2),
+            (2, 1),
+            (2, 0),
+            (1, 0),
+            (0, 0),
+            (0, 1),
+        ];
         let radius = self.radii[point.index() / 8];
         let margin = self.width() / 2 - radius;
         let (across, up) = STEPS[point.index() % 8];
@@ -184,7 +198,7 @@ impl Board {
 
     /// A point's name, such as `d2`.
     pub fn name(&self, point: Point) -> String {
-        String::from_iter(self.letters(point))
+        self.letters(point).iter().collect()
     }
 
     pub(super) fn letters(&self, point: Point) -> [char; 2] {
@@ -194,7 +208,11 @@ impl Board {
 
     /// The points in reading order: rank by rank from the top, each from the left.
     pub fn rows(&self) -> impl Iterator<Item = Vec<Point>> {
-        let row = move |rank| (0..self.width()).filter_map(|file| self.point_at(file, rank)).collect();
+        let row = move |rank| {
+            (0..self.width())
+                .filter_map(|file| self.point_at(file, rank))
+                .collect()
+        };
         (0..self.width()).rev().map(row)
     }
 }
@@ -231,7 +249,10 @@ mod tests {
     fn boards_have_their_mills_and_edges() {
         for (board, mills, edges) in BOARDS {
             assert_eq!(board.mills().len(), mills);
-            assert_eq!(board.edges_between(board.all, board.all).count_ones(), edges);
+            assert_eq!(
+                board.edges_between(board.all, board.all).count_ones(),
+                edges
+            );
         }
     }
 
@@ -247,7 +268,9 @@ mod tests {
                     assert_eq!(board.closers(men) & point.bit(), closes);
                 }
                 let free = board.all & !men;
-                let slides: u32 = each(men).map(|man| (board.neighbours(man) & free).count_ones()).sum();
+                let slides: u32 = each(men)
+                    .map(|man| (board.neighbours(man) & free).count_ones())
+                    .sum();
                 assert_eq!(board.edges_between(men, free).count_ones(), slides);
             }
         }

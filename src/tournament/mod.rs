@@ -1,13 +1,15 @@
 //! Matches between engines, and reports on them.
 //!
 //! `runner` takes slots from the `schedule` and has the `referee` play each with a `lineup` of
-//! engines. The `scribe` makes the record, which goes to the `archive` and, as an `entry`, to the `stats`.
+//! engines. The `scribe` makes the record. The `ledger` appends it to the `archive` and passes it,
+//! as an `entry`, to the `stats`.
 
 mod archive;
 mod engine;
 mod entrant;
 mod entry;
 mod fault;
+mod ledger;
 mod limits;
 mod lineup;
 mod openings;

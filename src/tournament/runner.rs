@@ -1,6 +1,5 @@
 //! Runs a match: threads play the games, and the calling thread keeps the books.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError, mpsc};
@@ -9,19 +8,18 @@ use std::{io, thread};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::archive::Archive;
 use super::engine::Venue;
 use super::entrant::Entrant;
 use super::entry::Entry;
 use super::fault::Fault;
-use super::lineup::Lineup;
+use super::ledger::{Ledger, Recalled};
+use super::lineup::{Audition, Lineup};
 use super::openings::Openings;
 use super::referee::{self, Contestant};
 use super::schedule::{Schedule, Slot};
 use super::scribe::{self, Billing};
 use super::stats::{Report, Sprt, Standings};
-use crate::game::Rules;
-use crate::record::{self, BadRecord, Layout, Record};
+use crate::record::{self, BadRecord, Record};
 
 pub struct Match {
     pub entrants: Vec<Entrant>,
@@ -37,10 +35,8 @@ pub struct Match {
 
 /// News of a match in progress.
 pub enum Event<'a> {
-    FailedHandshake {
-        engine: &'a str,
-        fault: &'a Fault,
-    },
+    /// The engine of this name is entered all the same.
+    FailedHandshake(&'a str, &'a Fault),
     /// A game in the archive that could not be read for resuming.
     Unreadable(&'a BadRecord),
     /// Play begins, with this many games of other matches in the archive.
@@ -66,62 +62,82 @@ impl Match {
     /// Plays until the schedule ends, the test is decided or the venue's `stop` is set.
     pub fn run(&self, mut notify: impl FnMut(Event)) -> io::Result<Report> {
         let mut lineup = Lineup::new(&self.entrants, &self.venue);
-        let auditions = lineup.audition().map_err(io::Error::other)?;
-        for audition in &auditions {
-            if let Some(fault) = &audition.fault {
-                notify(Event::FailedHandshake {
-                    engine: &audition.name,
-                    fault,
-                });
+        let mut names = Vec::new();
+        for Audition { name, fault } in lineup.audition().map_err(io::Error::other)? {
+            if let Some(fault) = &fault {
+                notify(Event::FailedHandshake(&name, fault));
             }
+            names.push(name);
         }
-        let run = Run::new(
-            self,
-            auditions
-                .into_iter()
-                .map(|audition| audition.name)
-                .collect(),
-        );
-        let mut standings = Standings::of(run.names.clone());
         if self.venue.stop.load(Ordering::Relaxed) {
-            return Ok(standings.report(self.sprt));
+            return Ok(Standings::of(names).report(self.sprt));
         }
-        let mut archive = self.pgn.as_deref().map(Archive::open).transpose()?;
-        let (played, other_games) = match archive.as_mut().filter(|_| self.resume) {
-            Some(archive) => run.recall(archive, &mut standings, &mut notify)?,
-            None => Default::default(),
+        let mut ledger = Ledger::open(&names, self.pgn.as_deref(), self.sprt)?;
+        let run = Run {
+            of: self,
+            id: self.id(&names),
+            names,
         };
-        let mut report = standings.report(self.sprt);
+        let Recalled {
+            played,
+            other_games,
+        } = if self.resume {
+            ledger.recall(&run.id, &self.schedule, |bad| {
+                notify(Event::Unreadable(bad));
+            })?
+        } else {
+            Recalled::default()
+        };
+        let report = &ledger.report();
         notify(Event::Begun {
-            report: &report,
+            report,
             other_games,
         });
-        let is_open = !report.is_decided();
-        let slots = self
-            .schedule
-            .slots()
-            .take_while(|_| is_open)
-            .filter(|slot| !played.contains(slot));
-        run.play_all(slots, lineup, |record| {
-            if let Some(archive) = &mut archive {
-                archive.append(&record.to_string())?;
-            }
-            if let Some(entry) = Entry::of(record).map_err(io::Error::other)? {
-                standings.add(entry.clone());
-                report = standings.report(self.sprt);
+        let slots = self.schedule.slots().take_while(|_| !report.is_decided());
+        run.play_all(
+            slots.filter(|slot| !played.contains(slot)),
+            lineup,
+            |record| {
+                let (entry, report) = (&ledger.enter(record)?, &ledger.report());
                 notify(Event::Finished {
                     record,
-                    entry: &entry,
-                    report: &report,
+                    entry,
+                    report,
                 });
-            }
-            Ok(if report.is_decided() {
-                Then::Stop
-            } else {
-                Then::GoOn
-            })
-        })?;
-        Ok(report)
+                Ok(if report.is_decided() {
+                    Then::Stop
+                } else {
+                    Then::GoOn
+                })
+            },
+        )?;
+        Ok(ledger.report())
+    }
+
+    /// A hash of all that decides the games. Paths are left out, since they differ between hosts.
+    fn id(&self, names: &[String]) -> String {
+        let mut hash = Sha256::new();
+        let mut add = |part: &str| hash.update([part, "\0"].concat());
+        for (entrant, name) in self.entrants.iter().zip(names) {
+            let options = entrant
+                .options
+                .iter()
+                .flat_map(|(name, value)| [name, "=", value, "\n"]);
+            add(&format!(
+                "{name}\n{}\n{}",
+                entrant.limits,
+                options.collect::<String>()
+            ));
+        }
+        for (_, value) in record::tags_of(&self.openings.get(0)) {
+            add(&value);
+        }
+        add(&self.schedule.identity());
+        self.openings.identity().for_each(|part| add(&part));
+        let id = hash.finalize()[..8]
+            .iter()
+            .fold(0, |id, &byte| id << 8 | u64::from(byte));
+        format!("{id:016x}")
     }
 }
 
@@ -132,64 +148,6 @@ enum Then {
 }
 
 impl<'a> Run<'a> {
-    fn new(of: &'a Match, names: Vec<String>) -> Self {
-        // Paths are left out, since they differ between the hosts of a sharded match.
-        let engines = of.entrants.iter().zip(&names).map(|(entrant, name)| {
-            let options: String = entrant
-                .options
-                .iter()
-                .flat_map(|(name, value)| [name, "=", value, "\n"])
-                .collect();
-            format!("{name}\n{}\n{options}", entrant.limits)
-        });
-        let game = record::tags_of(&of.openings.get(0))
-            .into_iter()
-            .map(|(_, value)| value);
-        let mut hash = Sha256::new();
-        for part in engines
-            .chain(game)
-            .chain([of.schedule.identity()])
-            .chain(of.openings.identity())
-        {
-            hash.update(part);
-            hash.update([0]);
-        }
-        let id = hash.finalize()[..8]
-            .iter()
-            .fold(0, |id, &byte| id << 8 | u64::from(byte));
-        Self {
-            of,
-            names,
-            id: format!("{id:016x}"),
-        }
-    }
-
-    /// Counts this match's games in the archive. Gives their slots, and the number of other games.
-    fn recall(
-        &self,
-        archive: &mut Archive,
-        standings: &mut Standings,
-        notify: &mut impl FnMut(Event),
-    ) -> io::Result<(HashSet<Slot>, u64)> {
-        let (mut played, mut other_games) = (HashSet::new(), 0);
-        let each = |reading: record::Reading| {
-            match reading.and_then(|(place, record)| {
-                Entry::of(&record).map_err(|cause| BadRecord { place, cause })
-            }) {
-                Ok(Some(entry)) if let Some(slot) = entry.slot_in(&self.id) => {
-                    if self.of.schedule.contains(slot) && played.insert(slot) {
-                        standings.add(entry);
-                    }
-                }
-                Ok(_) => other_games += 1,
-                Err(bad) => notify(Event::Unreadable(&bad)),
-            }
-            Ok(())
-        };
-        archive.read(|file| record::read(file, &Rules::default(), Layout::Free, each))?;
-        Ok((played, other_games))
-    }
-
     /// Games still going when `finished` stops the match, or fails, are abandoned.
     fn play_all(
         &self,

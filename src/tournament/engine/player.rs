@@ -184,7 +184,7 @@ impl<'a> Player<'a> {
             .filter(|answer| answer.time <= allowed)
             .ok_or_else(late)?;
         if dialect == Dialect::Sanmill {
-            // A `stop` that came just too late has an answer of its own, which must not pass for the next move.
+            // A `stop` that came just too late has its own answer, which is not the next move.
             self.synchronise(Vec::new())?;
         }
         Ok(answer.seen_from(game, dialect))
