@@ -7,6 +7,7 @@ mod morra;
 mod morris;
 mod protocol;
 mod record;
+mod storage;
 mod text;
 mod tournament;
 

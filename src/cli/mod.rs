@@ -1,11 +1,16 @@
 //! The command line. Each subcommand has a file: arguments in, text out.
 
+mod bench;
 mod convert;
 mod games;
+mod lab;
 mod matches;
 mod problem;
 mod report;
 mod scoreboard;
+mod solve;
+mod tables;
+mod verify;
 
 use std::io::{self, BufWriter};
 use std::process::ExitCode;
@@ -32,9 +37,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Solve(solve::Solve),
+    Verify(verify::Verify),
     Match(Box<matches::Match>),
     Report(report::Report),
     Convert(convert::Convert),
+    Bench(bench::Bench),
+    Lab(lab::Lab),
 }
 
 /// Does what the process's arguments ask, and gives its exit status.
@@ -44,6 +53,10 @@ pub fn run() -> ExitCode {
     let done = match cli.command {
         None if cli.strict => return speak_protocol(OnError::Quit),
         None => return speak_protocol(OnError::GoOn),
+        Some(Command::Solve(command)) => command.run(),
+        Some(Command::Verify(command)) => command.run(),
+        Some(Command::Bench(command)) => command.run(),
+        Some(Command::Lab(command)) => command.run(),
         Some(Command::Match(command)) => command.run(),
         Some(Command::Report(command)) => command.run(),
         Some(Command::Convert(command)) => command.run(),

@@ -50,7 +50,7 @@ impl Engine {
             current: Current::new(Rules::default())?,
             settings: Settings::default(),
             morris: Arc::new(Mutex::new(player)),
-            oracle: morris::Oracle::default(),
+            oracle: morris::Oracle::new(crate::storage::default_tables_folder()),
             morra: morra::Player::default(),
             job: None,
             notify: Arc::new(notify),
@@ -61,7 +61,10 @@ impl Engine {
     pub fn prepare(&mut self) -> Result<(), Error> {
         match self.current.game() {
             _ if self.job.is_some() => {}
-            Ok(Game::Morris(game)) => self.oracle.prepare(game),
+            Ok(Game::Morris(game)) => {
+ self.oracle.prepare(game);
+ lock(&self.morris).prepare();
+}
             Ok(Game::Morra(game)) => self.morra.prepare(game)?,
             Err(_) => {}
         }

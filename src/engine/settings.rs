@@ -29,6 +29,12 @@ pub enum Setting {
     DrawRepetitions(u32),
     MaxRounds(u32),
     SplitCaptures(bool),
+    /// `None` is no table files.
+    TablePath(Option<PathBuf>),
+    Threads(usize),
+    Skill(morris::Skill),
+    OwnBook(bool),
+    Traps(bool),
 }
 
 /// How the engine thinks and answers, as against the [`Rules`] that it plays by.
@@ -59,11 +65,22 @@ impl Engine {
             Setting::Hash(megabytes) => {
                 lock(&self.morris).resize(megabytes).map_err(Error::Hash)?;
             }
+            Setting::TablePath(folder) => {
+                self.oracle = morris::Oracle::new(folder);
+                lock(&self.morris).new_game();
+            }
+            Setting::Threads(threads) => self.settings.morris.threads = threads,
+            Setting::Skill(skill) => {
+                self.settings.morris.skill = skill;
+                lock(&self.morris).new_game();
+            }
+            Setting::OwnBook(on) => self.settings.morris.own_book = on,
+            Setting::Traps(on) => self.settings.morris.traps = on,
             Setting::MultiPv(lines) => self.settings.morris.multi_pv = lines,
             Setting::Ponder(on) => self.settings.ponder = on,
             Setting::MoveOverhead(overhead) => self.settings.morris.move_overhead = overhead,
             Setting::Seed(seed) => {
-                self.settings.morris.seed = seed;
+                lock(&self.morris).set_seed(seed);
                 self.morra.set_seed(seed);
             }
             Setting::DrawPlies(plies) => self

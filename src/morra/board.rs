@@ -132,7 +132,10 @@ impl Board {
     pub fn unreachable(&self, direction: Direction) -> Vec<Place> {
         let mut met = self.reach(self.starts(), direction);
         met.remove(&Place::CENTRE);
-        let landings: Vec<Place> = met.iter().flat_map(|&place| self.landings(place, direction)).collect();
+        let landings: Vec<Place> = met
+            .iter()
+            .flat_map(|&place| self.landings(place, direction))
+            .collect();
         met.extend(landings);
         self.places().filter(|place| !met.contains(place)).collect()
     }

@@ -45,7 +45,11 @@ fn neighbour(board: &Board, rng: &mut ChaCha8Rng) -> Board {
     loop {
         let mut changed = board.clone();
         // Usually a small change, but any number of spots may be needed to start from nothing.
-        let changes = if rng.random_bool(0.9) { 3 } else { 2 * places.len() };
+        let changes = if rng.random_bool(0.9) {
+            3
+        } else {
+            2 * places.len()
+        };
         for _ in 0..rng.random_range(1..=changes) {
             let &place = places.choose(rng).expect("a board has places");
             let spots = [None, inwards(board, place), outwards(board, place)];
@@ -75,9 +79,13 @@ fn nearest(board: &Board, place: Place, ring: u8) -> Option<Place> {
 
 /// Easy to follow by eye, and with every place in play.
 fn is_well_formed(board: &Board) -> bool {
-    let has_a_way_back = |(from, to): (Place, Place)| to != Place::CENTRE && board.spot(to) == Some(from);
+    let has_a_way_back =
+        |(from, to): (Place, Place)| to != Place::CENTRE && board.spot(to) == Some(from);
     let is_varied = |ring: u8| {
-        let targets: Vec<Place> = board.ring(ring).filter_map(|place| board.spot(place)).collect();
+        let targets: Vec<Place> = board
+            .ring(ring)
+            .filter_map(|place| board.spot(place))
+            .collect();
         let leads_out = ring == 0 || targets.iter().any(|target| target.ring < ring);
         let plain = board.ring(ring).count() - targets.len();
         leads_out && plain >= 2 && targets.len() >= 3
@@ -127,5 +135,4 @@ mod tests {
         let board = climb(1, 3);
         assert_eq!(Board::parse(&board.to_toml()).unwrap(), climb(1, 3));
     }
-
 }

@@ -21,7 +21,8 @@ impl Board {
     /// Goes with the built-in board wherever it is shown.
     pub(super) const CREDIT: &str = "Moriarty's own design, not Piet Hein's board";
     /// So does this, where there is room.
-    pub(super) const ADVICE: &str = "To play on another board, type it in as a BoardFile: see moriarty board --help";
+    pub(super) const ADVICE: &str =
+        "To play on another board, type it in as a BoardFile: see moriarty board --help";
 
     /// The name, and whose design the board is if it is ours.
     pub fn title(&self) -> String {

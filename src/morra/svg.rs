@@ -20,8 +20,16 @@ struct Way {
     dashed: bool,
 }
 
-const INWARDS: Way = Way { name: "in", colour: "#17694a", dashed: false };
-const OUTWARDS: Way = Way { name: "out", colour: "#b3261e", dashed: true };
+const INWARDS: Way = Way {
+    name: "in",
+    colour: "#17694a",
+    dashed: false,
+};
+const OUTWARDS: Way = Way {
+    name: "out",
+    colour: "#b3261e",
+    dashed: true,
+};
 
 impl Board {
     /// A whole SVG document.
@@ -34,11 +42,19 @@ impl Board {
                 y = -HEIGHT / 2.0,
             ),
             format!("<title>{}</title>", escaped(&self.title())),
-            format!("<defs>{}{}</defs>", INWARDS.arrowhead(), OUTWARDS.arrowhead()),
+            format!(
+                "<defs>{}{}</defs>",
+                INWARDS.arrowhead(),
+                OUTWARDS.arrowhead()
+            ),
             r#"<rect x="-50%" y="-50%" width="100%" height="100%" fill="white"/>"#.to_owned(),
         ];
         parts.extend(target.bands());
-        parts.extend(self.places().chain([Place::CENTRE]).map(|place| target.place(place)));
+        parts.extend(
+            self.places()
+                .chain([Place::CENTRE])
+                .map(|place| target.place(place)),
+        );
         parts.extend(self.spots().map(|(from, to)| target.spot(from, to)));
         parts.extend(self.captions());
         parts.push("</svg>\n".to_owned());
@@ -51,7 +67,7 @@ impl Board {
         let mut captions = vec![text([0.0, -108.0], size, &name)];
         if self.is_built_in() {
             captions.push(text([0.0, -101.0], 4.0, Self::CREDIT));
-captions.push(text([0.0, -96.0], 3.0, Self::ADVICE));
+            captions.push(text([0.0, -96.0], 3.0, Self::ADVICE));
         }
         let rules = [
             "Start in the outer ring. Take the pieces in turn: the owner and the next player each show 0 to 3 balls,",
@@ -59,7 +75,8 @@ captions.push(text([0.0, -96.0], 3.0, Self::ADVICE));
             "Whoever stands in the way is pushed one place on. The first piece on the centre wins.",
         ];
         let lines = (0..).zip(rules);
-        captions.extend(lines.map(|(row, rule)| text([0.0, 102.0 + 5.5 * f64::from(row)], 3.4, rule)));
+        captions
+            .extend(lines.map(|(row, rule)| text([0.0, 102.0 + 5.5 * f64::from(row)], 3.4, rule)));
         captions
     }
 }
@@ -87,7 +104,8 @@ impl<'a> Target<'a> {
         let rings = board.rings();
         let band = EXTENT / (rings.len() as f64 + 0.5);
         let from_inside = (1..).zip(rings.iter().rev());
-        let room = from_inside.map(|(ring, &places)| 0.8 * PI * band * f64::from(ring) / f64::from(places));
+        let room = from_inside
+            .map(|(ring, &places)| 0.8 * PI * band * f64::from(ring) / f64::from(places));
         let disc = room.fold(0.3 * band, f64::min);
         Self { board, band, disc }
     }
@@ -111,18 +129,32 @@ impl<'a> Target<'a> {
             Place::CENTRE => ("#f0c64a", 0.5 * self.disc),
             _ => ("white", 0.65 * self.disc),
         };
-        circle([x, y], self.disc, fill, self.disc / 20.0) + &text([x, y + size / 3.0], size, &place.to_string())
+        circle([x, y], self.disc, fill, self.disc / 20.0)
+            + &text([x, y + size / 3.0], size, &place.to_string())
     }
 
     /// A dot on the rim of one place, and an arrow from it to the rim of the other.
     fn spot(&self, from: Place, to: Place) -> String {
-        let Way { name, colour, dashed } = if to.ring > from.ring { INWARDS } else { OUTWARDS };
+        let Way {
+            name,
+            colour,
+            dashed,
+        } = if to.ring > from.ring {
+            INWARDS
+        } else {
+            OUTWARDS
+        };
         let width = self.disc / 8.0;
         // Two places that point at each other get an arrow on either side.
         let is_mutual = to != Place::CENTRE && self.board.spot(to) == Some(from);
         let aside = if is_mutual { 2.5 * width } else { 0.0 };
         let [x1, y1] = towards(self.point(from), self.point(to), self.disc, aside);
-        let [x2, y2] = towards(self.point(to), self.point(from), self.disc + 3.0 * width, -aside);
+        let [x2, y2] = towards(
+            self.point(to),
+            self.point(from),
+            self.disc + 3.0 * width,
+            -aside,
+        );
         let gap = if dashed { 0.7 * width } else { 0.0 };
         let arrow = format!(
             r#"<path d="M{x1:.2} {y1:.2}L{x2:.2} {y2:.2}" stroke="{colour}" stroke-width="{width:.3}" stroke-dasharray="{:.3} {gap:.3}" marker-end="url(#{name})"/>"#,
@@ -139,17 +171,24 @@ fn towards([x, y]: [f64; 2], [to_x, to_y]: [f64; 2], ahead: f64, aside: f64) -> 
 }
 
 fn circle([x, y]: [f64; 2], radius: f64, fill: &str, outline: f64) -> String {
-    format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{fill}" stroke="{INK}" stroke-width="{outline:.3}"/>"#)
+    format!(
+        r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{fill}" stroke="{INK}" stroke-width="{outline:.3}"/>"#
+    )
 }
 
 fn text([x, y]: [f64; 2], size: f64, words: &str) -> String {
-    format!(r#"<text x="{x:.2}" y="{y:.2}" font-size="{size:.2}">{}</text>"#, escaped(words))
+    format!(
+        r#"<text x="{x:.2}" y="{y:.2}" font-size="{size:.2}">{}</text>"#,
+        escaped(words)
+    )
 }
 
 /// Control characters are already gone, and XML forbids only these two others.
 fn escaped(text: &str) -> String {
     let text = text.replace(['\u{fffe}', '\u{ffff}'], "");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The instruction sets that hot code is compiled for, and the choice among them at run time.
 //!
-//! Hot code is generic over [`Cpu`] and marked `#[inline(always)]`, so that [`Cpu::run`] compiles
+//! Hot code is generic over [`Cpu`] and marked `#[inline(always)]`, so that [`tuned`] compiles
 //! it with that processor's instructions.
 
 /// Proof that an instruction set is there, and the bit operations that differ by it.
@@ -31,6 +31,17 @@ macro_rules! with_best_cpu {
     };
 }
 pub(super) use with_best_cpu;
+
+/// Evaluates an expression as compiled for `$cpu`. A `return` leaves only the expression.
+macro_rules! tuned {
+    ($cpu:expr, $code:expr) => {
+        $cpu.run(
+            #[inline(always)]
+            || $code,
+        )
+    };
+}
+pub(super) use tuned;
 
 /// Plain Rust, for any processor.
 #[derive(Clone, Copy, Debug)]
@@ -111,7 +122,10 @@ mod x86 {
         }
 
         /// AMD processors before Zen 3 run `pext` and `pdep` slower than the portable loops.
-        #[expect(clippy::unused_self, reason = "only a processor that has them can be asked")]
+        #[expect(
+            clippy::unused_self,
+            reason = "only a processor that has them can be asked"
+        )]
         pub fn has_fast_extract(self) -> bool {
             const ZEN_3: u32 = 0x19;
             let is_amd = [*b"Auth", *b"Hygo"].contains(&__cpuid(0).ebx.to_le_bytes());
@@ -163,9 +177,15 @@ mod tests {
     #[test]
     fn every_path_extracts_and_deposits_bit_by_bit() {
         let mut dice = ChaCha8Rng::seed_from_u64(1);
-        for mask in [0, u64::MAX, 1 << 63].into_iter().chain(dice.random::<[u64; 32]>()) {
+        for mask in [0, u64::MAX, 1 << 63]
+            .into_iter()
+            .chain(dice.random::<[u64; 32]>())
+        {
             let word: u64 = dice.random();
-            let packed: u64 = ones(mask).enumerate().map(|(low, high)| (word >> high & 1) << low).sum();
+            let packed: u64 = ones(mask)
+                .enumerate()
+                .map(|(low, high)| (word >> high & 1) << low)
+                .sum();
             assert_eq!(Portable.extract(word, mask), packed);
             assert_eq!(Portable.deposit(packed, mask), word & mask);
             assert_eq!(with_best_cpu!(|cpu| cpu.extract(word, mask)), packed);

@@ -17,10 +17,17 @@ impl Position {
             _ => ' ',
         };
         let rows = self.canvas().into_iter().enumerate();
-        let mut lines: Vec<_> = rows.map(|(row, cells)| format!("{}  {}", label(row), String::from_iter(cells))).collect();
-        let files: Vec<_> = (b'a'..b'a' + width).map(|file| format!("{:>FILE_WIDTH$}", char::from(file))).collect();
+        let mut lines: Vec<_> = rows
+            .map(|(row, cells)| format!("{}  {}", label(row), String::from_iter(cells)))
+            .collect();
+        let files: Vec<_> = (b'a'..b'a' + width)
+            .map(|file| format!("{:>FILE_WIDTH$}", char::from(file)))
+            .collect();
         lines.extend([files.concat(), self.to_string()]);
-        lines.iter().map(|line| format!("| {}", line.trim_end())).collect()
+        lines
+            .iter()
+            .map(|line| format!("| {}", line.trim_end()))
+            .collect()
     }
 
     fn canvas(&self) -> Vec<Vec<char>> {
@@ -28,7 +35,10 @@ impl Position {
         let last = usize::from(board.width() - 1);
         let cell = |point: Point| {
             let (file, rank) = board.coordinates(point);
-            ((last - usize::from(rank)) * RANK_HEIGHT, usize::from(file) * FILE_WIDTH)
+            (
+                (last - usize::from(rank)) * RANK_HEIGHT,
+                usize::from(file) * FILE_WIDTH,
+            )
         };
         let mut canvas = vec![vec![' '; last * FILE_WIDTH + 1]; last * RANK_HEIGHT + 1];
         for edge in ones(board.edges_between(board.all(), board.all())) {
@@ -38,7 +48,9 @@ impl Position {
             if top == bottom {
                 canvas[top][from..to].fill('-');
             } else if from == to {
-                canvas[top..bottom].iter_mut().for_each(|row| row[from] = '|');
+                canvas[top..bottom]
+                    .iter_mut()
+                    .for_each(|row| row[from] = '|');
             } else {
                 canvas[top + 1][from.midpoint(to)] = if from < to { '\\' } else { '/' };
             }

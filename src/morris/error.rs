@@ -49,15 +49,33 @@ pub enum PositionError {
     #[error("the position ends before {0}")]
     Missing(&'static str),
     #[error("bad position field '{token}': expected {expected}")]
-    Field { token: String, expected: &'static str },
+    Field {
+        token: String,
+        expected: &'static str,
+    },
     #[error("unexpected '{0}' after the position")]
     Extra(String),
     #[error("bad board '{token}': {variant} has {expected} ranks, not {found}")]
-    Ranks { token: String, variant: Variant, expected: usize, found: usize },
+    Ranks {
+        token: String,
+        variant: Variant,
+        expected: usize,
+        found: usize,
+    },
     #[error("bad board '{token}': rank {rank} of {variant} has {expected} points, not {found}")]
-    RankLength { token: String, variant: Variant, rank: usize, expected: usize, found: usize },
+    RankLength {
+        token: String,
+        variant: Variant,
+        rank: usize,
+        expected: usize,
+        found: usize,
+    },
     #[error("impossible position: {color} has {men} men, and {variant} allows {}", variant.men())]
-    TooManyMen { color: Color, men: u32, variant: Variant },
+    TooManyMen {
+        color: Color,
+        men: u32,
+        variant: Variant,
+    },
     #[error("impossible position: hands of {white} and {black} do not fit {turn} to move")]
     Hands { white: u32, black: u32, turn: Color },
     #[error("impossible position: {0} owes a capture, but no man can be taken")]

@@ -1,6 +1,9 @@
 //! A game: a start position, the moves since, and the draw rules that need that history.
 
+use std::collections::{HashMap, HashSet};
+
 use super::error::{Illegal, MoveError};
+use super::layout::Layout;
 use super::moves::Move;
 use super::position::{Color, Position};
 use super::rules::{Reason, Verdict};
@@ -16,7 +19,10 @@ pub struct DrawRules {
 }
 
 impl DrawRules {
-    pub const USUAL: Self = Self { plies: 100, repetitions: 3 };
+    pub const USUAL: Self = Self {
+        plies: 100,
+        repetitions: 3,
+    };
 
     #[inline]
     pub(super) fn clock_has_run_out(self, clock: u32) -> bool {
@@ -47,11 +53,17 @@ pub struct Game {
 
 impl Game {
     pub fn new(start: Position, draw_rules: DrawRules) -> Self {
-        Self { position: start, history: Vec::new(), draw_rules }
+        Self {
+            position: start,
+            history: Vec::new(),
+            draw_rules,
+        }
     }
 
     pub fn start(&self) -> &Position {
-        self.history.first().map_or(&self.position, |(start, _)| start)
+        self.history
+            .first()
+            .map_or(&self.position, |(start, _)| start)
     }
 
     pub fn position(&self) -> &Position {
@@ -78,7 +90,10 @@ impl Game {
 
     /// The moves played, as text.
     pub fn moves_played(&self) -> Vec<String> {
-        self.history.iter().map(|&(_, played)| self.text_of(played)).collect()
+        self.history
+            .iter()
+            .map(|&(_, played)| self.text_of(played))
+            .collect()
     }
 
     /// The legal moves as text, in byte order; none once the game is over.
@@ -86,7 +101,12 @@ impl Game {
         if self.outcome().is_some() {
             return Vec::new();
         }
-        let mut moves: Vec<_> = self.position.legal_moves().iter().map(|&legal| self.text_of(legal)).collect();
+        let mut moves: Vec<_> = self
+            .position
+            .legal_moves()
+            .iter()
+            .map(|&legal| self.text_of(legal))
+            .collect();
         moves.sort_unstable();
         moves
     }
@@ -95,14 +115,20 @@ impl Game {
     pub fn parse_move(&self, token: &str) -> Result<Move, MoveError> {
         Move::parse(token, self.position.variant.board)
             .and_then(|played| self.position.check(played).map(|()| played))
-            .map_err(|cause| MoveError { token: echo(token), cause })
+            .map_err(|cause| MoveError {
+                token: echo(token),
+                cause,
+            })
     }
 
     /// Reads a legal move that finishes the turn.
     pub fn parse_turn(&self, token: &str) -> Result<Move, MoveError> {
         let played = self.parse_move(token)?;
         if self.position.after(played).owes_capture {
-            return Err(MoveError { token: echo(token), cause: Illegal::HalfTurn });
+            return Err(MoveError {
+                token: echo(token),
+                cause: Illegal::HalfTurn,
+            });
         }
         Ok(played)
     }
@@ -130,7 +156,10 @@ impl Game {
 
     /// How the game has ended, judged on the current position only.
     pub fn outcome(&self) -> Option<Outcome> {
-        let (verdict, reason) = self.position.ending().or_else(|| Some((Verdict::Draw, self.draw_by_counting()?)))?;
+        let (verdict, reason) = self
+            .position
+            .ending()
+            .or_else(|| Some((Verdict::Draw, self.draw_by_counting()?)))?;
         let winner = match verdict {
             Verdict::Win => Some(self.position.turn),
             Verdict::Draw => None,
@@ -143,22 +172,41 @@ impl Game {
         let DrawRules { repetitions, .. } = self.draw_rules;
         if self.position.owes_capture {
             None
-        } else if repetitions != 0 && self.times_seen(&self.position) >= repetitions {
+        } else if repetitions != 0 && self.times_seen() >= repetitions {
             Some(Reason::Repetition)
         } else {
-            self.draw_rules.clock_has_run_out(self.position.clock).then_some(Reason::PlyLimit)
+            self.draw_rules
+                .clock_has_run_out(self.position.clock)
+                .then_some(Reason::PlyLimit)
         }
     }
 
-    /// How often the game has had `position`'s men and side to move, counting the present.
-    pub(super) fn times_seen(&self, position: &Position) -> u32 {
-        let is_same = |seen: &&Position| seen.layout == position.layout && seen.turn == position.turn;
+    /// How often the game has had the present men and side to move.
+    fn times_seen(&self) -> u32 {
+        let is_same = |seen: &&Position| {
+            seen.layout == self.position.layout && seen.turn == self.position.turn
+        };
         self.repeatable_positions().filter(is_same).count() as u32
+    }
+
+    /// The positions that would end the game by repetition if they came once more.
+    pub(super) fn last_chances(&self) -> HashSet<(Layout, Color)> {
+        let mut times_seen = HashMap::new();
+        for seen in self.repeatable_positions() {
+            *times_seen.entry((seen.layout, seen.turn)).or_insert(0) += 1;
+        }
+        let limit = self.draw_rules.repetitions;
+        times_seen.retain(|_, times| limit != 0 && *times + 1 >= limit);
+        times_seen.into_keys().collect()
     }
 
     /// The positions since the last placement or capture, from the present backwards.
     pub(super) fn repeatable_positions(&self) -> impl Iterator<Item = &Position> {
-        let earlier = self.history.iter().rev().take_while(|(_, played)| !played.is_irreversible());
+        let earlier = self
+            .history
+            .iter()
+            .rev()
+            .take_while(|(_, played)| !played.is_irreversible());
         std::iter::once(&self.position).chain(earlier.map(|(before, _)| before))
     }
 }

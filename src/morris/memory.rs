@@ -31,6 +31,14 @@ impl Words {
         &mut bytemuck::cast_slice_mut(&mut self.pages)[..self.len]
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(self.get())
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(self.get_mut())
+    }
+
     /// The words, for several threads to write at once.
     pub fn share(&mut self) -> &[AtomicU64] {
         let words = self.get_mut();
@@ -38,4 +46,25 @@ impl Words {
         // exclusive borrow keeps plain access away for as long as the result lives.
         unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
     }
+}
+
+/// How many bytes this process could use, as far as the system tells.
+pub fn available() -> u64 {
+    let told = sysinfo::System::new().ok().and_then(|mut system| {
+        system.refresh_memory();
+        let container = system
+            .cgroup_limits()
+            .map(|limits| limits.total_memory.saturating_sub(limits.rss));
+        container
+            .into_iter()
+            .chain([system.available_memory()])
+            .filter(|&bytes| bytes > 0)
+            .min()
+    });
+    // A limit on the address space shows only by trying. Untouched pages cost nothing.
+    let tries = std::iter::successors(Some(told.unwrap_or(1 << 40)), |bytes| Some(bytes / 8 * 7));
+    let mut fitting = tries.take_while(|&bytes| bytes > 0).filter(|&bytes| {
+        usize::try_from(bytes).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok())
+    });
+    fitting.next().unwrap_or(0)
 }

@@ -64,16 +64,37 @@ impl Position {
         let men = parse_men(next("the board")?, variant)?;
         let (turn, owes_capture) = field(next("the side to move")?, side, "w, b, wx or bx")?;
         let hands = [
-            field(next("White's hand")?, number, "the number of men in White's hand")?,
-            field(next("Black's hand")?, number, "the number of men in Black's hand")?,
+            field(
+                next("White's hand")?,
+                number,
+                "the number of men in White's hand",
+            )?,
+            field(
+                next("Black's hand")?,
+                number,
+                "the number of men in Black's hand",
+            )?,
         ];
-        let mut count = |default, what| fields.next().map_or(Ok(default), |token| field(token, number, what));
+        let mut count = |default, what| {
+            fields
+                .next()
+                .map_or(Ok(default), |token| field(token, number, what))
+        };
         let clock = count(0, "the number of plies since a placement or capture")?;
         let move_number = count(1, "the move number")?;
         if let Some(extra) = fields.next() {
             return Err(PositionError::Extra(echo(extra)));
         }
-        Setup { variant, men, hands, turn, owes_capture, clock, move_number }.validate()
+        Setup {
+            variant,
+            men,
+            hands,
+            turn,
+            owes_capture,
+            clock,
+            move_number,
+        }
+        .validate()
     }
 }
 
@@ -83,16 +104,29 @@ fn parse_men(token: &str, variant: Variant) -> Result<[Points; 2], PositionError
     let width = usize::from(variant.board.width());
     if ranks.len() != width {
         let (token, found) = (echo(token), ranks.len());
-        return Err(PositionError::Ranks { token, variant, expected: width, found });
+        return Err(PositionError::Ranks {
+            token,
+            variant,
+            expected: width,
+            found,
+        });
     }
     let mut men = [0; 2];
     for (index, (runs, row)) in ranks.iter().zip(variant.board.rows()).enumerate() {
         let found = runs.iter().map(|&(_, length)| length).sum();
         if found != row.len() {
             let (token, rank, expected) = (echo(token), width - index, row.len());
-            return Err(PositionError::RankLength { token, variant, rank, expected, found });
+            return Err(PositionError::RankLength {
+                token,
+                variant,
+                rank,
+                expected,
+                found,
+            });
         }
-        let contents = runs.iter().flat_map(|&(man, length)| std::iter::repeat_n(man, length));
+        let contents = runs
+            .iter()
+            .flat_map(|&(man, length)| std::iter::repeat_n(man, length));
         for (man, point) in contents.zip(row) {
             if let Some(color) = man {
                 men[color as usize] |= point.bit();
@@ -104,11 +138,20 @@ fn parse_men(token: &str, variant: Variant) -> Result<[Points; 2], PositionError
 
 fn run(input: &str) -> IResult<&str, Run> {
     let dots = one_of("123456789").map(|digit| (None, digit as usize - '0' as usize));
-    alt((color.map(|color| (Some(color), 1)), value((None, 1), char('.')), dots)).parse(input)
+    alt((
+        color.map(|color| (Some(color), 1)),
+        value((None, 1), char('.')),
+        dots,
+    ))
+    .parse(input)
 }
 
 pub(super) fn color(input: &str) -> IResult<&str, Color> {
-    alt((value(Color::White, one_of("wW")), value(Color::Black, one_of("bB")))).parse(input)
+    alt((
+        value(Color::White, one_of("wW")),
+        value(Color::Black, one_of("bB")),
+    ))
+    .parse(input)
 }
 
 fn side(input: &str) -> IResult<&str, (Color, bool)> {
@@ -119,15 +162,25 @@ fn whole<'a, P>(token: &'a str, parser: P) -> Option<P::Output>
 where
     P: Parser<&'a str, Error = nom::error::Error<&'a str>>,
 {
-    all_consuming(parser).parse(token).ok().map(|(_, output)| output)
+    all_consuming(parser)
+        .parse(token)
+        .ok()
+        .map(|(_, output)| output)
 }
 
 /// Reads one whole field of a position, or says what was expected there.
-pub(super) fn field<'a, P>(token: &'a str, parser: P, expected: &'static str) -> Result<P::Output, PositionError>
+pub(super) fn field<'a, P>(
+    token: &'a str,
+    parser: P,
+    expected: &'static str,
+) -> Result<P::Output, PositionError>
 where
     P: Parser<&'a str, Error = nom::error::Error<&'a str>>,
 {
-    whole(token, parser).ok_or_else(|| PositionError::Field { token: echo(token), expected })
+    whole(token, parser).ok_or_else(|| PositionError::Field {
+        token: echo(token),
+        expected,
+    })
 }
 
 /// The letter that stands for what a point holds.
@@ -144,7 +197,8 @@ impl fmt::Display for Position {
         write!(out, "{}", self.variant)?;
         for (index, row) in self.variant.board.rows().enumerate() {
             out.write_char(if index == 0 { ' ' } else { '/' })?;
-            row.into_iter().try_for_each(|point| out.write_char(symbol(self.man_on(point))))?;
+            row.into_iter()
+                .try_for_each(|point| out.write_char(symbol(self.man_on(point))))?;
         }
         write!(
             out,

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::cpu::{Cpu, with_best_cpu};
+use super::cpu::{Cpu, tuned, with_best_cpu};
 use super::layout::Layout;
 use super::moves::Move;
 use super::position::Position;
@@ -19,33 +19,41 @@ pub fn perft(position: &Position, depth: u32, stop: &AtomicBool) -> Option<Vec<(
         _ => with_best_cpu!(|cpu| count(cpu, position.variant, layout, depth - 1, stop)),
     };
     let moves = position.legal_moves();
-    moves.into_iter().map(|first| Some((first, below(position.layout.after(first))?))).collect()
+    moves
+        .into_iter()
+        .map(|first| Some((first, below(position.layout.after(first))?)))
+        .collect()
 }
 
-fn count(cpu: impl Cpu, variant: Variant, layout: Layout, depth: u32, stop: &AtomicBool) -> Option<u64> {
-    cpu.run(
-        #[inline(always)]
-        || {
-            if depth == 1 || variant.ending(layout).is_some() {
-                return Some(count_leaves(variant, layout));
-            }
-            if stop.load(Ordering::Relaxed) {
-                return None;
-            }
-            let mut total = 0;
-            for &played in &variant.moves(layout) {
-                let next = layout.after(played);
-                total += match depth {
-                    2 => count_leaves(variant, next),
-                    _ => count(cpu, variant, next, depth - 1, stop)?,
-                };
-            }
-            Some(total)
-        },
-    )
+fn count(
+    cpu: impl Cpu,
+    variant: Variant,
+    layout: Layout,
+    depth: u32,
+    stop: &AtomicBool,
+) -> Option<u64> {
+    tuned!(cpu, {
+        if depth == 1 || variant.ending(layout).is_some() {
+            return Some(count_leaves(variant, layout));
+        }
+        if stop.load(Ordering::Relaxed) {
+            return None;
+        }
+        let mut total = 0;
+        for &played in &variant.moves(layout) {
+            let next = layout.after(played);
+            total += match depth {
+                2 => count_leaves(variant, next),
+                _ => count(cpu, variant, next, depth - 1, stop)?,
+            };
+        }
+        Some(total)
+    })
 }
 
 #[inline(always)]
 fn count_leaves(variant: Variant, layout: Layout) -> u64 {
-    variant.ending(layout).map_or(variant.count_moves(layout).into(), |_| 0)
+    variant
+        .ending(layout)
+        .map_or(variant.count_moves(layout).into(), |_| 0)
 }

@@ -1,12 +1,17 @@
-//! Choosing a move.
+//! Choosing a move: by the tables where they know, and otherwise by search.
 
 use std::io;
 use std::time::Duration;
 
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+use super::decision::Decision;
 use super::game::Game;
 use super::moves::Move;
 use super::oracle::Oracle;
-use super::search::{Info, Limits, Search, Signals, Timer, Transpositions};
+use super::search::{Info, Limits, Signals, Timer, Transpositions};
+use super::skill::Skill;
 
 /// What the options say about how to play.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +21,23 @@ pub struct Settings {
     /// Time that is lost on each move outside the engine. It applies to clocks.
     pub move_overhead: Duration,
     pub threads: usize,
-    /// Makes random choices repeat, unless it is 0.
-    pub seed: u64,
+    pub skill: Skill,
+    /// Vary the opening, among the moves that keep the result.
+    pub own_book: bool,
+    /// Among the moves that the tables call equal, take the hardest to answer and not a random one.
+    pub traps: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { multi_pv: 1, move_overhead: Duration::from_millis(10), threads: 1, seed: 0 }
+        Self {
+            multi_pv: 1,
+            move_overhead: Duration::from_millis(10),
+            threads: 1,
+            skill: Skill::FULL,
+            own_book: true,
+            traps: true,
+        }
     }
 }
 
@@ -47,39 +62,67 @@ pub struct Choice {
 #[derive(Debug)]
 pub struct Player {
     transpositions: Transpositions,
+    seed: u64,
+    dice: ChaCha8Rng,
 }
 
 impl Player {
     /// A player whose search table takes `megabytes`. The memory is touched only as it is used.
     pub fn new(megabytes: usize) -> io::Result<Self> {
-        Ok(Self { transpositions: Transpositions::new(megabytes)? })
+        Ok(Self {
+            transpositions: Transpositions::new(megabytes)?,
+            seed: 0,
+            dice: rand::make_rng(),
+        })
     }
 
     /// Replaces the search table with an empty one, or leaves it as it is on failure.
     pub fn resize(&mut self, megabytes: usize) -> io::Result<()> {
-        self.transpositions = Transpositions::new(megabytes)?;
-        self.transpositions.touch();
-        Ok(())
+        self.transpositions.resize(megabytes)
     }
 
-    /// Forgets all that earlier searches learned.
+    /// Makes its random choices repeat, unless `seed` is 0.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+        self.dice = if seed == 0 {
+            rand::make_rng()
+        } else {
+            ChaCha8Rng::seed_from_u64(seed)
+        };
+    }
+
+    /// Does now what would slow down the first search.
+    pub fn prepare(&mut self) {
+        self.transpositions.touch();
+    }
+
+    /// Forgets all that came before, so that with a seed a game does not depend on earlier ones.
     pub fn new_game(&mut self) {
+        self.set_seed(self.seed);
         self.transpositions.clear();
     }
 
     /// Picks a move, unless the game is over. It returns as soon as it has nothing more to learn:
     /// holding the answer back for an infinite or pondering search is the caller's job.
     pub fn go(&mut self, request: Request<'_>, report: &mut dyn FnMut(Info)) -> Option<Choice> {
-        let Request { game, limits, settings, signals, .. } = request;
-        if game.outcome().is_some() {
+        if request.game.outcome().is_some() {
             return None;
         }
-        let mut moves = game.position().legal_moves();
-        moves.retain(|legal| limits.moves.is_empty() || limits.moves.contains(legal));
-        let timer = Timer::new(limits, settings.move_overhead, signals);
-        let search = Search { game, moves: &moves, limits, settings, timer: &timer };
-        let lines = search.run(&mut self.transpositions, report);
-        let pv = &lines.first()?.pv;
-        Some(Choice { best: pv[0], ponder: pv.get(1).copied() })
+        let timer = Timer::new(
+            request.limits,
+            request.settings.move_overhead,
+            request.signals,
+        );
+        let decision = Decision {
+            request,
+            timer: &timer,
+            transpositions: &mut self.transpositions,
+            dice: &mut self.dice,
+        };
+        let line = decision.make(report)?;
+        Some(Choice {
+            best: *line.first()?,
+            ponder: line.get(1).copied(),
+        })
     }
 }

@@ -65,6 +65,20 @@ impl Position {
         }
     }
 
+    /// A position with this layout and no plies used. White moves unless the hands say otherwise.
+    pub(super) fn of_layout(variant: Variant, layout: Layout) -> Self {
+        let turn = if layout.mover_hand > layout.other_hand {
+            Color::Black
+        } else {
+            Color::White
+        };
+        Self {
+            layout,
+            turn,
+            ..Self::start(variant)
+        }
+    }
+
     pub fn variant(&self) -> Variant {
         self.variant
     }
@@ -77,13 +91,21 @@ impl Position {
         self.owes_capture
     }
 
-    /// Plies since a placement or a capture.
-    pub fn clock(&self) -> u32 {
-        self.clock
-    }
-
     pub fn move_number(&self) -> u32 {
         self.move_number
+    }
+
+    #[must_use]
+    pub fn with_no_plies_used(self) -> Self {
+        Self { clock: 0, ..self }
+    }
+
+    /// A number that is the same for just those positions that differ by symmetry, colours or clocks.
+    pub fn class(&self) -> u64 {
+        let board = self.variant.board;
+        let images =
+            (0..board.symmetries()).map(|symmetry| board.layout_image(symmetry, self.layout).key());
+        images.min().unwrap_or_default()
     }
 
     /// A side's men on the board.
@@ -97,22 +119,34 @@ impl Position {
     }
 
     pub fn man_on(&self, point: Point) -> Option<Color> {
-        [Color::White, Color::Black].into_iter().find(|&color| self.men(color) & point.bit() != 0)
+        [Color::White, Color::Black]
+            .into_iter()
+            .find(|&color| self.men(color) & point.bit() != 0)
     }
 
     fn seen_by(&self, color: Color) -> Layout {
-        if color == self.turn { self.layout } else { self.layout.swapped() }
+        if color == self.turn {
+            self.layout
+        } else {
+            self.layout.swapped()
+        }
     }
 
     /// How the game has ended for the side to move, leaving the two draw rules aside.
     pub(super) fn ending(&self) -> Option<(Verdict, Reason)> {
-        if self.owes_capture { None } else { self.variant.ending(self.layout) }
+        if self.owes_capture {
+            None
+        } else {
+            self.variant.ending(self.layout)
+        }
     }
 
     /// Whole turns, or the captures that would finish this one. The draw rules play no part.
     pub fn legal_moves(&self) -> MoveList {
         if self.owes_capture {
-            each(self.variant.victims(self.layout.other)).map(Move::capture).collect()
+            each(self.variant.victims(self.layout.other))
+                .map(Move::capture)
+                .collect()
         } else if self.ending().is_some() {
             MoveList::new()
         } else {
@@ -156,7 +190,9 @@ impl Position {
             Some(from) if layout.mover & from.bit() == 0 => {
                 Err(Illegal::NoMan(self.turn, board.name(from)))
             }
-            _ if variant.free_points(layout) & to.bit() == 0 => Err(Illegal::Occupied(board.name(to))),
+            _ if variant.free_points(layout) & to.bit() == 0 => {
+                Err(Illegal::Occupied(board.name(to)))
+            }
             Some(from) if !variant.may_fly(layout) && board.neighbours(from) & to.bit() == 0 => {
                 Err(Illegal::NotAdjacent(board.name(from), board.name(to)))
             }
@@ -165,7 +201,10 @@ impl Position {
     }
 
     fn closes_mill(&self, played: Move) -> bool {
-        let mills = self.variant.board.in_mills(self.layout.mover ^ played.changed_points());
+        let mills = self
+            .variant
+            .board
+            .in_mills(self.layout.mover ^ played.changed_points());
         played.to().is_some_and(|to| mills & to.bit() != 0)
     }
 
@@ -173,10 +212,21 @@ impl Position {
     #[must_use]
     pub fn after(&self, played: Move) -> Self {
         let layout = self.layout.after(played);
-        let clock = |plies| if played.is_irreversible() { 0 } else { self.clock.saturating_add(plies) };
+        let clock = |plies| {
+            if played.is_irreversible() {
+                0
+            } else {
+                self.clock.saturating_add(plies)
+            }
+        };
         let may_take = self.closes_mill(played) && self.variant.victims(self.layout.other) != 0;
         if may_take && played.taken().is_none() {
-            return Self { layout: layout.swapped(), owes_capture: true, clock: clock(0), ..*self };
+            return Self {
+                layout: layout.swapped(),
+                owes_capture: true,
+                clock: clock(0),
+                ..*self
+            };
         }
         Self {
             variant: self.variant,
@@ -184,7 +234,9 @@ impl Position {
             turn: !self.turn,
             owes_capture: false,
             clock: clock(1),
-            move_number: self.move_number.saturating_add(u32::from(self.turn == Color::Black)),
+            move_number: self
+                .move_number
+                .saturating_add(u32::from(self.turn == Color::Black)),
         }
     }
 }

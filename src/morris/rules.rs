@@ -97,7 +97,11 @@ impl Variant {
     #[inline(always)]
     pub(super) const fn count_steps(self, layout: Layout) -> u32 {
         let free = self.free_points(layout);
-        let placements = if layout.mover_hand > 0 { free.count_ones() } else { 0 };
+        let placements = if layout.mover_hand > 0 {
+            free.count_ones()
+        } else {
+            0
+        };
         if !self.may_slide(layout) {
             placements
         } else if self.may_fly(layout) {
@@ -152,7 +156,11 @@ impl Variant {
             if !self.may_slide(layout) {
                 continue;
             }
-            let origins = if self.may_fly(layout) { men } else { men & board.neighbours(to) };
+            let origins = if self.may_fly(layout) {
+                men
+            } else {
+                men & board.neighbours(to)
+            };
             for from in each(origins) {
                 if board.closers(men ^ from.bit()) & to.bit() != 0 {
                     visit(Move::slide(from, to));

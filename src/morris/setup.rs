@@ -20,11 +20,24 @@ pub struct Setup {
 
 impl Setup {
     pub fn validate(self) -> Result<Position, PositionError> {
-        let Self { variant, men, hands: [white, black], turn, owes_capture, .. } = self;
+        let Self {
+            variant,
+            men,
+            hands: [white, black],
+            turn,
+            owes_capture,
+            ..
+        } = self;
         for color in [Color::White, Color::Black] {
-            let men = men[color as usize].count_ones().saturating_add(self.hands[color as usize]);
+            let men = men[color as usize]
+                .count_ones()
+                .saturating_add(self.hands[color as usize]);
             if men > variant.men().into() {
-                return Err(PositionError::TooManyMen { color, men, variant });
+                return Err(PositionError::TooManyMen {
+                    color,
+                    men,
+                    variant,
+                });
             }
         }
         if !self.hands_fit() {

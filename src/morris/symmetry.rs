@@ -2,7 +2,7 @@
 
 use super::board::Board;
 use super::layout::Layout;
-use super::points::Points;
+use super::points::{Points, each};
 
 /// Where each set of one ring's points goes under each symmetry of the square.
 static RING_IMAGES: [[u8; 256]; 8] = {
@@ -10,7 +10,11 @@ static RING_IMAGES: [[u8; 256]; 8] = {
     let mut index = 0;
     while index < 8 * 256 {
         let (symmetry, ring) = (index / 256, index as u8);
-        let mirrored = if symmetry < 4 { ring } else { ring.reverse_bits().rotate_left(1) };
+        let mirrored = if symmetry < 4 {
+            ring
+        } else {
+            ring.reverse_bits().rotate_left(1)
+        };
         images[symmetry][ring as usize] = mirrored.rotate_left(2 * (symmetry as u32 % 4));
         index += 1;
     }
@@ -41,6 +45,23 @@ impl Board {
             other: self.image(symmetry, layout.other),
             ..layout
         }
+    }
+
+    /// The symmetry that undoes one.
+    pub(super) fn inverse(&self, symmetry: usize) -> usize {
+        let undoes = |other| {
+            each(self.all())
+                .all(|point| self.image(other, self.image(symmetry, point.bit())) == point.bit())
+        };
+        (0..self.symmetries())
+            .find(|&other| undoes(other))
+            .unwrap_or(0)
+    }
+
+    /// The symmetries that map a set to itself, one bit each.
+    pub(super) fn symmetries_fixing(&self, set: Points) -> u16 {
+        let fixing = (0..self.symmetries()).filter(|&symmetry| self.image(symmetry, set) == set);
+        fixing.map(|symmetry| 1 << symmetry).sum()
     }
 
     /// The least image of a set, which stands for all of them, and the first symmetry that gives it.

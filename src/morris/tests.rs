@@ -10,7 +10,9 @@ use super::*;
 
 /// The rows of a vector file.
 pub fn rows(file: &str) -> impl Iterator<Item = Vec<&str>> {
-    file.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
+    file.lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| line.split('\t').collect())
 }
 
 pub fn position(text: &str) -> Position {
@@ -19,19 +21,30 @@ pub fn position(text: &str) -> Position {
 
 pub fn game(start: &str, moves: &str) -> Game {
     let mut game = Game::new(position(start), DrawRules::USUAL);
-    moves.split_whitespace().for_each(|token| game.play(token).unwrap());
+    moves
+        .split_whitespace()
+        .for_each(|token| game.play(token).unwrap());
     game
 }
 
 fn count(position: &Position, depth: u32) -> u64 {
-    perft(position, depth, &AtomicBool::new(false)).unwrap().iter().map(|(_, count)| count).sum()
+    perft(position, depth, &AtomicBool::new(false))
+        .unwrap()
+        .iter()
+        .map(|(_, count)| count)
+        .sum()
 }
 
 #[test]
 fn perft_matches_the_vectors() {
     for row in rows(include_str!("../../tests/vectors/perft.tsv")) {
         for (depth, expected) in (1..).zip(row[1].split(' ')) {
-            assert_eq!(count(&position(row[0]), depth).to_string(), expected, "{} to {depth}", row[0]);
+            assert_eq!(
+                count(&position(row[0]), depth).to_string(),
+                expected,
+                "{} to {depth}",
+                row[0]
+            );
         }
     }
 }
@@ -40,7 +53,10 @@ fn perft_matches_the_vectors() {
 fn a_split_turn_is_one_ply() {
     let start = "nine .../.../.../....../.../.../... w 9 9";
     let mut split = game(start, "a1 a7 d1 d7 G1");
-    assert_eq!(split.position().to_string(), "nine BB./.../.../....../.../.../WWW wx 6 7 0 3");
+    assert_eq!(
+        split.position().to_string(),
+        "nine BB./.../.../....../.../.../WWW wx 6 7 0 3"
+    );
     assert_eq!(split.legal_moves(), ["xa7", "xd7"]);
     split.play("xd7").unwrap();
     assert_eq!(split, game(start, "a1 a7 d1 d7 g1xd7"));
@@ -49,8 +65,15 @@ fn a_split_turn_is_one_ply() {
 #[test]
 fn a_win_on_the_hundredth_ply_stands() {
     let start = "nine-nofly BBB/W../.../W....W/.../.W./... w 0 0 99 60";
-    let outcome = |moves| game(start, moves).outcome().map(|outcome| (outcome.winner, outcome.reason));
-    assert_eq!(outcome("b6-d6"), Some((Some(Color::White), Reason::NoMoves)));
+    let outcome = |moves| {
+        game(start, moves)
+            .outcome()
+            .map(|outcome| (outcome.winner, outcome.reason))
+    };
+    assert_eq!(
+        outcome("b6-d6"),
+        Some((Some(Color::White), Reason::NoMoves))
+    );
     assert_eq!(outcome("d2-d1"), Some((None, Reason::PlyLimit)));
 }
 
@@ -63,21 +86,32 @@ fn short_forms_read_as_the_full_one() {
 /// Games of any variant, at any stage, some stopped between a mill and its capture.
 pub fn games() -> impl Strategy<Value = Game> {
     let picks = prop::collection::vec(any::<prop::sample::Index>(), 0..90);
-    (prop::sample::select(Variant::all()), picks, any::<bool>()).prop_map(|(variant, picks, splits)| {
-        let mut game = Game::new(Position::start(variant), DrawRules::USUAL);
-        for pick in picks {
-            let moves = game.position().legal_moves();
-            if !moves.is_empty() {
-                let played = *pick.get(&moves);
-                game.push(if splits && played.to().is_some() { played.step() } else { played });
+    (prop::sample::select(Variant::all()), picks, any::<bool>()).prop_map(
+        |(variant, picks, splits)| {
+            let mut game = Game::new(Position::start(variant), DrawRules::USUAL);
+            for pick in picks {
+                let moves = game.position().legal_moves();
+                if !moves.is_empty() {
+                    let played = *pick.get(&moves);
+                    game.push(if splits && played.to().is_some() {
+                        played.step()
+                    } else {
+                        played
+                    });
+                }
             }
-        }
-        game
-    })
+            game
+        },
+    )
 }
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(9),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {

@@ -15,6 +15,27 @@ pub enum Value {
     Loss(u32),
 }
 
+impl Value {
+    /// The score of a win with no distance left.
+    const WON: i32 = 20_000;
+
+    /// The score that stands for it, for the side to move.
+    pub fn centipawns(self) -> i32 {
+        match self {
+            Self::Win(distance) => Self::WON - distance as i32,
+            Self::CursedWin => 1,
+            Self::Draw => 0,
+            Self::BlessedLoss => -1,
+            Self::Loss(distance) => distance as i32 - Self::WON,
+        }
+    }
+
+    /// The five kinds of value in order, from -2 for a loss to 2 for a win.
+    pub fn outlook(self) -> i32 {
+        self.centipawns().clamp(-2, 2)
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

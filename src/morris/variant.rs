@@ -87,7 +87,11 @@ impl Variant {
     const fn of(family: &'static Family, [plain, no_fly, first_mill]: [bool; 3]) -> Self {
         Self {
             family,
-            board: if plain { family.plain_board } else { family.board },
+            board: if plain {
+                family.plain_board
+            } else {
+                family.board
+            },
             flying: family.flying && !no_fly,
             first_mill_wins: family.first_mill_wins || first_mill,
         }
@@ -149,7 +153,10 @@ impl Default for Variant {
 impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.family.name)?;
-        let mut used = SUFFIXES.iter().zip(self.suffixes()).filter(|&(_, used)| used);
+        let mut used = SUFFIXES
+            .iter()
+            .zip(self.suffixes())
+            .filter(|&(_, used)| used);
         used.try_for_each(|(suffix, _)| write!(out, "-{suffix}"))
     }
 }
@@ -161,10 +168,14 @@ impl FromStr for Variant {
         let unknown = || UnknownVariant(echo(name));
         let mut parts = name.split('-');
         let first = parts.next().unwrap_or_default();
-        let family = FAMILIES.iter().find(|family| family.name.eq_ignore_ascii_case(first));
+        let family = FAMILIES
+            .iter()
+            .find(|family| family.name.eq_ignore_ascii_case(first));
         let mut suffixes = [false; 3];
         for part in parts {
-            let index = SUFFIXES.iter().position(|suffix| suffix.eq_ignore_ascii_case(part));
+            let index = SUFFIXES
+                .iter()
+                .position(|suffix| suffix.eq_ignore_ascii_case(part));
             suffixes[index.ok_or_else(unknown)?] = true;
         }
         Ok(Self::of(family.ok_or_else(unknown)?, suffixes))
@@ -187,7 +198,10 @@ mod tests {
     #[test]
     fn suffixes_are_ordered_and_idle_ones_dropped() {
         let tidy = |name: &str| name.parse::<Variant>().unwrap().to_string();
-        assert_eq!(tidy("Twelve-firstmill-NOFLY-plain"), "twelve-plain-nofly-firstmill");
+        assert_eq!(
+            tidy("Twelve-firstmill-NOFLY-plain"),
+            "twelve-plain-nofly-firstmill"
+        );
         assert_eq!(tidy("three-nofly-firstmill"), "three");
         assert_eq!(tidy("nine-plain"), "nine");
         assert!("nine-".parse::<Variant>().is_err());

@@ -66,7 +66,11 @@ impl Variant {
         let board = self.board;
         let point = |point| {
             let (x, y) = board.coordinates(point);
-            PointView { name: board.name(point), x, y }
+            PointView {
+                name: board.name(point),
+                x,
+                y,
+            }
         };
         let edges = ones(board.edges_between(board.all(), board.all()));
         BoardView {
@@ -75,7 +79,11 @@ impl Variant {
             men: self.men(),
             points: board.rows().flatten().map(point).collect(),
             lines: edges.map(|edge| names(board, board.ends(edge))).collect(),
-            mills: board.mills().into_iter().map(|mill| names(board, mill)).collect(),
+            mills: board
+                .mills()
+                .into_iter()
+                .map(|mill| names(board, mill))
+                .collect(),
         }
     }
 }
@@ -93,7 +101,10 @@ impl Game {
             position: position.to_string(),
             turn: position.turn as usize + 1,
             legal: self.legal_moves(),
-            last: self.history().last().map(|&(_, played)| MoveView::new(board, played)),
+            last: self
+                .history()
+                .last()
+                .map(|&(_, played)| MoveView::new(board, played)),
             result: outcome.map_or("none", |outcome| match outcome.winner {
                 Some(Color::White) => "p1win",
                 Some(Color::Black) => "p2win",
@@ -112,7 +123,12 @@ impl MoveView {
     fn new(board: &Board, played: Move) -> Self {
         let [from, to, took] = [played.from(), played.to(), played.taken()]
             .map(|point| point.map(|point| board.name(point)));
-        Self { token: played.text(board), from, to, took }
+        Self {
+            token: played.text(board),
+            from,
+            to,
+            took,
+        }
     }
 }
 

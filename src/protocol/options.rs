@@ -10,7 +10,9 @@ use super::dialect::{self, Dialect};
 use crate::engine::{Setting, Settings};
 use crate::game::{Rules, Variant};
 use crate::morra::{Direction, PLAYERS};
-use crate::text::echo;
+use crate::morris::Skill;
+use crate::storage::default_tables_folder;
+use crate::text::{echo, one_line};
 
 /// How UCI writes a string with nothing in it.
 const EMPTY: &str = "<empty>";
@@ -24,6 +26,9 @@ fn all() -> Vec<Spec> {
     };
     let direction = |name: &str| name.parse().ok().map(Setting::Direction);
     let overhead = |ms| Setting::MoveOverhead(Duration::from_millis(ms));
+    let tables = default_tables_folder().map_or(EMPTY.to_owned(), |folder| {
+        one_line(&folder.to_string_lossy())
+    });
     vec![
         variant("Variant"),
         variant("UCI_Variant").listed_only_in(&dialect::UCI),
@@ -34,6 +39,12 @@ fn all() -> Vec<Spec> {
         spin("Players", rules.players, PLAYERS, Setting::Players),
         combo("Direction", rules.direction, Direction::BOTH, direction),
         spin("Hash", Settings::HASH_MEGABYTES, 1..=65_536, Setting::Hash),
+        spin(
+            "Threads",
+            settings.morris.threads,
+            1..=256,
+            Setting::Threads,
+        ),
         spin(
             "MultiPV",
             settings.morris.multi_pv,
@@ -47,6 +58,11 @@ fn all() -> Vec<Spec> {
             0..=5000,
             overhead,
         ),
+        spin("Skill Level", Skill::FULL.0, 0..=Skill::FULL.0, |level| {
+            Setting::Skill(Skill(level))
+        }),
+        check("OwnBook", settings.morris.own_book, Setting::OwnBook),
+        check("Traps", settings.morris.traps, Setting::Traps),
         spin("Seed", 0, 0..=i32::MAX as u64, Setting::Seed),
         spin(
             "DrawPlies",
@@ -71,6 +87,9 @@ fn all() -> Vec<Spec> {
             settings.split_captures,
             Setting::SplitCaptures,
         ),
+        string("TablePath", &tables, |path| {
+            Setting::TablePath(path.map(PathBuf::from))
+        }),
     ]
 }
 

@@ -41,23 +41,7 @@ struct Referee<'a, 'b> {
 
 /// Plays on from `opening` to the end; `None` if the match is stopped first.
 pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> Option<Played> {
-    let mut referee = Referee {
-        lineup,
-        contestants,
-        clocks: contestants
-            .iter()
-            .map(|contestant| contestant.limits.clock())
-            .collect(),
-        moves: opening
-            .moves()
-            .iter()
-            .flat_map(|played| [" ", played])
-            .collect(),
-        notes: (1..=opening.length())
-            .map(|count| (count, Note::Comment("book".into())))
-            .collect(),
-        game: opening,
-    };
+    let mut referee = Referee::new(opening, contestants, lineup);
     let verdict = match referee.run() {
         Ok(outcome) => Verdict::ByRules(outcome),
         Err((_, Failure::Stopped)) => return None,
@@ -73,7 +57,40 @@ pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> O
     })
 }
 
-impl Referee<'_, '_> {
+/// Has the side to move play one whole turn.
+pub fn first_move(
+    opening: Game,
+    contestants: &[Contestant],
+    lineup: &mut Lineup,
+) -> Result<String, Failure> {
+    let seat = opening.turn();
+    lineup.prepare(contestants[seat].engine, "")?;
+    let mut referee = Referee::new(opening, contestants, lineup);
+    referee.take_turn(seat)?;
+    Ok(referee.game.last_move().unwrap_or_default())
+}
+
+impl<'a, 'b> Referee<'a, 'b> {
+    fn new(opening: Game, contestants: &'a [Contestant<'a>], lineup: &'a mut Lineup<'b>) -> Self {
+        Self {
+            lineup,
+            contestants,
+            clocks: contestants
+                .iter()
+                .map(|contestant| contestant.limits.clock())
+                .collect(),
+            moves: opening
+                .moves()
+                .iter()
+                .flat_map(|played| [" ", played])
+                .collect(),
+            notes: (1..=opening.length())
+                .map(|count| (count, Note::Comment("book".into())))
+                .collect(),
+            game: opening,
+        }
+    }
+
     fn run(&mut self) -> Result<Outcome, (Seat, Failure)> {
         for (seat, contestant) in self.contestants.iter().enumerate() {
             let others = self

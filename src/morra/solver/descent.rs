@@ -53,11 +53,14 @@ impl<'a, 'g> Descent<'a, 'g> {
             for index in 0..self.steppers.len() {
                 let state = self.play.states[index];
                 let gradients = self.gradients(state);
-                let movers = self.steppers[index].iter_mut().zip(&mut self.play.mixes[state]);
+                let movers = self.steppers[index]
+                    .iter_mut()
+                    .zip(&mut self.play.mixes[state]);
                 for ((stepper, mix), gradient) in movers.zip(gradients) {
                     stepper.step(mix, gradient, stride, novelty);
                 }
-                self.play.revalue(state, first_impatience * stride / FIRST_STRIDE);
+                self.play
+                    .revalue(state, first_impatience * stride / FIRST_STRIDE);
             }
             std::mem::swap(&mut self.pressure, &mut self.next_pressure);
             stride *= 1.0 - STRIDE_DECAY / steps as f64;
@@ -67,7 +70,10 @@ impl<'a, 'g> Descent<'a, 'g> {
     /// The gradient by both mixes of a state. Uses up its pressure, and presses on its successors.
     fn gradients(&mut self, state: usize) -> [Mix; 2] {
         let Play { graph, values, .. } = &*self.play;
-        let (mixes, successors) = (self.play.mixes[state], graph.next[state].map(|next| next as usize));
+        let (mixes, successors) = (
+            self.play.mixes[state],
+            graph.next[state].map(|next| next as usize),
+        );
 
         let own = std::mem::take(&mut self.pressure[state]);
         let mut pressure = Scores::default();
@@ -131,7 +137,11 @@ impl Stepper {
         let mean = dot(&gradient, mix) + 1e-100;
         let gradient = gradient.map(|slope| slope - mean);
         let usable: Mix = std::array::from_fn(|hand| {
-            if mix[hand] > 0.0 { gradient[hand] } else { positive(-gradient[hand]) }
+            if mix[hand] > 0.0 {
+                gradient[hand]
+            } else {
+                positive(-gradient[hand])
+            }
         });
         self.mean_square += novelty * (dot(&usable, &usable) + 1e-20 - self.mean_square);
         self.velocity = blend(&gradient, &self.velocity, MOMENTUM);

@@ -13,7 +13,8 @@ const MAX_SWEEPS: usize = 10_000;
 pub fn core_floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
     let mut table = graph.table(0.0);
     let can_end = graph.can_end(mixes);
-    let (ending, endless): (Vec<usize>, Vec<usize>) = graph.core.iter().partition(|&&state| can_end[state]);
+    let (ending, endless): (Vec<usize>, Vec<usize>) =
+        graph.core.iter().partition(|&&state| can_end[state]);
     for state in endless {
         table[state][..graph.players].fill(graph.draw());
     }

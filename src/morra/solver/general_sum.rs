@@ -18,10 +18,22 @@ struct Attempt {
 
 /// Tried until one is certified. The patient one is for boards where endless play is best play.
 const ATTEMPTS: [Attempt; 4] = [
-    Attempt { impatience: 2e-2, descent_steps: 1500 },
-    Attempt { impatience: 1e-2, descent_steps: 2000 },
-    Attempt { impatience: 0.0, descent_steps: 2000 },
-    Attempt { impatience: 3e-2, descent_steps: 4000 },
+    Attempt {
+        impatience: 2e-2,
+        descent_steps: 1500,
+    },
+    Attempt {
+        impatience: 1e-2,
+        descent_steps: 2000,
+    },
+    Attempt {
+        impatience: 0.0,
+        descent_steps: 2000,
+    },
+    Attempt {
+        impatience: 3e-2,
+        descent_steps: 4000,
+    },
 ];
 /// A hand that is rarer than this is left over from the search.
 const NEGLIGIBLE: f64 = 1e-4;
@@ -29,8 +41,7 @@ const NEGLIGIBLE: f64 = 1e-4;
 const MARGIN: f64 = 2e-5;
 
 pub fn solve(graph: &Graph) -> Strategies {
-    let attempts = ATTEMPTS.iter()
-.map(|attempt| {
+    let attempts = ATTEMPTS.iter().map(|attempt| {
         let mut play = Play::new(graph);
         play.approach_equilibria(50, 0.3, attempt.impatience);
         play.approach_equilibria(100, 0.05, attempt.impatience / 2.0);
@@ -57,7 +68,12 @@ impl<'a> Play<'a> {
             graph,
             mixes,
             values: graph.table(graph.draw()),
-            states: graph.core.iter().copied().filter(|&state| can_end[state]).collect(),
+            states: graph
+                .core
+                .iter()
+                .copied()
+                .filter(|&state| can_end[state])
+                .collect(),
         }
     }
 
@@ -74,7 +90,8 @@ impl<'a> Play<'a> {
             for (index, kernel) in kernels.iter_mut().enumerate() {
                 let state = self.states[index];
                 let target = self.graph.round(&self.values, state).solve(kernel);
-                self.mixes[state] = [0, 1].map(|role| blend(&self.mixes[state][role], &target[role], share));
+                self.mixes[state] =
+                    [0, 1].map(|role| blend(&self.mixes[state][role], &target[role], share));
                 self.revalue(state, impatience);
             }
         }
@@ -92,7 +109,10 @@ fn certified(graph: &Graph, mut mixes: Vec<[Mix; 2]>) -> Strategies {
         mixes[state] = graph.round(&floors, state).solve(&mut kernel);
         floors[state] = graph.expected(&floors, state, &mixes[state]);
     }
-    let values: Vec<Scores> = floors.iter().map(|floor| evaluation::completed(graph, floor)).collect();
+    let values: Vec<Scores> = floors
+        .iter()
+        .map(|floor| evaluation::completed(graph, floor))
+        .collect();
     let ceilings = certificate::best_reply_ceilings(graph, &mixes, &values, MARGIN);
     let bounds = ceilings.as_flattened().iter().zip(floors.as_flattened());
     let gap = greatest(bounds.map(|(ceiling, floor)| ceiling - floor));

@@ -64,10 +64,20 @@ impl Graph {
                 encode(board, &pieces) as u32
             })
         };
-        let rests: BTreeSet<Place> = places.iter().map(|&place| board.spot(place).unwrap_or(place)).collect();
-        let last_unmoved = |&state: &usize| decode(state).iter().rposition(|piece| !rests.contains(piece));
+        let rests: BTreeSet<Place> = places
+            .iter()
+            .map(|&place| board.spot(place).unwrap_or(place))
+            .collect();
+        let last_unmoved = |&state: &usize| {
+            decode(state)
+                .iter()
+                .rposition(|piece| !rests.contains(piece))
+        };
         let states = 0..live_states(board, players);
-        let (core, mut fringe): (Vec<_>, Vec<_>) = states.clone().rev().partition(|state| last_unmoved(state).is_none());
+        let (core, mut fringe): (Vec<_>, Vec<_>) = states
+            .clone()
+            .rev()
+            .partition(|state| last_unmoved(state).is_none());
         fringe.sort_by_cached_key(last_unmoved);
         Self {
             players,
@@ -134,8 +144,15 @@ impl Graph {
 
     /// The states that play by `mixes` can lead to in one round, with their probabilities.
     #[inline]
-    pub fn outcomes(&self, state: usize, mixes: &[Mix; 2]) -> impl Iterator<Item = (usize, f64)> + use<> {
-        let all = self.next[state].map(|next| next as usize).into_iter().zip(sum_odds(mixes));
+    pub fn outcomes(
+        &self,
+        state: usize,
+        mixes: &[Mix; 2],
+    ) -> impl Iterator<Item = (usize, f64)> + use<> {
+        let all = self.next[state]
+            .map(|next| next as usize)
+            .into_iter()
+            .zip(sum_odds(mixes));
         all.filter(|&(_, odds)| odds > 0.0)
     }
 
@@ -146,7 +163,11 @@ impl Graph {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for state in self.states() {
-                if !can_end[state] && self.outcomes(state, &mixes[state]).any(|(next, _)| can_end[next]) {
+                if !can_end[state]
+                    && self
+                        .outcomes(state, &mixes[state])
+                        .any(|(next, _)| can_end[next])
+                {
                     (can_end[state], changed) = (true, true);
                 }
             }

@@ -104,7 +104,8 @@ impl MatrixGame {
             greatest(self.0[player].map(|row| row[other])) - self.0[player][own][other]
         };
         let pairs = (0..HANDS).flat_map(|first| (0..HANDS).map(move |second| (first, second)));
-        let regrets = pairs.map(|(first, second)| regret(0, first, second).max(regret(1, second, first)));
+        let regrets =
+            pairs.map(|(first, second)| regret(0, first, second).max(regret(1, second, first)));
         regrets.fold(f64::INFINITY, f64::min)
     }
 
@@ -113,7 +114,7 @@ impl MatrixGame {
     }
 
     fn on_kernel(&self, kernel: Kernel) -> Option<[Mix; 2]> {
- let [first, second] = kernel.entry().actions;
+        let [first, second] = kernel.entry().actions;
         Some([
             levelling_mix(&self.0[1], second, first)?,
             levelling_mix(&self.0[0], first, second)?,

@@ -42,7 +42,8 @@ impl Solution {
             endless: flow.endless,
             states_met: met().count(),
             mixed_states: mixed.len() as f64 / met().count() as f64,
-            mixed_rounds: mixed.iter().copied().map(visits).fold(0.0, |a, b| a + b) / met().map(visits).sum::<f64>(),
+            mixed_rounds: mixed.iter().copied().map(visits).fold(0.0, |a, b| a + b)
+                / met().map(visits).sum::<f64>(),
         }
     }
 
@@ -52,8 +53,12 @@ impl Solution {
             return vec![(position.clone(), 1.0)];
         }
         let best = self.best_starts(position);
-        let openings = best.iter().flat_map(|&place| self.openings(&position.after_placing(place)));
-        openings.map(|(opening, odds)| (opening, odds / best.len() as f64)).collect()
+        let openings = best
+            .iter()
+            .flat_map(|&place| self.openings(&position.after_placing(place)));
+        openings
+            .map(|(opening, odds)| (opening, odds / best.len() as f64))
+            .collect()
     }
 
     fn flow(&self, start: &Position) -> Flow {

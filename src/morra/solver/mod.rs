@@ -156,7 +156,8 @@ impl Solution {
     }
 
     fn graph(&self) -> &Graph {
-        self.graph.get_or_init(|| Graph::new(&self.board, self.players, self.direction))
+        self.graph
+            .get_or_init(|| Graph::new(&self.board, self.players, self.direction))
     }
 
     fn best_placings(&self, position: &Position) -> Vec<(Place, BySeat<f64>)> {

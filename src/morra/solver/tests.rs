@@ -48,4 +48,3 @@ fn wild_board(seed: u64) -> Arc<Board> {
     }
     Arc::new(board)
 }
-

@@ -67,7 +67,9 @@ impl<'a> Search<'a> {
                 edges[state] = (1.0 - discount) * game.value(0, &self.mixes[state]);
             }
         };
-        anderson::settle(&mut self.edges, tolerance, limit, |edges| sweep(edges, &graph.core));
+        anderson::settle(&mut self.edges, tolerance, limit, |edges| {
+            sweep(edges, &graph.core)
+        });
         sweep(&mut self.edges, &graph.fringe);
     }
 

@@ -21,6 +21,10 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn is_bounded(&self) -> bool {
+        self.is_timed() || self.depth.is_some() || self.nodes.is_some()
+    }
+
     pub fn is_timed(&self) -> bool {
         self.move_time.is_some() || self.clock.is_some()
     }
@@ -56,10 +60,4 @@ pub struct Info {
     pub nodes: u64,
     pub time: Duration,
     pub pv: Vec<Move>,
-}
-
-impl Info {
-    pub fn nodes_per_second(&self) -> u64 {
-        (self.nodes as f64 / self.time.as_secs_f64().max(1e-6)) as u64
-    }
 }

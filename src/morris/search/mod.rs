@@ -24,9 +24,10 @@ use self::path::Path;
 use self::score::mate_distance;
 use self::worker::{Node, Shared, Worker};
 use super::cpu::{Cpu, with_best_cpu};
+use super::evaluation::Evaluation;
 use super::game::Game;
 use super::moves::Move;
-use super::player::Settings;
+use super::tables::Tables;
 
 const MAX_DEPTH: u32 = 100;
 
@@ -36,19 +37,30 @@ pub struct Search<'a> {
     /// The moves to choose among.
     pub moves: &'a [Move],
     pub limits: &'a Limits,
-    pub settings: Settings,
+    /// How many of the best lines to find.
+    pub lines: usize,
+    pub threads: usize,
+    pub evaluation: Evaluation,
     pub timer: &'a Timer<'a>,
+    /// Looked into wherever they cover a position.
+    pub tables: &'a [&'a Tables],
 }
 
 impl Search<'_> {
-    /// The best lines, as many as the settings ask for, best first.
-    pub fn run(&self, transpositions: &mut Transpositions, report: &mut dyn FnMut(Info)) -> Vec<Line> {
+    /// The best lines, best first.
+    pub fn run(
+        &self,
+        transpositions: &mut Transpositions,
+        report: &mut dyn FnMut(Info),
+    ) -> Vec<Line> {
         let (variant, draw_rules) = (self.game.position().variant, self.game.draw_rules());
         let shared = Shared {
             variant,
             draw_rules,
             table: transpositions.open(variant, draw_rules),
+            evaluation: self.evaluation,
             timer: self.timer,
+            tables: self.tables,
             node_limit: self.limits.nodes.unwrap_or(u64::MAX),
             is_exhaustive: self.limits.mate_plies.is_some(),
             nodes: AtomicU64::new(0),
@@ -57,11 +69,16 @@ impl Search<'_> {
         with_best_cpu!(|cpu| self.run_threads(cpu, &shared, report))
     }
 
-    fn run_threads(&self, cpu: impl Cpu, shared: &Shared<'_>, report: &mut dyn FnMut(Info)) -> Vec<Line> {
+    fn run_threads(
+        &self,
+        cpu: impl Cpu,
+        shared: &Shared<'_>,
+        report: &mut dyn FnMut(Info),
+    ) -> Vec<Line> {
         let path = Path::new(self.game);
         let worker = || Worker::new(cpu, shared, path.clone());
         thread::scope(|scope| {
-            for _ in 1..self.settings.threads {
+            for _ in 1..self.threads {
                 // A helper only fills the table, so one that cannot start is no loss.
                 let _ = thread::Builder::new().spawn_scoped(scope, || self.help(worker()));
             }
@@ -73,7 +90,7 @@ impl Search<'_> {
 
     fn lead(&self, mut worker: Worker<'_, impl Cpu>, report: &mut dyn FnMut(Info)) -> Vec<Line> {
         let (root, mut lines) = self.root();
-        let wanted = self.settings.multi_pv.max(1).min(lines.len());
+        let wanted = self.lines.max(1).min(lines.len());
         for depth in 1..=self.last_depth() {
             let outcome = worker.iterate(root, &mut lines, wanted, depth);
             worker.may_stop = true;
@@ -108,8 +125,15 @@ impl Search<'_> {
 
     fn root(&self) -> (Node, Vec<Line>) {
         let position = self.game.position();
-        let root = Node { layout: position.layout, clock: position.clock, ply: 0 };
-        (root, self.moves.iter().copied().map(Line::unsearched).collect())
+        let root = Node {
+            layout: position.layout,
+            clock: position.clock,
+            ply: 0,
+        };
+        (
+            root,
+            self.moves.iter().copied().map(Line::unsearched).collect(),
+        )
     }
 
     fn last_depth(&self) -> u32 {
@@ -119,15 +143,18 @@ impl Search<'_> {
 
     /// Whether a line ends the game so surely that more depth would not change it.
     fn is_settled(&self, line: &Line) -> bool {
-        mate_distance(line.score).map(|plies| plies as u32).is_some_and(|plies| {
-            let was_asked_for = line.score > 0 && self.limits.mate_plies.is_some_and(|most| plies <= most);
-            was_asked_for || (self.limits.depth.is_none() && line.depth >= 2 * plies + 4)
-        })
+        mate_distance(line.score)
+            .map(|plies| plies as u32)
+            .is_some_and(|plies| {
+                let was_asked_for =
+                    line.score > 0 && self.limits.mate_plies.is_some_and(|most| plies <= most);
+                was_asked_for || (self.limits.depth.is_none() && line.depth >= 2 * plies + 4)
+            })
     }
 
-    /// Some managers take a level score with a one-move line for a drawn game, so such a line gets a reply.
+    /// Some managers take a level score with a one-move line for a drawn game, so a short line gets a reply.
     fn tidy(&self, line: &mut Line) {
-        if let (0, &[first]) = (line.score, &line.pv[..]) {
+        if let [first] = line.pv[..] {
             let mut game = self.game.clone();
             game.push(first);
             if game.outcome().is_none() {

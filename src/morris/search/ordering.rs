@@ -26,7 +26,11 @@ pub struct History {
 
 impl History {
     pub fn new() -> Self {
-        Self { steps: [[0; STEPS]; 2], victims: [[0; Point::COUNT]; 2], killers: [None; MAX_PLY] }
+        Self {
+            steps: [[0; STEPS]; 2],
+            victims: [[0; Point::COUNT]; 2],
+            killers: [None; MAX_PLY],
+        }
     }
 
     /// Rewards the move that refuted, and marks down those tried before it.
@@ -82,12 +86,21 @@ impl Picker {
     /// `hint` is a legal move to try first.
     #[inline]
     pub fn new(layout: Layout, hint: Option<Move>) -> Self {
-        Self { layout, hint, next_stage: Stage::Hint, wants_quiet_moves: true, ranked: ArrayVec::new() }
+        Self {
+            layout,
+            hint,
+            next_stage: Stage::Hint,
+            wants_quiet_moves: true,
+            ranked: ArrayVec::new(),
+        }
     }
 
     #[inline]
     pub fn of_mills(layout: Layout) -> Self {
-        Self { wants_quiet_moves: false, ..Self::new(layout, None) }
+        Self {
+            wants_quiet_moves: false,
+            ..Self::new(layout, None)
+        }
     }
 
     #[inline(always)]
@@ -102,7 +115,11 @@ impl Picker {
                     }
                 }
                 Stage::Mills => {
-                    self.next_stage = if self.wants_quiet_moves { Stage::Quiet } else { Stage::Done };
+                    self.next_stage = if self.wants_quiet_moves {
+                        Stage::Quiet
+                    } else {
+                        Stage::Done
+                    };
                     variant.add_mill_moves(self.layout, &mut moves);
                 }
                 Stage::Quiet => {
@@ -115,7 +132,11 @@ impl Picker {
                 self.rank(&moves, variant, history, ply);
             }
         }
-        let (index, _) = self.ranked.iter().enumerate().max_by_key(|&(_, &ranked)| ranked)?;
+        let (index, _) = self
+            .ranked
+            .iter()
+            .enumerate()
+            .max_by_key(|&(_, &ranked)| ranked)?;
         Move::from_bits(self.ranked.swap_remove(index) as u16)
     }
 
@@ -129,7 +150,8 @@ impl Picker {
                 + CLOSES_MILL * i32::from(played.taken().is_some())
                 + KILLER * i32::from(history.killers[ply] == Some(played))
                 + STOPS_MILL * i32::from(target & defences != 0);
-            self.ranked.push((rank as u32) << 16 | u32::from(played.to_bits()));
+            self.ranked
+                .push((rank as u32) << 16 | u32::from(played.to_bits()));
         }
     }
 }
@@ -139,5 +161,9 @@ impl Picker {
 fn defences(variant: Variant, layout: Layout) -> Points {
     let mut gaps = 0;
     variant.for_each_closing_step(layout.swapped(), |step| gaps |= step.changed_points());
-    if gaps == 0 { 0 } else { gaps | variant.board.in_mills(layout.other | gaps) }
+    if gaps == 0 {
+        0
+    } else {
+        gaps | variant.board.in_mills(layout.other | gaps)
+    }
 }

@@ -1,7 +1,5 @@
 //! The line from the game's past to the node being searched, for spotting repetitions.
 
-use std::collections::HashMap;
-
 use super::score::MAX_PLY;
 use crate::morris::game::Game;
 use crate::morris::layout::Layout;
@@ -19,16 +17,16 @@ pub struct Path {
 
 impl Path {
     pub fn new(game: &Game) -> Self {
-        let mut times_seen = HashMap::new();
-        for seen in game.repeatable_positions() {
-            *times_seen.entry((seen.layout, seen.turn)).or_insert(0) += 1;
-        }
-        let limit = game.draw_rules().repetitions;
+        let last_chances = game.last_chances();
         let recent = game.repeatable_positions().take(MEMORY).enumerate();
         let mut keys: Vec<_> = recent
             .map(|(age, seen)| {
-                let is_last_chance = limit != 0 && times_seen[&(seen.layout, seen.turn)] + 1 >= limit;
-                if age == 0 || is_last_chance { seen.layout.key() } else { HARMLESS }
+                let is_last_chance = last_chances.contains(&(seen.layout, seen.turn));
+                if age == 0 || is_last_chance {
+                    seen.layout.key()
+                } else {
+                    HARMLESS
+                }
             })
             .collect();
         keys.reverse();

@@ -15,12 +15,16 @@ pub const GREATEST_GUESS: i32 = 10_000;
 pub enum Score {
     Centipawns(i32),
     /// A forced end in this many plies: a win if positive, a loss if negative.
-    Mate { plies: i32 },
+    Mate {
+        plies: i32,
+    },
 }
 
 impl Score {
     pub(super) fn new(score: i32) -> Self {
-        mate_distance(score).map_or(Self::Centipawns(score), |plies| Self::Mate { plies: plies * score.signum() })
+        mate_distance(score).map_or(Self::Centipawns(score), |plies| Self::Mate {
+            plies: plies * score.signum(),
+        })
     }
 }
 
@@ -38,5 +42,9 @@ pub fn is_decisive(score: i32) -> bool {
 /// A score as it is seen from `plies` further down the line that it comes from.
 #[inline]
 pub fn seen_from(score: i32, plies: i32) -> i32 {
-    if is_decisive(score) { score + score.signum() * plies } else { score }
+    if is_decisive(score) {
+        score + score.signum() * plies
+    } else {
+        score
+    }
 }

@@ -49,7 +49,9 @@ impl<'a> Timer<'a> {
 
     /// Whether another iteration is worth starting. A forced move is worth no time on a clock.
     pub fn may_deepen(&self, has_choice: bool) -> bool {
-        let soft = self.soft.map(|soft| if has_choice { soft } else { Duration::ZERO });
+        let soft = self
+            .soft
+            .map(|soft| if has_choice { soft } else { Duration::ZERO });
         !self.must_stop() && !self.is_past(soft)
     }
 
@@ -68,10 +70,16 @@ fn budget(clock: Clock, overhead: Duration) -> (Duration, Duration) {
     let left = clock.remaining.saturating_sub(overhead);
     // Inside the reserve it moves almost at once, until increments have filled that again.
     let usable = left.saturating_sub(RESERVE).max(left / 32);
-    let moves = clock.moves_to_go.map_or(EXPECTED_MOVES, |moves| moves.clamp(1, EXPECTED_MOVES));
+    let moves = clock
+        .moves_to_go
+        .map_or(EXPECTED_MOVES, |moves| moves.clamp(1, EXPECTED_MOVES));
     // Each later move pays the overhead too, out of its increment.
     let share = (usable / moves).saturating_add(clock.increment.saturating_sub(overhead / 2));
-    let most = if moves == 1 { usable / 4 * 3 } else { usable / 4 };
+    let most = if moves == 1 {
+        usable / 4 * 3
+    } else {
+        usable / 4
+    };
     let hard = share.saturating_mul(OVERRUN).min(most);
     ((share / 5 * 3).min(hard), hard)
 }
@@ -98,10 +106,23 @@ mod tests {
     #[test]
     fn a_move_never_takes_the_whole_clock() {
         let overhead = Duration::from_millis(10);
-        for (remaining, increment) in [(0, 5000), (9, 0), (50, 1000), (60_000, 0), (u64::MAX, u64::MAX)] {
+        for (remaining, increment) in [
+            (0, 5000),
+            (9, 0),
+            (50, 1000),
+            (60_000, 0),
+            (u64::MAX, u64::MAX),
+        ] {
             for moves_to_go in [None, Some(0), Some(1), Some(40)] {
                 let [remaining, increment] = [remaining, increment].map(Duration::from_millis);
-                let (soft, hard) = budget(Clock { remaining, increment, moves_to_go }, overhead);
+                let (soft, hard) = budget(
+                    Clock {
+                        remaining,
+                        increment,
+                        moves_to_go,
+                    },
+                    overhead,
+                );
                 assert!(soft <= hard && hard <= remaining.saturating_sub(overhead));
             }
         }

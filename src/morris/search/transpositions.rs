@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::morris::cpu::Cpu;
 use crate::morris::game::DrawRules;
 use crate::morris::layout::Layout;
-use crate::morris::memory::Words;
+use crate::morris::memory::{self, Words};
 use crate::morris::moves::Move;
 use crate::morris::variant::Variant;
 
@@ -38,6 +38,7 @@ pub struct Entry {
 #[derive(Debug)]
 pub struct Transpositions {
     words: Words,
+    is_touched: bool,
     age: u8,
     /// The rules that the entries hold for, if there are any entries.
     rules: Option<(Variant, DrawRules)>,
@@ -54,18 +55,39 @@ const AGES: u8 = 64;
 
 impl Transpositions {
     pub fn new(megabytes: usize) -> io::Result<Self> {
-        let words = Words::zeroed(megabytes.max(1).saturating_mul((1 << 20) / size_of::<u64>()))?;
-        Ok(Self { words, age: 0, rules: None })
+        let words = Words::zeroed(
+            megabytes
+                .max(1)
+                .saturating_mul((1 << 20) / size_of::<u64>()),
+        )?;
+        Ok(Self {
+            words,
+            is_touched: false,
+            age: 0,
+            rules: None,
+        })
+    }
+
+    pub fn resize(&mut self, megabytes: usize) -> io::Result<()> {
+        let room = (memory::available() as usize + size_of_val(self.words.get())) >> 20;
+        if megabytes > room {
+            return Err(io::Error::other(format!("only {room} MB are free")));
+        }
+        *self = Self::new(megabytes)?;
+        self.touch();
+        Ok(())
     }
 
     /// Has the system provide every page now, and not while a clock runs.
     pub fn touch(&mut self) {
-        self.words.get_mut().fill(0);
+        if !std::mem::replace(&mut self.is_touched, true) && self.rules.is_none() {
+            self.words.get_mut().fill(0);
+        }
     }
 
     pub fn clear(&mut self) {
         if self.rules.take().is_some() {
-            self.touch();
+            self.words.get_mut().fill(0);
         }
         self.age = 0;
     }
@@ -78,7 +100,10 @@ impl Transpositions {
         self.rules = Some((variant, draw_rules));
         self.age = (self.age + 1) % AGES;
         let (slots, _) = self.words.share().as_chunks();
-        Table { buckets: slots.as_chunks().0, age: self.age }
+        Table {
+            buckets: slots.as_chunks().0,
+            age: self.age,
+        }
     }
 }
 
@@ -97,7 +122,9 @@ impl Table<'_> {
     #[inline]
     pub fn get(&self, layout: Layout) -> Option<Entry> {
         let mut slots = self.bucket(layout).iter().map(read);
-        slots.find(|&(key, _)| key == layout.key()).map(|(_, bits)| unpack(bits).0)
+        slots
+            .find(|&(key, _)| key == layout.key())
+            .map(|(_, bits)| unpack(bits).0)
     }
 
     /// Overwrites the layout's old entry, or else the shallowest and oldest one in its bucket.

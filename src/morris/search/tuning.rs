@@ -10,6 +10,8 @@ pub struct Tuning {
     pub reduction: f32,
     /// How many plies of captures may follow the nominal depth.
     pub capture_plies: i32,
+    /// With less depth left, a search is quicker than a look into the tables.
+    pub look_up_depth: i32,
 }
 
 pub const TUNING: Tuning = Tuning {
@@ -18,4 +20,5 @@ pub const TUNING: Tuning = Tuning {
     futility_margin: 70,
     reduction: 0.5,
     capture_plies: 4,
+    look_up_depth: 3,
 };

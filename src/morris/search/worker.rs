@@ -7,16 +7,19 @@ use arrayvec::ArrayVec;
 
 use super::ordering::{History, Picker};
 use super::path::Path;
-use super::score::{GREATEST_GUESS, INFINITE, MATE, MAX_PLY, is_decisive, mate_distance, seen_from};
+use super::score::{
+    GREATEST_GUESS, INFINITE, MATE, MAX_PLY, TABLE_WIN, is_decisive, mate_distance, seen_from,
+};
 use super::timer::Timer;
 use super::transpositions::{Bound, Entry, Table};
 use super::tuning::TUNING;
-use crate::morris::cpu::Cpu;
-use crate::morris::evaluation::evaluate;
+use crate::morris::cpu::{Cpu, tuned};
+use crate::morris::evaluation::Evaluation;
 use crate::morris::game::DrawRules;
 use crate::morris::layout::Layout;
 use crate::morris::moves::Move;
 use crate::morris::rules::Verdict;
+use crate::morris::tables::{Grade, Tables};
 use crate::morris::variant::Variant;
 
 /// Nodes between two looks at the clock.
@@ -26,8 +29,10 @@ const POLL_INTERVAL: u64 = 256;
 pub struct Shared<'a> {
     pub variant: Variant,
     pub draw_rules: DrawRules,
+    pub evaluation: Evaluation,
     pub table: Table<'a>,
     pub timer: &'a Timer<'a>,
+    pub tables: &'a [&'a Tables],
     pub node_limit: u64,
     /// Nothing is pruned or reduced, so that no forced win within the depth is missed.
     pub is_exhaustive: bool,
@@ -48,7 +53,11 @@ impl Node {
     pub fn after(self, played: Move) -> Self {
         Self {
             layout: self.layout.after(played),
-            clock: if played.is_irreversible() { 0 } else { self.clock.saturating_add(1) },
+            clock: if played.is_irreversible() {
+                0
+            } else {
+                self.clock.saturating_add(1)
+            },
             ply: self.ply + 1,
         }
     }
@@ -89,7 +98,14 @@ impl<'a, C: Cpu> Worker<'a, C> {
     /// Searches a move's node: the first move in full, a later one by proving that it is no better.
     /// The window and the score are those of the side that moved.
     #[inline(always)]
-    pub fn try_move(&mut self, child: Node, depth: i32, reduction: Option<i32>, alpha: i32, beta: i32) -> Result<i32, Stopped> {
+    pub fn try_move(
+        &mut self,
+        child: Node,
+        depth: i32,
+        reduction: Option<i32>,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
         if let Some(reduction) = reduction {
             let mut score = -self.search(child, depth - reduction, -alpha - 1, -alpha)?;
             if score > alpha && reduction > 0 {
@@ -104,19 +120,16 @@ impl<'a, C: Cpu> Worker<'a, C> {
 
     /// The score of `node`: exact inside the window, a bound outside it.
     fn search(&mut self, node: Node, depth: i32, alpha: i32, beta: i32) -> Result<i32, Stopped> {
-        self.cpu.run(
-            #[inline(always)]
-            move || {
-                self.visit(node)?;
-                if let Some(score) = self.final_score(node) {
-                    Ok(score)
-                } else if depth <= 0 || node.ply >= MAX_PLY - 1 {
-                    self.search_captures(node, depth, alpha, beta)
-                } else {
-                    self.search_all(node, depth, alpha, beta)
-                }
-            },
-        )
+        tuned!(self.cpu, {
+            self.visit(node)?;
+            if let Some(score) = self.final_score(node) {
+                Ok(score)
+            } else if depth <= 0 || node.ply >= MAX_PLY - 1 {
+                self.search_captures(node, depth, alpha, beta)
+            } else {
+                self.search_all(node, depth, alpha, beta)
+            }
+        })
     }
 
     #[inline(always)]
@@ -134,8 +147,14 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[cold]
     fn poll(&mut self) -> Result<(), Stopped> {
         let shared = self.shared;
-        let is_over = self.count_nodes() >= shared.node_limit || shared.is_finished.load(Relaxed) || shared.timer.must_stop();
-        if is_over && self.may_stop { Err(Stopped) } else { Ok(()) }
+        let is_over = self.count_nodes() >= shared.node_limit
+            || shared.is_finished.load(Relaxed)
+            || shared.timer.must_stop();
+        if is_over && self.may_stop {
+            Err(Stopped)
+        } else {
+            Ok(())
+        }
     }
 
     /// The nodes that all threads have searched.
@@ -147,7 +166,8 @@ impl<'a, C: Cpu> Worker<'a, C> {
     #[inline(always)]
     fn final_score(&mut self, node: Node) -> Option<i32> {
         let Some((verdict, _)) = self.shared.variant.ending(node.layout) else {
-            let is_draw = self.path.repeats(node.ply, node.layout, node.clock) || self.shared.draw_rules.clock_has_run_out(node.clock);
+            let is_draw = self.path.repeats(node.ply, node.layout, node.clock)
+                || self.shared.draw_rules.clock_has_run_out(node.clock);
             return is_draw.then_some(0);
         };
         Some(match verdict {
@@ -159,19 +179,31 @@ impl<'a, C: Cpu> Worker<'a, C> {
 
     #[inline(always)]
     fn guess(&self, node: Node) -> i32 {
-        evaluate(self.shared.variant, node.layout).clamp(-GREATEST_GUESS, GREATEST_GUESS)
+        self.shared
+            .evaluation
+            .score(self.shared.variant, node.layout)
+            .clamp(-GREATEST_GUESS, GREATEST_GUESS)
     }
 
     /// Past the nominal depth, a side either closes a mill or lets the evaluation stand.
     #[inline(always)]
-    fn search_captures(&mut self, node: Node, depth: i32, alpha: i32, beta: i32) -> Result<i32, Stopped> {
+    fn search_captures(
+        &mut self,
+        node: Node,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
         let mut best = self.guess(node);
         if depth <= -TUNING.capture_plies || node.ply >= MAX_PLY - 1 {
             return Ok(best);
         }
         let mut picker = Picker::of_mills(node.layout);
-        while best < beta && let Some(played) = picker.next(self.shared.variant, &self.history, node.ply) {
-            let score = self.try_move(node.after(played), depth - 1, None, alpha.max(best), beta)?;
+        while best < beta
+            && let Some(played) = picker.next(self.shared.variant, &self.history, node.ply)
+        {
+            let score =
+                self.try_move(node.after(played), depth - 1, None, alpha.max(best), beta)?;
             if score > best.max(alpha) {
                 self.extend_line(node.ply, played);
             }
@@ -181,7 +213,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
     }
 
     #[inline(always)]
-    fn search_all(&mut self, node: Node, depth: i32, alpha: i32, beta: i32) -> Result<i32, Stopped> {
+    fn search_all(
+        &mut self,
+        node: Node,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
         let ply = node.ply as i32;
         // No line from here can beat a quicker end that is already known.
         if MATE - ply - 1 <= alpha || ply - MATE >= beta {
@@ -189,32 +227,90 @@ impl<'a, C: Cpu> Worker<'a, C> {
         }
         let entry = self.shared.table.get(node.layout);
         let is_scout = beta - alpha == 1;
-        if is_scout && let Some(entry) = entry && self.may_trust(entry, node, depth) {
+        if is_scout
+            && let Some(entry) = entry
+            && self.may_trust(entry, node, depth)
+        {
             let score = seen_from(entry.score, -ply);
             if entry.settles(score, alpha, beta) {
                 return Ok(score);
             }
         }
         let guess = entry.map_or_else(|| self.guess(node), |entry| entry.guess);
-        if is_scout && self.is_far_ahead(guess, depth, beta) {
+        let known = self.look_up(node, depth);
+        if let Some(score) = known {
+            // Reading a file takes as long as many nodes.
+            self.poll()?;
+            // A search may yet improve on a win by finding the end of the game.
+            let bound = [Bound::Upper, Bound::Exact, Bound::Lower][(score.signum() + 1) as usize];
+            let entry = Entry {
+                best: None,
+                score: seen_from(score, ply),
+                guess,
+                depth: depth + TUNING.look_up_depth,
+                bound,
+            };
+            if entry.settles(score, alpha, beta) {
+                self.shared.table.put(node.layout, entry);
+                return Ok(score);
+            }
+        } else if is_scout && self.is_far_ahead(guess, depth, beta) {
             return Ok(guess.midpoint(beta));
         }
         let hint = entry.and_then(|entry| entry.best);
         let (score, best) = self.search_moves(node, hint, depth, alpha, beta)?;
+        if let Some(known) = known.filter(|_| mate_distance(score).is_none()) {
+            return Ok(known);
+        }
         let bound = match best {
             None => Bound::Upper,
             Some(_) if score >= beta => Bound::Lower,
             Some(_) => Bound::Exact,
         };
-        self.shared.table.put(node.layout, Entry { best, score: seen_from(score, ply), guess, depth, bound });
+        self.shared.table.put(
+            node.layout,
+            Entry {
+                best,
+                score: seen_from(score, ply),
+                guess,
+                depth,
+                bound,
+            },
+        );
         Ok(score)
+    }
+
+    /// The score by the tables, just after a move that may have entered them.
+    #[inline(always)]
+    fn look_up(&self, node: Node, depth: i32) -> Option<i32> {
+        let is_worth_it = node.clock == 0 && (depth >= TUNING.look_up_depth || node.ply <= 2);
+        let tables = self
+            .shared
+            .tables
+            .iter()
+            .find(|tables| is_worth_it && tables.may_cover(node.layout))?;
+        let plies = self.shared.draw_rules.plies;
+        let (win, draw) = if plies == 0 {
+            (Grade::CursedWin, Grade::Draw)
+        } else {
+            (Grade::Win, Grade::BlessedLoss)
+        };
+        let decisive = TABLE_WIN - node.ply as i32;
+        if !tables.reaches(node.layout, draw)? {
+            return Some(-decisive);
+        }
+        Some(decisive * i32::from(tables.reaches(node.layout, win)?))
     }
 
     /// Entries do not record the clock, so none is used where the ply limit could change it.
     #[inline(always)]
     fn may_trust(&self, entry: Entry, node: Node, depth: i32) -> bool {
         let horizon = mate_distance(entry.score).unwrap_or(depth);
-        let is_in_time = node.clock == 0 || !self.shared.draw_rules.clock_has_run_out(node.clock.saturating_add(horizon as u32));
+        let is_in_time = node.clock == 0
+            || !self
+                .shared
+                .draw_rules
+                .clock_has_run_out(node.clock.saturating_add(horizon as u32));
         entry.depth >= depth && is_in_time
     }
 
@@ -229,7 +325,14 @@ impl<'a, C: Cpu> Worker<'a, C> {
 
     /// The best score, and its move if that beats alpha.
     #[inline(always)]
-    fn search_moves(&mut self, node: Node, hint: Option<Move>, depth: i32, mut alpha: i32, beta: i32) -> Result<(i32, Option<Move>), Stopped> {
+    fn search_moves(
+        &mut self,
+        node: Node,
+        hint: Option<Move>,
+        depth: i32,
+        mut alpha: i32,
+        beta: i32,
+    ) -> Result<(i32, Option<Move>), Stopped> {
         let (mut best_score, mut best) = (-INFINITE, None);
         let mut failures = ArrayVec::<Move, 32>::new();
         let mut picker = Picker::new(node.layout, hint);

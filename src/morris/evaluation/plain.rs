@@ -1,7 +1,7 @@
-//! A guess at how good a layout is for the side to move, in hundredths of a man.
+//! The evaluation that a person would make: men, room to move, and mills that are nearly closed.
 
-use super::layout::Layout;
-use super::variant::Variant;
+use crate::morris::layout::Layout;
+use crate::morris::variant::Variant;
 
 const MAN: i32 = 100;
 const SLIDE: i32 = 9;

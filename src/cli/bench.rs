@@ -1,0 +1,83 @@
+//! `moriarty bench`
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use clap::{Args, value_parser};
+
+use super::problem::Problem;
+use crate::morris::{
+    DrawRules, Game, Limits, Oracle, Player, Position, Request, Settings, Signals, Variant,
+};
+
+const EXAMPLES: &str = "\
+With one thread the node count changes only when the search does. No table files are used.
+
+Examples:
+  moriarty bench
+  moriarty bench --depth 18 --threads 2";
+
+/// From the opening to the flying ending, in each variant that is not solved at once.
+const POSITIONS: [&str; 10] = [
+    "nine .../.../.../....../.../.../... w 9 9",
+    "nine .../.BW/.../.B..W./.../.WB/... w 6 6",
+    "nine .B./WBW/.W./.B.BWB/.../.WB/.W. w 3 3",
+    "nine .BW/WBW/.WB/WB.BWB/.../BWB/.W. w 0 0",
+    "nine W.B/.BW/.W./WB.BW./.B./.WB/.W. b 0 0",
+    "nine B../.WB/.../WB..W./.W./.B./W.B w 0 0",
+    "nine .W./B.W/.../.B..W./.../WWB/.W. b 0 0",
+    "nine-nofly .B./WB./.W./.W.BW./.B./WB./... w 0 0",
+    "twelve .../WB./.../.B..W./..B/.W./... w 9 9",
+    "lasker .../.BW/.../.B..WB/.W./.WB/... w 6 6",
+];
+
+/// Search a fixed set of Morris positions, and print the nodes and the speed
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Bench {
+    /// The depth of each search
+    #[arg(long, value_name = "N", default_value_t = 13, value_parser = value_parser!(u32).range(1..=100))]
+    depth: u32,
+    /// How many threads search
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..))]
+    threads: u8,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<(), Problem> {
+        let (mut player, oracle) = (Player::new(16)?, Oracle::default());
+        let limits = Limits {
+            depth: Some(self.depth),
+            ..Limits::default()
+        };
+        let settings = Settings {
+            threads: self.threads.into(),
+            own_book: false,
+            ..Settings::default()
+        };
+        let (mut nodes, mut time) = (0, Duration::ZERO);
+        for text in POSITIONS {
+            let position = Position::parse(text, Variant::NINE)
+                .map_err(|error| Problem::Failed(error.to_string()))?;
+            let game = Game::new(position, DrawRules::USUAL);
+            player.new_game();
+            oracle.prepare(&game);
+            let (started, mut searched) = (Instant::now(), 0);
+            let request = Request {
+                game: &game,
+                limits: &limits,
+                settings,
+                signals: &Signals::default(),
+                oracle: &oracle,
+            };
+            player.go(request, &mut |info| searched = info.nodes);
+            (nodes, time) = (nodes + searched, time + started.elapsed());
+        }
+        let speed = nodes as f64 / time.as_secs_f64();
+        Ok(writeln!(
+            io::stdout(),
+            "{nodes} nodes {speed:.0} nps {} ms",
+            time.as_millis()
+        )?)
+    }
+}

@@ -1,0 +1,78 @@
+//! `moriarty lab exam`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+
+use crate::cli::problem::Problem;
+use crate::game::{Game, Rules};
+use crate::text::decode;
+use crate::tournament::{self, Entrant, Venue};
+
+/// Count an engine's errors on a set of critical positions of nine
+#[derive(Args)]
+pub struct Exam {
+    /// Lines of a position, its result and the moves that keep it, separated by tabs
+    file: PathBuf,
+    /// The engine and its limit, in the words that match takes
+    #[arg(long, num_args = 1.., required = true, value_name = "KEY=VALUE")]
+    engine: Vec<String>,
+}
+
+impl Exam {
+    pub fn run(self) -> Result<(), Problem> {
+        let entrant = Entrant::from_words(&[], &self.engine).map_err(Problem::Usage)?;
+        let venue = Venue {
+            rules: Rules::default(),
+            board_file: None,
+            margin: Duration::from_secs(1),
+            patience: Duration::from_mins(1),
+            log: None,
+            stop: Arc::default(),
+        };
+        let bytes =
+            std::fs::read(&self.file).map_err(|error| Problem::in_file(&self.file, error))?;
+        let text = decode(&bytes);
+        let (games, answers): (Vec<_>, Vec<_>) = questions(&text, &venue.rules)
+            .map_err(|cause| Problem::in_file(&self.file, cause))?
+            .into_iter()
+            .unzip();
+        let played = tournament::first_moves(&entrant, &venue, &games).map_err(Problem::Failed)?;
+        let mut errors = 0;
+        for ((game, keeping), played) in games.iter().zip(answers).zip(played) {
+            if !keeping
+                .split_whitespace()
+                .any(|keeper| keeper.eq_ignore_ascii_case(&played))
+            {
+                errors += 1;
+                writeln!(io::stdout(), "{}\t{played}", game.fen())?;
+            }
+        }
+        Ok(writeln!(
+            io::stdout(),
+            "{errors} errors in {} positions",
+            games.len()
+        )?)
+    }
+}
+
+fn questions<'a>(text: &'a str, rules: &Rules) -> Result<Vec<(Game, &'a str)>, String> {
+    let lines = (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    let question = |line: &'a str| match line.split('\t').collect::<Vec<_>>()[..] {
+        [position, _, keeping] => Ok((
+            Game::from_fen(rules, position).map_err(|error| error.to_string())?,
+            keeping,
+        )),
+        _ => Err("expected three fields, separated by tabs".to_owned()),
+    };
+    lines
+        .map(|(number, line): (u32, _)| {
+            question(line).map_err(|cause| format!("line {number}: {cause}"))
+        })
+        .collect()
+}

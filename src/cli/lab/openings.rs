@@ -1,0 +1,62 @@
+//! `moriarty lab openings`
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use clap::{Args, value_parser};
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+
+use crate::cli::problem::Problem;
+use crate::cli::tables::TablesArg;
+use crate::morris::tables::Tables;
+use crate::morris::{Position, Value, Variant};
+
+/// Random tries for each opening that is asked for, before it gives up.
+const TRIES: usize = 1000;
+
+/// Print distinct random openings of nine that the full tables call drawn
+#[derive(Args)]
+pub struct Openings {
+    /// How many to print
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    count: u16,
+    /// How many plies each has
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u8).range(1..=18))]
+    plies: u8,
+    /// Chooses them
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    tables: TablesArg,
+}
+
+impl Openings {
+    pub fn run(self) -> Result<(), Problem> {
+        let tables = Tables::open(&self.tables.folder()?, Variant::NINE);
+        let (mut dice, mut seen) = (ChaCha8Rng::seed_from_u64(self.seed), HashSet::new());
+        let count = usize::from(self.count);
+        let random = |_| {
+            (0..self.plies).try_fold(Position::start(Variant::NINE), |position, _| {
+                Some(position.after(*position.legal_moves().choose(&mut dice)?))
+            })
+        };
+        let drawn = (0..count * TRIES)
+            .filter_map(random)
+            .filter(|position| tables.value_of(position) == Some(Value::Draw));
+        let openings: Vec<_> = drawn
+            .filter(|position| seen.insert(position.class()))
+            .take(count)
+            .collect();
+        if openings.len() < count {
+            return Err(Problem::Failed(format!(
+                "the tables show only {} such openings",
+                openings.len()
+            )));
+        }
+        Ok(openings
+            .iter()
+            .try_for_each(|opening| writeln!(io::stdout(), "{opening}"))?)
+    }
+}

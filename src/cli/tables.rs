@@ -1,0 +1,24 @@
+//! The flag that names the tables folder, for every subcommand that uses one.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::problem::Problem;
+use crate::storage::default_tables_folder;
+
+#[derive(Args)]
+pub struct TablesArg {
+    /// The tables folder [default: $MORIARTY_TABLES, or else the user's data folder]
+    #[arg(long, value_name = "DIR")]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    tables: Option<PathBuf>,
+}
+
+impl TablesArg {
+    pub fn folder(&self) -> Result<PathBuf, Problem> {
+        let folder = self.tables.clone().or_else(default_tables_folder);
+        folder
+            .ok_or_else(|| Problem::Usage("there is no data folder; name one with --tables".into()))
+    }
+}

@@ -1,0 +1,162 @@
+//! What the network sees of a layout: overlapping patterns of points, and a few counts.
+//!
+//! Patterns that are images of each other share a row of weights, so symmetric layouts look alike.
+
+use crate::morris::board::Board;
+use crate::morris::layout::Layout;
+use crate::morris::points::{Points, each};
+use crate::morris::variant::Variant;
+
+/// Three rings, four sides, four corners, and the counts of men, of hands and of slides.
+pub const ACTIVE_ROWS: usize = 14;
+/// Placing, sliding and flying differ so much that each has its own weights.
+pub const PHASES: usize = 3;
+/// The later layers' weights go by the phase, by who has more men, and by whether few are left.
+pub const HEADS: usize = PHASES * LEADS * 2;
+const LEADS: usize = 7;
+
+/// Two counts, each up to 15, share a row.
+const COUNT_ROWS: usize = 256;
+const PATTERNS: usize = 3_usize.pow(9);
+
+/// The rows to add up for one layout, and the head that judges their sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features {
+    pub rows: [u16; ACTIVE_ROWS],
+    pub head: usize,
+}
+
+/// Finds the features of layouts on three rings.
+pub struct Patterns {
+    /// Nine bits, read as digits in base three.
+    ternary: [u16; 512],
+    base_ring: Box<[u16]>,
+    other_rings: Box<[u16]>,
+    sides: Box<[u16]>,
+    corners: Box<[u16]>,
+    rows_per_phase: u16,
+}
+
+impl Patterns {
+    pub fn new() -> Self {
+        let ternary = std::array::from_fn(|bits| {
+            each(bits as Points)
+                .map(|point| 3_u16.pow(point.0.into()))
+                .sum()
+        });
+        let mut next_row = 3 * COUNT_ROWS as u16;
+        let mut number =
+            |area, read: fn(Points) -> usize| number_patterns(area, read, &ternary, &mut next_row);
+        Self {
+            base_ring: number(0xFF, |men| ring(men, 0)),
+            other_rings: number(0xFF, |men| ring(men, 0)),
+            sides: number(0x07_0707, |men| window(men, 0)),
+            corners: number(0x0E_0E0E, |men| window(men, 1)),
+            ternary,
+            rows_per_phase: next_row,
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        PHASES * usize::from(self.rows_per_phase)
+    }
+
+    #[inline(always)]
+    pub fn features(&self, variant: Variant, layout: Layout) -> Features {
+        let Layout {
+            mover,
+            other,
+            mover_hand,
+            other_hand,
+        } = layout;
+        let code =
+            |mover: usize, other: usize| usize::from(self.ternary[mover] + 2 * self.ternary[other]);
+        let at_ring = |index| code(ring(mover, index), ring(other, index));
+        let at_step = |step| code(window(mover, step), window(other, step));
+        let counts = |kind: usize, first: u32, second: u32| {
+            (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16
+        };
+        let slides = |men| {
+            variant
+                .board
+                .edges_between(men, variant.free_points(layout))
+                .count_ones()
+        };
+        let mut rows = [
+            self.base_ring[at_ring(0)],
+            self.other_rings[at_ring(1)],
+            self.other_rings[at_ring(2)],
+            self.sides[at_step(0)],
+            self.corners[at_step(1)],
+            self.sides[at_step(2)],
+            self.corners[at_step(3)],
+            self.sides[at_step(4)],
+            self.corners[at_step(5)],
+            self.sides[at_step(6)],
+            self.corners[at_step(7)],
+            counts(0, mover.count_ones(), other.count_ones()),
+            counts(1, mover_hand.into(), other_hand.into()),
+            counts(2, slides(mover), slides(other)),
+        ];
+        let phase = if mover_hand + other_hand > 0 {
+            0
+        } else {
+            1 + usize::from(variant.may_fly(layout) | variant.may_fly(layout.swapped()))
+        };
+        for row in &mut rows {
+            *row += phase as u16 * self.rows_per_phase;
+        }
+        let (men, others) = (layout.mover_men() as usize, layout.other_men() as usize);
+        let lead = (men + LEADS / 2).saturating_sub(others).min(LEADS - 1);
+        let are_few = men + others < [17, 13, 8][phase];
+        Features {
+            rows,
+            head: (phase * LEADS + lead) * 2 + usize::from(are_few),
+        }
+    }
+}
+
+#[inline(always)]
+fn ring(men: Points, index: usize) -> usize {
+    men.to_le_bytes()[index].into()
+}
+
+/// Three neighbouring steps of every ring, as nine bits.
+#[inline(always)]
+fn window(men: Points, first_step: u32) -> usize {
+    // Each ring twice over, so that no window has to wrap round.
+    let spread =
+        u64::from(men & 0xFF) | u64::from(men & 0xFF00) << 8 | u64::from(men & 0xFF_0000) << 16;
+    let steps = (spread * 0x101) >> first_step & 0x7_0007_0007;
+    (steps | steps >> 13 | steps >> 26) as usize % 512
+}
+
+/// Gives each pattern on `area` a row, the same for all its images on that area.
+fn number_patterns(
+    area: Points,
+    read: fn(Points) -> usize,
+    ternary: &[u16; 512],
+    next_row: &mut u16,
+) -> Box<[u16]> {
+    let board = Board::THREE_SQUARES;
+    let symmetries: Vec<_> = (0..board.symmetries())
+        .filter(|&symmetry| board.image(symmetry, area) == area)
+        .collect();
+    let subsets = |of: Points| {
+        std::iter::successors(Some(of), move |&set| {
+            set.checked_sub(1).map(|less| less & of)
+        })
+    };
+    let mut rows = vec![0; PATTERNS];
+    for mover in subsets(area) {
+        for other in subsets(area & !mover) {
+            let digits = |symmetry, men| usize::from(ternary[read(board.image(symmetry, men))]);
+            let code = |symmetry| digits(symmetry, mover) + 2 * digits(symmetry, other);
+            if rows[code(0)] == 0 {
+                for &symmetry in &symmetries { rows[code(symmetry)] = *next_row; }
+                *next_row += 1;
+            }
+        }
+    }
+    rows.into()
+}

@@ -1,0 +1,141 @@
+//! A small network over patterns: a sum of rows, one hidden layer, one output.
+//!
+//! The arithmetic is written lane by lane in a fixed order, so vector and portable code agree.
+
+use std::io;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::features::{HEADS, Patterns};
+use crate::morris::layout::Layout;
+use crate::morris::variant::Variant;
+
+pub const WIDTH: usize = 32;
+pub const HIDDEN: usize = 16;
+/// A row's weights are stored as whole multiples of this.
+pub const WEIGHT_UNIT: f32 = 1.0 / 64.0;
+const MAGIC_AND_VERSION: &[u8; 8] = b"MoriNet\x01";
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Row(pub [i8; WIDTH]);
+
+/// The layers after the sum.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Head {
+    pub weights: [[f32; HIDDEN]; WIDTH],
+    pub biases: [f32; HIDDEN],
+    pub output_weights: [f32; HIDDEN],
+    pub output_bias: f32,
+}
+
+impl Head {
+    /// The hidden layer's activations, and the output.
+    #[inline(always)]
+    pub fn forward(&self, inputs: &[f32; WIDTH]) -> ([f32; HIDDEN], f32) {
+        // Four running sums, as one would have to wait for each addition.
+        let mut sums = [self.biases, [0.0; HIDDEN], [0.0; HIDDEN], [0.0; HIDDEN]];
+        for (inputs, weights) in inputs
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .zip(self.weights.as_chunks::<4>().0)
+        {
+            for part in 0..4 {
+                add_scaled(&mut sums[part], &weights[part], inputs[part]);
+            }
+        }
+        let (mut hidden, mut terms) = ([0.0; HIDDEN], [0.0; HIDDEN]);
+        for lane in 0..HIDDEN {
+            hidden[lane] =
+                rectify((sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane]));
+            terms[lane] = hidden[lane] * self.output_weights[lane];
+        }
+        (hidden, total(terms) + self.output_bias)
+    }
+}
+
+#[inline(always)]
+pub fn rectify(value: f32) -> f32 {
+    if value > 0.0 { value } else { 0.0 }
+}
+
+#[inline(always)]
+pub fn add_scaled<const N: usize>(sum: &mut [f32; N], terms: &[f32; N], scale: f32) {
+    for lane in 0..N {
+        sum[lane] += terms[lane] * scale;
+    }
+}
+
+/// Adds up a power of two of terms, half onto half.
+#[inline(always)]
+pub fn total<const N: usize>(mut terms: [f32; N]) -> f32 {
+    let mut half = N / 2;
+    while half > 0 {
+        for lane in 0..half {
+            terms[lane] += terms[lane + half];
+        }
+        half /= 2;
+    }
+    terms[0]
+}
+
+pub struct Network {
+    pub patterns: &'static Patterns,
+    pub rows: Vec<Row>,
+    pub heads: Vec<Head>,
+}
+
+impl Network {
+    /// About 1 for a won layout, 0 for a drawn one and -1 for a lost one.
+    #[inline(always)]
+    pub fn predict(&self, variant: Variant, layout: Layout) -> f32 {
+        let features = self.patterns.features(variant, layout);
+        let mut sums = [0_i16; WIDTH];
+        for row in features.rows {
+            for (sum, weight) in sums.iter_mut().zip(self.rows[usize::from(row)].0) {
+                *sum += i16::from(weight);
+            }
+        }
+        let mut inputs = [0.0; WIDTH];
+        for (input, sum) in inputs.iter_mut().zip(sums) {
+            *input = f32::from(sum.max(0)) * WEIGHT_UNIT;
+        }
+        self.heads[features.head].forward(&inputs).1
+    }
+
+    /// The magic and version, then one zstd frame of the rows and the heads, little-endian.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        let mut plain = bytemuck::cast_slice(&self.rows).to_vec();
+        plain.extend(
+            bytemuck::cast_slice::<_, f32>(&self.heads)
+                .iter()
+                .flat_map(|weight| weight.to_le_bytes()),
+        );
+        Ok([&MAGIC_AND_VERSION[..], &zstd::bulk::compress(&plain, 19)?].concat())
+    }
+
+    pub fn from_bytes(bytes: &[u8], patterns: &'static Patterns) -> Option<Self> {
+        let (mut rows, mut heads) = (
+            vec![Row::zeroed(); patterns.rows()],
+            vec![Head::zeroed(); HEADS],
+        );
+        let length = size_of_val(&rows[..]) + size_of_val(&heads[..]);
+        let plain = zstd::bulk::decompress(bytes.strip_prefix(MAGIC_AND_VERSION)?, length).ok();
+        let plain = plain.filter(|plain| plain.len() == length)?;
+        let (row_bytes, head_bytes) = plain.split_at(size_of_val(&rows[..]));
+        bytemuck::cast_slice_mut(&mut rows).copy_from_slice(row_bytes);
+        for (weight, &bytes) in bytemuck::cast_slice_mut::<_, f32>(&mut heads)
+            .iter_mut()
+            .zip(head_bytes.as_chunks().0)
+        {
+            *weight = f32::from_le_bytes(bytes);
+        }
+        Some(Self {
+            patterns,
+            rows,
+            heads,
+        })
+    }
+}

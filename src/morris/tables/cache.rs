@@ -1,0 +1,49 @@
+//! Unpacked blocks, kept so that probes close together read and unpack once.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::{Mutex, PoisonError};
+
+use super::file::Part;
+use super::material::Material;
+
+/// A block has at most 32 KiB, so the cache stays under 128 MiB. Most blocks have 4 KiB.
+pub const USUAL_SLOTS: usize = 4096;
+
+/// A table, a page of it, and a part of that.
+pub type Key = (Material, usize, Part);
+
+/// Each block has one slot that it may be in.
+#[derive(Debug)]
+pub struct Cache(Vec<Mutex<Option<Block>>>);
+
+#[derive(Debug)]
+struct Block {
+    key: Key,
+    bytes: Vec<u8>,
+}
+
+impl Cache {
+    pub fn new(slots: usize) -> Self {
+        Self((0..slots).map(|_| Mutex::default()).collect())
+    }
+
+    /// Shows a block to `look`, after getting it from `load` if it is not here.
+    pub fn with<R, E>(
+        &self,
+        key: Key,
+        load: impl FnOnce() -> Result<Vec<u8>, E>,
+        look: impl FnOnce(&[u8]) -> R,
+    ) -> Result<R, E> {
+        let slot =
+            BuildHasherDefault::<DefaultHasher>::default().hash_one(key) as usize % self.0.len();
+        let mut slot = self.0[slot].lock().unwrap_or_else(PoisonError::into_inner);
+        let block = match &mut *slot {
+            Some(block) if block.key == key => block,
+            slot => slot.insert(Block {
+                key,
+                bytes: load()?,
+            }),
+        };
+        Ok(look(&block.bytes))
+    }
+}

@@ -1,0 +1,136 @@
+//! A position's value as the tables know it, with no plies used.
+
+use std::cmp::Ordering;
+
+/// The five results for the side to move, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Loss,
+    BlessedLoss,
+    Draw,
+    CursedWin,
+    Win,
+}
+
+/// A result and its distance. A distance beyond the [`Limit`] marks a cursed win or a blessed loss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Loss(u32),
+    Draw,
+    Win(u32),
+}
+
+impl Entry {
+    pub fn distance(self) -> Option<u32> {
+        match self {
+            Self::Loss(distance) | Self::Win(distance) => Some(distance),
+            Self::Draw => None,
+        }
+    }
+}
+
+/// Better entries are greater: quick wins, and slow losses.
+impl Ord for Entry {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |entry: &Self| match *entry {
+            Self::Loss(distance) => (-1, i64::from(distance)),
+            Self::Draw => (0, 0),
+            Self::Win(distance) => (1, -i64::from(distance)),
+        };
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Entry {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The ply limit that tables are solved for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limit(pub u8);
+
+impl Limit {
+    /// The limit of every table file.
+    pub const USUAL: Self = Self(100);
+    /// Longer than any win on a small board, so there it is as good as no limit.
+    pub const AMPLE: Self = Self(140);
+
+    pub fn plies(self) -> u32 {
+        self.0.into()
+    }
+
+    /// A distance as one byte. Beyond the limit it is rounded up to a whole number of turns, which
+    /// still shows the way to the win.
+    pub fn encode(self, distance: u32) -> Option<u8> {
+        let beyond = distance.saturating_sub(self.plies());
+        (distance - beyond / 2).try_into().ok()
+    }
+
+    pub fn decode(self, code: u8) -> u32 {
+        u32::from(code) + u32::from(code.saturating_sub(self.0))
+    }
+
+    pub fn grade(self, entry: Entry) -> Grade {
+        match entry {
+            Entry::Loss(distance) if distance <= self.plies() => Grade::Loss,
+            Entry::Loss(_) => Grade::BlessedLoss,
+            Entry::Draw => Grade::Draw,
+            Entry::Win(distance) if distance <= self.plies() => Grade::Win,
+            Entry::Win(_) => Grade::CursedWin,
+        }
+    }
+
+    /// The entry of a position whose result rests on a placement or a capture.
+    pub fn at_once(self, grade: Grade) -> Entry {
+        match grade {
+            Grade::Loss => Entry::Loss(1),
+            Grade::BlessedLoss => Entry::Loss(self.plies() + 1),
+            Grade::Draw => Entry::Draw,
+            Grade::CursedWin => Entry::Win(self.plies() + 1),
+            Grade::Win => Entry::Win(1),
+        }
+    }
+
+    /// What a move is worth to the side that plays it, given the entry that it leads to.
+    pub fn before(self, is_irreversible: bool, after: Entry) -> Entry {
+        match after {
+            _ if is_irreversible => self.at_once(self.grade(after).reversed()),
+            Entry::Loss(distance) => Entry::Win(distance + 1),
+            Entry::Draw => Entry::Draw,
+            Entry::Win(distance) => Entry::Loss(distance + 1),
+        }
+    }
+}
+
+impl Grade {
+    /// The same result, for the other side.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Loss => Self::Win,
+            Self::BlessedLoss => Self::CursedWin,
+            Self::Draw => Self::Draw,
+            Self::CursedWin => Self::BlessedLoss,
+            Self::Win => Self::Loss,
+        }
+    }
+
+    /// The grade just above this one.
+    pub fn next(self) -> Option<Self> {
+        [Self::BlessedLoss, Self::Draw, Self::CursedWin, Self::Win]
+            .get(self as usize)
+            .copied()
+    }
+
+    /// A grade from its three bits. `slow` marks a win or a loss that the limit turns into a draw.
+    pub fn from_bits(win: bool, loss: bool, slow: bool) -> Self {
+        match (win, loss, slow) {
+            (true, _, false) => Self::Win,
+            (true, _, true) => Self::CursedWin,
+            (false, true, false) => Self::Loss,
+            (false, true, true) => Self::BlessedLoss,
+            (false, false, _) => Self::Draw,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Where a position lies in its table.
+//!
+//! A table has one *slice* for each symmetry class of one side's men. Within a slice, the other
+//! side's sets of men on the points left free follow each other in numerical order.
+
+use std::sync::OnceLock;
+
+use super::material::Material;
+use crate::morris::board::Board;
+use crate::morris::cpu::{Cpu, Portable};
+use crate::morris::layout::Layout;
+use crate::morris::points::{Point, Points, each};
+
+/// One more than the most men that a side has.
+pub const COUNTS: usize = 13;
+
+static BINOMIALS: [[u32; COUNTS]; Point::COUNT + 1] = {
+    let mut table = [[0; COUNTS]; Point::COUNT + 1];
+    let mut cell = 0;
+    while cell < COUNTS * table.len() {
+        let (n, k) = (cell / COUNTS, cell % COUNTS);
+        table[n][k] = match (n, k) {
+            (_, 0) => 1,
+            (0, _) => 0,
+            _ => table[n - 1][k - 1] + table[n - 1][k],
+        };
+        cell += 1;
+    }
+    table
+};
+
+/// How many ways there are to put `men` men on `points` points.
+pub fn choose(points: usize, men: usize) -> usize {
+    BINOMIALS[points][men] as usize
+}
+
+/// How many smaller numbers have as many bits set as `set`.
+pub fn rank(set: Points) -> usize {
+    each(set)
+        .zip(1..)
+        .map(|(point, nth)| choose(point.index(), nth))
+        .sum()
+}
+
+/// The set of `men` points that has this rank.
+pub fn unrank(mut rank: usize, men: usize) -> Points {
+    let (mut set, mut left) = (0, men);
+    for point in (0..Point::COUNT).rev() {
+        if left > 0 && choose(point, left) <= rank {
+            rank -= choose(point, left);
+            set |= 1 << point;
+            left -= 1;
+        }
+    }
+    set
+}
+
+/// The size of a table at one bit for each position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub slices: usize,
+    /// Positions in each slice.
+    pub positions: usize,
+    /// Words in each slice. Every slice starts a new one.
+    pub words: usize,
+}
+
+impl Shape {
+    pub fn total_words(self) -> usize {
+        self.slices * self.words
+    }
+
+    /// The bits of a slice's last word that stand for positions.
+    pub fn last_word(self) -> u64 {
+        u64::MAX >> (self.words * 64 - self.positions)
+    }
+}
+
+/// Numbers the positions of one board.
+#[derive(Debug)]
+pub struct Index {
+    board: &'static Board,
+    classes: [OnceLock<Vec<Points>>; COUNTS],
+}
+
+impl Index {
+    pub fn new(board: &'static Board) -> Self {
+        Self {
+            board,
+            classes: Default::default(),
+        }
+    }
+
+    /// The least set of each symmetry class of `men` men, in order.
+    pub fn classes(&self, men: u8) -> &[Points] {
+        self.classes[usize::from(men)].get_or_init(|| least_sets(self.board, men.into()))
+    }
+
+    /// The shape of a table that is sliced by the side with `fixed` men.
+    pub fn shape(&self, fixed: u8, roaming: u8) -> Shape {
+        let positions = choose(self.board.size() - usize::from(fixed), roaming.into());
+        Shape {
+            slices: self.classes(fixed).len(),
+            positions,
+            words: positions.div_ceil(64),
+        }
+    }
+
+    /// The shape of a finished table, which is sliced by the side to move.
+    pub fn shape_of(&self, material: Material) -> Shape {
+        self.shape(material.mover, material.other)
+    }
+
+    /// The slice of a set of men, its least image, and the symmetry that gives that image.
+    pub fn classify(&self, men: Points) -> (usize, Points, usize) {
+        let (least, symmetry) = self.board.least_image(men);
+        let slice = self
+            .classes(men.count_ones() as u8)
+            .partition_point(|&class| class < least);
+        (slice, least, symmetry)
+    }
+
+    /// The number of a layout's bit in its finished table.
+    pub fn locate(&self, layout: Layout) -> usize {
+        let (slice, mover, symmetry) = self.classify(layout.mover);
+        let other = self.board.image(symmetry, layout.other);
+        let packed = Portable.extract(other.into(), (!mover).into()) as Points;
+        slice * self.shape_of(Material::of(layout)).words * 64 + rank(packed)
+    }
+
+    /// The layout at a place in a finished table.
+    pub fn layout_at(&self, material: Material, slice: usize, rank: usize) -> Layout {
+        let mover = self.classes(material.mover)[slice];
+        let packed = unrank(rank, material.other.into());
+        Layout {
+            mover,
+            other: Portable.deposit(packed.into(), (!mover).into()) as Points,
+            mover_hand: material.mover_hand,
+            other_hand: material.other_hand,
+        }
+    }
+}
+
+/// Where every symmetry keeps the base ring to itself, the other rings decide most comparisons
+/// alone. So each of their patterns is tried once, and only the ties go on to the base ring.
+fn least_sets(board: &Board, men: u32) -> Vec<Points> {
+    let base = if board.rings() == 2 {
+        board.all()
+    } else {
+        0xFF
+    };
+    let mut sets = Vec::new();
+    for rest in (0..=board.all()).step_by(base as usize + 1) {
+        let symmetries = 1..board.symmetries();
+        if rest.count_ones() > men || symmetries.clone().any(|s| board.image(s, rest) < rest) {
+            continue;
+        }
+        let ties: Vec<_> = symmetries
+            .filter(|&s| board.image(s, rest) == rest)
+            .collect();
+        let is_least = |set| ties.iter().all(|&s| board.image(s, set) >= set);
+        sets.extend((rest..=rest | base).filter(|&set| set.count_ones() == men && is_least(set)));
+    }
+    sets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn classes_are_the_least_images() {
+        for board in [Board::GRID, Board::TWO_SQUARES, Board::THREE_SQUARES] {
+            let sets = (0..choose(board.size(), 4)).map(|rank| unrank(rank, 4));
+            assert!(sets.clone().map(rank).eq(0..sets.len()));
+            let least: Vec<_> = sets
+                .filter(|&set| board.least_image(set).0 == set)
+                .collect();
+            assert_eq!(Index::new(board).classes(4), least);
+        }
+    }
+}

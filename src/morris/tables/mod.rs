@@ -1,0 +1,21 @@
+//! Tables of true values: making them, storing them, reading them and proving them.
+
+mod build;
+mod cache;
+mod entry;
+mod file;
+mod index;
+mod material;
+mod probe;
+mod set;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+pub use build::{Milestone, build, build_in_memory};
+pub use entry::{Entry, Grade, Limit};
+pub use material::Material;
+pub use set::{Fault, Tables};
+pub use solver::{Kernels, Product};
+pub use verify::{Coverage, survey};

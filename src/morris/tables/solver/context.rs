@@ -1,0 +1,157 @@
+//! What every step of a solve needs: the rules, the instruction set, and look-up tables for sets.
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::morris::board::Board;
+use crate::morris::points::{Point, Points};
+use crate::morris::tables::entry::Limit;
+use crate::morris::tables::index::{COUNTS, Index, choose, rank};
+use crate::morris::tables::set::Tables;
+use crate::morris::variant::Variant;
+
+pub struct Context<'a, C> {
+    pub cpu: C,
+    pub variant: Variant,
+    pub board: &'static Board,
+    pub limit: Limit,
+    pub index: &'a Index,
+    pub mills: Vec<Points>,
+    sets: [OnceLock<Box<Sets>>; COUNTS],
+    classes: [OnceLock<Vec<Class>>; COUNTS],
+}
+
+impl<'a, C> Context<'a, C> {
+    pub fn new(cpu: C, tables: &'a Tables) -> Self {
+        let (variant, limit, index) = (tables.variant, tables.limit, &tables.index);
+        let board = variant.board;
+        let (sets, classes) = Default::default();
+        Self {
+            cpu,
+            variant,
+            board,
+            limit,
+            index,
+            mills: board.mills(),
+            sets,
+            classes,
+        }
+    }
+
+    pub fn sets(&self, men: u8) -> &Sets {
+        self.sets[usize::from(men)].get_or_init(|| Box::new(Sets::new(self.board.size(), men.into())))
+    }
+
+    /// The class of every set of `men` men, by the set's rank.
+    pub fn classes(&self, men: u8) -> &[Class] {
+        self.classes[usize::from(men)]
+            .get_or_init(|| Class::all(self.board, self.sets(men), self.index.classes(men)))
+    }
+}
+
+const HALF_BITS: usize = Point::COUNT / 2;
+const HALVES: usize = 1 << HALF_BITS;
+
+/// The sets of one size. Those within the first n points come first, for every n.
+pub struct Sets {
+    pub in_order: Vec<Points>,
+    /// A rank is the sum of one term for each half of the set. Both tables stay in the first cache.
+    low_terms: [u16; HALVES],
+    high_terms: [u32; HALVES],
+}
+
+impl Sets {
+    fn new(points: usize, men: usize) -> Self {
+        let low_term = |low: usize| rank(low as Points) as u16;
+        let high_term = |high: usize| {
+            // The lowest points fill up the set, and add nothing to its rank.
+            let filler = men
+                .checked_sub(high.count_ones() as usize)
+                .map(|count| (1 << count) - 1);
+            filler.map_or(0, |filler| {
+                rank((high << HALF_BITS) as Points | filler) as u32
+            })
+        };
+        Self {
+            in_order: std::iter::successors(Some((1 << men) - 1), next_with_as_many_bits)
+                .take(choose(points, men))
+                .collect(),
+            low_terms: std::array::from_fn(low_term),
+            high_terms: std::array::from_fn(high_term),
+        }
+    }
+
+    #[inline(always)]
+    pub fn rank(&self, set: u64) -> usize {
+        usize::from(self.low_terms[set as usize % HALVES])
+            + self.high_terms[(set as usize >> HALF_BITS) % HALVES] as usize
+    }
+}
+
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "iterators pass a reference"
+)]
+fn next_with_as_many_bits(&set: &Points) -> Option<Points> {
+    let carried = set + (set & set.wrapping_neg());
+    Some(carried | (set ^ carried).checked_shr(set.trailing_zeros() + 2)?)
+}
+
+/// A set's slice, and how the set maps onto the one that stands for that slice.
+#[derive(Clone, Copy, Default)]
+pub struct Class(u32);
+
+impl Class {
+    fn all(board: &Board, sets: &Sets, least_sets: &[Points]) -> Vec<Self> {
+        let inverses: Vec<_> = (0..board.symmetries())
+            .map(|symmetry| board.inverse(symmetry))
+            .collect();
+        let mut classes = vec![Self::default(); sets.in_order.len()];
+        for (slice, &least) in least_sets.iter().enumerate() {
+            let is_symmetric = board.symmetries_fixing(least) != 1;
+            // Backwards, so that the first symmetry that fits is the one that stays.
+            for (symmetry, &inverse) in inverses.iter().enumerate().rev() {
+                let set = board.image(inverse, least);
+                classes[sets.rank(set.into())] =
+                    Self((slice << 5 | usize::from(is_symmetric) << 4 | symmetry) as u32);
+            }
+        }
+        classes
+    }
+
+    #[inline(always)]
+    pub fn slice(self) -> usize {
+        self.0 as usize >> 5
+    }
+
+    /// The first symmetry that does the mapping.
+    #[inline(always)]
+    pub fn symmetry(self) -> usize {
+        self.0 as usize % 16
+    }
+
+    /// Whether later symmetries do it too.
+    #[inline(always)]
+    pub fn is_symmetric(self) -> bool {
+        self.0 & 16 != 0
+    }
+}
+
+/// One set of working buffers for each thread of the pool.
+pub struct PerThread<T>(Vec<Mutex<T>>);
+
+impl<T> PerThread<T> {
+    pub fn new(make: impl Fn() -> T) -> Self {
+        Self(
+            (0..rayon::current_num_threads())
+                .map(|_| Mutex::new(make()))
+                .collect(),
+        )
+    }
+
+    pub fn own(&self) -> MutexGuard<'_, T> {
+        let thread = rayon::current_thread_index().unwrap_or(0);
+        self.0[thread]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,103 @@
+//! A finished table in memory, as later tables need it: a grade for each position.
+
+use std::io;
+
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rayon::slice::{ChunksExactMut, ParallelSlice, ParallelSliceMut};
+
+use super::context::Context;
+use super::plane;
+use crate::morris::cpu::{Cpu, tuned};
+use crate::morris::memory::Words;
+use crate::morris::tables::index::Shape;
+use crate::morris::tables::material::Material;
+
+/// The planes of each slice. Cursed wins are wins, blessed losses are losses, and both are slow.
+pub const WINS: usize = 0;
+pub const LOSSES: usize = 1;
+pub const SLOW: usize = 2;
+pub const PLANES: usize = 3;
+
+/// Results that a move may secure, best first. Each includes those before it.
+pub const WIN: usize = 0;
+pub const CURSED_WIN: usize = 1;
+pub const DRAW: usize = 2;
+pub const BLESSED_LOSS: usize = 3;
+pub const TARGETS: usize = 4;
+
+/// Which targets are met by moving into the positions of one word.
+#[inline(always)]
+pub fn targets_met([wins, losses, slow]: [u64; PLANES]) -> [u64; TARGETS] {
+    [losses & !slow, losses, !wins, !wins | slow]
+}
+
+/// Sliced by the side to move.
+pub struct Grades {
+    pub material: Material,
+    pub shape: Shape,
+    pub words: Words,
+}
+
+/// How many positions have each grade, best first, with no symmetry removed.
+pub type Counts = [u64; 5];
+
+impl Grades {
+    /// A table of draws.
+    pub fn new<C>(context: &Context<C>, material: Material) -> io::Result<Self> {
+        let shape = context.index.shape_of(material);
+        Ok(Self {
+            material,
+            shape,
+            words: Words::zeroed(shape.total_words() * PLANES)?,
+        })
+    }
+
+    #[inline(always)]
+    pub fn slice(&self, slice: usize) -> [&[u64]; PLANES] {
+        let length = self.shape.words * PLANES;
+        plane::split(&self.words.get()[slice * length..][..length])
+    }
+
+    pub fn slices_mut(&mut self) -> ChunksExactMut<'_, u64> {
+        self.words
+            .get_mut()
+            .par_chunks_exact_mut(self.shape.words * PLANES)
+    }
+
+    pub fn count<C: Cpu>(&self, context: &Context<C>) -> Counts {
+        let board = context.board;
+        let slices = self.words.get().par_chunks_exact(self.shape.words * PLANES);
+        let counts = slices
+            .zip(context.index.classes(self.material.mover).par_iter())
+            .map(|(words, &men)| {
+                let images =
+                    board.symmetries() / board.symmetries_fixing(men).count_ones() as usize;
+                tuned!(context.cpu, self.count_slice(plane::split(words)))
+                    .map(|count| (count * images) as u64)
+            });
+        counts.reduce(Counts::default, |sum, more| {
+            std::array::from_fn(|grade| sum[grade] + more[grade])
+        })
+    }
+
+    #[inline(always)]
+    fn count_slice(&self, [wins, losses, slow]: [&[u64]; PLANES]) -> [usize; 5] {
+        let cursed = wins
+            .iter()
+            .zip(slow)
+            .map(|(win, slow)| (win & slow).count_ones() as usize)
+            .sum();
+        let (wins, losses, blessed) = (
+            plane::count(wins),
+            plane::count(losses),
+            plane::count(slow) - cursed,
+        );
+        [
+            wins - cursed,
+            cursed,
+            self.shape.positions - wins - losses,
+            blessed,
+            losses - blessed,
+        ]
+    }
+}

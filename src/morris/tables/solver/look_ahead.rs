@@ -1,0 +1,204 @@
+//! Grading a table in one pass, when all that its moves lead to is known. That is every placing table.
+
+use std::io;
+
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+
+use super::captures::{Aftermath, Captures};
+use super::context::{Context, PerThread};
+use super::crossing::{Crossing, Destination};
+use super::grades::{
+    BLESSED_LOSS, CURSED_WIN, DRAW, Grades, LOSSES, PLANES, SLOW, TARGETS, WIN, WINS, targets_met,
+};
+use super::membership::Membership;
+use super::plane;
+use super::retraction::{Gait, Retraction};
+use crate::morris::cpu::{Cpu, tuned};
+use crate::morris::points::Points;
+use crate::morris::tables::material::Material;
+
+/// How many slices are tried to learn which result is the commonest.
+const SAMPLE: usize = 24;
+/// After the three planes of a grade, a slice's results have one for the draws.
+const DRAWS: usize = PLANES;
+
+/// Grades `material`, given the tables that a quiet move and a capture lead into.
+pub fn look_ahead<C: Cpu>(
+    context: &Context<C>,
+    material: Material,
+    quiet: &Grades,
+    captured: Option<&Grades>,
+) -> io::Result<Grades> {
+    let points = context.board.size() - usize::from(material.other);
+    let membership = Membership::new(context, points, quiet.material.other);
+    let aftermath = captured.map(|grades| Aftermath::new(context, grades));
+    let crossing = Crossing::new(context, material);
+    let graders =
+        PerThread::new(|| Grader::new(context, material, &membership, quiet, aftermath.as_ref()));
+    let slices = context.index.classes(material.other);
+
+    // Crossing is the dear part, so the draws cross in place of a result that is commoner.
+    let commonest = graders.own().commonest(slices);
+    let mut grades = Grades::new(context, material)?;
+    let to = Destination {
+        words: grades.words.share(),
+        planes: PLANES,
+        marks: None,
+    };
+    slices
+        .par_iter()
+        .enumerate()
+        .with_max_len(512)
+        .for_each_init(
+            || (graders.own(), crossing.courier(to), Vec::new()),
+            |(grader, courier, ranks), (slice, &fixed)| {
+                let results = grader.grade(slice, fixed);
+                for plane in [WINS, LOSSES, SLOW] {
+                    ranks.clear();
+                    tuned!(
+                        context.cpu,
+                        plane::list(
+                            &results[if plane == commonest { DRAWS } else { plane }],
+                            ranks
+                        )
+                    );
+                    courier.send(fixed, ranks, plane);
+                }
+            },
+        );
+    if commonest != DRAWS {
+        turn_draws_into(commonest, &mut grades);
+    }
+    Ok(grades)
+}
+
+/// Given the draws in the plane of the wins or of the losses, puts that result back in its plane.
+fn turn_draws_into(result: usize, grades: &mut Grades) {
+    let shape = grades.shape;
+    grades.slices_mut().for_each(|slice| {
+        let [wins, losses, _] = plane::split_mut(slice);
+        let (draws, opposite) = if result == WINS {
+            (wins, losses)
+        } else {
+            (losses, wins)
+        };
+        plane::update(draws, opposite, |draws, opposite| !(draws | opposite));
+        draws[shape.words - 1] &= shape.last_word();
+    });
+}
+
+struct Grader<'a, C> {
+    cpu: C,
+    quiet: &'a Grades,
+    last_word: u64,
+    retraction: Retraction<'a, C>,
+    /// None if there is no man to take, so that a mill changes nothing.
+    captures: Option<Captures<'a, C>>,
+    /// For each target, the positions that meet it when a quiet move leads there.
+    met_after: [Vec<u64>; TARGETS],
+    /// For each target, the positions with a move that meets it.
+    met: [Vec<u64>; TARGETS],
+    results: [Vec<u64>; PLANES + 1],
+}
+
+impl<'a, C: Cpu> Grader<'a, C> {
+    fn new(
+        context: &'a Context<C>,
+        material: Material,
+        membership: &'a Membership,
+        quiet: &'a Grades,
+        aftermath: Option<&'a Aftermath<'a>>,
+    ) -> Self {
+        let shape = context.index.shape(material.other, material.mover);
+        let planes = |words| std::array::from_fn(|_| vec![0; words]);
+        let mills_matter = aftermath.is_some() || material.mill_ends_game(context.variant);
+        Self {
+            cpu: context.cpu,
+            quiet,
+            last_word: shape.last_word(),
+            retraction: Retraction::new(context, membership, Gait::of(context, material)),
+            captures: mills_matter.then(|| Captures::new(context, aftermath, quiet.shape.words)),
+            met_after: planes(quiet.shape.words),
+            met: planes(shape.words),
+            results: planes(shape.words),
+        }
+    }
+
+    fn commonest(&mut self, slices: &[Points]) -> usize {
+        let mut counts = [0; PLANES + 1];
+        for (slice, &fixed) in slices
+            .iter()
+            .enumerate()
+            .step_by((slices.len() / SAMPLE).max(SAMPLE))
+        {
+            let results = self.grade(slice, fixed);
+            counts
+                .iter_mut()
+                .zip(results)
+                .for_each(|(count, plane)| *count += plane::count(plane));
+        }
+        [WINS, LOSSES, DRAWS]
+            .into_iter()
+            .max_by_key(|&result| counts[result])
+            .unwrap_or(DRAWS)
+    }
+
+    /// The results of the slice in which the waiting side has the men `fixed`.
+    fn grade(&mut self, slice: usize, fixed: Points) -> &[Vec<u64>; PLANES + 1] {
+        self.retraction.enter(fixed);
+        self.read_quiet_moves(slice);
+        if let Some(captures) = &mut self.captures {
+            captures.evaluate(fixed, &self.retraction.with_mill);
+        }
+        let (quiet, closing) = (
+            &self.met_after,
+            self.captures
+                .as_ref()
+                .map_or(&self.met_after, |captures| &captures.met),
+        );
+        for target in 0..TARGETS {
+            // Few slices lead to anything cursed or blessed, so most targets repeat the last one.
+            if target > 0
+                && quiet[target] == quiet[target - 1]
+                && closing[target] == closing[target - 1]
+            {
+                let (earlier, later) = self.met.split_at_mut(target);
+                later[0].copy_from_slice(&earlier[target - 1]);
+            } else {
+                self.retraction
+                    .retract(&quiet[target], &closing[target], &mut self.met[target]);
+            }
+        }
+        self.write_results();
+        &self.results
+    }
+
+    fn read_quiet_moves(&mut self, slice: usize) {
+        let [wins, losses, slow] = self.quiet.slice(slice);
+        tuned!(self.cpu, {
+            for (target, met) in self.met_after.iter_mut().enumerate() {
+                for (((met, &wins), &losses), &slow) in
+                    met.iter_mut().zip(wins).zip(losses).zip(slow)
+                {
+                    *met = targets_met([wins, losses, slow])[target];
+                }
+                met[wins.len() - 1] &= self.quiet.shape.last_word();
+            }
+        });
+    }
+
+    fn write_results(&mut self) {
+        let (met, [wins, losses, slow, draws]) = (&self.met, &mut self.results);
+        tuned!(self.cpu, {
+            wins.copy_from_slice(&met[CURSED_WIN]);
+            plane::update(losses, &met[DRAW], |_, safe| !safe);
+            losses[wins.len() - 1] &= self.last_word;
+            plane::combine(draws, &met[DRAW], wins, |safe, wins| safe & !wins);
+            // The targets nest, so what is neither a true win nor a true loss is a draw or slow.
+            plane::combine(slow, &met[BLESSED_LOSS], &met[WIN], |spared, won| {
+                spared & !won
+            });
+            plane::update(slow, draws, |undecided, draws| undecided & !draws);
+        });
+    }
+}

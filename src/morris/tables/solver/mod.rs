@@ -1,0 +1,149 @@
+//! Solving tables by retrograde analysis. `spec/solver.md` explains the method.
+
+mod captures;
+mod context;
+mod crossing;
+mod grades;
+mod look_ahead;
+mod membership;
+mod news;
+mod packing;
+mod plan;
+mod plane;
+mod retraction;
+mod retrograde;
+mod undecided;
+
+use std::collections::HashMap;
+use std::io;
+
+pub use grades::Counts;
+pub use plan::Plan;
+
+use self::context::Context;
+use self::grades::Grades;
+use self::plan::Job;
+use super::file::Image;
+use super::material::Material;
+use super::set::{Fault, Tables};
+use crate::morris::cpu::{Cpu, Portable, Tuned};
+use crate::morris::memory::Words;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SolveError {
+    #[error("out of memory: {0}")]
+    Memory(#[from] io::Error),
+    #[error("a distance in table {0} is too long for the file format")]
+    TooDeep(Material),
+    #[error(transparent)]
+    Unusable(#[from] Fault),
+}
+
+/// Which code solves. Both write the same bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kernels {
+    /// The quickest that this processor has.
+    Best,
+    Portable,
+}
+
+/// What a solve has to show as it goes.
+pub enum Event {
+    /// One of the wanted tables is ready to be stored.
+    Table(Box<Product>),
+    /// This much more of [`Plan::work`] is done.
+    Progress(u64),
+}
+
+pub struct Product {
+    pub material: Material,
+    pub image: Image,
+    pub counts: Counts,
+    /// The longest distance within the limit.
+    pub longest: u8,
+}
+
+/// A table that has just been solved, sliced by the side to move.
+struct Solved {
+    grades: Grades,
+    /// In the moving phase, a byte for each position: the code of its distance if it is lost.
+    distances: Option<Words>,
+    longest: u8,
+}
+
+/// Carries out a plan on the current thread pool. `existing` holds the tables that it builds on.
+pub fn solve<E: From<SolveError>>(
+    plan: &Plan,
+    existing: &Tables,
+    kernels: Kernels,
+    emit: &mut dyn FnMut(Event) -> Result<(), E>,
+) -> Result<(), E> {
+    match Tuned::detect().filter(|cpu| kernels == Kernels::Best && cpu.has_fast_extract()) {
+        Some(cpu) => run(&Context::new(cpu, existing), plan, existing, emit),
+        None => run(&Context::new(Portable, existing), plan, existing, emit),
+    }
+}
+
+fn run<C: Cpu, E: From<SolveError>>(
+    context: &Context<C>,
+    plan: &Plan,
+    existing: &Tables,
+    emit: &mut dyn FnMut(Event) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut held = HashMap::new();
+    for step in &plan.steps {
+        for solved in do_job(context, step.job, &held, existing)? {
+            let material = solved.grades.material;
+            if plan.wanted.contains(&material) {
+                let image = packing::pack(context, &existing.identity(material), &solved)
+                    .map_err(SolveError::from)?;
+                let (counts, longest) = (solved.grades.count(context), solved.longest);
+                emit(Event::Table(Box::new(Product {
+                    material,
+                    image,
+                    counts,
+                    longest,
+                })))?;
+            }
+            held.insert(material, solved.grades);
+        }
+        held.retain(|material, _| !step.last_use_of.contains(material));
+        emit(Event::Progress(step.work))?;
+    }
+    Ok(())
+}
+
+fn do_job<C: Cpu>(
+    context: &Context<C>,
+    job: Job,
+    held: &HashMap<Material, Grades>,
+    existing: &Tables,
+) -> Result<Vec<Solved>, SolveError> {
+    let captured = |material: Material| {
+        material
+            .after_capture(context.variant)
+            .map(|after| &held[&after])
+    };
+    let grades = match job {
+        Job::Pair(_) => {
+            let tables: Vec<_> = job
+                .outputs()
+                .into_iter()
+                .map(|table| (table, captured(table)))
+                .collect();
+            return retrograde::solve_pair(context, &tables);
+        }
+        Job::Placing(table) => look_ahead::look_ahead(
+            context,
+            table,
+            &held[&table.after_quiet_move()],
+            captured(table),
+        )?,
+        Job::Restore(table) => packing::restore(context, table, existing)?,
+    };
+    Ok(vec![Solved {
+        grades,
+        distances: None,
+        longest: 1,
+    }])
+}

@@ -1,0 +1,199 @@
+//! Which tables a solve makes or reads back, in what order, and what that takes.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::grades::PLANES;
+use super::retrograde::WORKING_BITS;
+use crate::morris::tables::index::Index;
+use crate::morris::tables::material::Material;
+use crate::morris::tables::set::Tables;
+use crate::morris::variant::Variant;
+
+/// Look-up tables, buffers and the program itself.
+const FIXED_MEMORY: u64 = 48 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Job {
+    /// A moving-phase table, with the one that its quiet moves lead to.
+    Pair(Material),
+    Placing(Material),
+    /// Reads back a table that an earlier solve finished.
+    Restore(Material),
+}
+
+impl Job {
+    pub fn outputs(self) -> Vec<Material> {
+        match self {
+            Self::Pair(table) if table.mover != table.other => {
+                vec![table, table.after_quiet_move()]
+            }
+            Self::Pair(table) | Self::Placing(table) | Self::Restore(table) => vec![table],
+        }
+    }
+
+    /// The tables that must be in memory first.
+    fn inputs(self, variant: Variant) -> Vec<Material> {
+        let captured = self
+            .outputs()
+            .into_iter()
+            .filter_map(|table| table.after_capture(variant));
+        match self {
+            Self::Pair(_) => captured.collect(),
+            Self::Placing(table) => captured.chain([table.after_quiet_move()]).collect(),
+            Self::Restore(_) => Vec::new(),
+        }
+    }
+
+    /// For each position made: its share of the time, and the bits that it takes only meanwhile.
+    fn costs(self) -> (u64, usize) {
+        match self {
+            // Two more bits allow for the compressed file.
+            Self::Pair(_) => (4, WORKING_BITS + 2),
+            Self::Placing(_) => (1, 1),
+            Self::Restore(_) => (1, 3 * PLANES),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Step {
+    pub job: Job,
+    pub work: u64,
+    /// The tables that no later step needs.
+    pub last_use_of: Vec<Material>,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub(super) steps: Vec<Step>,
+    /// The tables that have no sound file yet.
+    pub wanted: BTreeSet<Material>,
+    /// The most bytes in use at any time.
+    pub memory: u64,
+    /// An ample guess at the bytes of the new files.
+    pub disk: u64,
+}
+
+impl Plan {
+    /// What it takes to add to `existing` the rest of its variant, or of the endings with `max_men`.
+    pub fn new(existing: &Tables, max_men: Option<u8>) -> Self {
+        let (variant, index) = (existing.variant, &existing.index);
+        let all = Material::all(variant, max_men);
+        let wanted: BTreeSet<_> = all
+            .iter()
+            .copied()
+            .filter(|&table| table.is_stored() && !existing.has(table))
+            .collect();
+        let mut planner = Planner {
+            existing,
+            jobs: Vec::new(),
+            planned: BTreeSet::new(),
+        };
+        for &table in all.iter().filter(|table| wanted.contains(table)) {
+            planner.provide(table);
+        }
+        let steps = schedule(planner.jobs, variant, index);
+        // Nine men take 1.3 and 0.6 bits for each position; other rules differ a little.
+        let disk = wanted
+            .iter()
+            .map(|&table| bytes(index, table, if table.is_placing() { 1 } else { 2 }))
+            .sum();
+        Self {
+            memory: peak_memory(&steps, index),
+            steps,
+            wanted,
+            disk,
+        }
+    }
+
+    /// A measure of the time that it takes.
+    pub fn work(&self) -> u64 {
+        self.steps.iter().map(|step| step.work).sum()
+    }
+}
+
+struct Planner<'a> {
+    existing: &'a Tables,
+    jobs: Vec<Job>,
+    planned: BTreeSet<Material>,
+}
+
+impl Planner<'_> {
+    /// Plans for `table` to be in memory, after all that it is made from.
+    fn provide(&mut self, table: Material) {
+        if self.planned.contains(&table) {
+            return;
+        }
+        let job = match (self.can_restore(table), table.is_placing()) {
+            (true, _) => Job::Restore(table),
+            (false, true) => Job::Placing(table),
+            (false, false) => Job::Pair(table),
+        };
+        for input in job.inputs(self.existing.variant) {
+            self.provide(input);
+        }
+        self.planned.extend(job.outputs());
+        self.jobs.push(job);
+    }
+
+    fn can_restore(&self, table: Material) -> bool {
+        let mut successors = table
+            .after_capture(self.existing.variant)
+            .into_iter()
+            .chain([table.after_quiet_move()]);
+        self.existing.has(table)
+            && (table.is_placing() || successors.all(|after| self.existing.has(after)))
+    }
+}
+
+fn schedule(jobs: Vec<Job>, variant: Variant, index: &Index) -> Vec<Step> {
+    let mut last_uses = HashMap::new();
+    for (number, job) in jobs.iter().enumerate() {
+        last_uses.extend(
+            job.inputs(variant)
+                .into_iter()
+                .chain(job.outputs())
+                .map(|table| (table, number)),
+        );
+    }
+    let work = |job: Job| {
+        job.outputs()
+            .into_iter()
+            .map(|table| job.costs().0 * bytes(index, table, 8))
+            .sum()
+    };
+    let mut steps: Vec<_> = jobs
+        .into_iter()
+        .map(|job| Step {
+            job,
+            work: work(job),
+            last_use_of: Vec::new(),
+        })
+        .collect();
+    for (table, number) in last_uses {
+        steps[number].last_use_of.push(table);
+    }
+    steps
+}
+
+fn peak_memory(steps: &[Step], index: &Index) -> u64 {
+    let total = |tables: &[Material], bits| {
+        tables
+            .iter()
+            .map(|&table| bytes(index, table, bits))
+            .sum::<u64>()
+    };
+    let (mut held, mut peak) = (0, 0);
+    for step in steps {
+        let outputs = step.job.outputs();
+        held += total(&outputs, PLANES);
+        peak = peak.max(held + total(&outputs, step.job.costs().1));
+        held -= total(&step.last_use_of, PLANES);
+    }
+    FIXED_MEMORY + peak + peak / 32
+}
+
+/// The size of a table at so many bits for each position.
+fn bytes(index: &Index, table: Material, bits: usize) -> u64 {
+    index.shape_of(table).total_words() as u64 * 8 * bits as u64
+}

@@ -1,0 +1,257 @@
+//! The solver against the vectors, and against the plain rules.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::build::{BuildError, Room, plan_within};
+use super::file::Image;
+use super::solver::{self, Event, Plan, SolveError};
+use super::*;
+use crate::morris::tests::{position, rows};
+use crate::morris::{Position, Variant};
+
+fn variant(name: &str) -> Variant {
+    name.parse().unwrap()
+}
+
+fn products(
+    existing: &Tables,
+    max_men: Option<u8>,
+    kernels: Kernels,
+    threads: usize,
+) -> BTreeMap<Material, Product> {
+    let mut products = BTreeMap::new();
+    let mut keep = |event| {
+        if let Event::Table(product) = event {
+            products.insert(product.material, *product);
+        }
+        Ok::<_, SolveError>(())
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .unwrap();
+    pool.install(|| solver::solve(&Plan::new(existing, max_men), existing, kernels, &mut keep))
+        .unwrap();
+    products
+}
+
+fn solve(name: &str, max_men: Option<u8>) -> BTreeMap<Material, Product> {
+    products(
+        &Tables::empty(variant(name), Limit::USUAL),
+        max_men,
+        Kernels::Best,
+        2,
+    )
+}
+
+fn tables_of<'a>(name: &str, images: impl IntoIterator<Item = (Material, &'a Image)>) -> Tables {
+    let mut tables = Tables::empty(variant(name), Limit::USUAL);
+    for (table, image) in images {
+        tables.insert_bytes(table, image.to_bytes().into()).unwrap();
+    }
+    tables
+}
+
+fn images(products: &BTreeMap<Material, Product>) -> impl Iterator<Item = (Material, &Image)> {
+    products
+        .iter()
+        .map(|(&table, product)| (table, &product.image))
+}
+
+static SIX: LazyLock<BTreeMap<Material, Product>> = LazyLock::new(|| solve("six", None));
+/// The smallest set of nine-men endings with cursed wins in it.
+static NINE: LazyLock<BTreeMap<Material, Product>> = LazyLock::new(|| solve("nine", Some(6)));
+
+#[test]
+fn counts_match_the_vectors() {
+    let six = (
+        &*SIX,
+        include_str!("../../../tests/vectors/counts-six.tsv"),
+        16,
+    );
+    let nine = (
+        &*NINE,
+        include_str!("../../../tests/vectors/counts-nine.tsv"),
+        16,
+    );
+    for (products, file, tables) in [six, nine] {
+        for row in rows(file).take(tables) {
+            let numbers: Vec<u64> = row.iter().map(|field| field.parse().unwrap()).collect();
+            let product = &products[&Material::moving(numbers[0] as u8, numbers[1] as u8)];
+            assert_eq!(
+                (&product.counts[..], product.longest.into()),
+                (&numbers[2..7], numbers[7]),
+                "{row:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn values_match_the_vectors() {
+    let six = (
+        tables_of("six", images(&SIX)),
+        include_str!("../../../tests/vectors/values-six.tsv"),
+    );
+    let nine = (
+        tables_of("nine", images(&NINE)),
+        include_str!("../../../tests/vectors/values-nine.tsv"),
+    );
+    for (tables, file) in [six, nine] {
+        for row in rows(file) {
+            let position = position(row[0]);
+            let is_covered = position.layout.mover_men().max(position.layout.other_men()) <= 6;
+            let value = tables.value_of(&position).map(|value| value.to_string());
+            assert!(
+                value.as_deref() == Some(row[1]) || (value.is_none() && !is_covered),
+                "{row:?}: {value:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_small_games_have_their_known_results() {
+    for limit in [Limit::USUAL, Limit::AMPLE] {
+        for (name, result) in [("three", "win 1"), ("three-plain", "draw"), ("six", "draw")] {
+            let tables = build_in_memory(variant(name), limit, None).unwrap();
+            assert_eq!(
+                tables
+                    .value_of(&Position::start(tables.variant))
+                    .unwrap()
+                    .to_string(),
+                result
+            );
+        }
+    }
+}
+
+#[test]
+fn the_ample_limit_is_beyond_every_small_game() {
+    for variant in Variant::all()
+        .into_iter()
+        .filter(|variant| variant.board.rings() < 3)
+    {
+        let products = products(
+            &Tables::empty(variant, Limit::AMPLE),
+            None,
+            Kernels::Best,
+            1,
+        );
+        assert!(
+            products
+                .values()
+                .all(|product| product.counts[1] + product.counts[3] == 0),
+            "{variant}"
+        );
+        if variant.to_string() == "six" {
+            let tables = build_in_memory(variant, Limit::AMPLE, None).unwrap();
+            let longest = tables
+                .present()
+                .filter_map(|table| tables.longest(table))
+                .max();
+            // The longest win takes 113 plies, so the longest loss takes at most one more.
+            assert!(matches!(longest, Some(113 | 114)), "{longest:?}");
+        }
+    }
+}
+
+#[test]
+fn every_variant_agrees_with_the_move_generator() {
+    for variant in Variant::all() {
+        let is_small = variant.board.rings() < 3;
+        // A short limit makes cursed wins common.
+        let tables = build_in_memory(variant, Limit(7), (!is_small).then_some(4)).unwrap();
+        for table in tables.present() {
+            tables
+                .prove(
+                    table,
+                    Coverage::Sample {
+                        positions: 200,
+                        seed: 1,
+                    },
+                )
+                .unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_wrong_value_with_sound_checksums_fails_its_proof() {
+    let table = Material::moving(4, 4);
+    let sound = tables_of("six", images(&SIX));
+    let all_draws = Image::compress(
+        &sound.identity(table),
+        sound.index.shape_of(table),
+        0,
+        |part, words, bytes| {
+            bytes.resize(
+                if part == file::Part::Losses {
+                    words.len() * 8
+                } else {
+                    0
+                },
+                0,
+            );
+        },
+    );
+    let forged = tables_of("six", images(&SIX).chain([(table, &all_draws.unwrap())]));
+    assert!(sound.prove(table, Coverage::Full).is_ok());
+    assert!(
+        forged
+            .prove(table, Coverage::Full)
+            .unwrap_err()
+            .cause
+            .contains("its best move makes it")
+    );
+}
+
+#[test]
+fn bytes_depend_on_neither_the_kernels_nor_the_threads() {
+    for (name, max_men) in [("six", None), ("twelve", Some(4))] {
+        let portable = products(
+            &Tables::empty(variant(name), Limit::USUAL),
+            max_men,
+            Kernels::Portable,
+            3,
+        );
+        let best = solve(name, max_men);
+        assert!(
+            images(&portable)
+                .map(|(_, image)| image.to_bytes())
+                .eq(images(&best).map(|(_, image)| image.to_bytes()))
+        );
+    }
+}
+
+#[test]
+fn any_one_table_is_made_again_from_the_others() {
+    for (&lost, original) in SIX.iter() {
+        let others = tables_of("six", images(&SIX).filter(|&(table, _)| table != lost));
+        let remade = products(&others, None, Kernels::Best, 1);
+        assert_eq!(remade.keys().collect::<Vec<_>>(), [&lost]);
+        assert!(
+            remade[&lost].image.to_bytes() == original.image.to_bytes(),
+            "{lost}"
+        );
+    }
+}
+
+#[test]
+fn a_solve_that_cannot_fit_says_what_would() {
+    let nothing = Tables::empty(Variant::NINE, Limit::USUAL);
+    let plan = |memory, disk| plan_within(Room { memory, disk }, &nothing, None);
+    assert!(plan(8_000_000_000, u64::MAX).is_ok());
+    assert!(matches!(
+        plan(600_000_000, u64::MAX),
+        Err(BuildError::NoRoom {
+            fitting: Some(6),
+            ..
+        })
+    ));
+    assert!(matches!(
+        plan(u64::MAX, 0),
+        Err(BuildError::NoRoom { fitting: None, .. })
+    ));
+}

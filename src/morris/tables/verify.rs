@@ -1,0 +1,115 @@
+//! Proving tables right: each value must be the best that the position's moves lead to.
+//!
+//! It uses the engine's move generator and its way of reading tables, and nothing of the solver's.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+
+use super::entry::Entry;
+use super::file::{EXTENSION, Identity};
+use super::material::Material;
+use super::set::{Fault, Tables};
+use crate::morris::layout::Layout;
+use crate::morris::position::Position;
+use crate::morris::variant::Variant;
+
+/// Which positions of a table to prove.
+#[derive(Clone, Copy, Debug)]
+pub enum Coverage {
+    Sample { positions: usize, seed: u64 },
+    Full,
+}
+
+/// The variants that have tables in a folder, and the table files there that are named for none.
+pub fn survey(folder: &Path) -> io::Result<(Vec<Variant>, Vec<Fault>)> {
+    let paths = folder
+        .read_dir()?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
+    let mut strays: BTreeSet<_> = paths
+        .into_iter()
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == EXTENSION)
+        })
+        .collect();
+    let mut variants = Variant::all();
+    variants.retain(|&variant| {
+        let stored = Material::all(variant, None)
+            .into_iter()
+            .filter(|table| table.is_stored());
+        let names = stored.map(|material| Identity::usual(variant, material).file_name());
+        names
+            .filter(|name| strays.remove(&folder.join(name)))
+            .count()
+            > 0
+    });
+    let stray = |path| Fault {
+        path,
+        cause: "its name is not that of any table".to_owned(),
+    };
+    Ok((variants, strays.into_iter().map(stray).collect()))
+}
+
+impl Tables {
+    /// Proves one table, given the tables that it leads to. It returns how many positions it tried.
+    pub fn prove(&self, table: Material, coverage: Coverage) -> Result<usize, Fault> {
+        let shape = self.index.shape_of(table);
+        let all = shape.slices * shape.positions;
+        let prove = |number: usize| {
+            let layout =
+                self.index
+                    .layout_at(table, number / shape.positions, number % shape.positions);
+            self.prove_layout(layout)
+                .map_err(|cause| self.fault(table, cause))
+        };
+        match coverage {
+            Coverage::Sample { positions, seed } if positions < all => {
+                let mut dice = ChaCha8Rng::seed_from_u64(seed);
+                let sample: Vec<_> = (0..positions).map(|_| dice.random_range(0..all)).collect();
+                sample
+                    .into_par_iter()
+                    .try_for_each(prove)
+                    .map(|()| positions)
+            }
+            _ => (0..all).into_par_iter().try_for_each(prove).map(|()| all),
+        }
+    }
+
+    fn prove_layout(&self, layout: Layout) -> Result<(), String> {
+        if self.variant.ending(layout).is_some() {
+            return Ok(());
+        }
+        let moves = self
+            .variant
+            .moves(layout)
+            .into_iter()
+            .map(|played| self.entry_of_move(layout, played));
+        let best = moves
+            .collect::<Option<Vec<_>>>()
+            .and_then(|entries| entries.into_iter().max());
+        let (Some(stored), Some(best)) = (self.entry(layout), best) else {
+            return Err(
+                "it cannot be proved, as a table that it leads to is missing or damaged".to_owned(),
+            );
+        };
+        let as_stored = |entry| match entry {
+            Entry::Loss(distance) => {
+                Entry::Loss(self.limit.encode(distance).map_or(u32::MAX, u32::from))
+            }
+            _ => entry,
+        };
+        if as_stored(stored) == as_stored(best) {
+            return Ok(());
+        }
+        let position = Position::of_layout(self.variant, layout);
+        Err(format!(
+            "{position} is given as {stored:?}, but its best move makes it {best:?}"
+        ))
+    }
+}
