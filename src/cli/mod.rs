@@ -50,6 +50,9 @@ enum Command {
 #[must_use]
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    // Past a limit on file size, a write should fail as on a full disk and not kill the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let done = match cli.command {
         None if cli.strict => return speak_protocol(OnError::Quit),
         None => return speak_protocol(OnError::GoOn),

@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::problem::{Problem, remark};
-use super::tables::TablesArg;
+use super::tables::{TablesArg, so_many_tables};
 use crate::morris::tables::{self, Kernels, Milestone, Product, Tables};
 use crate::morris::{Position, Variant};
 
@@ -63,9 +63,9 @@ impl Solve {
         progress.bar.finish_and_clear();
         let tables = built.map_err(|error| Problem::Failed(error.to_string()))?;
         let summary = format!(
-            "{}: wrote {} tables in {:.1} s; {} now holds {}{}",
+            "{}: wrote {} in {:.1} s; {} now holds {}{}",
             self.variant,
-            progress.written,
+            so_many_tables(progress.written),
             progress.started.elapsed().as_secs_f64(),
             folder.display(),
             describe(&tables),
@@ -82,7 +82,11 @@ impl Solve {
 
 fn describe(tables: &Tables) -> String {
     let bytes = tables.present().map(|table| tables.size(table)).sum();
-    format!("{} in {}", tables.present().count(), DecimalBytes(bytes))
+    format!(
+        "{} in {}",
+        so_many_tables(tables.present().count()),
+        DecimalBytes(bytes)
+    )
 }
 
 fn start_value(tables: &Tables) -> String {
@@ -125,8 +129,8 @@ impl Progress {
                 self.wanted = plan.wanted.len();
                 let (memory, disk) = (DecimalBytes(plan.memory), DecimalBytes(plan.disk));
                 remark(format_args!(
-                    "Solving {} tables with {memory} of memory and at most {disk} of disk",
-                    self.wanted
+                    "Solving {} with {memory} of memory and at most {disk} of disk",
+                    so_many_tables(self.wanted)
                 ));
                 self.bar.set_length(plan.work());
                 self.bar.enable_steady_tick(Duration::from_millis(500));

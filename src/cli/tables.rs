@@ -22,3 +22,8 @@ impl TablesArg {
             .ok_or_else(|| Problem::Usage("there is no data folder; name one with --tables".into()))
     }
 }
+
+/// `1 table`, `2 tables`.
+pub fn so_many_tables(count: usize) -> String {
+    format!("{count} table{}", if count == 1 { "" } else { "s" })
+}

@@ -6,7 +6,7 @@ use clap::Args;
 use indicatif::ProgressBar;
 
 use super::problem::Problem;
-use super::tables::TablesArg;
+use super::tables::{TablesArg, so_many_tables};
 use crate::morris::tables::{self, Coverage, Fault, Tables};
 
 const EXAMPLES: &str = "\
@@ -84,9 +84,9 @@ impl Verify {
         if faults.is_empty() {
             writeln!(
                 io::stdout(),
-                "{}: {} tables are sound; {positions} positions proved",
+                "{}: {} checked, {positions} positions proved",
                 tables.variant,
-                present.len()
+                so_many_tables(present.len())
             )?;
         }
         Ok(faults)

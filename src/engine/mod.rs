@@ -62,9 +62,9 @@ impl Engine {
         match self.current.game() {
             _ if self.job.is_some() => {}
             Ok(Game::Morris(game)) => {
- self.oracle.prepare(game);
- lock(&self.morris).prepare();
-}
+                self.oracle.prepare(game);
+                lock(&self.morris).prepare();
+            }
             Ok(Game::Morra(game)) => self.morra.prepare(game)?,
             Err(_) => {}
         }

@@ -19,7 +19,8 @@ const MAGIC_AND_VERSION: &[u8; 8] = b"MoriBok\x01";
 /// The book has the tables of Black's turns for as long as Black has this many men in hand.
 const FEWEST_IN_HAND: u8 = 6;
 
-static NINE: LazyLock<Option<Tables>> = LazyLock::new(|| read(include_bytes!("nine.book")));
+pub(super) static NINE: LazyLock<Option<Tables>> =
+    LazyLock::new(|| read(include_bytes!("nine.book")));
 
 /// Keeps a random half of the best moves, for the search to choose among. Outside the book it
 /// keeps them all.

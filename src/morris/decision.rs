@@ -158,6 +158,9 @@ impl<'a> Decision<'a> {
         moves: &[Move],
         report: &mut dyn FnMut(Info),
     ) -> Option<Vec<Move>> {
+        if tables.is_empty() || !tables.may_cover(self.request.game.position().layout) {
+            return None;
+        }
         let ranking = self.ranking(tables);
         let mut rated = ranking.rate(moves)?;
         let favourite = self.break_tie(tables, best_of(&rated));

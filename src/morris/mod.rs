@@ -24,6 +24,8 @@ mod oracle;
 mod perfect;
 mod perft;
 mod piece_lists;
+#[cfg(test)]
+mod play_tests;
 mod player;
 mod points;
 mod position;

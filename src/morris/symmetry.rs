@@ -66,7 +66,10 @@ impl Board {
 
     /// The least image of a set, which stands for all of them, and the first symmetry that gives it.
     pub(super) fn least_image(&self, set: Points) -> (Points, usize) {
-        let images = (0..self.symmetries()).map(|symmetry| (self.image(symmetry, set), symmetry));
-        images.min().unwrap_or((set, 0))
+        // With the symmetry in the lowest bits, one comparison with no branch orders both.
+        let tagged = (0..self.symmetries())
+            .map(|symmetry| self.image(symmetry, set) << 4 | symmetry as Points);
+        let least = tagged.fold(Points::MAX, Points::min);
+        (least >> 4, least as usize % 16)
     }
 }

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::points::each;
+use super::rules::Reason;
 use super::*;
 
 /// The rows of a vector file.

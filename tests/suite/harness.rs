@@ -211,7 +211,10 @@ fn interleave(script: &str, redact: impl Fn(Vec<String>) -> Vec<String>) -> Stri
             None | Some('#') => writeln!(text, "{line}").unwrap(),
             Some(_) => writeln!(text, "> {line}").unwrap(),
         }
-        for answer in redact(engine.ask(line)) {
+        for mut answer in redact(engine.ask(line)) {
+            if let Some(start) = answer.find("TablePath type string default ") {
+                answer.replace_range(start.., "TablePath type string default [folder]");
+            }
             writeln!(
                 text,
                 "{}",

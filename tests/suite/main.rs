@@ -12,3 +12,4 @@ mod morris_games;
 mod order;
 mod records;
 mod searching;
+mod tables;

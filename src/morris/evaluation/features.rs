@@ -153,7 +153,9 @@ fn number_patterns(
             let digits = |symmetry, men| usize::from(ternary[read(board.image(symmetry, men))]);
             let code = |symmetry| digits(symmetry, mover) + 2 * digits(symmetry, other);
             if rows[code(0)] == 0 {
-                for &symmetry in &symmetries { rows[code(symmetry)] = *next_row; }
+                for &symmetry in &symmetries {
+                    rows[code(symmetry)] = *next_row;
+                }
                 *next_row += 1;
             }
         }

@@ -1,6 +1,5 @@
 //! Unpacked blocks, kept so that probes close together read and unpack once.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
 
 use super::file::Part;
@@ -34,8 +33,12 @@ impl Cache {
         load: impl FnOnce() -> Result<Vec<u8>, E>,
         look: impl FnOnce(&[u8]) -> R,
     ) -> Result<R, E> {
-        let slot =
-            BuildHasherDefault::<DefaultHasher>::default().hash_one(key) as usize % self.0.len();
+        let (table, page, part) = key;
+        let table =
+            u32::from_le_bytes([table.mover, table.other, table.mover_hand, table.other_hand]);
+        let stirred = (u64::from(table) << 32 | (page as u64) << 2 | part as u64)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let slot = (((stirred >> 32) * self.0.len() as u64) >> 32) as usize;
         let mut slot = self.0[slot].lock().unwrap_or_else(PoisonError::into_inner);
         let block = match &mut *slot {
             Some(block) if block.key == key => block,

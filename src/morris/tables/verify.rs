@@ -85,19 +85,16 @@ impl Tables {
         if self.variant.ending(layout).is_some() {
             return Ok(());
         }
-        let moves = self
-            .variant
-            .moves(layout)
-            .into_iter()
-            .map(|played| self.entry_of_move(layout, played));
-        let best = moves
-            .collect::<Option<Vec<_>>>()
-            .and_then(|entries| entries.into_iter().max());
-        let (Some(stored), Some(best)) = (self.entry(layout), best) else {
-            return Err(
-                "it cannot be proved, as a table that it leads to is missing or damaged".to_owned(),
-            );
-        };
+        let unprovable = "it cannot be proved, as a table that it leads to is missing or damaged";
+        let (stored, mut best) = (self.entry(layout).ok_or(unprovable)?, Entry::Loss(0));
+        // A moving-phase win or draw is found by trying every move for a win, so none is better.
+        let is_unbeatable = !Material::of(layout).is_placing() && stored >= Entry::Draw;
+        for played in self.variant.moves(layout) {
+            best = best.max(self.entry_of_move(layout, played).ok_or(unprovable)?);
+            if is_unbeatable && best >= stored {
+                break;
+            }
+        }
         let as_stored = |entry| match entry {
             Entry::Loss(distance) => {
                 Entry::Loss(self.limit.encode(distance).map_or(u32::MAX, u32::from))

@@ -71,7 +71,9 @@ impl Learner {
         for row in features.rows {
             add_scaled(&mut inputs, &self.rows[usize::from(row)], 1.0);
         }
-        for input in &mut inputs { *input = rectify(*input); }
+        for input in &mut inputs {
+            *input = rectify(*input);
+        }
         let gradient = step_head(
             &mut self.heads[features.head],
             &inputs,
@@ -79,7 +81,9 @@ impl Learner {
             pace * HEAD_RATE,
         );
         let mut squares = gradient;
-        for slope in &mut squares { *slope *= *slope; }
+        for slope in &mut squares {
+            *slope *= *slope;
+        }
         let mean_square = total(squares) / WIDTH as f32;
         for row in features.rows.map(usize::from) {
             self.mean_squares[row] += FORGETTING * (mean_square - self.mean_squares[row]);

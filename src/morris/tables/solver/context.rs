@@ -38,7 +38,8 @@ impl<'a, C> Context<'a, C> {
     }
 
     pub fn sets(&self, men: u8) -> &Sets {
-        self.sets[usize::from(men)].get_or_init(|| Box::new(Sets::new(self.board.size(), men.into())))
+        self.sets[usize::from(men)]
+            .get_or_init(|| Box::new(Sets::new(self.board.size(), men.into())))
     }
 
     /// The class of every set of `men` men, by the set's rank.

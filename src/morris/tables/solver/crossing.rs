@@ -67,16 +67,33 @@ impl<'a, C: Cpu> Crossing<'a, C> {
     }
 
     pub fn courier(&'a self, to: Destination<'a>) -> Courier<'a, C> {
-        Courier { crossing: self, to, parcels: Vec::new(), ranks: Vec::new(), set_ranks: Vec::new(), bits: Vec::new() }
+        Courier {
+            crossing: self,
+            to,
+            parcels: Vec::new(),
+            ranks: Vec::new(),
+            set_ranks: Vec::new(),
+            bits: Vec::new(),
+        }
     }
 
     /// Appends the destination's bit for each of a parcel's positions, given by the rank of the
     /// mover's set on the whole board.
     #[inline(always)]
     fn address(&self, parcel: &Parcel, set_ranks: &[u32], planes: usize, bits: &mut Vec<usize>) {
-        let (cpu, classes, free_points, sets) = (self.context.cpu, self.mover_classes, &self.free_points[..], self.other_sets);
-        let (first, stride) = (parcel.plane * self.shape.words * 64, planes * self.shape.words * 64);
-        let bit = |slice: usize, other: Points| first + slice * stride + sets.rank(cpu.extract(other.into(), free_points[slice].into()));
+        let (cpu, classes, free_points, sets) = (
+            self.context.cpu,
+            self.mover_classes,
+            &self.free_points[..],
+            self.other_sets,
+        );
+        let (first, stride) = (
+            parcel.plane * self.shape.words * 64,
+            planes * self.shape.words * 64,
+        );
+        let bit = |slice: usize, other: Points| {
+            first + slice * stride + sets.rank(cpu.extract(other.into(), free_points[slice].into()))
+        };
         for batch in set_ranks.chunks(64) {
             let (start, mut symmetric) = (bits.len(), 0);
             bits.resize(start + batch.len(), 0);
@@ -88,7 +105,12 @@ impl<'a, C: Cpu> Crossing<'a, C> {
             // The slice of a symmetric set holds a position once for each symmetry that fixes the set.
             for class in ones(symmetric).map(|index| classes[batch[index] as usize]) {
                 for twin in ones(self.twins[class.slice()].into()) {
-                    bits.push(bit(class.slice(), self.context.board.image(twin, parcel.images[class.symmetry()])));
+                    bits.push(bit(
+                        class.slice(),
+                        self.context
+                            .board
+                            .image(twin, parcel.images[class.symmetry()]),
+                    ));
                 }
             }
         }
@@ -144,10 +166,15 @@ impl<C: Cpu> Courier<'_, C> {
         if ranks.is_empty() {
             return;
         }
-        let images = std::array::from_fn(|symmetry| self.crossing.context.board.image(symmetry, fixed));
+        let images =
+            std::array::from_fn(|symmetry| self.crossing.context.board.image(symmetry, fixed));
         let first = self.ranks.len();
         self.ranks.extend_from_slice(ranks);
-        self.parcels.push(Parcel { images, plane, ranks: first..self.ranks.len() });
+        self.parcels.push(Parcel {
+            images,
+            plane,
+            ranks: first..self.ranks.len(),
+        });
         if self.ranks.len() >= LOAD || self.parcels.len() >= MOST_PARCELS {
             self.flush();
         }
@@ -177,10 +204,17 @@ impl<C: Cpu> Courier<'_, C> {
 
     #[inline(always)]
     fn rank_on_whole_board(&mut self, round: usize, rounds: usize) {
-        let (cpu, sets, classes) = (self.crossing.context.cpu, self.crossing.mover_sets, self.crossing.mover_classes);
+        let (cpu, sets, classes) = (
+            self.crossing.context.cpu,
+            self.crossing.mover_sets,
+            self.crossing.mover_classes,
+        );
         self.set_ranks.clear();
         for parcel in &self.parcels {
-            let (ranks, start) = (&self.ranks[parcel.share(round, rounds)], self.set_ranks.len());
+            let (ranks, start) = (
+                &self.ranks[parcel.share(round, rounds)],
+                self.set_ranks.len(),
+            );
             let (in_order, free) = (&sets.in_order[..], u64::from(!parcel.images[0]));
             self.set_ranks.resize(start + ranks.len(), 0);
             for (set_rank, &rank) in self.set_ranks[start..].iter_mut().zip(ranks) {

@@ -154,7 +154,9 @@ impl<'a, C: Cpu> Decider<'a, C> {
                 }
             } else if !plane::is_empty(slice.open) {
                 self.after.fill(0);
-                for &(index, word) in losses { self.after[index] = word; }
+                for &(index, word) in losses {
+                    self.after[index] = word;
+                }
                 self.retraction.enter(slice.fixed);
                 self.retraction
                     .retract(&self.after, &self.nothing, &mut self.before);
