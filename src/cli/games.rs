@@ -28,7 +28,19 @@ pub struct RulesArgs {
     direction: Option<Direction>,
 }
 
-fn players(text: &str) -> Result<usize, &'static str> {
+/// Reads a board file, or stdin for `-`.
+pub fn load_board(path: &Path) -> Result<Arc<Board>, Problem> {
+    let board = if path == "-" {
+        Board::read(io::stdin())
+    } else {
+        Board::load(path)
+    };
+    board
+        .map(Arc::new)
+        .map_err(|error| Problem::in_file(path, error))
+}
+
+pub fn players(text: &str) -> Result<usize, &'static str> {
     text.parse()
         .ok()
         .filter(|players| PLAYERS.contains(players))

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file: arguments in, text out.
 
 mod bench;
+mod board;
 mod convert;
 mod games;
 mod lab;
@@ -42,6 +43,7 @@ enum Command {
     Match(Box<matches::Match>),
     Report(report::Report),
     Convert(convert::Convert),
+    Board(board::Describe),
     Bench(bench::Bench),
     Lab(lab::Lab),
 }
@@ -63,6 +65,7 @@ pub fn run() -> ExitCode {
         Some(Command::Match(command)) => command.run(),
         Some(Command::Report(command)) => command.run(),
         Some(Command::Convert(command)) => command.run(),
+        Some(Command::Board(command)) => command.run(),
     };
     done.map_or_else(|problem| problem.report(), |()| ExitCode::SUCCESS)
 }

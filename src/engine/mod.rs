@@ -51,7 +51,7 @@ impl Engine {
             settings: Settings::default(),
             morris: Arc::new(Mutex::new(player)),
             oracle: morris::Oracle::new(crate::storage::default_tables_folder()),
-            morra: morra::Player::default(),
+            morra: morra::Player::new(crate::storage::default_tables_folder()),
             job: None,
             notify: Arc::new(notify),
         })
@@ -76,6 +76,11 @@ impl Engine {
         self.oracle.take_faults()
     }
 
+    /// What goes with the Morra answers given since the last call.
+    pub fn take_notes(&mut self) -> Vec<morra::Note> {
+        self.morra.take_notes()
+    }
+
     pub fn new_game(&mut self) -> Result<(), Error> {
         self.restart_with(|_| {})
     }
@@ -85,7 +90,16 @@ impl Engine {
         change(&mut rules);
         self.current = Current::new(rules)?;
         lock(&self.morris).new_game();
+        self.morra.reader.new_game();
+        self.observe();
         Ok(())
+    }
+
+    /// Lets the Morra player learn from the game as it now stands.
+    fn observe(&mut self) {
+        if let Ok(Game::Morra(game)) = self.current.game() {
+            self.morra.reader.observe(game);
+        }
     }
 
     pub fn game(&self) -> Result<&Game, Error> {
@@ -93,7 +107,9 @@ impl Engine {
     }
 
     pub fn set_position(&mut self, start: Start, moves: String) -> Result<(), Error> {
-        self.current.set_position(start, moves)
+        self.current.set_position(start, moves)?;
+        self.observe();
+        Ok(())
     }
 
     /// Refuses whatever needs a position, until there is a new one.
@@ -103,7 +119,9 @@ impl Engine {
 
     /// Plays the words of `moves`, all or none.
     pub fn play(&mut self, moves: &str) -> Result<(), Error> {
-        Ok(self.current.game_mut()?.play_all(moves)?)
+        self.current.game_mut()?.play_all(moves)?;
+        self.observe();
+        Ok(())
     }
 
     pub fn undo(&mut self, count: usize) -> Result<(), Error> {

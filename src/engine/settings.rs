@@ -29,6 +29,10 @@ pub enum Setting {
     DrawRepetitions(u32),
     MaxRounds(u32),
     SplitCaptures(bool),
+    Style(morra::Style),
+    /// In hundredths of a point.
+    Risk(u32),
+    Opponent(String),
     /// `None` is no table files.
     TablePath(Option<PathBuf>),
     Threads(usize),
@@ -66,6 +70,7 @@ impl Engine {
                 lock(&self.morris).resize(megabytes).map_err(Error::Hash)?;
             }
             Setting::TablePath(folder) => {
+                self.morra.set_tables(folder.clone());
                 self.oracle = morris::Oracle::new(folder);
                 lock(&self.morris).new_game();
             }
@@ -93,6 +98,9 @@ impl Engine {
             Setting::MaxRounds(rounds) => self
                 .current
                 .set_draw_rules(|rules| rules.max_rounds = rounds),
+            Setting::Style(style) => self.morra.reader.set_style(style),
+            Setting::Risk(risk) => self.morra.reader.set_risk(risk),
+            Setting::Opponent(name) => self.morra.reader.set_opponent(name),
             Setting::SplitCaptures(on) => self.settings.split_captures = on,
         }
         Ok(())

@@ -31,8 +31,9 @@ impl Board {
         Arc::clone(&BUILT_IN)
     }
 
+    /// Whether this is that board, under any name.
     pub fn is_built_in(&self) -> bool {
-        *self == **BUILT_IN
+        self.rings == BUILT_IN.rings && self.spots == BUILT_IN.spots
     }
 
     /// A board with no spots yet.

@@ -75,9 +75,11 @@ impl Board {
     }
 }
 
-/// Undoes what word processors and web pages do to typed text.
+/// Undoes what word processors and web pages do to typed text. Every line keeps its number.
 fn plain_punctuation(text: &str) -> String {
-    text.chars()
+    let is_fence = |line: &str| line.trim_start().starts_with("```");
+    text.split_inclusive('\n')
+        .flat_map(|line| if is_fence(line) { "\n" } else { line }.chars())
         .filter_map(|c| match c {
             '“' | '”' | '„' => Some('"'),
             '‘' | '’' => Some('\''),
@@ -128,7 +130,7 @@ fn checked(fields: Fields) -> Result<Board, Fault> {
 }
 
 fn name(name: Option<Spanned<String>>) -> Result<String, Fault> {
-    match name {
+    match name.filter(|name| !name.get_ref().trim().is_empty()) {
         None => Ok("unnamed".to_owned()),
         Some(name) if name.get_ref().chars().count() > MAX_NAME_CHARS => {
             let cause = format!("a name has at most {MAX_NAME_CHARS} characters");

@@ -45,12 +45,12 @@ fn neighbour(board: &Board, rng: &mut ChaCha8Rng) -> Board {
     loop {
         let mut changed = board.clone();
         // Usually a small change, but any number of spots may be needed to start from nothing.
-        let changes = if rng.random_bool(0.9) {
+        let most = if rng.random_bool(0.9) {
             3
         } else {
             2 * places.len()
         };
-        for _ in 0..rng.random_range(1..=changes) {
+        for _ in 0..rng.random_range(1..=most) {
             let &place = places.choose(rng).expect("a board has places");
             let spots = [None, inwards(board, place), outwards(board, place)];
             changed.set_spot(place, spots[rng.random_range(0..spots.len())]);
@@ -99,7 +99,7 @@ fn is_well_formed(board: &Board) -> bool {
 /// How far two-player games are from fair, of the right length and all guesswork. Each term
 /// reaches 1 where a board stops being acceptable.
 fn flaws(board: &Arc<Board>, direction: Direction) -> f64 {
-    let solution = Solution::solve(board, 2, direction).expect("the board is small");
+    let solution = Solution::new(board, 2, direction, None).expect("the board is small");
     let measures = solution.measures();
     match measures.median_rounds {
         Some(median) if solution.is_certified() && measures.endless == 0.0 => {
@@ -120,7 +120,7 @@ mod tests {
         let board = Board::built_in();
         assert!(is_well_formed(&board));
         for direction in Direction::BOTH {
-            let solution = Solution::solve(&board, 2, direction).unwrap();
+            let solution = Solution::new(&board, 2, direction, None).unwrap();
             let measures = solution.measures();
             assert!(solution.is_certified());
             assert!(measures.scores.iter().all(|&score| score <= 0.52));

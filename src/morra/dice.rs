@@ -11,6 +11,12 @@ use super::position::MAX_PLAYERS;
 #[derive(Debug)]
 pub struct Dice([ChaCha20Rng; MAX_PLAYERS]);
 
+impl Default for Dice {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
 impl Dice {
     /// Streams keyed by `seed`, or by the system's randomness if it is 0.
     pub fn new(seed: u64) -> Self {

@@ -35,7 +35,7 @@ impl Board {
     }
 
     /// Each place, with the target of its spot and the seats of its `pieces` beneath it.
-    pub(super) fn drawing(&self, pieces: &[Place]) -> Vec<String> {
+    pub fn drawing(&self, pieces: &[Place]) -> Vec<String> {
         let mut lines = vec![format!("| board: {}", self.title())];
         if self.is_built_in() {
             lines.push(format!("| {}", Self::ADVICE));

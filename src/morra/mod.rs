@@ -3,6 +3,7 @@
 //! A [`Game`] takes tokens and knows only the rules. A [`Player`] solves the board and answers
 //! for any seat. Seats count from 0 here, and from 1 in all text.
 
+mod adaptive;
 mod board;
 mod board_file;
 mod design;
@@ -11,9 +12,11 @@ mod drawing;
 mod error;
 mod game;
 mod notation;
+mod note;
 mod place;
 mod player;
 mod position;
+mod report;
 mod round;
 mod seal;
 mod solver;
@@ -22,13 +25,16 @@ mod svg;
 mod tests;
 mod view;
 
+pub use adaptive::Style;
 pub use board::Board;
 pub use board_file::BoardError;
 pub use error::Error;
 pub use game::{Game, Outcome};
+pub use note::{Lesson, Note};
 pub use place::Direction;
 pub use player::{Choice, Player};
 pub use position::PLAYERS;
+pub use report::rounded_up;
 pub use round::Hands;
 pub use seal::Secret;
-pub use view::{BoardView, StateView};
+pub use solver::Solution;

@@ -1,14 +1,16 @@
 //! The engine's side of a game: it picks places and hands, and keeps its seals.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::adaptive::Reader;
 use super::dice::Dice;
 use super::error::Error;
 use super::game::{Game, Stage};
 use super::notation::Move;
-use super::position::Position;
+use super::note::{Lesson, Note};
 use super::round::{HANDS, Hands};
-use super::seal::{Secret, Vault};
+use super::seal::{Seal, Secret, Vault};
 use super::solver::Solution;
 use super::view::StateView;
 
@@ -21,25 +23,30 @@ pub struct Choice {
     pub centipoints: i32,
 }
 
-/// Plays any seat of any game. It outlives games, since it remembers its seals.
-#[derive(Debug)]
+/// Plays any seat of any game. It outlives games, since it remembers its seals and its opponents.
+#[derive(Debug, Default)]
 pub struct Player {
+    pub reader: Reader,
+    /// Where slow solutions are kept, if anywhere.
+    tables: Option<PathBuf>,
     dice: Dice,
     vault: Vault,
     solution: Option<Arc<Solution>>,
-}
-
-impl Default for Player {
-    fn default() -> Self {
-        Self {
-            dice: Dice::new(0),
-            vault: Vault::default(),
-            solution: None,
-        }
-    }
+    notes: Vec<Note>,
 }
 
 impl Player {
+    pub fn new(tables: Option<PathBuf>) -> Self {
+        Self {
+            tables,
+            ..Self::default()
+        }
+    }
+
+    pub fn set_tables(&mut self, tables: Option<PathBuf>) {
+        self.tables = tables;
+    }
+
     /// Restarts the random streams from `seed`; 0 means the system's randomness.
     pub fn set_seed(&mut self, seed: u64) {
         self.dice = Dice::new(seed);
@@ -56,6 +63,7 @@ impl Player {
             return Err(Error::GameOver);
         }
         let seat = game.turn();
+        self.reader.take_seat(game, seat);
         let chosen = match game.stage() {
             _ if game.position().is_placing() => {
                 let best = self.solution(game)?.best_starts(game.position());
@@ -63,10 +71,7 @@ impl Player {
             }
             Stage::Fresh => self.seal(game, seat)?,
             Stage::Sealed(_) => Move::Answer(self.hand(game, seat)?),
-            Stage::Answered(hash, _) => {
-                let kept = self.vault.find(hash).ok_or(Error::ForeignSeal)?;
-                Move::Open(kept.secret.clone())
-            }
+            Stage::Answered(hash, rival) => self.open(game, hash, rival)?,
         };
         self.describe(game, seat, &chosen)
     }
@@ -76,6 +81,8 @@ impl Player {
         if game.stage() != Stage::Fresh {
             return Err(Error::RoundUnderWay);
         }
+        check_has_hand(game, seat)?;
+        self.reader.take_seat(game, seat);
         let sealed = self.seal(game, seat)?;
         self.describe(game, seat, &sealed)
     }
@@ -88,7 +95,7 @@ impl Player {
 
     /// As [`Self::reveal`], and plays the round against the hand `other`.
     pub fn reveal_and_play(
-        &self,
+        &mut self,
         game: &mut Game,
         seat: Option<usize>,
         other: u8,
@@ -108,23 +115,37 @@ impl Player {
         };
         let hands = Hands { owner, rival };
         game.play(&hands.to_string())?;
+        self.reader.observe(game);
         Ok((kept.secret.clone(), hands))
     }
 
     /// Each seat's expected score under best play.
     pub fn values(&mut self, game: &Game) -> Result<Vec<f64>, Error> {
-        Ok(self.solution(game)?.values(game.position()).to_vec())
+        Ok(self
+            .disclosed_solution(game)?
+            .values(game.position())
+            .to_vec())
     }
 
     /// The probabilities with which `seat` best shows 0, 1, 2 and 3 balls in this round.
     pub fn strategy(&mut self, game: &Game, seat: usize) -> Result<[f64; HANDS], Error> {
         check_has_hand(game, seat)?;
-        Ok(self.solution(game)?.mix(game.position(), seat))
+        Ok(self.disclosed_solution(game)?.mix(game.position(), seat))
     }
 
     /// All that a GUI shows, for `query state`.
     pub fn state(&mut self, game: &Game) -> StateView {
-        StateView::new(game, self.solution(game).ok().as_deref())
+        // Only the costs of a finished round need the solution.
+        let solution = game
+            .rounds()
+            .next()
+            .and_then(|_| self.disclosed_solution(game).ok());
+        StateView::new(game, solution.as_deref())
+    }
+
+    /// What goes with the answers given since the last call.
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.notes)
     }
 
     fn solution(&mut self, game: &Game) -> Result<Arc<Solution>, Error> {
@@ -132,13 +153,32 @@ impl Player {
         let held = self.solution.take();
         let solution = match held.filter(|held| held.is_for(board, players, direction)) {
             Some(solution) => solution,
-            None => Arc::new(Solution::solve(board, players, direction)?),
+            None => Arc::new(Solution::new(
+                board,
+                players,
+                direction,
+                self.tables.as_deref(),
+            )?),
         };
         Ok(Arc::clone(self.solution.insert(solution)))
     }
 
+    /// The solution, for figures that will be shown: uncertified ones must not pass for exact.
+    fn disclosed_solution(&mut self, game: &Game) -> Result<Arc<Solution>, Error> {
+        let solution = self.solution(game)?;
+        if !solution.is_certified() {
+            self.notes.push(Note::Uncertified {
+                gap: solution.gap(),
+            });
+        }
+        Ok(solution)
+    }
+
     fn hand(&mut self, game: &Game, seat: usize) -> Result<u8, Error> {
-        let mix = self.strategy(game, seat)?;
+        let solution = self.solution(game)?;
+        let lesson = Lesson::new(&solution, game.position(), seat);
+        self.notes.push(Note::Lesson(Box::new(lesson)));
+        let mix = self.reader.mix(&solution, game.position(), seat);
         Ok(self.dice.pick(seat, &mix) as u8)
     }
 
@@ -147,11 +187,19 @@ impl Player {
             balls: self.hand(game, seat)?,
             nonce: self.dice.nonce(seat),
         };
-        Ok(Move::Seal(self.vault.keep(
-            secret,
-            seat,
-            game.position().clone(),
-        )))
+        let hash = self.vault.keep(secret, seat, game.position().clone());
+        Ok(Move::Seal(hash))
+    }
+
+    fn open(&mut self, game: &Game, seal: Seal, rival: u8) -> Result<Move, Error> {
+        let kept = self.vault.find(seal).ok_or(Error::ForeignSeal)?;
+        let hands = Hands {
+            owner: kept.secret.balls,
+            rival,
+        };
+        // If this round ends the game, nobody may send it.
+        self.reader.note_round(game.position(), hands);
+        Ok(Move::Open(kept.secret.clone()))
     }
 
     fn describe(&mut self, game: &Game, seat: usize, chosen: &Move) -> Result<Choice, Error> {
@@ -164,7 +212,7 @@ impl Player {
 }
 
 fn check_has_hand(game: &Game, seat: usize) -> Result<(), Error> {
-    let position: &Position = game.position();
+    let position = game.position();
     if game.outcome().is_some() {
         Err(Error::GameOver)
     } else if position.is_placing() {

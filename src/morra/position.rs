@@ -49,7 +49,11 @@ impl Position {
 
     /// How many turns after the owner a seat comes.
     pub fn role(&self, seat: usize) -> usize {
-        (seat + self.players - self.owner) % self.players
+        self.turns_between(self.owner, seat)
+    }
+
+    pub fn turns_between(&self, first: usize, later: usize) -> usize {
+        (later + self.players - first) % self.players
     }
 
     /// The other of this round's two seats.

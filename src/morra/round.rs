@@ -28,6 +28,11 @@ impl Hands {
         (0..HANDS as u8).flat_map(|owner| (0..HANDS as u8).map(move |rival| Self { owner, rival }))
     }
 
+    /// The owner's balls for role 0, and the rival's for role 1.
+    pub(super) fn of_role(self, role: usize) -> usize {
+        usize::from([self.owner, self.rival][role])
+    }
+
     pub(super) fn sum(self) -> u8 {
         self.owner + self.rival
     }

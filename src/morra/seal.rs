@@ -16,8 +16,12 @@ pub struct Seal(pub [u8; 32]);
 
 impl fmt::Display for Seal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        hex(&self.0).fmt(f)
     }
+}
+
+pub fn hex(bytes: &[u8]) -> impl fmt::Display {
+    fmt::from_fn(move |f| bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}")))
 }
 
 /// What a seal hides.

@@ -163,7 +163,7 @@ fn broken_boards_name_the_line_and_the_cause() {
 
 #[test]
 fn a_board_reads_the_same_however_it_is_typed() {
-    let typed = "name\u{a0}= “trap”\r\nrings = [4, 2,]\r\n[spots]\r\nA3 = ‘Center’\r\na1 = 'B1 '";
+    let typed = "```toml\r\nname\u{a0}= “trap”\r\nrings = [4, 2,]\r\n[spots]\r\nA3 = ‘Center’\r\na1 = 'B1 '\r\n```";
     assert_eq!(Board::read(typed.as_bytes()).unwrap(), *board("trap"));
     assert_eq!(
         Board::parse(&board("large").to_toml()).unwrap(),
@@ -196,4 +196,55 @@ proptest! {
         }
         prop_assert!(seen.is_empty());
     }
+}
+
+#[test]
+fn only_the_latest_seals_can_be_opened() {
+    let (mut player, start) = (Player::default(), game("morra a1,a4 1 cw 0"));
+    let seals: Vec<String> = (0..=1024)
+        .map(|_| player.choose(&start).unwrap().token)
+        .collect();
+    let mut open = |seal: &str| {
+        let mut game = start.clone();
+        game.play(seal).unwrap();
+        game.play("0").unwrap();
+        player
+            .choose(&game)
+            .and_then(|choice| game.play(&choice.token))
+    };
+    assert_eq!(open(&seals[0]), Err(Error::ForeignSeal));
+    assert!(open(&seals[1]).is_ok());
+}
+
+#[test]
+fn hands_are_drawn_from_the_equilibrium_mix() {
+    const DRAWS: u32 = 4000;
+    let (mut player, game) = (Player::default(), game("morra b1,a4 1 cw 0"));
+    player.set_seed(1);
+    for seat in 0..2 {
+        let mut counts = [0; 4];
+        for _ in 0..DRAWS {
+            player.choose_for(&game, seat).unwrap();
+            counts[usize::from(player.reveal(None).unwrap().balls)] += 1;
+        }
+        for (count, odds) in counts
+            .into_iter()
+            .zip(player.strategy(&game, seat).unwrap())
+        {
+            assert!(
+                (f64::from(count) / f64::from(DRAWS) - odds).abs() < 0.03,
+                "{counts:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn places_that_cannot_be_reached_or_left_are_found() {
+    let board = Board::parse("rings = [3, 2, 2]\nspots = { a1 = 'b1', a2 = 'centre', c1 = 'a1' }");
+    let names =
+        |places: Vec<place::Place>| places.iter().map(ToString::to_string).collect::<Vec<_>>();
+    let board = board.unwrap();
+    assert_eq!(names(board.unreachable(Direction::Clockwise)), ["c1", "c2"]);
+    assert_eq!(names(board.dead_ends(Direction::Clockwise)), ["b1", "b2"]);
 }

@@ -92,7 +92,8 @@ impl<W: Write> Interpreter<W> {
             Ending::Perft(None) => Reply::Error("perft was cut short".into()),
         });
         let faults = self.engine.take_faults().into_iter().map(Reply::Error);
-        self.send(faults.chain(reply).chain(ending))
+        let notes = self.engine.take_notes().into_iter().map(Reply::Note);
+        self.send(faults.chain(notes).chain(reply).chain(ending))
     }
 
     /// Sends an error, and then whatever the sender of this kind of command is waiting for.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::dialect::{self, Dialect};
 use crate::engine::{Setting, Settings};
 use crate::game::{Rules, Variant};
-use crate::morra::{Direction, PLAYERS};
+use crate::morra::{Direction, PLAYERS, Style};
 use crate::morris::Skill;
 use crate::storage::default_tables_folder;
 use crate::text::{echo, one_line};
@@ -25,6 +25,8 @@ fn all() -> Vec<Spec> {
         combo(name, Variant::default(), Variant::all(), read)
     };
     let direction = |name: &str| name.parse().ok().map(Setting::Direction);
+    let style = |name: &str| Style::named(name).map(Setting::Style);
+    let opponent = |name: Option<&str>| Setting::Opponent(name.unwrap_or_default().into());
     let overhead = |ms| Setting::MoveOverhead(Duration::from_millis(ms));
     let tables = default_tables_folder().map_or(EMPTY.to_owned(), |folder| {
         one_line(&folder.to_string_lossy())
@@ -90,6 +92,9 @@ fn all() -> Vec<Spec> {
         string("TablePath", &tables, |path| {
             Setting::TablePath(path.map(PathBuf::from))
         }),
+        combo("Style", Style::default(), Style::ALL, style),
+        spin("Risk", Style::DEFAULT_RISK, 0..=1_000_000, Setting::Risk),
+        string("UCI_Opponent", EMPTY, opponent),
     ]
 }
 

@@ -6,6 +6,7 @@ use super::dialect::Dialect;
 use super::options;
 use crate::engine::{BestMove, Info, Perft, Revealed};
 use crate::game::{Outcome, Seat};
+use crate::morra::{Lesson, Note, rounded_up};
 use crate::morris::Score;
 use crate::text::one_line;
 
@@ -16,6 +17,7 @@ pub enum Reply {
     Handshake,
     ReadyOk,
     Info(Info),
+    Note(Note),
     BestMove(Option<BestMove>),
     Perft(Perft),
     Revealed(Option<Revealed>),
@@ -43,6 +45,14 @@ impl Reply {
             Self::Handshake => handshake(f, dialect),
             Self::ReadyOk => write!(f, "readyok"),
             Self::Info(report) => info(f, report, dialect),
+            Self::Note(Note::Lesson(taught)) => lesson(f, taught),
+            Self::Note(Note::Uncertified { gap }) => {
+                let gap = rounded_up(*gap);
+                write!(
+                    f,
+                    "info string warning: not certified, a best reply may gain {gap}"
+                )
+            }
             Self::BestMove(best) => best_move(f, best.as_ref(), dialect),
             Self::Perft(Perft { branches, total }) => {
                 branches
@@ -95,6 +105,23 @@ fn info(f: &mut Formatter<'_>, info: &Info, dialect: &Dialect) -> fmt::Result {
     )?;
     field(f, "value", info.value)?;
     field(f, "pv", (!info.pv.is_empty()).then(|| info.pv.join(" ")))
+}
+
+fn lesson(f: &mut Formatter<'_>, lesson: &Lesson) -> fmt::Result {
+    write!(f, "info string seat {} equilibrium", lesson.seat + 1)?;
+    lesson
+        .equilibrium
+        .iter()
+        .try_for_each(|odds| write!(f, " {odds:.6}"))?;
+    for (sum, (pieces, expected)) in lesson.sums.iter().enumerate() {
+        let pieces: Vec<String> = pieces.iter().map(ToString::to_string).collect();
+        write!(
+            f,
+            "\ninfo string sum {sum} pieces {} expects {expected:.6}",
+            pieces.join(",")
+        )?;
+    }
+    Ok(())
 }
 
 fn best_move(f: &mut Formatter<'_>, best: Option<&BestMove>, dialect: &Dialect) -> fmt::Result {

@@ -4,10 +4,10 @@ use sha2::{Digest, Sha256};
 
 use crate::harness::{Engine, field, pipe, snapshot, transcript};
 
-const SMALL_BOARD: &str =
+pub const SMALL_BOARD: &str =
     "setoption name BoardFile value tests/boards/small.toml\nsetoption name Variant value morra";
 
-fn engine_at(position: &str) -> Engine {
+pub fn engine_at(position: &str) -> Engine {
     let mut engine = Engine::start();
     engine.tell(&format!("{SMALL_BOARD}\nposition {position}"));
     engine
@@ -191,7 +191,11 @@ fn values_strategies_and_scores_agree_with_the_vectors() {
             "{line}"
         );
         assert!((numbers(engine.query("strategy 2")).iter().sum::<f64>() - 1.0).abs() < 1e-9);
-        let score = numbers(field(&engine.ask("go seat 2")[0], "cp").unwrap().into())[0];
+        let score = numbers(
+            field(&engine.ask("go seat 2").join(" "), "cp")
+                .unwrap()
+                .into(),
+        )[0];
         assert!((score - 1000.0 * (values[1] - 0.5)).abs() < 0.501, "{line}");
     }
 }

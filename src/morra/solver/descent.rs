@@ -17,7 +17,7 @@ const MOMENTUM: f64 = 0.9;
 /// The part of the pressure that is passed on each round. All of it would overshoot, since values
 /// lag behind mixes.
 const PASSED_ON: f64 = 0.9;
-/// The steps over which a mix's gradients are averaged for scale, and between two counts of traffic.
+/// The steps over which a mix's gradients are averaged for scale, and between two counts of traffic and truces.
 const WINDOW: usize = 100;
 
 pub struct Descent<'a, 'g> {
@@ -42,11 +42,17 @@ impl<'a, 'g> Descent<'a, 'g> {
         }
     }
 
-    /// Impatience shrinks with the stride: a truce can only be fallen into by long strides.
+    /// Impatience shrinks with the stride. Truces are broken while strides are long enough to
+    /// find something else, and accepted after that.
     pub fn run(mut self, steps: usize, first_impatience: f64) {
         let mut stride = FIRST_STRIDE;
         for step in 0..steps {
             if step % WINDOW == 0 {
+                if first_impatience > 0.0 && step < steps / 2 {
+                    self.play.break_truces();
+                } else {
+                    self.play.seal_truces();
+                }
                 self.traffic = traffic(self.play);
             }
             let novelty = 1.0 / WINDOW.min(step + 1) as f64;

@@ -9,7 +9,7 @@ const PRECISION: f64 = 1e-8;
 const MAX_UPDATES: usize = 100_000_000;
 const MAX_SWEEPS: usize = 10_000;
 
-/// The scores in the core, from below: what a state's lack of a total of 1 bounds their error.
+/// The scores in the core, from below. What a state's scores lack of a total of 1 bounds their error.
 pub fn core_floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
     let mut table = graph.table(0.0);
     let can_end = graph.can_end(mixes);

@@ -35,17 +35,28 @@ const ATTEMPTS: [Attempt; 4] = [
         descent_steps: 4000,
     },
 ];
+/// No further attempt is started after this much work.
+const MAX_UPDATES: usize = 250_000_000;
+/// Play that only hands rarer than this can end is a truce.
+const RARE: f64 = 0.02;
 /// A hand that is rarer than this is left over from the search.
 const NEGLIGIBLE: f64 = 1e-4;
 /// The first margin that the certificate tries.
 const MARGIN: f64 = 2e-5;
 
 pub fn solve(graph: &Graph) -> Strategies {
-    let attempts = ATTEMPTS.iter().map(|attempt| {
+    let mut work = 0;
+    let affordable = ATTEMPTS.iter().take_while(|attempt| {
+        let so_far = work;
+        work += attempt.descent_steps * graph.core.len();
+        so_far < MAX_UPDATES
+    });
+    let attempts = affordable.map(|attempt| {
         let mut play = Play::new(graph);
         play.approach_equilibria(50, 0.3, attempt.impatience);
         play.approach_equilibria(100, 0.05, attempt.impatience / 2.0);
         Descent::new(&mut play).run(attempt.descent_steps, attempt.impatience / 8.0);
+        play.seal_truces();
         certified(graph, play.mixes)
     });
     Strategies::first_within(MANY_PLAYER_GAP, attempts)
@@ -81,6 +92,30 @@ impl<'a> Play<'a> {
     pub fn revalue(&mut self, state: usize, impatience: f64) {
         let expected = self.graph.expected(&self.values, state, &self.mixes[state]);
         self.values[state] = expected.map(|score| (1.0 - impatience) * score);
+    }
+
+    /// Gives the states of a truce a fresh start, in the hope of another equilibrium.
+    pub fn break_truces(&mut self) {
+        for (state, _) in self.truces() {
+            self.mixes[state] = [EVEN_MIX; 2];
+        }
+    }
+
+    /// Makes truces exact draws. One that ends very rarely could be neither valued nor certified.
+    pub fn seal_truces(&mut self) {
+        for (state, mixes) in self.truces() {
+            self.mixes[state] = mixes;
+            self.values[state][..self.graph.players].fill(self.graph.draw());
+        }
+    }
+
+    /// The states from which only rare hands ever end the game, with their mixes less those hands.
+    fn truces(&self) -> Vec<(usize, [Mix; 2])> {
+        let usual = |mixes: &[Mix; 2]| mixes.map(|mix| without_below(mix, RARE));
+        let usual: Vec<[Mix; 2]> = self.mixes.iter().map(usual).collect();
+        let can_end = self.graph.can_end(&usual);
+        let endless = self.states.iter().filter(|&&state| !can_end[state]);
+        endless.map(|&state| (state, usual[state])).collect()
     }
 
     /// Value iteration, in which mixes move only `share` of the way to their round's equilibrium.

@@ -158,6 +158,18 @@ pub fn without_below(mix: Mix, threshold: f64) -> Mix {
     kept.map(|p| p / total)
 }
 
+/// The first of the hands that have the greatest number.
+pub fn favourite(by_hand: &[f64]) -> usize {
+    let better = |best: usize, hand: usize| {
+        if by_hand[hand] > by_hand[best] {
+            hand
+        } else {
+            best
+        }
+    };
+    (1..by_hand.len()).fold(0, better)
+}
+
 /// The mix that is `share` of the way from one to another.
 #[inline]
 pub fn blend(from: &Mix, to: &Mix, share: f64) -> Mix {

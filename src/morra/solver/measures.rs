@@ -29,7 +29,7 @@ pub struct Measures {
 
 impl Solution {
     pub fn measures(&self) -> Measures {
-        let start = Position::start(self.players, self.direction);
+        let start = self.start();
         let (graph, strategies) = (self.graph(), &self.strategies);
         let flow = self.flow(&start);
         let met = || graph.states().filter(|&state| flow.visits[state] > 0.0);
@@ -48,7 +48,7 @@ impl Solution {
     }
 
     /// Every way in which best play completes the placing, with its probability.
-    pub(in crate::morra) fn openings(&self, position: &Position) -> Vec<(Position, f64)> {
+    fn openings(&self, position: &Position) -> Vec<(Position, f64)> {
         if !position.is_placing() {
             return vec![(position.clone(), 1.0)];
         }

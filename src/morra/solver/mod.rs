@@ -1,6 +1,7 @@
 //! Solving a board: stationary strategies for every seat, with a proof of how good they are.
 
 mod anderson;
+mod cache;
 mod certificate;
 mod descent;
 mod evaluation;
@@ -9,17 +10,19 @@ mod graph;
 mod linear;
 mod matrix;
 mod measures;
+mod plan;
 #[cfg(test)]
 mod tests;
 mod zero_sum;
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-pub use self::measures::Measures;
-
+use self::cache::Slot;
 use self::graph::{Graph, Scores};
-use self::linear::greatest;
-use self::matrix::{Mix, hand_values};
+pub use self::linear::greatest;
+pub use self::matrix::{Mix, blend, favourite, hand_values};
+pub use self::plan::{Forecast, Outlook, Plan};
 use super::board::Board;
 use super::error::Error;
 use super::place::{Direction, Place};
@@ -30,12 +33,14 @@ use super::round::SUMS;
 const TWO_PLAYER_GAP: f64 = 1e-6;
 const MANY_PLAYER_GAP: f64 = 0.01;
 /// The most places that a board may have to be solved for two, three and four players.
-const MAX_PLACES: [usize; 3] = [400, 64, 30];
+const MAX_PLACES: [usize; 3] = [400, 50, 30];
+/// For two players, a board with fewer places is solved too quickly to be worth a file.
+const STORED_FROM_PLACES: usize = 50;
 /// Starting places whose values differ by less than this are equally good.
 const TIE: f64 = 1e-9;
 
 /// What a solver finds, by state.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Strategies {
     /// The owner's mix and the rival's.
     mixes: Vec<[Mix; 2]>,
@@ -71,8 +76,16 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn solve(board: &Arc<Board>, players: usize, direction: Direction) -> Result<Self, Error> {
-        let (places, limit) = (board.size(), MAX_PLACES[players - 2]);
+    /// Solves a game. One that takes long is kept in the folder `tables`, or read from there.
+    pub fn new(
+        board: &Arc<Board>,
+        players: usize,
+        direction: Direction,
+        tables: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let places = board.size();
+        let limit = MAX_PLACES.get(players.wrapping_sub(2));
+        let &limit = limit.ok_or(Error::Players(players))?;
         if places > limit {
             return Err(Error::TooLarge {
                 places,
@@ -80,18 +93,34 @@ impl Solution {
                 limit,
             });
         }
-        let graph = Graph::new(board, players, direction);
-        let strategies = match players {
-            2 => zero_sum::solve(&graph),
-            _ => general_sum::solve(&graph),
+        let graph = OnceLock::new();
+        let solve = || {
+            let graph = graph.get_or_init(|| Graph::new(board, players, direction));
+            match players {
+                2 => zero_sum::solve(graph),
+                _ => general_sum::solve(graph),
+            }
+        };
+        let strategies = match tables.filter(|_| players > 2 || places >= STORED_FROM_PLACES) {
+            Some(tables) => Slot::new(tables, board, players, direction).load_or(solve),
+            None => solve(),
         };
         Ok(Self {
             board: Arc::clone(board),
             players,
             direction,
             strategies,
-            graph: graph.into(),
+            graph,
         })
+    }
+
+    pub fn board(&self) -> &Arc<Board> {
+        &self.board
+    }
+
+    /// The position before anyone has chosen a place.
+    pub fn start(&self) -> Position {
+        Position::start(self.players, self.direction)
     }
 
     pub fn is_for(&self, board: &Arc<Board>, players: usize, direction: Direction) -> bool {
@@ -104,23 +133,20 @@ impl Solution {
     }
 
     pub fn is_certified(&self) -> bool {
-        self.gap()
-            <= if self.players == 2 {
-                TWO_PLAYER_GAP
-            } else {
-                MANY_PLAYER_GAP
-            }
+        let target = match self.players {
+            2 => TWO_PLAYER_GAP,
+            _ => MANY_PLAYER_GAP,
+        };
+        self.gap() <= target
     }
 
     /// Each seat's expected score.
     pub fn values(&self, position: &Position) -> BySeat<f64> {
         if position.is_placing() {
             let best = self.best_placings(position);
-            let mean = |seat| {
-                best.iter()
-                    .map(|(_, values): &(_, BySeat<f64>)| values[seat])
-                    .sum::<f64>()
-                    / best.len() as f64
+            let mean = |seat: usize| {
+                let total: f64 = best.iter().map(|(_, values)| values[seat]).sum();
+                total / best.len() as f64
             };
             return (0..self.players).map(mean).collect();
         }

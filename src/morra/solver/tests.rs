@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
@@ -8,7 +10,7 @@ use crate::morra::tests::{board, vectors};
 
 fn assert_values_match(board_name: &str, file: &str) {
     let board = board(board_name);
-    let solutions = Direction::BOTH.map(|way| Solution::solve(&board, 2, way).unwrap());
+    let solutions = Direction::BOTH.map(|way| Solution::new(&board, 2, way, None).unwrap());
     assert!(solutions.iter().all(Solution::is_certified));
     for [fen, expected] in vectors(file) {
         let position = notation::position(&board, &fen).unwrap();
@@ -47,4 +49,118 @@ fn wild_board(seed: u64) -> Arc<Board> {
         board.set_spot(place, target.filter(|_| rng.random_bool(density)));
     }
     Arc::new(board)
+}
+
+/// The most that `seat` gains by its best reply from any position, by plain value
+/// iteration on the rules themselves. Starting from the strategies' own values, each sweep allows
+/// one more round of deviation, so the result never overstates the gain.
+fn gain_by_the_rules(solution: &Solution, seat: usize, sweeps: usize) -> f64 {
+    let board = solution.board();
+    let mut positions = vec![solution.start()];
+    for _ in 0..solution.players {
+        let extended = |position: &Position| {
+            board
+                .places()
+                .map(|place| position.after_placing(place))
+                .collect::<Vec<_>>()
+        };
+        positions = positions.iter().flat_map(extended).collect();
+    }
+    let with_each_owner = |position: Position| {
+        (0..solution.players).map(move |owner| Position {
+            owner,
+            ..position.clone()
+        })
+    };
+    let positions: Vec<Position> = positions.into_iter().flat_map(with_each_owner).collect();
+    let mut table: HashMap<Position, f64> = HashMap::new();
+    for position in std::iter::repeat_n(&positions, sweeps).flatten() {
+        let by_sum = std::array::from_fn(|sum| {
+            let after = Position {
+                rounds: 0,
+                ..position.after_round(board, sum as u8).0
+            };
+            table
+                .get(&after)
+                .copied()
+                .unwrap_or_else(|| solution.values(&after)[seat])
+        });
+        let mixes = [position.owner, position.rival()].map(|seat| solution.mix(position, seat));
+        let worth = match position.role(seat) {
+            role @ (0 | 1) => greatest(hand_values(&by_sum, &mixes[1 - role])),
+            _ => linear::dot(&by_sum, &matrix::sum_odds(&mixes)),
+        };
+        table.insert(position.clone(), worth);
+    }
+    greatest(
+        table
+            .iter()
+            .map(|(position, best)| best - solution.values(position)[seat]),
+    )
+}
+
+#[test]
+fn wild_boards_are_certified_for_two() {
+    for seed in 0..100 {
+        let solution = Solution::new(&wild_board(seed), 2, Direction::Clockwise, None).unwrap();
+        assert!(solution.is_certified(), "seed {seed}: {}", solution.gap());
+    }
+}
+
+#[test]
+fn the_gap_for_three_is_small_and_is_what_a_best_reply_gains() {
+    let solution = Solution::new(&board("small"), 3, Direction::Anticlockwise, None).unwrap();
+    assert!(solution.is_certified(), "{}", solution.gap());
+    let gain = gain_by_the_rules(&solution, 1, 30);
+    assert!(
+        (0.8 * solution.gap()..=solution.gap()).contains(&gain),
+        "{gain}, {}",
+        solution.gap()
+    );
+}
+
+#[test]
+fn four_players_share_endless_play() {
+    let trap = board("trap");
+    let solution = Solution::new(&trap, 4, Direction::Clockwise, None).unwrap();
+    assert!(solution.is_certified(), "{}", solution.gap());
+    assert!(gain_by_the_rules(&solution, 3, 10) <= solution.gap());
+    let stuck = notation::position(&trap, "b1,b2,b1,b1 3 cw 0").unwrap();
+    assert_eq!(solution.values(&stuck).as_slice(), [0.25; 4]);
+    assert!(solution.measures().endless > 0.0);
+}
+
+#[test]
+fn the_certificate_sees_through_a_strategy_that_waits_for_ever() {
+    // Whoever shows 0 on this board never arrives, and whoever shows 1 against 0 wins at once.
+    let board = Board::parse("rings = [9]\nspots.a2 = 'centre'").unwrap();
+    let graph = Graph::new(&board, 2, Direction::Clockwise);
+    let waiting = vec![[[1.0, 0.0, 0.0, 0.0]; 2]; graph.next.len()];
+    let ceilings = certificate::best_reply_ceilings(&graph, &waiting, &graph.table(0.5), 1e-8);
+    let position = notation::position(&board, "a1,a5 1 cw 0").unwrap();
+    assert!(ceilings[graph::state_of(&board, &position)][0] > 1.0 - 1e-9);
+}
+
+#[test]
+fn a_board_that_defeats_the_solver_gets_its_true_gap() {
+    // The owner nears a sure win only by taking ever rarer risks, beyond the reach of a double.
+    let board = Board::parse("rings = [7, 2]\nspots = { a3 = 'b1', a7 = 'centre' }").unwrap();
+    let solution = Solution::new(&Arc::new(board), 2, Direction::Clockwise, None).unwrap();
+    assert!(
+        !solution.is_certified() && solution.gap() < 0.01,
+        "{}",
+        solution.gap()
+    );
+    assert!(solution.report().to_string().contains("NOT certified"));
+}
+
+#[test]
+fn measures_match_a_game_that_can_be_worked_out_by_hand() {
+    // In a ring of two the sum's parity is a coin toss, and a push always wins for the other side.
+    let board = Board::parse("rings = [2]\nspots.a2 = 'centre'").unwrap();
+    let solution = Solution::new(&Arc::new(board), 2, Direction::Clockwise, None).unwrap();
+    let measures = solution.measures();
+    assert!((measures.scores[0] - 0.5).abs() < 1e-7, "{measures:?}");
+    assert_eq!((measures.median_rounds, measures.endless), (Some(1), 0.0));
+    assert!((measures.mixed_rounds - 1.0).abs() < 1e-9);
 }

@@ -17,6 +17,8 @@ const DISCOUNTS: [f64; 4] = [1e-10, 1e-12, 1e-14, 1e-6];
 /// Bounds the time spent on one discount.
 const MAX_UPDATES: usize = 100_000_000;
 const MAX_SWEEPS: usize = 5_000;
+/// The side that is behind plays no hand rarer than this.
+const VERY_RARE: f64 = 1e-7;
 /// The first margin that the certificate tries.
 const MARGIN: f64 = 1e-8;
 
@@ -68,7 +70,7 @@ impl<'a> Search<'a> {
             }
         };
         anderson::settle(&mut self.edges, tolerance, limit, |edges| {
-            sweep(edges, &graph.core)
+            sweep(edges, &graph.core);
         });
         sweep(&mut self.edges, &graph.fringe);
     }
@@ -80,7 +82,7 @@ impl<'a> Search<'a> {
         let values: Vec<_> = self
             .edges
             .iter()
-            .map(|edge| [0.5 + edge, 0.5 - edge, 0.0, 0.0])
+            .map(|edge| [0.5 + edge, 0.5 - edge, 0.0, 0.0].map(|score| score.clamp(0.0, 1.0)))
             .collect();
         let ceilings = certificate::best_reply_ceilings(self.graph, &mixes, &values, MARGIN);
         // One side's ceiling is the other's floor, so the true value lies between the two.
@@ -96,7 +98,7 @@ impl<'a> Search<'a> {
     fn patient_mixes(&self, state: usize) -> [Mix; 2] {
         let mut mixes = self.mixes[state];
         let behind = usize::from(self.edges[state] > 0.0);
-        mixes[behind] = without_below(mixes[behind], 1e-7);
+        mixes[behind] = without_below(mixes[behind], VERY_RARE);
         mixes
     }
 }

@@ -1,0 +1,84 @@
+//! Teaching, and the adaptive style.
+
+use crate::harness::{Engine, field, snapshot, transcript};
+use crate::morra_games::{SMALL_BOARD, engine_at};
+
+/// Here only a sum of 2 reaches the centre.
+const CHANCE: &str = "fen morra b1,a4 1 cw 0";
+
+/// Plays one round in which the other seat shows 0, and gives the engine's hand and its lesson.
+fn round_against_zero(engine: &mut Engine) -> (String, Vec<String>) {
+    let mut lesson = engine.ask(format!("ucinewgame\nposition {CHANCE}\ngo seat 1"));
+    lesson.retain(|line| line.starts_with("info string"));
+    let hand = field(&engine.ask("reveal 0")[0], "revealed")
+        .unwrap()
+        .to_owned();
+    (hand, lesson)
+}
+
+fn wins_in_a_row(engine: &mut Engine, rounds: usize) -> bool {
+    (0..rounds).all(|_| round_against_zero(engine).0 == "2")
+}
+
+#[test]
+fn a_hand_comes_with_a_lesson() {
+    snapshot!(transcript(&format!(
+        "
+        {SMALL_BOARD}
+        position {CHANCE}
+        go seat 1
+        go seat 2
+        "
+    )));
+}
+
+#[test]
+fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_best_play() {
+    let mut engine = engine_at("startpos");
+    let mut numbers = |moves: &str, subject: &str| -> Vec<f64> {
+        engine.tell(&format!("position {CHANCE} moves {moves}"));
+        engine
+            .query(subject)
+            .split(' ')
+            .map(|number| number.parse().unwrap())
+            .collect()
+    };
+    let (value, rival) = (numbers("", "value")[0], numbers("", "strategy 2"));
+    let mut worth = |own| -> f64 {
+        (0..4)
+            .map(|hand| rival[hand] * numbers(&format!("{own}+{hand}"), "value")[0])
+            .sum()
+    };
+    let costs = [0, 1, 2, 3].map(|own| value - worth(own));
+    for (own, expected) in costs.into_iter().enumerate() {
+        engine.tell(&format!("position {CHANCE} moves {own}+0"));
+        let state: serde_json::Value = serde_json::from_str(&engine.query("state")).unwrap();
+        let cost = state["round"]["hands"][0]["cost"].as_f64().unwrap();
+        assert!((cost - expected).abs() < 1e-6, "{own}: {cost}, {expected}");
+    }
+    assert!(costs.iter().any(|&cost| cost > 1e-3), "{costs:?}");
+}
+
+#[test]
+fn adaptive_reads_each_opponent_and_never_shows_its_mix() {
+    let mut engine = engine_at("startpos");
+    engine.tell("setoption name Seed value 1");
+    let (_, lesson) = round_against_zero(&mut engine);
+    engine.tell("setoption name Style value adaptive\nsetoption name UCI_Opponent value Holmes");
+    for _ in 0..10 {
+        assert_eq!(round_against_zero(&mut engine).1, lesson);
+    }
+    assert!(wins_in_a_row(&mut engine, 20));
+
+    let hands_of_strangers = (0..20).map(|stranger| {
+        engine.tell(&format!(
+            "setoption name UCI_Opponent value Irregular {stranger}"
+        ));
+        round_against_zero(&mut engine).0
+    });
+    assert!(hands_of_strangers.filter(|hand| hand == "2").count() < 15);
+    engine.tell("setoption name UCI_Opponent value Holmes");
+    assert!(wins_in_a_row(&mut engine, 20));
+    engine.tell("setoption name Style value equilibrium");
+    assert!(!wins_in_a_row(&mut engine, 20));
+}
