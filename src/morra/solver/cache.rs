@@ -55,6 +55,7 @@ impl Slot {
         self.load().unwrap_or_else(|cause| {
             log::info!("{}: {cause}; solving", self.path.display());
             let strategies = solve();
+            debug_assert!(is_plausible(&strategies), "it could not be read back");
             if let Err(cause) =
                 storage::write_whole(&self.path, |file| self.write(file, &strategies))
             {

@@ -40,6 +40,21 @@ pub fn completed(graph: &Graph, floor: &Scores) -> Scores {
     scores
 }
 
+/// Never negative, even by rounding, or a seat with no chance would get less than 0.
 fn unassigned(floor: &Scores) -> f64 {
-    1.0 - floor.iter().sum::<f64>()
+    (1.0 - floor.iter().sum::<f64>()).max(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::morra::Direction;
+    use crate::morra::tests::board;
+
+    #[test]
+    fn rounding_never_makes_a_score_negative() {
+        let graph = Graph::new(&board("trap"), 3, Direction::Clockwise);
+        let scores = completed(&graph, &[0.5, 0.5 + f64::EPSILON, 0.0, 0.0]);
+        assert!(scores.iter().all(|&score| score >= 0.0), "{scores:?}");
+    }
 }
