@@ -3,7 +3,10 @@
 //! Hot code is generic over [`Cpu`] and marked `#[inline(always)]`, so that [`tuned`] compiles
 //! it with that processor's instructions.
 
-/// Proof that an instruction set is there, and the bit operations that differ by it.
+/// As many numbers as one vector instruction takes.
+pub type Lanes = [f32; 8];
+
+/// Proof that an instruction set is there, and the operations that differ by it.
 pub trait Cpu: Copy + Send + Sync {
     /// Runs `code`, compiled for this instruction set as far as it is inlined.
     fn run<R>(self, code: impl FnOnce() -> R) -> R;
@@ -13,6 +16,9 @@ pub trait Cpu: Copy + Send + Sync {
 
     /// The low bits of `word`, spread over the bits of `mask`.
     fn deposit(self, word: u64, mask: u64) -> u64;
+
+    /// `sum + terms * scale` in each lane, rounded after each of the two steps.
+    fn add_scaled(self, sum: Lanes, terms: &Lanes, scale: f32) -> Lanes;
 
     /// Starts to bring `place` into the cache.
     fn prefetch<T>(self, place: &T);
@@ -64,6 +70,11 @@ impl Cpu for Portable {
     }
 
     #[inline]
+    fn add_scaled(self, sum: Lanes, terms: &Lanes, scale: f32) -> Lanes {
+        std::array::from_fn(|lane| sum[lane] + terms[lane] * scale)
+    }
+
+    #[inline]
     fn prefetch<T>(self, _: &T) {}
 }
 
@@ -102,9 +113,12 @@ impl Portable {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::x86_64::{__cpuid, _MM_HINT_T0, _mm_prefetch, _pdep_u64, _pext_u64};
+    use std::arch::x86_64::{
+        __cpuid, _MM_HINT_T0, _mm_prefetch, _mm256_add_ps, _mm256_mul_ps, _mm256_set1_ps,
+        _pdep_u64, _pext_u64,
+    };
 
-    use super::Cpu;
+    use super::{Cpu, Lanes};
 
     /// AVX2 with the bit manipulation sets. Only [`Self::detect`] makes one.
     #[derive(Clone, Copy, Debug)]
@@ -113,7 +127,6 @@ mod x86 {
     impl Avx2 {
         pub fn detect() -> Option<Self> {
             let present = is_x86_feature_detected!("avx2")
-                && is_x86_feature_detected!("fma")
                 && is_x86_feature_detected!("bmi1")
                 && is_x86_feature_detected!("bmi2")
                 && is_x86_feature_detected!("lzcnt")
@@ -138,7 +151,7 @@ mod x86 {
     impl Cpu for Avx2 {
         #[inline]
         fn run<R>(self, code: impl FnOnce() -> R) -> R {
-            #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
             fn compiled<R>(code: impl FnOnce() -> R) -> R {
                 code()
             }
@@ -156,6 +169,15 @@ mod x86 {
         fn deposit(self, word: u64, mask: u64) -> u64 {
             // SAFETY: `self` exists only where BMI2 was detected.
             unsafe { _pdep_u64(word, mask) }
+        }
+
+        #[inline(always)]
+        fn add_scaled(self, sum: Lanes, terms: &Lanes, scale: f32) -> Lanes {
+            let (sum, terms) = (bytemuck::cast(sum), bytemuck::cast(*terms));
+            // SAFETY: `self` exists only where AVX2 was detected.
+            bytemuck::cast(unsafe {
+                _mm256_add_ps(sum, _mm256_mul_ps(terms, _mm256_set1_ps(scale)))
+            })
         }
 
         #[inline(always)]

@@ -185,10 +185,10 @@ fn networks_are_symmetric_and_the_same_on_every_processor() {
         let mut position = Position::start(variant);
         for _ in 0..2000 {
             let layout = position.layout;
-            let portable = tuned!(Portable, network.predict(variant, layout));
+            let portable = tuned!(Portable, network.predict(Portable, variant, layout));
             for symmetry in 0..16 {
                 let image = variant.board.layout_image(symmetry, layout);
-                let best = with_best_cpu!(|cpu| tuned!(cpu, network.predict(variant, image)));
+                let best = with_best_cpu!(|cpu| tuned!(cpu, network.predict(cpu, variant, image)));
                 assert_eq!(best.to_bits(), portable.to_bits(), "{position}");
             }
             position = position

@@ -69,10 +69,7 @@ impl Patterns {
             mover_hand,
             other_hand,
         } = layout;
-        let code =
-            |mover: usize, other: usize| usize::from(self.ternary[mover] + 2 * self.ternary[other]);
-        let at_ring = |index| code(ring(mover, index), ring(other, index));
-        let at_step = |step| code(window(mover, step), window(other, step));
+        let at_ring = |index| self.code(ring(mover, index), ring(other, index));
         let counts = |kind: usize, first: u32, second: u32| {
             (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16
         };
@@ -86,14 +83,14 @@ impl Patterns {
             self.base_ring[at_ring(0)],
             self.other_rings[at_ring(1)],
             self.other_rings[at_ring(2)],
-            self.sides[at_step(0)],
-            self.corners[at_step(1)],
-            self.sides[at_step(2)],
-            self.corners[at_step(3)],
-            self.sides[at_step(4)],
-            self.corners[at_step(5)],
-            self.sides[at_step(6)],
-            self.corners[at_step(7)],
+            self.sides[self.window_code(layout, 0)],
+            self.corners[self.window_code(layout, 1)],
+            self.sides[self.window_code(layout, 2)],
+            self.corners[self.window_code(layout, 3)],
+            self.sides[self.window_code(layout, 4)],
+            self.corners[self.window_code(layout, 5)],
+            self.sides[self.window_code(layout, 6)],
+            self.corners[self.window_code(layout, 7)],
             counts(0, mover.count_ones(), other.count_ones()),
             counts(1, mover_hand.into(), other_hand.into()),
             counts(2, slides(mover), slides(other)),
@@ -113,6 +110,19 @@ impl Patterns {
             rows,
             head: (phase * LEADS + lead) * 2 + usize::from(are_few),
         }
+    }
+
+    #[inline(always)]
+    fn code(&self, mover: usize, other: usize) -> usize {
+        usize::from(self.ternary[mover] + 2 * self.ternary[other])
+    }
+
+    #[inline(always)]
+    fn window_code(&self, layout: Layout, first_step: u32) -> usize {
+        self.code(
+            window(layout.mover, first_step),
+            window(layout.other, first_step),
+        )
     }
 }
 

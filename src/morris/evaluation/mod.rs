@@ -8,6 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use self::features::Patterns;
 use self::network::Network;
+use super::cpu::Cpu;
 use super::layout::Layout;
 use super::variant::Variant;
 
@@ -46,10 +47,10 @@ impl Evaluation {
     }
 
     #[inline(always)]
-    pub fn score(self, variant: Variant, layout: Layout) -> i32 {
+    pub fn score(self, cpu: impl Cpu, variant: Variant, layout: Layout) -> i32 {
         match self {
             Self::Plain => plain::evaluate(variant, layout),
-            Self::Learned(network) => (network.predict(variant, layout) * SURE_WIN) as i32,
+            Self::Learned(network) => (network.predict(cpu, variant, layout) * SURE_WIN) as i32,
         }
     }
 }

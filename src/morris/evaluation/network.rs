@@ -7,6 +7,7 @@ use std::io;
 use bytemuck::{Pod, Zeroable};
 
 use super::features::{HEADS, Patterns};
+use crate::morris::cpu::Cpu;
 use crate::morris::layout::Layout;
 use crate::morris::variant::Variant;
 
@@ -33,7 +34,7 @@ pub struct Head {
 impl Head {
     /// The hidden layer's activations, and the output.
     #[inline(always)]
-    pub fn forward(&self, inputs: &[f32; WIDTH]) -> ([f32; HIDDEN], f32) {
+    pub fn forward(&self, cpu: impl Cpu, inputs: &[f32; WIDTH]) -> ([f32; HIDDEN], f32) {
         // Four running sums, as one would have to wait for each addition.
         let mut sums = [self.biases, [0.0; HIDDEN], [0.0; HIDDEN], [0.0; HIDDEN]];
         for (inputs, weights) in inputs
@@ -43,13 +44,16 @@ impl Head {
             .zip(self.weights.as_chunks::<4>().0)
         {
             for part in 0..4 {
-                add_scaled(&mut sums[part], &weights[part], inputs[part]);
+                add_scaled(cpu, &mut sums[part], &weights[part], inputs[part]);
             }
         }
-        let (mut hidden, mut terms) = ([0.0; HIDDEN], [0.0; HIDDEN]);
+        let [mut hidden, second, mut third, fourth] = sums;
+        add_scaled(cpu, &mut hidden, &second, 1.0);
+        add_scaled(cpu, &mut third, &fourth, 1.0);
+        add_scaled(cpu, &mut hidden, &third, 1.0);
+        let mut terms = [0.0; HIDDEN];
         for lane in 0..HIDDEN {
-            hidden[lane] =
-                rectify((sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane]));
+            hidden[lane] = rectify(hidden[lane]);
             terms[lane] = hidden[lane] * self.output_weights[lane];
         }
         (hidden, total(terms) + self.output_bias)
@@ -62,9 +66,9 @@ pub fn rectify(value: f32) -> f32 {
 }
 
 #[inline(always)]
-pub fn add_scaled<const N: usize>(sum: &mut [f32; N], terms: &[f32; N], scale: f32) {
-    for lane in 0..N {
-        sum[lane] += terms[lane] * scale;
+pub fn add_scaled<const N: usize>(cpu: impl Cpu, sum: &mut [f32; N], terms: &[f32; N], scale: f32) {
+    for (sum, terms) in sum.as_chunks_mut().0.iter_mut().zip(terms.as_chunks().0) {
+        *sum = cpu.add_scaled(*sum, terms, scale);
     }
 }
 
@@ -90,7 +94,7 @@ pub struct Network {
 impl Network {
     /// About 1 for a won layout, 0 for a drawn one and -1 for a lost one.
     #[inline(always)]
-    pub fn predict(&self, variant: Variant, layout: Layout) -> f32 {
+    pub fn predict(&self, cpu: impl Cpu, variant: Variant, layout: Layout) -> f32 {
         let features = self.patterns.features(variant, layout);
         let mut sums = [0_i16; WIDTH];
         for row in features.rows {
@@ -102,7 +106,7 @@ impl Network {
         for (input, sum) in inputs.iter_mut().zip(sums) {
             *input = f32::from(sum.max(0)) * WEIGHT_UNIT;
         }
-        self.heads[features.head].forward(&inputs).1
+        self.heads[features.head].forward(cpu, &inputs).1
     }
 
     /// The magic and version, then one zstd frame of the rows and the heads, little-endian.

@@ -1,5 +1,6 @@
 //! Alpha-beta search by iterative deepening.
 
+mod claims;
 mod limits;
 mod ordering;
 mod path;
@@ -20,6 +21,7 @@ pub use score::Score;
 pub use timer::Timer;
 pub use transpositions::Transpositions;
 
+use self::claims::Claims;
 use self::path::Path;
 use self::score::mate_distance;
 use self::worker::{Node, Shared, Worker};
@@ -63,6 +65,7 @@ impl Search<'_> {
             tables: self.tables,
             node_limit: self.limits.nodes.unwrap_or(u64::MAX),
             is_exhaustive: self.limits.mate_plies.is_some(),
+            claims: (self.threads > 1).then(Claims::new),
             nodes: AtomicU64::new(0),
             is_finished: AtomicBool::new(false),
         };

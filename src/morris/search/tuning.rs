@@ -12,13 +12,16 @@ pub struct Tuning {
     pub capture_plies: i32,
     /// With less depth left, a search is quicker than a look into the tables.
     pub look_up_depth: i32,
+    /// With this much depth left, threads share out the moves of a node.
+    pub sharing_depth: i32,
 }
 
 pub const TUNING: Tuning = Tuning {
     aspiration: 16,
-    futility_depth: 3,
-    futility_margin: 70,
+    futility_depth: 6,
+    futility_margin: 40,
     reduction: 0.5,
-    capture_plies: 4,
+    capture_plies: 2,
     look_up_depth: 3,
+    sharing_depth: 4,
 };

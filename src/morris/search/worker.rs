@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use arrayvec::ArrayVec;
 
+use super::claims::{Agenda, Claims};
 use super::ordering::{History, Picker};
 use super::path::Path;
 use super::score::{
@@ -36,6 +37,8 @@ pub struct Shared<'a> {
     pub node_limit: u64,
     /// Nothing is pruned or reduced, so that no forced win within the depth is missed.
     pub is_exhaustive: bool,
+    /// None for a lone thread.
+    pub claims: Option<Claims>,
     pub nodes: AtomicU64,
     pub is_finished: AtomicBool,
 }
@@ -181,7 +184,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
     fn guess(&self, node: Node) -> i32 {
         self.shared
             .evaluation
-            .score(self.shared.variant, node.layout)
+            .score(self.cpu, self.shared.variant, node.layout)
             .clamp(-GREATEST_GUESS, GREATEST_GUESS)
     }
 
@@ -236,7 +239,11 @@ impl<'a, C: Cpu> Worker<'a, C> {
                 return Ok(score);
             }
         }
-        let guess = entry.map_or_else(|| self.guess(node), |entry| entry.guess);
+        // A closure here would not be compiled for the chosen processor.
+        let guess = match entry {
+            Some(entry) => entry.guess,
+            None => self.guess(node),
+        };
         let known = self.look_up(node, depth);
         if let Some(score) = known {
             // Reading a file takes as long as many nodes.
@@ -335,13 +342,19 @@ impl<'a, C: Cpu> Worker<'a, C> {
     ) -> Result<(i32, Option<Move>), Stopped> {
         let (mut best_score, mut best) = (-INFINITE, None);
         let mut failures = ArrayVec::<Move, 32>::new();
-        let mut picker = Picker::new(node.layout, hint);
-        while let Some(played) = picker.next(self.shared.variant, &self.history, node.ply) {
+        let claims = self
+            .shared
+            .claims
+            .as_ref()
+            .filter(|_| depth >= TUNING.sharing_depth);
+        let mut agenda = Agenda::new(node, hint, claims);
+        while let Some(task) = agenda.next(self.shared.variant, &self.history, node) {
+            let (played, earlier) = (task.played, task.earlier);
             let child = node.after(played);
             if depth > 1 {
                 self.shared.table.prefetch(self.cpu, child.layout);
             }
-            let reduction = (!failures.is_empty()).then(|| self.reduction(depth, failures.len()));
+            let reduction = (earlier > 0).then(|| self.reduction(depth, earlier));
             let score = self.try_move(child, depth - 1, reduction, alpha, beta)?;
             best_score = best_score.max(score);
             if score >= beta {

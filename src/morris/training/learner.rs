@@ -57,6 +57,7 @@ impl Learner {
         tuned!(cpu, {
             for sample in samples {
                 self.step(
+                    cpu,
                     patterns.features(variant, sample.layout),
                     sample.target,
                     pace,
@@ -66,15 +67,16 @@ impl Learner {
     }
 
     #[inline(always)]
-    fn step(&mut self, features: Features, target: f32, pace: f32) {
+    fn step(&mut self, cpu: impl Cpu, features: Features, target: f32, pace: f32) {
         let mut inputs = [0.0; WIDTH];
         for row in features.rows {
-            add_scaled(&mut inputs, &self.rows[usize::from(row)], 1.0);
+            add_scaled(cpu, &mut inputs, &self.rows[usize::from(row)], 1.0);
         }
         for input in &mut inputs {
             *input = rectify(*input);
         }
         let gradient = step_head(
+            cpu,
             &mut self.heads[features.head],
             &inputs,
             target,
@@ -88,7 +90,7 @@ impl Learner {
         for row in features.rows.map(usize::from) {
             self.mean_squares[row] += FORGETTING * (mean_square - self.mean_squares[row]);
             let rate = pace * ROW_RATE / (self.mean_squares[row] + 1e-6).sqrt();
-            add_scaled(&mut self.rows[row], &gradient, -rate);
+            add_scaled(cpu, &mut self.rows[row], &gradient, -rate);
             self.rows[row]
                 .iter_mut()
                 .for_each(|weight| *weight = weight.clamp(-GREATEST_WEIGHT, GREATEST_WEIGHT));
@@ -98,8 +100,14 @@ impl Learner {
 
 /// Lowers the squared error through a head, and returns the gradient at the sums before it.
 #[inline(always)]
-fn step_head(head: &mut Head, inputs: &[f32; WIDTH], target: f32, rate: f32) -> [f32; WIDTH] {
-    let (hidden, output) = head.forward(inputs);
+fn step_head(
+    cpu: impl Cpu,
+    head: &mut Head,
+    inputs: &[f32; WIDTH],
+    target: f32,
+    rate: f32,
+) -> [f32; WIDTH] {
+    let (hidden, output) = head.forward(cpu, inputs);
     let error = (output - target).clamp(-1.0, 1.0);
     let mut at_hidden = [0.0; HIDDEN];
     for lane in 0..HIDDEN {
@@ -109,9 +117,9 @@ fn step_head(head: &mut Head, inputs: &[f32; WIDTH], target: f32, rate: f32) -> 
             0.0
         };
     }
-    add_scaled(&mut head.output_weights, &hidden, -rate * error);
+    add_scaled(cpu, &mut head.output_weights, &hidden, -rate * error);
     head.output_bias -= rate * error;
-    add_scaled(&mut head.biases, &at_hidden, -rate);
+    add_scaled(cpu, &mut head.biases, &at_hidden, -rate);
     let mut at_inputs = [0.0; WIDTH];
     for ((slope, weights), &input) in at_inputs.iter_mut().zip(&mut head.weights).zip(inputs) {
         let mut terms = at_hidden;
@@ -120,7 +128,7 @@ fn step_head(head: &mut Head, inputs: &[f32; WIDTH], target: f32, rate: f32) -> 
             .zip(&*weights)
             .for_each(|(term, weight)| *term *= weight);
         *slope = if input > 0.0 { total(terms) } else { 0.0 };
-        add_scaled(weights, &at_hidden, -rate * input);
+        add_scaled(cpu, weights, &at_hidden, -rate * input);
     }
     at_inputs
 }

@@ -81,7 +81,7 @@ fn train_on(
         let checked = &new[..new.len().min(4000)];
         let squares: f32 = checked
             .iter()
-            .map(|sample| (network.predict(variant, sample.layout) - sample.target).powi(2))
+            .map(|sample| (network.predict(cpu, variant, sample.layout) - sample.target).powi(2))
             .sum();
         let error = (squares / checked.len().max(1) as f32).sqrt();
         report(Round {

@@ -124,7 +124,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
             Some((Verdict::Loss, _)) => -FINAL,
             None => self
                 .network
-                .predict(self.variant, layout)
+                .predict(self.cpu, self.variant, layout)
                 .clamp(-FINAL, FINAL),
         }
     }
