@@ -18,7 +18,7 @@ use super::variant::Variant;
 const ENDING_MEN: u8 = 4;
 const MEN_NEAR_ENDINGS: u32 = 11;
 /// How much of the smallest files is checked whole when they are opened.
-const BYTES_CHECKED_AT_ONCE: u64 = 16 << 20;
+const BYTES_CHECKED_AT_ONCE: u64 = 4 << 20;
 
 /// Answers with exact values or not at all. Clones share what is known, and any thread may ask.
 #[derive(Clone, Debug, Default)]

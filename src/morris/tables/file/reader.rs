@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -13,6 +14,9 @@ use zstd::bulk::Decompressor;
 use super::header::{self, BlockChecksums, Header, Identity};
 use super::{Defect, PAGE_POSITIONS, PAGE_WORDS, Part};
 use crate::morris::tables::index::Shape;
+
+/// Many blocks are only a few bytes long, so a check reads them in runs.
+const BLOCKS_IN_A_READ: usize = 256;
 
 #[derive(Debug)]
 enum Source {
@@ -126,8 +130,12 @@ impl TableFile {
 
     /// Checks every block's checksum.
     pub fn check(&self) -> Result<(), Defect> {
-        let checked = (0..self.pages() * self.parts.len())
-            .try_for_each(|number| self.frame(number).map(drop));
+        let blocks = self.pages() * self.parts.len();
+        let mut runs = (0..blocks).step_by(BLOCKS_IN_A_READ);
+        let checked = runs.try_for_each(|first| {
+            self.checked_blocks(first..blocks.min(first + BLOCKS_IN_A_READ))
+                .map(drop)
+        });
         self.close();
         checked
     }
@@ -153,7 +161,8 @@ impl TableFile {
     pub fn read(&self, page: usize, part: Part) -> Result<Vec<u8>, Defect> {
         thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
         let number = self.block_number(page, part);
-        let frame = self.frame(number)?;
+        let block = self.checked_blocks(number..number + 1)?;
+        let frame = &block[..block.len() - size_of::<u32>()];
         let bit_bytes = PAGE_WORDS.min(self.words - page * PAGE_WORDS) * size_of::<u64>();
         let most = if part == Part::Distances {
             PAGE_POSITIONS
@@ -161,26 +170,27 @@ impl TableFile {
             bit_bytes
         };
         let plain: io::Result<_> =
-            DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&frame, most));
+            DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(frame, most));
         plain
             .ok()
             .filter(|plain| part == Part::Distances || plain.len() == bit_bytes)
             .ok_or(Defect::Block(number))
     }
 
-    fn frame(&self, number: usize) -> Result<Vec<u8>, Defect> {
-        let offsets = self.offsets()?;
-        let mut block = self.source.read(
-            offsets[number],
-            (offsets[number + 1] - offsets[number]) as usize,
-        )?;
-        match block.split_last_chunk() {
-            Some((frame, checksum)) if *checksum == self.checksums.of(number, frame) => {
-                block.truncate(frame.len());
-                Ok(block)
+    /// The bytes of a run of blocks whose checksums hold.
+    fn checked_blocks(&self, numbers: Range<usize>) -> Result<Vec<u8>, Defect> {
+        let offsets = &self.offsets()?[numbers.start..=numbers.end];
+        let within = |offset: u64| (offset - offsets[0]) as usize;
+        let bytes = self
+            .source
+            .read(offsets[0], within(offsets[numbers.len()]))?;
+        for (number, ends) in numbers.zip(offsets.windows(2)) {
+            match bytes[within(ends[0])..within(ends[1])].split_last_chunk() {
+                Some((frame, checksum)) if *checksum == self.checksums.of(number, frame) => {}
+                _ => return Err(Defect::Block(number)),
             }
-            _ => Err(Defect::Block(number)),
         }
+        Ok(bytes)
     }
 
     fn offsets(&self) -> Result<&[u64], Defect> {
