@@ -131,17 +131,10 @@ impl<'a, C: Cpu> Retraction<'a, C> {
             for point in ones(arrivals) {
                 let mut after = quiet;
                 if self.mill_points >> point & 1 != 0 {
-                    plane::combine(
-                        &mut self.blend,
-                        quiet,
-                        &self.in_mill[point],
-                        |quiet, mill| quiet & !mill,
-                    );
-                    let closed = closing.iter().zip(&self.in_mill[point]);
-                    self.blend
-                        .iter_mut()
-                        .zip(closed)
-                        .for_each(|(word, (closing, mill))| *word |= closing & mill);
+                    let sources = quiet.iter().zip(closing).zip(&self.in_mill[point]);
+                    for (word, ((quiet, closing), mill)) in self.blend.iter_mut().zip(sources) {
+                        *word = quiet & !mill | closing & mill;
+                    }
                     after = &self.blend;
                 }
                 if self.gait == Gait::Placing {
