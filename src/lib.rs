@@ -1,5 +1,6 @@
 //! A headless engine for Morris and Piet Hein's Morra-board.
 
+mod analysis;
 mod cli;
 mod engine;
 mod game;

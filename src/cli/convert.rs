@@ -42,7 +42,7 @@ enum Form {
 impl Convert {
     pub fn run(self) -> Result<(), Problem> {
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let read = for_each_game(&self.file, &self.rules.rules()?, |record| {
+        let read = for_each_game(&self.file, &self.rules.rules()?, |_, record| {
             Ok(match self.to {
                 Form::Pgn => write!(out, "{record}"),
                 Form::Moves => writeln!(out, "{}", record.position_line()),

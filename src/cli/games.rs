@@ -9,7 +9,7 @@ use clap::Args;
 use super::problem::{Problem, remark};
 use crate::game::{Rules, Variant};
 use crate::morra::{Board, Direction, PLAYERS};
-use crate::record::{self, BadRecord, Layout, Record};
+use crate::record::{self, BadRecord, Layout, Place, Record};
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
@@ -87,12 +87,12 @@ impl From<io::Error> for Setback {
 pub fn for_each_game(
     path: &Path,
     rules: &Rules,
-    mut each: impl FnMut(Record) -> Result<(), Setback>,
+    mut each: impl FnMut(Place, Record) -> Result<(), Setback>,
 ) -> Result<(), Problem> {
     let (mut is_empty, mut has_bad_games, mut output_failed) = (true, false, false);
     let take = |reading: record::Reading| {
         is_empty = false;
-        let bad = match reading.map(|(place, record)| (place, each(record))) {
+        let bad = match reading.map(|(place, record)| (place, each(place, record))) {
             Ok((_, Ok(()))) => return Ok(()),
             Ok((_, Err(Setback::Output(error)))) => {
                 output_failed = true;

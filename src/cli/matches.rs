@@ -103,9 +103,9 @@ impl Match {
             } else {
                 ""
             };
-            return Err(Problem::Interrupted(format!(
+            return Err(Problem::Interrupted(Some(format!(
                 "the match was interrupted{advice}"
-            )));
+            ))));
         }
         Ok(())
     }

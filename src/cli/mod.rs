@@ -1,11 +1,14 @@
 //! The command line. Each subcommand has a file: arguments in, text out.
 
+mod analyse;
 mod bench;
 mod board;
+mod completions;
 mod convert;
 mod games;
 mod lab;
 mod matches;
+mod play;
 mod problem;
 mod report;
 mod scoreboard;
@@ -16,14 +19,15 @@ mod verify;
 use std::io::{self, BufWriter};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::protocol::{self, OnError, Verdict};
 
 const EXAMPLES: &str = "\
 With no subcommand, moriarty speaks a UCI-like protocol on stdin and stdout; type 'help' there.
 
-Example:
+Examples:
+  moriarty play
   printf 'position startpos moves d2 d6\\ngo movetime 500\\n' | moriarty";
 
 #[derive(Parser)]
@@ -38,6 +42,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Play(play::Play),
+    Analyse(analyse::Analyse),
     Solve(solve::Solve),
     Verify(verify::Verify),
     Match(Box<matches::Match>),
@@ -46,6 +52,7 @@ enum Command {
     Board(board::Describe),
     Bench(bench::Bench),
     Lab(lab::Lab),
+    Completions(completions::Completions),
 }
 
 /// Does what the process's arguments ask, and gives its exit status.
@@ -58,6 +65,8 @@ pub fn run() -> ExitCode {
     let done = match cli.command {
         None if cli.strict => return speak_protocol(OnError::Quit),
         None => return speak_protocol(OnError::GoOn),
+        Some(Command::Play(command)) => command.run(),
+        Some(Command::Analyse(command)) => command.run(),
         Some(Command::Solve(command)) => command.run(),
         Some(Command::Verify(command)) => command.run(),
         Some(Command::Bench(command)) => command.run(),
@@ -66,8 +75,9 @@ pub fn run() -> ExitCode {
         Some(Command::Report(command)) => command.run(),
         Some(Command::Convert(command)) => command.run(),
         Some(Command::Board(command)) => command.run(),
+        Some(Command::Completions(command)) => command.run(Cli::command()),
     };
-    done.map_or_else(|problem| problem.report(), |()| ExitCode::SUCCESS)
+    done.map_or_else(|problem| problem.report().into(), |()| ExitCode::SUCCESS)
 }
 
 fn speak_protocol(on_error: OnError) -> ExitCode {

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
+use crate::engine::{self, Engine};
 use crate::record::printable;
 
 #[derive(Debug)]
@@ -15,8 +15,8 @@ pub enum Problem {
     Failed(String),
     /// As `Failed`, and the user has been told why.
     Reported,
-    /// By Ctrl-C or a request to end.
-    Interrupted(String),
+    /// By Ctrl-C or a request to end, with a message if work was left undone.
+    Interrupted(Option<String>),
     /// Whoever was reading the output has gone, which is no fault.
     OutputClosed,
 }
@@ -27,18 +27,18 @@ impl Problem {
     }
 
     /// Tells the user, and gives the exit status.
-    pub fn report(&self) -> ExitCode {
+    pub fn report(&self) -> u8 {
         let (status, message) = match self {
             Self::Usage(message) => (2, Some(message)),
             Self::Failed(message) => (1, Some(message)),
             Self::Reported => (1, None),
-            Self::Interrupted(message) => (130, Some(message)),
+            Self::Interrupted(message) => (130, message.as_ref()),
             Self::OutputClosed => (0, None),
         };
         if let Some(message) = message {
             remark(format_args!("error: {message}"));
         }
-        ExitCode::from(status)
+        status
     }
 }
 
@@ -49,6 +49,19 @@ impl From<io::Error> for Problem {
         } else {
             Self::Failed(error.to_string())
         }
+    }
+}
+
+impl From<engine::Error> for Problem {
+    fn from(error: engine::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// Tells of any table file that the engine has had to go on without.
+pub fn warn_of_faults(engine: &Engine) {
+    for fault in engine.take_faults() {
+        remark(format_args!("warning: {fault}"));
     }
 }
 

@@ -44,7 +44,7 @@ impl Report {
         let (mut standings, mut seen) = (Standings::default(), HashSet::new());
         let (mut unfinished, mut copies, mut verdict) = (0, 0, Ok(()));
         for file in &self.files {
-            let read = for_each_game(file, &Rules::default(), |record| {
+            let read = for_each_game(file, &Rules::default(), |_, record| {
                 match Entry::of(&record).map_err(Setback::BadGame)? {
                     None => unfinished += 1,
                     Some(Entry {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::problem::Problem;
+use crate::engine::{BlockingEngine, Setting};
 use crate::storage::default_tables_folder;
 
 #[derive(Args)]
@@ -16,6 +17,18 @@ pub struct TablesArg {
 }
 
 impl TablesArg {
+    /// An engine that reads these tables.
+    pub fn engine(&self) -> Result<BlockingEngine, Problem> {
+        let mut engine = BlockingEngine::new()?;
+        if let Some(folder) = &self.tables {
+            if !folder.is_dir() {
+                return Err(Problem::in_file(folder, "there is no such folder"));
+            }
+            engine.set(Setting::TablePath(Some(folder.clone())))?;
+        }
+        Ok(engine)
+    }
+
     pub fn folder(&self) -> Result<PathBuf, Problem> {
         let folder = self.tables.clone().or_else(default_tables_folder);
         folder

@@ -64,12 +64,18 @@ impl Current {
             None => (self.game_at(&start)?, moves.as_str()),
         };
         game.play_all(unplayed)?;
+        self.set_game(game);
+        self.source = Some((start, moves));
+        Ok(())
+    }
+
+    pub fn set_game(&mut self, game: Game) {
         self.rules.variant = game.variant();
         if let Game::Morra(game) = &game {
             (self.rules.players, self.rules.direction) = (game.players(), game.direction());
+            self.rules.board = game.board().clone();
         }
-        (self.game, self.source) = (Some(game), Some((start, moves)));
-        Ok(())
+        (self.game, self.source) = (Some(game), None);
     }
 
     pub fn undo(&mut self, count: usize) -> Result<(), Error> {

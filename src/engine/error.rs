@@ -10,6 +10,8 @@ use crate::{game, morra, morris};
 pub enum Error {
     #[error("there is no position, as the last one was refused")]
     NoPosition,
+    #[error("the game is over")]
+    GameOver,
     #[error("cannot undo {count} of the {played} moves played")]
     Undo { count: usize, played: usize },
     #[error("'{0}' is for Morris only")]

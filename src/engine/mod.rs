@@ -1,5 +1,6 @@
 //! The engine, typed and textless: its settings, the current game, and searches.
 
+mod blocking;
 mod current;
 mod error;
 mod go;
@@ -12,6 +13,7 @@ mod settings;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use blocking::{BlockingEngine, Thought};
 pub use current::Start;
 pub use error::Error;
 pub use go::{BestMove, Ending, Event, Go, Info, Perft};
@@ -104,6 +106,12 @@ impl Engine {
 
     pub fn game(&self) -> Result<&Game, Error> {
         self.current.game()
+    }
+
+    /// Takes over a game with its history, and its board and seats for the games after it.
+    pub fn set_game(&mut self, game: Game) {
+        self.current.set_game(game);
+        lock(&self.morris).new_game();
     }
 
     pub fn set_position(&mut self, start: Start, moves: String) -> Result<(), Error> {

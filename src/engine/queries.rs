@@ -2,7 +2,7 @@
 
 use super::{Engine, Error};
 use crate::game::{Game, Seat};
-use crate::morris;
+use crate::{morra, morris};
 
 /// What is known of the current position.
 pub enum Value {
@@ -25,6 +25,22 @@ impl Engine {
         match self.current.game()? {
             Game::Morris(_) => Err(Error::MorraOnly("strategy")),
             Game::Morra(game) => Ok(self.morra.strategy(game, seat)?.into()),
+        }
+    }
+
+    /// Best play in this round, and what each sum would lead to.
+    pub fn lesson(&mut self, seat: Seat) -> Result<morra::Lesson, Error> {
+        match self.current.game()? {
+            Game::Morris(_) => Err(Error::MorraOnly("lesson")),
+            Game::Morra(game) => Ok(self.morra.lesson(game, seat)?),
+        }
+    }
+
+    /// What each choice so far has cost.
+    pub fn review(&mut self) -> Result<morra::Review, Error> {
+        match self.current.game()? {
+            Game::Morris(_) => Err(Error::MorraOnly("review")),
+            Game::Morra(game) => Ok(self.morra.review(game)?),
         }
     }
 

@@ -220,6 +220,25 @@ impl Game {
         }
     }
 
+    /// What people call a seat.
+    pub fn seat_name(&self, seat: Seat) -> String {
+        match self {
+            Self::Morris(_) => [morris::Color::White, morris::Color::Black][seat].to_string(),
+            Self::Morra(_) => format!("Seat {}", seat + 1),
+        }
+    }
+
+    /// The board alone, with the last move in square brackets.
+    pub fn diagram(&self) -> Vec<String> {
+        match self {
+            Self::Morris(game) => {
+                let last = game.history().last().map(|&(_, played)| played);
+                game.position().diagram(last)
+            }
+            Self::Morra(game) => game.diagram(),
+        }
+    }
+
     /// The board and the position, for people.
     pub fn drawing(&self) -> Vec<String> {
         match self {

@@ -15,6 +15,17 @@ impl Game {
         lines.push(format!("| {}", self.fen()));
         lines
     }
+
+    /// The board alone, with square brackets wherever the latest round moved a piece to or from.
+    pub fn diagram(&self) -> Vec<String> {
+        let (pieces, journeys) = (&self.position().pieces, self.last_journeys());
+        self.board().rows(|place| match seats_on(place, pieces) {
+            Some(seats) if journeys.iter().any(|j| j.to == place) => format!("[{seats}]"),
+            Some(seats) => format!("({seats})"),
+            None if journeys.iter().any(|j| j.from == place) => "[.]".into(),
+            None => String::new(),
+        })
+    }
 }
 
 impl Board {
@@ -36,41 +47,47 @@ impl Board {
 
     /// Each place, with the target of its spot and the seats of its `pieces` beneath it.
     pub fn drawing(&self, pieces: &[Place]) -> Vec<String> {
-        let mut lines = vec![format!("| board: {}", self.title())];
-        if self.is_built_in() {
-            lines.push(format!("| {}", Self::ADVICE));
-        }
+        let mut lines = vec![format!("board: {}", self.title())];
+        lines.extend(self.is_built_in().then(|| Self::ADVICE.to_owned()));
+        lines.push(String::new());
+        lines.extend(self.rows(|place| {
+            seats_on(place, pieces).map_or(String::new(), |seats| format!("({seats})"))
+        }));
+        lines.push(String::new());
+        let barred = |line: &String| format!("| {line}").trim_end().to_owned();
+        lines.iter().map(barred).collect()
+    }
+
+    fn rows(&self, occupants: impl Fn(Place) -> String) -> Vec<String> {
+        let mut rows = Vec::new();
         let mut draw = |row: &[Place]| {
-            lines.push("|".to_owned());
-            lines.push(cells(row, |place| place.to_string()));
             let spot = |place| self.has(place).then(|| self.spot(place)).flatten();
-            let spots = cells(row, |p| {
-                spot(p).map_or(String::new(), |to| format!(">{to}"))
-            });
-            let seats = cells(row, |place| seats_on(place, pieces));
-            lines.extend([spots, seats].into_iter().filter(|line| line != "|"));
+            let lines = [
+                cells(row, |place| place.to_string()),
+                cells(row, |p| {
+                    spot(p).map_or(String::new(), |to| format!(">{to}"))
+                }),
+                cells(row, &occupants),
+            ];
+            let filled = lines.into_iter().filter(|line| !line.is_empty());
+            rows.push(filled.collect::<Vec<_>>());
         };
         for ring in 0..self.rings().len() as u8 {
             let places: Vec<Place> = self.ring(ring).collect();
             places.chunks(PLACES_IN_A_ROW).for_each(&mut draw);
         }
         draw(&[Place::CENTRE]);
-        lines.push("|".to_owned());
-        lines
+        rows.join(&String::new())
     }
 }
 
 fn cells(row: &[Place], text: impl Fn(Place) -> String) -> String {
     let cells: Vec<String> = row.iter().map(|&p| format!("{:7}", text(p))).collect();
-    format!("| {}", cells.join(" ")).trim_end().to_owned()
+    cells.join(" ").trim_end().to_owned()
 }
 
-fn seats_on(place: Place, pieces: &[Place]) -> String {
+fn seats_on(place: Place, pieces: &[Place]) -> Option<String> {
     let seats = ('1'..).zip(pieces).filter(|&(_, &piece)| piece == place);
     let digits: String = seats.map(|(seat, _)| seat).collect();
-    if digits.is_empty() {
-        digits
-    } else {
-        format!("({digits})")
-    }
+    (!digits.is_empty()).then_some(digits)
 }

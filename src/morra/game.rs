@@ -7,7 +7,7 @@ use super::error::Error;
 use super::notation::{self, Move};
 use super::place::Direction;
 use super::position::{PLAYERS, Position};
-use super::round::{HANDS, Hands};
+use super::round::{HANDS, Hands, Journeys};
 use super::seal::Seal;
 
 /// How a game ended.
@@ -143,6 +143,24 @@ impl Game {
         self.history.iter().map(|step| {
             let begins = matches!(step.played, Move::Round(_) | Move::Seal(_));
             begins.then(|| step.position.rounds.saturating_add(1))
+        })
+    }
+
+    /// Whether a piece still needs its starting place.
+    pub fn is_placing(&self) -> bool {
+        self.position.is_placing()
+    }
+
+    /// The owner of the piece that moves next, and the other seat that shows a hand for it.
+    pub fn round_seats(&self) -> [usize; 2] {
+        [self.position.owner, self.position.rival()]
+    }
+
+    /// How the pieces moved in the latest finished round, if there is one.
+    pub fn last_journeys(&self) -> Journeys {
+        let last = self.rounds().next_back();
+        last.map_or_else(Journeys::new, |(before, hands)| {
+            before.after_round(&self.board, hands.sum()).1
         })
     }
 

@@ -9,6 +9,7 @@ use super::error::Error;
 use super::game::{Game, Stage};
 use super::notation::Move;
 use super::note::{Lesson, Note};
+use super::review::Review;
 use super::round::{HANDS, Hands};
 use super::seal::{Seal, Secret, Vault};
 use super::solver::Solution;
@@ -131,6 +132,17 @@ impl Player {
     pub fn strategy(&mut self, game: &Game, seat: usize) -> Result<[f64; HANDS], Error> {
         check_has_hand(game, seat)?;
         Ok(self.disclosed_solution(game)?.mix(game.position(), seat))
+    }
+
+    /// Best play for `seat` in this round, and what each sum would lead to.
+    pub fn lesson(&mut self, game: &Game, seat: usize) -> Result<Lesson, Error> {
+        check_has_hand(game, seat)?;
+        Ok(Lesson::new(&*self.solution(game)?, game.position(), seat))
+    }
+
+    /// What each choice so far has cost.
+    pub fn review(&mut self, game: &Game) -> Result<Review, Error> {
+        Ok(Review::new(game, &*self.solution(game)?))
     }
 
     /// All that a GUI shows, for `query state`.

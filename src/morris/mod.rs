@@ -51,6 +51,7 @@ pub use oracle::Oracle;
 pub use perft::{MAX_PERFT_DEPTH, perft};
 pub use player::{Choice, Player, Request, Settings};
 pub use position::{Color, Position};
+pub use rules::Reason;
 pub use search::{Clock, Info, Limits, Score, Signals};
 pub use skill::Skill;
 pub use value::Value;

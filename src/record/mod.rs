@@ -20,6 +20,7 @@ mod writer;
 pub use reader::{Layout, Reading, open, read};
 pub use score::{Points, Score};
 pub use setup::tags_of;
+pub use word::plain;
 pub use writer::printable;
 
 use crate::game::Game;
@@ -75,6 +76,12 @@ pub struct BadRecord {
 impl Record {
     pub fn tag(&self, name: &str) -> Option<&str> {
         find_tag(&self.tags, name)
+    }
+
+    /// The name of the player in a seat, if the record gives one.
+    pub fn player(&self, seat: usize) -> Option<&str> {
+        let name = self.tag(SEAT_TAGS[seat])?;
+        Some(name).filter(|name| !["", "?"].contains(name))
     }
 
     /// `None` if the game is unfinished, and an error if the record contradicts itself.

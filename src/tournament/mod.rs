@@ -21,6 +21,7 @@ mod scribe;
 mod stats;
 mod words;
 
+pub use archive::Archive;
 pub use engine::{Log, Venue};
 pub use entrant::Entrant;
 pub use entry::Entry;

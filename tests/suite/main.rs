@@ -1,10 +1,12 @@
 //! Tests that drive the real binary.
 
+mod analysis;
 mod commands;
 mod dialects;
 mod errors;
 mod forfeits;
 mod harness;
+mod help;
 mod input;
 mod matches;
 mod morra_boards;
@@ -12,6 +14,7 @@ mod morra_games;
 mod morra_styles;
 mod morris_games;
 mod order;
+mod play;
 mod records;
 mod searching;
 mod tables;

@@ -32,7 +32,7 @@ impl Critical {
     pub fn run(self) -> Result<(), Problem> {
         let tables = Tables::open(&self.tables.folder()?, Variant::NINE);
         let (mut seen, mut phases) = (HashSet::new(), [Vec::new(), Vec::new()]);
-        for_each_game(&self.file, &Rules::default(), |record| {
+        for_each_game(&self.file, &Rules::default(), |_, record| {
             let Game::Morris(game) = record.game else {
                 return Ok(());
             };

@@ -1,0 +1,65 @@
+//! `moriarty analyse`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, value_parser};
+
+use super::games::{RulesArgs, Setback, for_each_game};
+use super::problem::{Problem, warn_of_faults};
+use super::tables::TablesArg;
+use crate::analysis::Analysis;
+
+const EXAMPLES: &str = "\
+A verdict is exact where tables reach: always in three and six, and in nine after 'moriarty solve nine'.
+Elsewhere it is labelled as search. The game flags apply to records that do not say what they are.
+
+Examples:
+  moriarty analyse game.pgn
+  moriarty analyse playok.txt --to pgn > annotated.pgn
+  echo 'a1 b1 b2 a2 c3' | moriarty analyse - --variant three --to json";
+
+/// Find the moves that changed a game's result; in Morra, what each hand cost
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Analyse {
+    /// Games in any form that convert reads; - for stdin
+    file: PathBuf,
+    /// What to write
+    #[arg(long, value_name = "FORM", default_value = "summary")]
+    to: Form,
+    /// How far to search each move that no table reaches
+    #[arg(long, value_name = "N", default_value_t = 50_000, value_parser = value_parser!(u64).range(1..))]
+    nodes: u64,
+    #[command(flatten)]
+    tables: TablesArg,
+    #[command(flatten)]
+    rules: RulesArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    /// Text for reading
+    Summary,
+    /// The games, with marks, comments and the better lines added
+    Pgn,
+    /// A line a game, with a verdict on every move
+    Json,
+}
+
+impl Analyse {
+    pub fn run(self) -> Result<(), Problem> {
+        let (mut engine, mut out) = (self.tables.engine()?, io::stdout().lock());
+        for_each_game(&self.file, &self.rules.rules()?, |place, record| {
+            let analysis = Analysis::new(&mut engine, place.game, record, self.nodes);
+            warn_of_faults(&engine);
+            let analysis = analysis.map_err(|error| Setback::BadGame(error.to_string()))?;
+            let text = match self.to {
+                Form::Summary => format!("{analysis}\n"),
+                Form::Pgn => analysis.annotated().to_string(),
+                Form::Json => format!("{}\n", analysis.json()),
+            };
+            Ok(out.write_all(text.as_bytes())?)
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! The game that is to be saved, held where an interrupt can reach it.
+
+use std::io;
+use std::path::PathBuf;
+use std::process;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::cli::problem::{Problem, remark};
+use crate::game::{Game, Seat};
+use crate::record::{Record, SEAT_TAGS};
+use crate::tournament::Archive;
+
+#[derive(Clone)]
+pub struct Scoresheet {
+    /// Without a file, nothing is saved.
+    path: Option<PathBuf>,
+    unsaved: Arc<Mutex<Option<Record>>>,
+}
+
+impl Scoresheet {
+    /// Fails now, and not after a game, if the file cannot be written.
+    pub fn new(path: Option<PathBuf>) -> Result<Self, Problem> {
+        if let Some(path) = &path {
+            Archive::open(path)?;
+        }
+        let unsaved = Arc::default();
+        let sheet = Self { path, unsaved };
+        let shared = sheet.clone();
+        // At the prompt Ctrl-C is a key. This is for while the engine thinks, or the terminal closes.
+        ctrlc::set_handler(move || {
+            let problem = shared.save().err().unwrap_or(Problem::Interrupted(None));
+            process::exit(problem.report().into());
+        })
+        .map_err(io::Error::other)?;
+        Ok(sheet)
+    }
+
+    /// Replaces what was noted of this game.
+    pub fn note(&self, game: &Game, person: Seat, engine: &str) {
+        let name = |seat| if seat == person { "You" } else { engine };
+        let date = jiff::Timestamp::now().strftime("%Y.%m.%d").to_string();
+        let players = (0..game.seats()).map(|seat| (SEAT_TAGS[seat], name(seat)));
+        let tags = [("Event", "Moriarty play"), ("Date", &date)]
+            .into_iter()
+            .chain(players);
+        *self.unsaved() = (game.length() > 0).then(|| Record {
+            title: String::new(),
+            tags: tags
+                .map(|(tag, value)| (tag.into(), value.into()))
+                .collect(),
+            game: game.clone(),
+            notes: Vec::new(),
+            ending: None,
+        });
+    }
+
+    /// Adds the game to the file, once.
+    pub fn save(&self) -> Result<(), Problem> {
+        // Locked throughout, so that an interrupt waits for the write.
+        let mut unsaved = self.unsaved();
+        let (Some(path), Some(record)) = (&self.path, unsaved.take()) else {
+            return Ok(());
+        };
+        let pgn = record.to_string();
+        if let Err(error) = Archive::open(path).and_then(|mut file| file.append(&pgn)) {
+            pgn.lines().for_each(remark);
+            return Err(Problem::Failed(format!("{error}; the game is above")));
+        }
+        remark(format_args!("Saved the game in {}", path.display()));
+        Ok(())
+    }
+
+    fn unsaved(&self) -> MutexGuard<'_, Option<Record>> {
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

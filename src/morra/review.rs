@@ -1,0 +1,102 @@
+//! What each choice of a game cost against best play.
+
+use super::game::Game;
+use super::position::Position;
+use super::round::HANDS;
+use super::solver::Solution;
+
+/// A cost below this is within the solver's error.
+const NEGLIGIBLE: f64 = 1e-6;
+
+pub struct Review {
+    /// In the order made; in a round, the owner's is first.
+    pub decisions: Vec<Decision>,
+    /// The most that a best reply gains against the strategies that the costs are measured by.
+    pub gap: f64,
+}
+
+/// One seat's starting place, or its hand in one round.
+pub struct Decision {
+    /// How many of the game's moves had been played once it was known to all.
+    pub moves: usize,
+    /// From 1; `None` for a starting place.
+    pub round: Option<u32>,
+    pub seat: usize,
+    pub choice: String,
+    /// The seat's expected score before it.
+    pub expected: f64,
+    /// The expected score that it gave up.
+    pub cost: f64,
+    /// What best play chooses most often, if this cost anything.
+    pub better: Option<String>,
+}
+
+impl Review {
+    pub(super) fn new(game: &Game, solution: &Solution) -> Self {
+        let (mut game, mut decisions) = (game.clone(), Vec::new());
+        while let Some(token) = game.last_move() {
+            let (moves, after) = (game.length(), game.position().clone());
+            let round = game.rounds().next_back().filter(|_| !game.is_in_a_round());
+            let hands = round.map(|(_, hands)| hands);
+            game.undo();
+            let judge = Judge {
+                solution,
+                before: game.position(),
+                moves,
+            };
+            if let Some(hands) = hands {
+                let [owner, rival] = game.round_seats();
+                decisions.extend([
+                    judge.hand(rival, hands.rival),
+                    judge.hand(owner, hands.owner),
+                ]);
+            } else if game.is_placing() {
+                decisions.push(judge.place(token, &after));
+            }
+        }
+        decisions.reverse();
+        Self {
+            decisions,
+            gap: solution.gap(),
+        }
+    }
+}
+
+struct Judge<'a> {
+    solution: &'a Solution,
+    before: &'a Position,
+    moves: usize,
+}
+
+impl Judge<'_> {
+    fn place(&self, place: String, after: &Position) -> Decision {
+        let seat = self.before.owner;
+        let cost = self.solution.values(self.before)[seat] - self.solution.values(after)[seat];
+        let best = self.solution.best_starts(self.before)[0];
+        self.decision(seat, place, cost, best.to_string())
+    }
+
+    fn hand(&self, seat: usize, balls: u8) -> Decision {
+        let cost = self.solution.cost(self.before, seat, balls);
+        let mix = self.solution.mix(self.before, seat);
+        let likeliest = (0..HANDS).max_by(|&a, &b| mix[a].total_cmp(&mix[b]));
+        let best = likeliest.unwrap_or_default().to_string();
+        Decision {
+            round: Some(self.before.rounds.saturating_add(1)),
+            ..self.decision(seat, balls.to_string(), cost, best)
+        }
+    }
+
+    fn decision(&self, seat: usize, choice: String, cost: f64, best: String) -> Decision {
+        let is_costly = cost > NEGLIGIBLE && best != choice;
+        Decision {
+            moves: self.moves,
+            round: None,
+            seat,
+            choice,
+            expected: self.solution.values(self.before)[seat],
+            cost: if cost > NEGLIGIBLE { cost } else { 0.0 },
+            better: is_costly.then_some(best),
+        }
+    }
+}

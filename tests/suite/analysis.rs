@@ -1,0 +1,163 @@
+//! `analyse`
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::commands::{Folder, Ran, finish};
+use crate::harness::{Engine, snapshot};
+
+/// White throws away the win, Black the draw, and White finishes.
+const THREE: &str =
+    "[Variant \"three\"]\n[White \"A\u{1b}[31m\"]\n1. a1 {corner} b1 2. b2 a2 3. c3";
+const MORRA: &str = "a1 a3 1. 0+0 2. 3+3 3. 2+1";
+const SMALL: &str = "--variant morra --board TESTS/boards/small.toml";
+
+fn analyse(games: &str, flags: &str) -> Ran {
+    let folder = Folder::new();
+    finish(
+        &mut folder.command(&format!("analyse - {flags}")),
+        games.as_bytes(),
+    )
+}
+
+fn json_lines(ran: Ran) -> Vec<Value> {
+    let text = ran.output();
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+fn words(list: &Value) -> Vec<&str> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_solved_game_is_judged_exactly() {
+    let both = analyse(THREE, "").output() + &analyse(THREE, "--to pgn").output();
+    // Which of several equal continuations is shown depends on tuning.
+    let continuation = r"(1\. a1|1\. b2|2\.\.\. c3)( \d\.| [a-c]\d)+";
+    let filters = vec![(continuation, "$1 [...]"), (r"\n\(", " ("), (r"\n\{", " {")];
+    insta::with_settings!({ filters => filters }, { snapshot!(both) });
+}
+
+#[test]
+fn morra_gives_the_cost_of_each_choice() {
+    snapshot!(
+        analyse(MORRA, SMALL).output() + &analyse(MORRA, &format!("{SMALL} --to pgn")).output()
+    );
+}
+
+#[test]
+fn annotating_twice_adds_nothing() {
+    for (game, flags) in [(THREE, ""), (MORRA, SMALL)] {
+        let once = analyse(game, &format!("{flags} --to pgn")).output();
+        let twice = analyse(&once, "--to pgn").output();
+        let plain = |pgn: &str| {
+            pgn.replace(['{', '}'], "")
+                .split_whitespace()
+                .collect::<String>()
+        };
+        assert_eq!(plain(&twice), plain(&once));
+    }
+}
+
+#[test]
+fn the_best_move_has_the_value_in_the_vectors_and_every_line_is_legal() {
+    let vectors = include_str!("../vectors/values-six.tsv").lines().skip(1);
+    let vectors = vectors.filter_map(|line| line.split_once('\t')).step_by(7);
+    let (mut engine, mut games, mut expected) = (Engine::start(), String::new(), Vec::new());
+    for (position, value) in vectors {
+        engine.tell(&format!("position fen {position}"));
+        if let Some(first) = engine.query("moves").split_whitespace().next() {
+            writeln!(games, "{position} moves {first}").unwrap();
+            expected.push((position, value));
+        }
+    }
+    let analyses = json_lines(analyse(&games, "--to json"));
+    assert_eq!(analyses.len(), expected.len());
+    let mut mistakes = 0;
+    for (analysis, (position, value)) in analyses.iter().zip(expected) {
+        let turn = &analysis["moves"][0];
+        assert_eq!(turn["basis"], "exact");
+        assert_eq!(turn["best"]["value"], value, "{position}");
+        let has_changed = turn["played"]["result"] != turn["best"]["result"];
+        assert_eq!(turn["mistake"], has_changed, "{position}");
+        mistakes += usize::from(has_changed);
+        for line in [&turn["played"]["line"], &turn["best"]["line"]] {
+            engine.tell(&format!(
+                "position fen {position} moves {}",
+                words(line).join(" ")
+            ));
+        }
+    }
+    assert!(mistakes > 0);
+}
+
+#[test]
+fn without_tables_a_verdict_is_labelled_as_search() {
+    // Black has three men, and does not stop a mill.
+    let game = "nine B../.../.B./B....W/..W/.../WW. b 0 0 0 20 moves a7-b6 g4-g1xb6";
+    let summary = analyse(game, "--nodes 5000").output();
+    assert!(summary.contains("20... a7-b6? loses, where "), "{summary}");
+    assert!(
+        summary.contains("-g1 ") && summary.contains("(search)"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_hand_costs_what_query_state_says() {
+    let mut engine = Engine::start();
+    engine.tell("setoption name BoardFile value tests/boards/small.toml");
+    engine.tell("position fen morra -,- 1 cw 0 moves a1 a3");
+    let analysis = analyse(MORRA, &format!("{SMALL} --to json")).json();
+    let choices = analysis["choices"].as_array().unwrap()[2..].chunks(2);
+    assert_eq!(choices.len(), 3);
+    for (round, choices) in ["0+0", "3+3", "2+1"].into_iter().zip(choices) {
+        engine.tell(&format!("move {round}"));
+        let state: Value = serde_json::from_str(&engine.query("state")).unwrap();
+        for (hand, choice) in state["round"]["hands"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .zip(choices)
+        {
+            assert_eq!(hand["seat"], choice["seat"]);
+            let [told, found] = [hand, choice].map(|side| side["cost"].as_f64().unwrap());
+            assert!((told - found).abs() < 1e-6, "{round}");
+        }
+    }
+}
+
+#[test]
+fn odd_games_are_judged_as_far_as_they_go() {
+    let shuffle = "a1-a4 g7-d7 a4-a1 d7-g7 ".repeat(3);
+    let games = format!(
+        "nine ..B/BB./.../...B../WW./.W./W.. w 0 0 0 20 moves {shuffle}\n\
+         position startpos moves a1 a7 d1 d7 g1\n\
+         nine BB./.../.../....../.../.../WWW wx 6 7 0 3 moves xa7\n"
+    );
+    let analyses = json_lines(analyse(&games, "--to json --nodes 500"));
+    let lengths = analyses
+        .iter()
+        .map(|game| game["moves"].as_array().unwrap().len());
+    assert_eq!(lengths.collect::<Vec<_>>(), [12, 4, 1]);
+}
+
+#[test]
+fn a_bad_game_is_named_and_the_others_are_analysed() {
+    let ran = analyse("1. a1 a1 *\n1. b2 a1 *\n", "--variant three");
+    assert_eq!(ran.status, 1);
+    assert!(
+        ran.stderr
+            .contains("line 1, game 1, move 1: illegal move 'a1'"),
+        "{}",
+        ran.stderr
+    );
+    assert!(ran.stdout.starts_with("Game 2: "), "{}", ran.stdout);
+}

@@ -1,0 +1,34 @@
+//! `--help` and shell completions.
+
+use crate::commands::Folder;
+
+fn subcommands() -> Vec<String> {
+    let help = Folder::new().run("--help").output();
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let listed = listed.take_while(|line| !line.is_empty());
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names
+        .filter(|name| !["", "help"].contains(name))
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn every_subcommand_has_an_example() {
+    let names = subcommands();
+    assert!(names.contains(&"play".into()), "{names:?}");
+    for name in names {
+        let help = Folder::new().run(&format!("{name} --help")).output();
+        let (_, examples) = help.split_once("Example").expect(&name);
+        assert!(examples.contains(&format!("moriarty {name}")), "{help}");
+    }
+}
+
+#[test]
+fn every_shell_completes_every_subcommand() {
+    let names = subcommands();
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let script = Folder::new().run(&format!("completions {shell}")).output();
+        assert!(names.iter().all(|name| script.contains(name)), "{shell}");
+    }
+}

@@ -1,0 +1,168 @@
+//! `play`, with pipes for a terminal.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use sha2::{Digest, Sha256};
+
+use crate::commands::{Folder, finish, tag_values};
+use crate::harness::{Engine, snapshot};
+
+const SMALL: &str = "--variant morra --board TESTS/boards/small.toml";
+
+fn play(folder: &Folder, flags: &str, typed: impl AsRef<[u8]>) -> String {
+    finish(
+        &mut folder.command(&format!("play {flags}")),
+        typed.as_ref(),
+    )
+    .output()
+}
+
+/// The moves of each game that was saved.
+fn saved(folder: &Folder) -> Vec<Vec<String>> {
+    let games = folder.run("convert games.pgn --to moves").output();
+    let moves = |line: &str| {
+        let words = line.split(' ').skip_while(|word| *word != "moves");
+        words.skip(1).map(String::from).collect()
+    };
+    games.lines().map(moves).collect()
+}
+
+#[test]
+fn slips_get_advice_and_change_nothing() {
+    let typed = b"d9\nd2-d3\nhnit\n\n\xff\nbanana\x1b[2J\nlevel 21\nlevel 3\nundo\nmoves\nrules\nhelp\nQUIT\n";
+    snapshot!(play(&Folder::new(), "", typed));
+}
+
+#[test]
+fn the_last_move_is_marked_and_a_turn_is_taken_back_whole() {
+    let folder = Folder::new();
+    let shown = play(&folder, "--pgn games.pgn", "d2\nundo\n A1 \n");
+    assert_eq!(shown.matches("[B]").count(), 2, "{shown}");
+    let games = saved(&folder);
+    assert_eq!((games[0][0].as_str(), games[0].len()), ("a1", 2));
+}
+
+#[test]
+fn the_top_level_wins_a_solved_game_and_each_game_is_added_to_the_file() {
+    let folder = Folder::new();
+    // Whichever of these is legal gets played.
+    let points = ["a1", "b1", "c1", "a2", "b2", "c2", "a3", "b3", "c3"];
+    let slides = points
+        .iter()
+        .flat_map(|from| points.map(|to| format!("{from} {to}\n")));
+    let typed = format!(
+        "hint\n{}\n{}",
+        points.join("\n"),
+        slides.collect::<String>().repeat(3)
+    );
+    let flags = "--variant three --side black --level 20 --pgn games.pgn";
+    let shown = play(&folder, flags, format!("{typed}new\n{typed}"));
+    assert!(shown.contains("with best play it loses"), "{shown}");
+    assert_eq!(shown.matches("White wins: ").count(), 2, "{shown}");
+    play(&folder, flags, "");
+    let pgn = folder.read("games.pgn");
+    assert_eq!(tag_values(&pgn, "Result"), ["1-0", "1-0", "*"]);
+    assert_eq!(tag_values(&pgn, "Black"), ["You"; 3]);
+}
+
+#[test]
+fn every_variant_can_be_played() {
+    let handshake = Engine::start().ask("uci");
+    let listing = handshake.iter().find(|line| line.contains("name Variant"));
+    for variant in listing.unwrap().split(" var ").skip(1) {
+        // Each of these is solved before the first prompt.
+        if !variant.starts_with("six-") {
+            let shown = play(&Folder::new(), &format!("--variant {variant}"), "rules\n");
+            assert!(
+                shown.contains("wins") || shown.contains("You lose"),
+                "{shown}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_seal_is_shown_before_the_hand_and_opened_after() {
+    let folder = Folder::new();
+    let typed = format!("hint\nz9\na1\n4\nhint\n{}", "0\n1\n2\n3\n".repeat(250));
+    let shown = play(&folder, &format!("{SMALL} --pgn games.pgn"), typed);
+    assert!(shown.contains("A hand is 0 to 3 balls, not '4'"), "{shown}");
+    let (mut sealed, mut has_chosen, mut opened) = ("", false, 0);
+    for line in shown.lines() {
+        if let Some((_, hash)) = line.split_once(" seals ") {
+            (sealed, has_chosen) = (hash, false);
+        } else if let Some((_, secret)) = line.split_once("SHA-256 of ") {
+            let digest = Sha256::digest(secret).into_iter();
+            let hex: Vec<_> = digest.map(|byte| format!("{byte:02x}")).collect();
+            assert!(has_chosen && hex.concat() == sealed, "{shown}");
+            opened += 1;
+        }
+        has_chosen |= line.contains("balls>");
+    }
+    assert_eq!(saved(&folder)[0].len(), 2 + opened);
+    assert!(shown.contains("is on the centre"), "{shown}");
+}
+
+#[test]
+fn the_engine_plays_the_rounds_between_its_own_seats() {
+    let flags = format!("{SMALL} --players 3 --side 3");
+    let shown = play(&Folder::new(), &flags, "a1\n");
+    assert!(
+        shown.contains("(seat 1) + ") && shown.contains("(seat 2) = "),
+        "{shown}"
+    );
+}
+
+#[test]
+fn colour_is_for_those_who_want_it() {
+    let has_colour = |variables: &[&str]| {
+        let folder = Folder::new();
+        let mut command = folder.command("play");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.envs(variables.iter().map(|name| (name, "1")));
+        finish(&mut command, b"").output().contains('\x1b')
+    };
+    assert!(!has_colour(&[]));
+    assert!(has_colour(&["CLICOLOR_FORCE"]));
+    assert!(!has_colour(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_loses_no_game() {
+    let folder = Folder::new();
+    let mut command = folder.command("play --pgn games.pgn");
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(b"d2\n").unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    lines
+        .find(|line| line.as_ref().unwrap().contains("[B]"))
+        .unwrap()
+        .unwrap();
+    let interrupt = format!("kill -INT {}", child.id());
+    std::process::Command::new("sh")
+        .args(["-c", &interrupt])
+        .status()
+        .unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(saved(&folder)[0].len(), 2);
+}
+
+#[test]
+fn bad_flags_are_refused_before_the_game() {
+    for (flags, status, cause) in [
+        ("--side 3", 2, "this game has 2 seats"),
+        ("--level 21", 2, "--level"),
+        ("--pgn no/such/folder.pgn", 1, "no/such/folder.pgn"),
+    ] {
+        let ran = Folder::new().run(&format!("play {flags}"));
+        assert_eq!((ran.status, ran.stdout.as_str()), (status, ""));
+        assert!(ran.stderr.contains(cause), "{}", ran.stderr);
+    }
+}
