@@ -34,6 +34,7 @@ go() {
     esac
 }
 
+# shellcheck disable=SC2086 # the position is split to count its words
 while read -r line; do
     case $line in
     uci) [ "$fault" = no-handshake ] || printf 'id name Faulty\r\nuciok\r\n' ;;

@@ -1,0 +1,54 @@
+// Making and moving elements. Text is only ever added as text, never as markup.
+
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+/**
+ * @template {Element} T
+ * @param {string} id
+ * @param {new () => T} kind
+ */
+export function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (element instanceof kind) return element;
+  throw new Error(`the page has no #${id}`);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+export function html(tag, className, ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/** @param {{ x: number, y: number }} point */
+export function translation({ x, y }) {
+  return `translate(${x}px, ${y}px)`;
+}
+
+/**
+ * Ends at once for those who have asked for less motion.
+ * @param {Element} element
+ * @param {PropertyIndexedKeyframes} frames
+ * @param {number} milliseconds
+ */
+export async function animate(element, frames, milliseconds, delay = 0) {
+  if (stillness.matches) return;
+  await element.animate(frames, { duration: milliseconds, delay, easing: "ease-in-out", fill: "backwards" }).finished;
+}
