@@ -68,7 +68,7 @@ impl Board {
         self.neighbours[high as usize] |= 1 << low;
     }
 
-    #[inline]
+    #[inline(always)]
     pub const fn all(&self) -> Points {
         self.all
     }
@@ -92,13 +92,13 @@ impl Board {
         self.spoke_steps & CORNERS != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub const fn neighbours(&self, point: Point) -> Points {
         self.neighbours[point.index()]
     }
 
     /// The edges that join a point of `these` to a point of `those`, one bit each.
-    #[inline]
+    #[inline(always)]
     pub const fn edges_between(&self, these: Points, those: Points) -> u64 {
         let on_rings = these & anticlockwise(those) | those & anticlockwise(these);
         let on_spokes = these & self.along_spokes(those) | those & self.along_spokes(these);
@@ -106,13 +106,13 @@ impl Board {
     }
 
     /// The two points of an edge.
-    #[inline]
+    #[inline(always)]
     pub const fn ends(&self, edge: usize) -> Points {
         self.edge_ends[edge % 64]
     }
 
     /// The naming ends of the spokes whose other end is in `set`, and perhaps more.
-    #[inline]
+    #[inline(always)]
     const fn along_spokes(&self, set: Points) -> Points {
         if set & self.hub == 0 {
             (set & 0xFF) * 0x01_0100
@@ -122,7 +122,7 @@ impl Board {
     }
 
     /// Those of `men` that stand in a mill.
-    #[inline]
+    #[inline(always)]
     pub const fn in_mills(&self, men: Points) -> Points {
         let middles = men & clockwise(men) & anticlockwise(men) & MIDPOINTS;
         let full_spokes = men & men >> 8 & men >> 16 & self.spoke_steps;
@@ -136,7 +136,7 @@ impl Board {
     }
 
     /// The points, free or not, that make a mill with two of `men`.
-    #[inline]
+    #[inline(always)]
     pub const fn closers(&self, men: Points) -> Points {
         let (after, before) = (clockwise(men), anticlockwise(men));
         let corners = (after & clockwise(after) | before & anticlockwise(before)) & CORNERS;
@@ -217,18 +217,18 @@ impl Board {
     }
 }
 
-#[inline]
+#[inline(always)]
 const fn clockwise(set: Points) -> Points {
     set << 1 & 0xFE_FEFE | set >> 7 & 0x01_0101
 }
 
-#[inline]
+#[inline(always)]
 const fn anticlockwise(set: Points) -> Points {
     set >> 1 & 0x7F_7F7F | set << 7 & 0x80_8080
 }
 
 /// The points of the base ring that face `set` across the centre.
-#[inline]
+#[inline(always)]
 const fn opposite(set: Points) -> Points {
     (set as u8).rotate_left(4) as Points
 }

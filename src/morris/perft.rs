@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cpu::{Cpu, tuned, with_best_cpu};
 use super::layout::Layout;
-use super::moves::Move;
+use super::moves::{Move, MoveList};
 use super::position::Position;
 use super::variant::Variant;
 
@@ -40,7 +40,11 @@ fn count(
             return None;
         }
         let mut total = 0;
-        for &played in &variant.moves(layout) {
+        // Filled in place: returning a list would copy all of its room.
+        let mut moves = MoveList::new();
+        variant.add_mill_moves(layout, &mut moves);
+        variant.add_quiet_moves(layout, &mut moves);
+        for &played in &moves {
             let next = layout.after(played);
             total += match depth {
                 2 => count_leaves(variant, next),

@@ -89,7 +89,11 @@ impl Variant {
     pub(super) fn count_moves(self, layout: Layout) -> u32 {
         let mut closing = 0;
         self.for_each_closing_step(layout, |_| closing += 1);
-        let choices = self.victims(layout.other).count_ones().max(1);
+        let choices = if closing == 0 {
+            1
+        } else {
+            self.victims(layout.other).count_ones().max(1)
+        };
         self.count_steps(layout) + closing * (choices - 1)
     }
 
