@@ -1,6 +1,7 @@
 //! `moriarty verify`
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 
 use clap::Args;
 use indicatif::ProgressBar;
@@ -24,8 +25,8 @@ pub struct Verify {
     #[arg(long, conflicts_with_all = ["sample", "seed"])]
     full: bool,
     /// How many positions of each table to prove
-    #[arg(long, value_name = "N", default_value_t = 1000)]
-    sample: usize,
+    #[arg(long, value_name = "N", default_value = "1000")]
+    sample: NonZeroUsize,
     /// Chooses the sample
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -60,6 +61,9 @@ impl Verify {
     fn verify(&self, tables: &Tables) -> io::Result<Vec<Fault>> {
         tables.check_all();
         let mut faults = tables.take_faults();
+        if faults.is_empty() {
+            faults = tables.gaps();
+        }
         if !faults.is_empty() {
             return Ok(faults);
         }
@@ -67,7 +71,7 @@ impl Verify {
             Coverage::Full
         } else {
             Coverage::Sample {
-                positions: self.sample,
+                positions: self.sample.get(),
                 seed: self.seed,
             }
         };

@@ -57,6 +57,21 @@ pub fn survey(folder: &Path) -> io::Result<(Vec<Variant>, Vec<Fault>)> {
 }
 
 impl Tables {
+    /// The files that are not there, though a table that is there leads to them.
+    pub fn gaps(&self) -> Vec<Fault> {
+        let (mut open, mut seen) = (self.present().collect::<Vec<_>>(), BTreeSet::new());
+        while let Some(table) = open.pop() {
+            let next = table.after_capture(self.variant).into_iter();
+            let next = next.chain([table.after_quiet_move()]);
+            // A table with no file of its own rests on those that it leads to.
+            open.extend(next.filter(|&next| seen.insert(next) && !next.is_stored()));
+        }
+        seen.into_iter()
+            .filter(|&table| table.is_stored() && !self.has(table))
+            .map(|table| self.fault(table, "it is missing, and other tables lead to it"))
+            .collect()
+    }
+
     /// Proves one table, given the tables that it leads to. It returns how many positions it tried.
     pub fn prove(&self, table: Material, coverage: Coverage) -> Result<usize, Fault> {
         let shape = self.index.shape_of(table);
