@@ -1,5 +1,7 @@
 //! One choice of move, from whichever source knows best.
 
+use std::cmp::Reverse;
+
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
@@ -28,6 +30,14 @@ pub struct Decision<'a> {
     pub dice: &'a mut ChaCha8Rng,
 }
 
+/// A position in which the tables know every move.
+struct Solved<'t> {
+    tables: &'t Tables,
+    ranking: Ranking<'t>,
+    /// Best first.
+    rated: Vec<Rated>,
+}
+
 impl<'a> Decision<'a> {
     /// The line that it expects, starting with its move.
     pub fn make(mut self, report: &mut dyn FnMut(Info)) -> Option<Vec<Move>> {
@@ -43,10 +53,6 @@ impl<'a> Decision<'a> {
         if settings.skill < Skill::FULL {
             return self.play_weakly(&moves, report);
         }
-        // Tables give the distance to a capture, which does not answer a request for a mate.
-        if limits.mate_plies.is_some() {
-            return self.search(&moves, &[], report);
-        }
         let patience = if limits.is_timed() {
             Patience::GoWithout
         } else {
@@ -56,11 +62,13 @@ impl<'a> Decision<'a> {
             oracle.tables(game, patience),
             oracle.endings(game, patience),
         );
-        if let Some(line) = tables
-            .as_deref()
-            .and_then(|tables| self.play_perfectly(tables, &moves, report))
-        {
-            return Some(line);
+        let solved = self.solve(tables.as_deref(), &moves);
+        if limits.mate_plies.is_some() {
+            let solved = solved.or_else(|| self.solve(endings.as_deref(), &moves));
+            return self.look_for_mate(solved, &moves, report);
+        }
+        if let Some(solved) = solved {
+            return self.play_perfectly(solved, report);
         }
         let is_playing = settings.multi_pv == 1 && limits.is_bounded();
         if settings.own_book && is_playing {
@@ -71,20 +79,24 @@ impl<'a> Decision<'a> {
             .filter_map(Option::as_deref)
             .filter(|tables| !tables.is_empty())
             .collect();
-        match endings
-            .as_deref()
-            .and_then(|endings| self.ranking(endings).rate(&moves))
-        {
-            Some(rated) => self.finish_ending(&rated, &known, report),
+        match self.solve(endings.as_deref(), &moves) {
+            Some(ending) => self.finish_ending(&ending.rated, &known, report),
             None => self.search(&moves, &known, report),
         }
     }
 
-    fn ranking<'t>(&self, tables: &'t Tables) -> Ranking<'t> {
-        Ranking::new(
-            Judge::new(tables, self.request.game.draw_rules()),
+    /// Nothing, unless the tables know every move.
+    fn solve<'t>(&self, tables: Option<&'t Tables>, moves: &[Move]) -> Option<Solved<'t>> {
+        let (tables, game) = (
+            tables.filter(|tables| !tables.is_empty())?,
             self.request.game,
-        )
+        );
+        let ranking = Ranking::new(Judge::new(tables, game.draw_rules()), game);
+        Some(Solved {
+            tables,
+            rated: ranking.rate(moves)?,
+            ranking,
+        })
     }
 
     fn usual_search<'s>(&self, moves: &'s [Move]) -> Search<'s>
@@ -124,6 +136,34 @@ impl<'a> Decision<'a> {
         Some(lines.into_iter().next()?.pv)
     }
 
+    /// Tables give the distance to a capture, so only a search finds a mate. They still say which
+    /// moves could lead to one, and what to play if none does.
+    fn look_for_mate(
+        &mut self,
+        solved: Option<Solved<'_>>,
+        moves: &[Move],
+        report: &mut dyn FnMut(Info),
+    ) -> Option<Vec<Move>> {
+        // Earlier searches pruned, so what they stored could hide a mate.
+        self.transpositions.clear();
+        let Some(solved) = solved else {
+            return self.search(moves, &[], report);
+        };
+        let hopeful = solved.rated.iter().filter(|rated| rated.may_win());
+        let hopeful: MoveList = hopeful.map(|rated| rated.played).collect();
+        if !hopeful.is_empty() {
+            let mut is_found = false;
+            let line = self.search(&hopeful, &[], &mut |info| {
+                is_found |= matches!(info.score, Score::Mate { plies } if plies > 0);
+                report(info);
+            });
+            if is_found {
+                return line;
+            }
+        }
+        self.play_perfectly(solved, report)
+    }
+
     /// The endings in memory say which moves are best, and a search adds how soon the game ends.
     fn finish_ending(
         &mut self,
@@ -131,41 +171,41 @@ impl<'a> Decision<'a> {
         tables: &[&Tables],
         report: &mut dyn FnMut(Info),
     ) -> Option<Vec<Move>> {
-        let wanted = &rated[..self
-            .request
-            .settings
-            .multi_pv
-            .clamp(best_of(rated).len(), rated.len())];
+        let lines = self.request.settings.multi_pv.min(rated.len());
+        let wanted = &rated[..lines.max(best_of(rated).len())];
         let moves: MoveList = wanted.iter().map(|rated| rated.played).collect();
-        let line = self.search(&moves, tables, &mut |mut info| {
+        let (mut iteration, mut best) = (Vec::new(), None);
+        self.search(&moves, tables, &mut |info| {
             let rated = wanted.iter().find(|rated| rated.played == info.pv[0]);
-            if let (Some(rated), Score::Centipawns(_)) = (rated, info.score) {
-                (info.score, info.value) = (
-                    Score::Centipawns(rated.value.centipawns()),
-                    rated.is_sure.then_some(rated.value),
-                );
+            iteration.extend(rated.map(|rated| (rated, info)));
+            if iteration.len() < lines {
+                return;
             }
-            report(info);
-        })?;
-        let is_best = best_of(rated).iter().any(|rated| rated.played == line[0]);
-        Some(if is_best { line } else { vec![rated[0].played] })
+            iteration.sort_by_key(|(rated, _)| Reverse(rated.merit()));
+            best = Some(iteration[0].1.pv.clone());
+            for ((rated, mut info), rank) in iteration.drain(..).zip(1..) {
+                if let Score::Centipawns(_) = info.score {
+                    (info.score, info.value) = (rated.score(), rated.sure_value());
+                }
+                report(Info { rank, ..info });
+            }
+        });
+        best
     }
 
-    /// Nothing, unless the tables know every move.
     fn play_perfectly(
         &mut self,
-        tables: &Tables,
-        moves: &[Move],
+        solved: Solved<'_>,
         report: &mut dyn FnMut(Info),
     ) -> Option<Vec<Move>> {
-        if tables.is_empty() || !tables.may_cover(self.request.game.position().layout) {
-            return None;
-        }
-        let ranking = self.ranking(tables);
-        let mut rated = ranking.rate(moves)?;
+        let Solved {
+            tables,
+            ranking,
+            mut rated,
+        } = solved;
         let favourite = self.break_tie(tables, best_of(&rated));
         rated.get_mut(..=favourite)?.rotate_right(1);
-        let mut best = None;
+        let (mut best, nodes) = (None, rated.len() as u64);
         for (rated, rank) in rated.into_iter().zip(1..=self.request.settings.multi_pv) {
             let pv = ranking.line(rated);
             best.get_or_insert_with(|| pv.clone());
@@ -173,9 +213,9 @@ impl<'a> Decision<'a> {
                 depth: 1,
                 selective_depth: pv.len() as u32,
                 rank,
-                score: Score::Centipawns(rated.value.centipawns()),
-                value: rated.is_sure.then_some(rated.value),
-                nodes: moves.len() as u64,
+                score: rated.score(),
+                value: rated.sure_value(),
+                nodes,
                 time: self.timer.elapsed(),
                 pv,
             });

@@ -8,6 +8,7 @@ use super::judge::Judge;
 use super::layout::Layout;
 use super::moves::Move;
 use super::position::{Color, Position};
+use super::search::Score;
 use super::tables::Entry;
 use super::value::Value;
 
@@ -23,7 +24,7 @@ pub struct Rated {
     pub entry: Entry,
     pub value: Value,
     /// The value is exact under the ply limit in force.
-    pub is_sure: bool,
+    is_sure: bool,
     /// The opponent's entry after it, which tells apart captures of equal worth.
     after: Entry,
 }
@@ -32,6 +33,23 @@ impl Rated {
     /// Greater for a better move. Moves with equal merit are equally good.
     pub fn merit(&self) -> impl Ord + use<> {
         (self.value.outlook(), self.entry, Reverse(self.after))
+    }
+
+    pub fn sure_value(&self) -> Option<Value> {
+        self.is_sure.then_some(self.value)
+    }
+
+    pub fn score(&self) -> Score {
+        match self.value {
+            Value::Win(distance) if !self.is_sure => Score::likely_win(distance),
+            Value::Loss(distance) if !self.is_sure => Score::likely_loss(distance),
+            value => Score::Centipawns(value.centipawns()),
+        }
+    }
+
+    /// Whether it wins, or might under the ply limit in force.
+    pub fn may_win(&self) -> bool {
+        matches!(self.value, Value::Win(_)) || (self.value == Value::CursedWin && !self.is_sure)
     }
 }
 
@@ -152,7 +170,14 @@ impl<'a> Ranking<'a> {
                 .last_chances
                 .contains(&(position.layout, position.turn))
                 || self.judge.draw_rules.clock_has_run_out(position.clock);
-            let Some(reply) = self.best_reply(&position, last.after).filter(|_| !is_over) else {
+            if is_over {
+                break;
+            }
+            let Some(reply) = self.best_reply(&position, last.after) else {
+                // Where a table is missing, any reply shows that the game goes on.
+                if line.len() < 2 {
+                    line.extend(position.legal_moves().first());
+                }
                 break;
             };
             line.push(reply.played);

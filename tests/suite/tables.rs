@@ -131,6 +131,86 @@ fn every_move_gets_its_value() {
 }
 
 #[test]
+fn a_search_for_a_mate_gives_up_no_result() {
+    let mut engine = Engine::start();
+    let rows = include_str!("../vectors/values-six.tsv").lines().skip(1);
+    let mut tried = 0;
+    for (position, expected) in rows.filter_map(|line| line.split_once('\t')) {
+        let (limits, after) = match expected.split(' ').next() {
+            Some("win") => ("mate 1", "loss"),
+            // The tables rule a mate out, so even this is answered at once.
+            Some("draw") => ("mate 50", "draw"),
+            _ => continue,
+        };
+        engine.tell(&format!("position fen {position}"));
+        let played = engine.best_move(limits);
+        engine.tell(&format!("move {played}"));
+        assert!(engine.query("value").starts_with(after), "{position}");
+        tried += 1;
+        if tried == 100 {
+            return;
+        }
+    }
+    panic!("only {tried} positions");
+}
+
+#[test]
+fn lines_of_an_ending_in_memory_come_best_first() {
+    let mut engine = Engine::start();
+    engine.tell("setoption name MultiPV value 100");
+    for (position, _) in vectors([4, 3]).chain(vectors([4, 4])) {
+        let said = engine.ask(format!("position fen {position}\ngo depth 1"));
+        let scores: Vec<i32> = said
+            .iter()
+            .filter_map(|line| field(line, "cp")?.parse().ok())
+            .collect();
+        assert!(scores.is_sorted_by(|one, other| one >= other), "{said:?}");
+        assert_eq!(
+            field(&said[0], "pv").unwrap_or("(none)"),
+            field(said.last().unwrap(), "bestmove").unwrap(),
+            "{position}"
+        );
+    }
+}
+
+#[test]
+fn only_a_sure_value_gets_a_solved_score() {
+    let mut engine = Engine::start();
+    engine.tell("setoption name DrawPlies value 2");
+    let position = "twelve .../.../W../.B.BWB/.W./B../W.. bx 0 0";
+    let said = engine.ask(format!(
+        "position fen {position}\ngo depth 1 searchmoves xa1"
+    ));
+    assert_eq!(
+        (field(&said[0], "cp"), field(&said[0], "value")),
+        (Some("-18999"), None)
+    );
+}
+
+#[test]
+fn a_capture_that_is_owed_may_lead_into_the_tables() {
+    let tables = solved();
+    let mut engine = engine_on(tables.path());
+    let known = value(&mut engine, "nine WWW/B.B/.../B....B/.W./.B./... wx 0 0");
+    let said = engine.ask("go depth 1");
+    let given = known[0].replace("response", "value");
+    assert!(said[0].contains(&format!("{given} pv x")), "{said:?}");
+}
+
+#[test]
+fn verify_names_a_missing_file_and_proves_something() {
+    let tables = solved();
+    assert_eq!(run(&tables, &["verify", "--sample", "0"]).0, Some(2));
+    fs::remove_file(tables.path().join("nine.3v4.mtb")).unwrap();
+    let (status, said) = run(&tables, &["verify"]);
+    assert!(
+        status == Some(1) && said.contains("nine.3v4.mtb: it is missing"),
+        "{said}"
+    );
+    assert_eq!(said.lines().count(), 1, "{said}");
+}
+
+#[test]
 fn a_bad_file_is_named_left_unused_and_made_again() {
     type Damage = fn(&mut Vec<u8>, &[u8]);
     let damages: [(Damage, &str); 7] = [

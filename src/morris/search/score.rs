@@ -21,6 +21,15 @@ pub enum Score {
 }
 
 impl Score {
+    /// A win by tables that were solved for another ply limit. It stays below the proven ones.
+    pub fn likely_win(distance: u32) -> Self {
+        Self::Centipawns(TABLE_WIN - distance as i32)
+    }
+
+    pub fn likely_loss(distance: u32) -> Self {
+        Self::Centipawns(distance as i32 - TABLE_WIN)
+    }
+
     pub(super) fn new(score: i32) -> Self {
         mate_distance(score).map_or(Self::Centipawns(score), |plies| Self::Mate {
             plies: plies * score.signum(),
