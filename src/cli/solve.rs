@@ -142,13 +142,17 @@ impl Progress {
 
     fn show_table(&mut self, product: &Product) {
         self.written += 1;
+        if self.written == self.wanted {
+            // Its own work is counted only after it is written.
+            self.bar.set_position(self.bar.length().unwrap_or(1));
+        }
         let done = self.bar.position() as f64 / self.bar.length().unwrap_or(1) as f64;
         let left =
             Duration::try_from_secs_f64(self.started.elapsed().as_secs_f64() * (1.0 - done) / done);
         // The first tables are too small to tell by.
         let left = left
             .ok()
-            .filter(|_| done > 0.01)
+            .filter(|_| done > 0.01 && done < 1.0)
             .map_or(String::new(), |left| {
                 format!(", about {} left", HumanDuration(left))
             });
