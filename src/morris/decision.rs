@@ -244,6 +244,10 @@ impl<'a> Decision<'a> {
             .run(self.transpositions, &mut |_| {})
             .into_iter()
             .map(|line| {
+                // While placing every distance is 1, so only the search knows how soon a game ends.
+                if line.pv[0].is_placement() && line.ends_game() {
+                    return (line.score as f32, line.pv[0]);
+                }
                 let after = game.position().after(line.pv[0]);
                 let repeats = game
                     .repeatable_positions()

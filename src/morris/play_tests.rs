@@ -108,6 +108,15 @@ fn three_men_is_won_in_nine_plies() {
 }
 
 #[test]
+fn three_men_lasts_nine_plies_in_self_play() {
+    let mut rig = Rig::new();
+    for _ in 0..20 {
+        let game = rig.play_out(game("three .../.../... w 3 3", ""));
+        assert_eq!(game.history().len(), 9, "{:?}", game.moves_played());
+    }
+}
+
+#[test]
 fn a_winner_steers_round_a_third_repetition() {
     let (mut rig, mut steered) = (Rig::new(), 0);
     for (start, _) in six_men_wins().filter(|&(_, distance)| (5..40).contains(&distance)) {

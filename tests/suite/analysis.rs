@@ -40,7 +40,7 @@ fn words(list: &Value) -> Vec<&str> {
 fn a_solved_game_is_judged_exactly() {
     let both = analyse(THREE, "").output() + &analyse(THREE, "--to pgn").output();
     // Which of several equal continuations is shown depends on tuning.
-    let continuation = r"(1\. a1|1\. b2|2\.\.\. c3)( \d\.| [a-c]\d)+";
+    let continuation = r"(1\. a1|1\. b2|2\.\.\. c3)( \d\.|[ -][a-c]\d)+";
     let filters = vec![(continuation, "$1 [...]"), (r"\n\(", " ("), (r"\n\{", " {")];
     insta::with_settings!({ filters => filters }, { snapshot!(both) });
 }

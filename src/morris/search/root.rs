@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::score::{INFINITE, is_decisive};
+use super::score::{INFINITE, is_decisive, mate_distance};
 use super::tuning::TUNING;
 use super::worker::{Node, Stopped, Worker};
 use crate::morris::cpu::Cpu;
@@ -17,6 +17,10 @@ pub struct Line {
 }
 
 impl Line {
+    pub fn ends_game(&self) -> bool {
+        mate_distance(self.score).is_some()
+    }
+
     pub(super) fn unsearched(first: Move) -> Self {
         Self {
             pv: vec![first],
