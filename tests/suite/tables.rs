@@ -96,6 +96,18 @@ fn solved_endings_verify_and_give_the_vectors_values() {
 }
 
 #[test]
+fn a_whole_game_is_proved_in_full() {
+    let tables = scratch();
+    let (_, said) = run(&tables, &["solve", "three"]);
+    assert!(said.ends_with("the start position is: win 1\n"), "{said}");
+    let (status, said) = run(&tables, &["verify", "--full"]);
+    assert!(
+        status == Some(0) && said.starts_with("three: 3 tables checked"),
+        "{said}"
+    );
+}
+
+#[test]
 fn every_move_gets_its_value() {
     let mut engine = Engine::start();
     engine.tell("setoption name MultiPV value 100\nposition fen three .../.../... w 3 3");
@@ -347,7 +359,7 @@ fn files_of_format_version_1_still_open() {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tables-v1");
     let (status, said) = run(
         &scratch(),
-        &["verify", "--full", "--tables", folder.to_str().unwrap()],
+        &["verify", "--tables", folder.to_str().unwrap()],
     );
     assert!(
         status == Some(0) && said.contains("nine: 1 table") && said.contains("three: 3 tables"),

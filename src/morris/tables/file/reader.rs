@@ -17,6 +17,8 @@ use crate::morris::tables::index::Shape;
 
 /// Many blocks are only a few bytes long, so a check reads them in runs.
 const BLOCKS_IN_A_READ: usize = 256;
+/// Three files in four are smaller, and some systems let a process hold only 256 open.
+const SMALLEST_KEPT_OPEN: u64 = 512 << 10;
 
 #[derive(Debug)]
 enum Source {
@@ -162,6 +164,9 @@ impl TableFile {
         thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
         let number = self.block_number(page, part);
         let block = self.checked_blocks(number..number + 1)?;
+        if self.size() < SMALLEST_KEPT_OPEN {
+            self.close();
+        }
         let frame = &block[..block.len() - size_of::<u32>()];
         let bit_bytes = PAGE_WORDS.min(self.words - page * PAGE_WORDS) * size_of::<u64>();
         let most = if part == Part::Distances {
