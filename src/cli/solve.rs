@@ -129,7 +129,7 @@ impl Progress {
                 self.wanted = plan.wanted.len();
                 let (memory, disk) = (DecimalBytes(plan.memory), DecimalBytes(plan.disk));
                 remark(format_args!(
-                    "Solving {} with {memory} of memory and at most {disk} of disk",
+                    "Solving {} with {memory} of memory and room for {disk} on disk",
                     so_many_tables(self.wanted)
                 ));
                 self.bar.set_length(plan.work());

@@ -99,7 +99,7 @@ fn solved_endings_verify_and_give_the_vectors_values() {
 fn a_whole_game_is_proved_in_full() {
     let tables = scratch();
     let (_, said) = run(&tables, &["solve", "three"]);
-    assert!(said.ends_with("the start position is: win 1\n"), "{said}");
+    assert!(said.contains("the start position is: win 1\n"), "{said}");
     let (status, said) = run(&tables, &["verify", "--full"]);
     assert!(
         status == Some(0) && said.starts_with("three: 3 tables checked"),

@@ -11,6 +11,8 @@ use crate::morris::variant::Variant;
 
 /// Look-up tables, buffers and the program itself.
 const FIXED_MEMORY: u64 = 48 << 20;
+/// The least that a file takes.
+const DISK_BLOCK: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
@@ -93,10 +95,10 @@ impl Plan {
             planner.provide(table);
         }
         let steps = schedule(planner.jobs, variant, index);
-        // Nine men take 1.3 and 0.6 bits for each position; other rules differ a little.
+        // Nine men take 0.8 bits for each position, and other rules may take more.
         let disk = wanted
             .iter()
-            .map(|&table| bytes(index, table, if table.is_placing() { 1 } else { 2 }))
+            .map(|&table| DISK_BLOCK + bytes(index, table, 3) / 2)
             .sum();
         Self {
             memory: peak_memory(&steps, index),
