@@ -8,6 +8,8 @@ mod forfeits;
 mod harness;
 mod help;
 mod input;
+#[cfg(unix)]
+mod manual;
 mod matches;
 mod morra_boards;
 mod morra_games;
