@@ -1,6 +1,7 @@
-//! A headless engine for Morris and Piet Hein's Morra-board.
+#![doc = include_str!("../spec/library.md")]
 
 mod analysis;
+mod api;
 mod cli;
 mod engine;
 mod game;
@@ -12,4 +13,5 @@ mod storage;
 mod text;
 mod tournament;
 
+pub use api::{Error, Game, Outcome, serve};
 pub use cli::run;

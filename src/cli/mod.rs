@@ -21,6 +21,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::problem::Problem;
 use crate::protocol::{self, OnError, Verdict};
 
 const EXAMPLES: &str = "\
@@ -55,7 +56,15 @@ enum Command {
     Completions(completions::Completions),
 }
 
-/// Does what the process's arguments ask, and gives its exit status.
+/// Is the `moriarty` command: does what the process's arguments ask, and gives its exit status.
+///
+/// It takes over the standard streams and Ctrl-C, and after `--help` or bad usage it exits.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     moriarty::run()
+/// }
+/// ```
 #[must_use]
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
@@ -63,8 +72,8 @@ pub fn run() -> ExitCode {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let done = match cli.command {
-        None if cli.strict => return speak_protocol(OnError::Quit),
-        None => return speak_protocol(OnError::GoOn),
+        None if cli.strict => speak_protocol(OnError::Quit),
+        None => speak_protocol(OnError::GoOn),
         Some(Command::Play(command)) => command.run(),
         Some(Command::Analyse(command)) => command.run(),
         Some(Command::Solve(command)) => command.run(),
@@ -80,15 +89,9 @@ pub fn run() -> ExitCode {
     done.map_or_else(|problem| problem.report().into(), |()| ExitCode::SUCCESS)
 }
 
-fn speak_protocol(on_error: OnError) -> ExitCode {
-    let (input, output) = (io::stdin(), BufWriter::new(io::stdout()));
-    match protocol::run(input, output, on_error) {
-        Ok(Verdict::Accepted) => ExitCode::SUCCESS,
-        Ok(Verdict::Refused) => ExitCode::FAILURE,
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
+fn speak_protocol(on_error: OnError) -> Result<(), Problem> {
+    match protocol::run(io::stdin(), BufWriter::new(io::stdout()), on_error)? {
+        Verdict::Accepted => Ok(()),
+        Verdict::Refused => Err(Problem::Reported),
     }
 }
