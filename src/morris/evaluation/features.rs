@@ -2,10 +2,7 @@
 //!
 //! Patterns that are images of each other share a row of weights, so symmetric layouts look alike.
 
-use crate::morris::board::Board;
-use crate::morris::layout::Layout;
-use crate::morris::points::{Points, each};
-use crate::morris::variant::Variant;
+use crate::morris::rules::{Board, Layout, Points, Variant, each};
 
 /// Three rings, four sides, four corners, and the counts of men, of hands and of slides.
 pub const ACTIVE_ROWS: usize = 14;

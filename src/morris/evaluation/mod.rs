@@ -8,9 +8,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use self::features::Patterns;
 use self::network::Network;
-use super::cpu::Cpu;
-use super::layout::Layout;
-use super::variant::Variant;
+use super::hardware::cpu::Cpu;
+use super::rules::{Layout, Variant};
 
 /// The score of a layout that a network takes to be won.
 const SURE_WIN: f32 = 300.0;

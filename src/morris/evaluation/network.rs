@@ -7,9 +7,8 @@ use std::io;
 use bytemuck::{Pod, Zeroable};
 
 use super::features::{HEADS, Patterns};
-use crate::morris::cpu::Cpu;
-use crate::morris::layout::Layout;
-use crate::morris::variant::Variant;
+use crate::morris::hardware::cpu::Cpu;
+use crate::morris::rules::{Layout, Variant};
 
 pub const WIDTH: usize = 32;
 pub const HIDDEN: usize = 16;

@@ -1,7 +1,6 @@
 //! The evaluation that a person would make: men, room to move, and mills that are nearly closed.
 
-use crate::morris::layout::Layout;
-use crate::morris::variant::Variant;
+use crate::morris::rules::{Layout, Variant};
 
 const MAN: i32 = 100;
 const SLIDE: i32 = 9;

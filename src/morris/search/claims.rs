@@ -7,9 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::ordering::{History, Picker};
 use super::worker::Node;
-use crate::morris::layout::Layout;
-use crate::morris::moves::Move;
-use crate::morris::variant::Variant;
+use crate::morris::rules::{Layout, Move, Variant};
 
 const SLOTS: usize = 1 << 12;
 

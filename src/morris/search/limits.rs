@@ -4,8 +4,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::score::Score;
-use crate::morris::moves::Move;
-use crate::morris::value::Value;
+use crate::morris::rules::Move;
+use crate::morris::tables::Value;
 
 /// A search ends at the first of these that it meets. It always finishes depth 1.
 #[derive(Clone, Debug, Default)]

@@ -25,10 +25,9 @@ use self::claims::Claims;
 use self::path::Path;
 use self::score::mate_distance;
 use self::worker::{Node, Shared, Worker};
-use super::cpu::{Cpu, with_best_cpu};
 use super::evaluation::Evaluation;
-use super::game::Game;
-use super::moves::Move;
+use super::hardware::cpu::{Cpu, with_best_cpu};
+use super::rules::{Game, Move};
 use super::tables::Tables;
 
 const MAX_DEPTH: u32 = 100;

@@ -3,10 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::score::MAX_PLY;
-use crate::morris::layout::Layout;
-use crate::morris::moves::{MAX_MOVES, Move, MoveList};
-use crate::morris::points::{Point, Points};
-use crate::morris::variant::Variant;
+use crate::morris::rules::{Layout, MAX_MOVES, Move, MoveList, Point, Points, Variant};
 
 /// A history score stays within this of zero.
 const HISTORY_LIMIT: i32 = 4096;

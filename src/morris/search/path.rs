@@ -1,8 +1,7 @@
 //! The line from the game's past to the node being searched, for spotting repetitions.
 
 use super::score::MAX_PLY;
-use crate::morris::game::Game;
-use crate::morris::layout::Layout;
+use crate::morris::rules::{Game, Layout};
 
 /// How far back a search looks, which bounds its cost where no ply limit does.
 const MEMORY: usize = 256;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::score::{INFINITE, is_decisive, mate_distance};
 use super::tuning::TUNING;
 use super::worker::{Node, Stopped, Worker};
-use crate::morris::cpu::Cpu;
-use crate::morris::moves::Move;
+use crate::morris::hardware::cpu::Cpu;
+use crate::morris::rules::Move;
 
 /// A move at the root, with the line and the score from its latest exact search.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,12 +4,9 @@ use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::morris::cpu::Cpu;
-use crate::morris::game::DrawRules;
-use crate::morris::layout::Layout;
-use crate::morris::memory::{self, Words};
-use crate::morris::moves::Move;
-use crate::morris::variant::Variant;
+use crate::morris::hardware::cpu::Cpu;
+use crate::morris::hardware::memory::{self, Words};
+use crate::morris::rules::{DrawRules, Layout, Move, Variant};
 
 /// A slot is an entry, and its layout's whole key mixed with that entry. So a match is never
 /// false, and a slot that two threads wrote at once matches nothing.

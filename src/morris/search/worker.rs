@@ -14,14 +14,10 @@ use super::score::{
 use super::timer::Timer;
 use super::transpositions::{Bound, Entry, Table};
 use super::tuning::TUNING;
-use crate::morris::cpu::{Cpu, tuned};
 use crate::morris::evaluation::Evaluation;
-use crate::morris::game::DrawRules;
-use crate::morris::layout::Layout;
-use crate::morris::moves::Move;
-use crate::morris::rules::Verdict;
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::{DrawRules, Layout, Move, Variant, Verdict};
 use crate::morris::tables::{Grade, Tables};
-use crate::morris::variant::Variant;
 
 /// Nodes between two looks at the clock.
 const POLL_INTERVAL: u64 = 256;

@@ -10,9 +10,8 @@ use super::entry::Limit;
 use super::file::EXTENSION;
 use super::set::{Fault, Tables};
 use super::solver::{self, Event, Kernels, Plan, Product, SolveError};
-use crate::morris::memory;
-use crate::morris::rules::FEWEST_MEN;
-use crate::morris::variant::Variant;
+use crate::morris::hardware::memory;
+use crate::morris::rules::{FEWEST_MEN, Variant};
 use crate::storage::{UNFINISHED, write_whole};
 
 const LOCK_FILE: &str = ".lock";

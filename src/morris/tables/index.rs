@@ -6,10 +6,8 @@
 use std::sync::OnceLock;
 
 use super::material::Material;
-use crate::morris::board::Board;
-use crate::morris::cpu::{Cpu, Portable};
-use crate::morris::layout::Layout;
-use crate::morris::points::{Point, Points, each};
+use crate::morris::hardware::cpu::{Cpu, Portable};
+use crate::morris::rules::{Board, Layout, Point, Points, each};
 
 /// One more than the most men that a side has.
 pub const COUNTS: usize = 13;

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use crate::morris::layout::Layout;
-use crate::morris::rules::FEWEST_MEN;
-use crate::morris::variant::Variant;
+use crate::morris::rules::{FEWEST_MEN, Layout, Variant};
 
 const FEWEST: u8 = FEWEST_MEN as u8;
 

@@ -5,17 +5,21 @@ mod cache;
 mod entry;
 mod file;
 mod index;
+mod judge;
 mod material;
 mod probe;
 mod set;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod value;
 mod verify;
 
 pub use build::{Milestone, build, build_in_memory};
 pub use entry::{Entry, Grade, Limit};
+pub use judge::Judge;
 pub use material::Material;
 pub use set::{Fault, Tables};
 pub use solver::{Kernels, Product};
+pub use value::Value;
 pub use verify::{Coverage, survey};

@@ -6,10 +6,7 @@ use super::entry::{Entry, Grade};
 use super::file::Part;
 use super::material::Material;
 use super::set::Tables;
-use crate::morris::layout::Layout;
-use crate::morris::moves::{Move, MoveList};
-use crate::morris::points::Point;
-use crate::morris::rules::Verdict;
+use crate::morris::rules::{Layout, Move, MoveList, Point, Verdict};
 
 impl Tables {
     /// Whether a layout's own table is there, or would have no file anyway.

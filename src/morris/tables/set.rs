@@ -16,8 +16,7 @@ use super::entry::{Grade, Limit};
 use super::file::{Defect, Identity, PAGE_POSITIONS, Part, TableFile};
 use super::index::Index;
 use super::material::Material;
-use crate::morris::layout::Layout;
-use crate::morris::variant::Variant;
+use crate::morris::rules::{Layout, Variant};
 
 /// A file that cannot be used, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

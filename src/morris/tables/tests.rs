@@ -7,8 +7,8 @@ use super::build::{BuildError, Room, plan_within};
 use super::file::Image;
 use super::solver::{self, Event, Plan, SolveError};
 use super::*;
-use crate::morris::tests::{position, rows};
-use crate::morris::{Position, Variant};
+use crate::morris::rules::tests::{position, rows};
+use crate::morris::rules::{Position, Variant};
 
 fn variant(name: &str) -> Variant {
     name.parse().unwrap()

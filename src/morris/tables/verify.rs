@@ -14,9 +14,7 @@ use super::entry::Entry;
 use super::file::{EXTENSION, Identity};
 use super::material::Material;
 use super::set::{Fault, Tables};
-use crate::morris::layout::Layout;
-use crate::morris::position::Position;
-use crate::morris::variant::Variant;
+use crate::morris::rules::{Layout, Position, Variant};
 
 /// Which positions of a table to prove.
 #[derive(Clone, Copy, Debug)]

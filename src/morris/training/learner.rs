@@ -4,13 +4,13 @@ use bytemuck::Zeroable;
 use rand::{Rng, RngExt};
 
 use super::Sample;
-use crate::morris::cpu::{Cpu, tuned};
 use crate::morris::evaluation::PATTERNS;
 use crate::morris::evaluation::features::{Features, HEADS};
 use crate::morris::evaluation::network::{
     HIDDEN, Head, Network, Row, WEIGHT_UNIT, WIDTH, add_scaled, rectify, total,
 };
-use crate::morris::variant::Variant;
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::Variant;
 
 /// The step sizes at the start. Both fall to zero by the end.
 const ROW_RATE: f32 = 0.008;

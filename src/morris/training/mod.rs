@@ -13,10 +13,9 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use self::learner::Learner;
 use self::self_play::SelfPlay;
-use super::cpu::{Cpu, with_best_cpu};
-use super::layout::Layout;
+use super::hardware::cpu::{Cpu, with_best_cpu};
+use super::rules::{Layout, Variant};
 use super::tables::Tables;
-use super::variant::Variant;
 
 const GAMES_IN_A_ROUND: u64 = 1000;
 /// Exact labels are dear and never go stale, so this many old ones are revisited for each new one.

@@ -4,14 +4,10 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
 use super::Sample;
-use crate::morris::cpu::{Cpu, tuned};
 use crate::morris::evaluation::network::Network;
-use crate::morris::layout::Layout;
-use crate::morris::moves::Move;
-use crate::morris::position::Position;
-use crate::morris::rules::Verdict;
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::{Layout, Move, Position, Variant, Verdict};
 use crate::morris::tables::{Entry, Grade, Material, Tables};
-use crate::morris::variant::Variant;
 
 /// A game is cut off after this many plies with no placement and no capture.
 const PATIENCE: u32 = 14;

@@ -1,9 +1,9 @@
 //! The first 64 bytes of a table file, and the checksums that tie the rest to them.
 
 use super::Defect;
+use crate::morris::rules::Variant;
 use crate::morris::tables::entry::Limit;
 use crate::morris::tables::material::Material;
-use crate::morris::variant::Variant;
 
 pub const EXTENSION: &str = "mtb";
 pub const VERSION: u16 = 1;

@@ -6,8 +6,8 @@ use super::context::{Class, Context, Sets};
 use super::grades::{Grades, PLANES, TARGETS, WIN, targets_met};
 use super::membership::Holders;
 use super::plane;
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::points::{Point, Points, each, ones};
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::{Point, Points, each, ones};
 
 /// The table that captures lead into, with what is needed to read it in another table's order.
 pub struct Aftermath<'a> {

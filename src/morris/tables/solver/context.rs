@@ -2,12 +2,10 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::morris::board::Board;
-use crate::morris::points::{Point, Points};
+use crate::morris::rules::{Board, Point, Points, Variant};
 use crate::morris::tables::entry::Limit;
 use crate::morris::tables::index::{COUNTS, Index, choose, rank};
 use crate::morris::tables::set::Tables;
-use crate::morris::variant::Variant;
 
 pub struct Context<'a, C> {
     pub cpu: C,

@@ -8,8 +8,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::context::{Class, Context, Sets};
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::points::{Points, ones};
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::{Points, ones};
 use crate::morris::tables::index::Shape;
 use crate::morris::tables::material::Material;
 

@@ -7,8 +7,8 @@ use rayon::slice::{ChunksExactMut, ParallelSlice, ParallelSliceMut};
 
 use super::context::Context;
 use super::plane;
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::memory::Words;
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::hardware::memory::Words;
 use crate::morris::tables::index::Shape;
 use crate::morris::tables::material::Material;
 

@@ -13,8 +13,8 @@ use super::grades::{
 use super::membership::Membership;
 use super::plane;
 use super::retraction::{Gait, Retraction};
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::points::Points;
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::Points;
 use crate::morris::tables::material::Material;
 
 /// How many slices are tried to learn which result is the commonest.

@@ -5,8 +5,8 @@
 
 use super::context::{Context, Sets};
 use super::plane;
-use crate::morris::cpu::Cpu;
-use crate::morris::points::ones;
+use crate::morris::hardware::cpu::Cpu;
+use crate::morris::rules::ones;
 use crate::morris::tables::index::choose;
 
 /// For each of a slice's points, the plane of the sets that hold it.

@@ -26,8 +26,8 @@ use self::plan::Job;
 use super::file::Image;
 use super::material::Material;
 use super::set::{Fault, Tables};
-use crate::morris::cpu::{Cpu, Portable, Tuned};
-use crate::morris::memory::Words;
+use crate::morris::hardware::cpu::{Cpu, Portable, Tuned};
+use crate::morris::hardware::memory::Words;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SolveError {

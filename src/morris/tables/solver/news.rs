@@ -7,8 +7,8 @@ use rayon::slice::ParallelSliceMut;
 
 use super::crossing::{Destination, stretch_words};
 use super::plane;
-use crate::morris::memory::Words;
-use crate::morris::points::ones;
+use crate::morris::hardware::memory::Words;
+use crate::morris::rules::ones;
 use crate::morris::tables::index::Shape;
 
 /// The wins and the losses, in the order of a grade's planes.

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::grades::PLANES;
 use super::retrograde::WORKING_BITS;
+use crate::morris::rules::Variant;
 use crate::morris::tables::index::Index;
 use crate::morris::tables::material::Material;
 use crate::morris::tables::set::Tables;
-use crate::morris::variant::Variant;
 
 /// Look-up tables, buffers and the program itself.
 const FIXED_MEMORY: u64 = 48 << 20;

@@ -1,6 +1,6 @@
 //! A *plane* is one bit for each position of a slice. These loops compile to vector code.
 
-use crate::morris::points::ones;
+use crate::morris::rules::ones;
 
 #[inline(always)]
 pub fn is_set(plane: &[u64], rank: usize) -> bool {

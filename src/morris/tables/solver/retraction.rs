@@ -3,9 +3,8 @@
 use super::context::Context;
 use super::membership::Membership;
 use super::plane;
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::points::{Points, each, ones};
-use crate::morris::rules::FEWEST_MEN;
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::{FEWEST_MEN, Points, each, ones};
 use crate::morris::tables::material::Material;
 
 /// How the side to move moves in one table.

@@ -16,9 +16,9 @@ use super::news::{self, News, SliceNews, Sparse};
 use super::plane;
 use super::undecided::{self, Decider, Late, Undecided};
 use super::{SolveError, Solved};
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::memory::Words;
-use crate::morris::points::{Points, ones};
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::hardware::memory::Words;
+use crate::morris::rules::{Points, ones};
 use crate::morris::tables::material::Material;
 
 /// Working memory for each position, beyond its grade: a distance, two planes of undecided

@@ -9,8 +9,8 @@ use super::membership::Membership;
 use super::news::Sparse;
 use super::plane;
 use super::retraction::{Gait, Retraction};
-use crate::morris::cpu::{Cpu, tuned};
-use crate::morris::points::{Points, ones};
+use crate::morris::hardware::cpu::{Cpu, tuned};
+use crate::morris::rules::{Points, ones};
 use crate::morris::tables::material::Material;
 
 /// With more news than this for each word of a slice, retracting the whole plane is quicker.

@@ -1,0 +1,149 @@
+//! What is known for certain about positions, and where that knowledge comes from.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+
+use crate::morris::evaluation::Evaluation;
+use crate::morris::rules::{Game, Position, Variant};
+use crate::morris::tables::{Judge, Limit, Material, Tables, Value, build_in_memory};
+
+/// Endings of up to this many men a side are solved in memory, once the two sides together have
+/// no more than the second number.
+const ENDING_MEN: u8 = 4;
+const MEN_NEAR_ENDINGS: u32 = 11;
+/// How much of the smallest files is checked whole when they are opened.
+const BYTES_CHECKED_AT_ONCE: u64 = 4 << 20;
+
+/// Answers with exact values or not at all. Clones share what is known, and any thread may ask.
+#[derive(Clone, Debug, Default)]
+pub struct Oracle {
+    folder: Option<PathBuf>,
+    shelves: Arc<Mutex<HashMap<Source, Shelf>>>,
+}
+
+/// Filled once, by whichever thread needs it first.
+type Shelf = Arc<OnceLock<Arc<Tables>>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Source {
+    /// A small game, solved in memory for the very limit in force.
+    Solution(Variant, Limit),
+    Files(Variant),
+    /// The smallest endings of a large game, solved in memory to guide the search.
+    Endings(Variant),
+}
+
+/// Whether a question may wait for tables to be solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Patience {
+    Wait,
+    /// They are solved in the background, for the next time.
+    GoWithout,
+}
+
+impl Oracle {
+    /// An oracle that reads table files from `folder`, when they are first needed.
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self {
+            folder,
+            shelves: Arc::default(),
+        }
+    }
+
+    /// Does the slow work that `game`'s variant needs, so that it is not done on the clock.
+    pub fn prepare(&self, game: &Game) {
+        self.tables(game, Patience::Wait);
+        self.endings(game, Patience::Wait);
+        Evaluation::best_for(game.position().variant);
+    }
+
+    /// The value for the side to move. It waits for [`Self::prepare`] if need be.
+    pub fn value(&self, game: &Game) -> Option<Value> {
+        let tables = self.tables(game, Patience::Wait)?;
+        Judge::new(&tables, game.draw_rules()).value_of(game.position())
+    }
+
+    /// The faults met in table files since the last call, each to be reported once.
+    pub fn take_faults(&self) -> Vec<String> {
+        let shelves = self.shelves();
+        let faults = shelves
+            .values()
+            .filter_map(|shelf| shelf.get())
+            .flat_map(|tables| tables.take_faults());
+        faults
+            .map(|fault| format!("{fault}; it is left unused"))
+            .collect()
+    }
+
+    pub(super) fn tables(&self, game: &Game, patience: Patience) -> Option<Arc<Tables>> {
+        let variant = game.position().variant;
+        if variant.board.rings() == 3 {
+            return self.fetch(Source::Files(variant), Patience::Wait);
+        }
+        let limit = u8::try_from(game.draw_rules().plies)
+            .ok()
+            .filter(|plies| (1..Limit::AMPLE.0).contains(plies));
+        self.fetch(
+            Source::Solution(variant, limit.map_or(Limit::AMPLE, Limit)),
+            patience,
+        )
+    }
+
+    /// The smallest endings, once they are near and unless files hold them.
+    pub(super) fn endings(&self, game: &Game, patience: Patience) -> Option<Arc<Tables>> {
+        let Position {
+            variant, layout, ..
+        } = *game.position();
+        let is_near = layout.mover_men() + layout.other_men() <= MEN_NEAR_ENDINGS;
+        let is_wanted = variant.board.rings() == 3 && !variant.first_mill_wins && is_near;
+        let is_in_files = || {
+            self.tables(game, patience)
+                .is_some_and(|files| files.has(Material::moving(ENDING_MEN, ENDING_MEN)))
+        };
+        (is_wanted && !is_in_files()).then(|| self.fetch(Source::Endings(variant), patience))?
+    }
+
+    fn fetch(&self, source: Source, patience: Patience) -> Option<Arc<Tables>> {
+        let mut is_new = false;
+        let shelf = Arc::clone(self.shelves().entry(source).or_insert_with(|| {
+            is_new = true;
+            Shelf::default()
+        }));
+        if patience == Patience::Wait {
+            return Some(Arc::clone(
+                shelf.get_or_init(|| Arc::new(self.load(source))),
+            ));
+        }
+        if is_new {
+            let oracle = self.clone();
+            // If the thread cannot start, the next question that may wait does the work.
+            let _ = thread::Builder::new().spawn(move || oracle.fetch(source, Patience::Wait));
+        }
+        shelf.get().cloned()
+    }
+
+    fn load(&self, source: Source) -> Tables {
+        let solve = |variant, limit, max_men| {
+            build_in_memory(variant, limit, max_men).unwrap_or_else(|error| {
+                log::error!("cannot solve {variant}: {error}");
+                Tables::empty(variant, limit)
+            })
+        };
+        match (source, &self.folder) {
+            (Source::Solution(variant, limit), _) => solve(variant, limit, None),
+            (Source::Endings(variant), _) => solve(variant, Limit::USUAL, Some(ENDING_MEN)),
+            (Source::Files(variant), None) => Tables::empty(variant, Limit::USUAL),
+            (Source::Files(variant), Some(folder)) => {
+                let tables = Tables::open(folder, variant);
+                tables.check_smallest(BYTES_CHECKED_AT_ONCE);
+                tables
+            }
+        }
+    }
+
+    fn shelves(&self) -> MutexGuard<'_, HashMap<Source, Shelf>> {
+        self.shelves.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
