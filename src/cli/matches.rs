@@ -13,7 +13,7 @@ use super::report::ReportArgs;
 use super::scoreboard::Scoreboard;
 use crate::game::Rules;
 use crate::tournament::{
-    self, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard, Venue,
+    self, Conditions, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard,
 };
 
 const MAX_ENGINES: usize = 64;
@@ -92,7 +92,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 impl Match {
     pub fn run(self) -> Result<(), Problem> {
         let plan = self.plan()?;
-        let interrupted = stop_on_interrupt(Arc::clone(&plan.venue.stop))?;
+        let interrupted = stop_on_interrupt(Arc::clone(&plan.conditions.stop))?;
         let scoreboard = Scoreboard::new(plan.schedule.total(), self.pgn.as_deref());
         let report = plan.run(|event| scoreboard.show(&event));
         drop(scoreboard);
@@ -125,7 +125,7 @@ impl Match {
             entrants,
             openings: openings
                 .map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?,
-            venue: self.venue(&rules)?,
+            conditions: self.conditions(&rules)?,
             concurrency: self.concurrency.into(),
             sprt,
             pgn: self.pgn.clone(),
@@ -146,7 +146,7 @@ impl Match {
         (1..).zip(&self.engines.0).map(entrant).collect()
     }
 
-    fn venue(&self, rules: &Rules) -> Result<Venue, Problem> {
+    fn conditions(&self, rules: &Rules) -> Result<Conditions, Problem> {
         // Engines may run in other folders.
         let board_file = self
             .rules
@@ -158,7 +158,7 @@ impl Match {
             .log
             .as_deref()
             .map(|path| Log::open(path).map_err(|error| Problem::in_file(path, error)));
-        Ok(Venue {
+        Ok(Conditions {
             rules: rules.clone(),
             board_file,
             margin: Duration::from_millis(self.margin.into()),

@@ -9,7 +9,7 @@ use clap::Args;
 use super::games::{Setback, for_each_game};
 use super::problem::{Problem, remark};
 use crate::game::Rules;
-use crate::tournament::{self, Entry, Sprt, Standings};
+use crate::tournament::{self, GameResult, Sprt, Standings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,13 +45,13 @@ impl Report {
         let (mut unfinished, mut copies, mut verdict) = (0, 0, Ok(()));
         for file in &self.files {
             let read = for_each_game(file, &Rules::default(), |_, record| {
-                match Entry::of(&record).map_err(Setback::BadGame)? {
+                match GameResult::of(&record).map_err(Setback::BadGame)? {
                     None => unfinished += 1,
-                    Some(Entry {
+                    Some(GameResult {
                         origin: Some(origin),
                         ..
                     }) if !seen.insert(origin.digest()) => copies += 1,
-                    Some(entry) => standings.add(entry),
+                    Some(result) => standings.add(result),
                 }
                 Ok(())
             });

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::problem::remark;
 use crate::record::{Note, Record};
-use crate::tournament::{Entry, Event, Report};
+use crate::tournament::{Event, GameResult, Report};
 
 pub struct Scoreboard<'a> {
     bar: ProgressBar,
@@ -59,18 +59,18 @@ impl<'a> Scoreboard<'a> {
             }
             Event::Finished {
                 record,
-                entry,
+                result,
                 report,
             } => {
-                if self.bar.is_hidden() || entry.forfeit.is_some() {
-                    self.say(&self.game_line(record, entry, report));
+                if self.bar.is_hidden() || result.forfeit.is_some() {
+                    self.say(&self.game_line(record, result, report));
                 }
                 self.update(report);
             }
         }
     }
 
-    fn game_line(&self, record: &Record, entry: &Entry, report: &Report) -> String {
+    fn game_line(&self, record: &Record, result: &GameResult, report: &Report) -> String {
         let total = self
             .total
             .map(|total| format!(" of {total}"))
@@ -79,11 +79,11 @@ impl<'a> Scoreboard<'a> {
             Some((_, Note::Comment(summary))) => summary,
             _ => "",
         };
-        let names = entry.names.join(" vs ");
+        let names = result.names.join(" vs ");
         format!(
             "Game {}{total} ({names}): {} {{{summary}}}  {}",
             report.games,
-            entry.score,
+            result.score,
             report.headline()
         )
     }

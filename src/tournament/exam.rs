@@ -1,27 +1,25 @@
 //! Asking one engine for its move in each of many positions.
 
-use super::engine::Venue;
-use super::entrant::Entrant;
+use super::engine::{Conditions, Entrant, Pool};
 use super::fault::Failure;
-use super::lineup::Lineup;
 use super::referee::{self, Contestant};
 use crate::game::Game;
 
 /// The engine's move in each game, each met as a new game.
 pub fn first_moves(
     entrant: &Entrant,
-    venue: &Venue,
+    conditions: &Conditions,
     games: &[Game],
 ) -> Result<Vec<String>, String> {
-    let mut lineup = Lineup::new(std::slice::from_ref(entrant), venue);
-    lineup.audition()?;
+    let mut pool = Pool::new(std::slice::from_ref(entrant), conditions);
+    pool.audition()?;
     let contestants = [(); 2].map(|()| Contestant {
         engine: 0,
         name: "",
         limits: entrant.limits,
     });
     let moves = games.iter().map(|game| {
-        referee::first_move(game.clone(), &contestants, &mut lineup).map_err(
+        referee::first_move(game.clone(), &contestants, &mut pool).map_err(
             |failure| match failure {
                 Failure::Fault(fault) => format!("in {}: {fault}", game.fen()),
                 Failure::Stopped => "stopped".to_owned(),
@@ -29,6 +27,6 @@ pub fn first_moves(
         )
     });
     let moves = moves.collect();
-    lineup.dismiss();
+    pool.dismiss();
     moves
 }

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-use super::archive::Archive;
-use super::entry::Entry;
+use super::pgn::{GameResult, PgnFile};
 use super::schedule::{Schedule, Slot};
 use super::stats::{Report, Sprt, Standings};
 use crate::game::Rules;
 use crate::record::{self, BadRecord, Layout, Reading, Record};
 
 pub struct Ledger<'a> {
-    archive: Option<Archive<'a>>,
+    file: Option<PgnFile<'a>>,
     standings: Standings,
     sprt: Option<Sprt>,
 }
@@ -27,7 +26,7 @@ pub struct Recalled {
 impl<'a> Ledger<'a> {
     pub fn open(names: &[String], pgn: Option<&'a Path>, sprt: Option<Sprt>) -> io::Result<Self> {
         Ok(Self {
-            archive: pgn.map(Archive::open).transpose()?,
+            file: pgn.map(PgnFile::open).transpose()?,
             standings: Standings::of(names.to_vec()),
             sprt,
         })
@@ -42,10 +41,10 @@ impl<'a> Ledger<'a> {
     ) -> io::Result<Recalled> {
         let mut recalled = Recalled::default();
         let each = |reading| {
-            match entry_of(reading) {
-                Ok(Some(entry)) if let Some(slot) = entry.slot_in(match_id) => {
+            match result_of(reading) {
+                Ok(Some(result)) if let Some(slot) = result.slot_in(match_id) => {
                     if schedule.contains(slot) && recalled.played.insert(slot) {
-                        self.standings.add(entry);
+                        self.standings.add(result);
                     }
                 }
                 Ok(_) => recalled.other_games += 1,
@@ -53,23 +52,23 @@ impl<'a> Ledger<'a> {
             }
             Ok(())
         };
-        if let Some(archive) = &mut self.archive {
-            archive.read(|file| record::read(file, &Rules::default(), Layout::Free, each))?;
+        if let Some(file) = &mut self.file {
+            file.read(|file| record::read(file, &Rules::default(), Layout::Free, each))?;
         }
         Ok(recalled)
     }
 
     /// A game counts only once it is in the file.
-    pub fn enter(&mut self, record: &Record) -> io::Result<Entry> {
-        let entry = Entry::of(record)
+    pub fn enter(&mut self, record: &Record) -> io::Result<GameResult> {
+        let result = GameResult::of(record)
             .ok()
             .flatten()
             .expect("the referee gives every game a result");
-        if let Some(archive) = &mut self.archive {
-            archive.append(&record.to_string())?;
+        if let Some(file) = &mut self.file {
+            file.append(&record.to_string())?;
         }
-        self.standings.add(entry.clone());
-        Ok(entry)
+        self.standings.add(result.clone());
+        Ok(result)
     }
 
     pub fn report(&self) -> Report {
@@ -77,7 +76,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn entry_of(reading: Reading) -> Result<Option<Entry>, BadRecord> {
+fn result_of(reading: Reading) -> Result<Option<GameResult>, BadRecord> {
     let (place, record) = reading?;
-    Entry::of(&record).map_err(|cause| BadRecord { place, cause })
+    GameResult::of(&record).map_err(|cause| BadRecord { place, cause })
 }

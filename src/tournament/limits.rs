@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::words::number;
+use super::key_value::number;
 use crate::text::echo;
 
 /// Thirty days, which keeps every sum of times far from overflow.

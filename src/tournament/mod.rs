@@ -1,33 +1,27 @@
 //! Matches between engines, and reports on them.
 //!
-//! `runner` takes slots from the `schedule` and has the `referee` play each with a `lineup` of
-//! engines. The `scribe` makes the record. The `ledger` appends it to the `archive` and passes it,
-//! as an `entry`, to the `stats`.
+//! A game travels one way. The `runner` takes its slot from the `schedule` and its start from the
+//! `openings`, and the `referee` has each `engine` move. `pgn` makes a record of it, which the
+//! `ledger` saves and then counts in the `stats`.
 
-mod archive;
 mod engine;
-mod entrant;
-mod entry;
 mod exam;
 mod fault;
+mod key_value;
 mod ledger;
 mod limits;
-mod lineup;
 mod openings;
+mod pgn;
 mod referee;
 mod runner;
 mod schedule;
-mod scribe;
 mod stats;
-mod words;
 
-pub use archive::Archive;
-pub use engine::{Log, Venue};
-pub use entrant::Entrant;
-pub use entry::Entry;
+pub use engine::{Conditions, Entrant, Log};
 pub use exam::first_moves;
 pub use limits::MAX_SECONDS;
 pub use openings::Openings;
+pub use pgn::{GameResult, PgnFile};
 pub use runner::{Event, Match};
 pub use schedule::{Format, Schedule, Shard};
 pub use stats::{Report, Sprt, Standings};

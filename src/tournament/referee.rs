@@ -1,9 +1,8 @@
 //! Plays one game. Engines are trusted about nothing.
 
-use super::engine::Answer;
+use super::engine::{Answer, Pool};
 use super::fault::{Cause, Failure, Fault};
 use super::limits::{Clock, Limits};
-use super::lineup::Lineup;
 use crate::game::{Game, Outcome, Seat};
 use crate::record::Note;
 use crate::text::echo;
@@ -30,7 +29,7 @@ pub struct Played {
 }
 
 struct Referee<'a, 'b> {
-    lineup: &'a mut Lineup<'b>,
+    pool: &'a mut Pool<'b>,
     contestants: &'a [Contestant<'a>],
     clocks: Vec<Option<Clock>>,
     game: Game,
@@ -40,13 +39,13 @@ struct Referee<'a, 'b> {
 }
 
 /// Plays on from `opening` to the end; `None` if the match is stopped first.
-pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> Option<Played> {
-    let mut referee = Referee::new(opening, contestants, lineup);
+pub fn play(opening: Game, contestants: &[Contestant], pool: &mut Pool) -> Option<Played> {
+    let mut referee = Referee::new(opening, contestants, pool);
     let verdict = match referee.run() {
         Ok(outcome) => Verdict::ByRules(outcome),
         Err((_, Failure::Stopped)) => return None,
         Err((seat, Failure::Fault(fault))) => {
-            referee.lineup.expel(contestants[seat].engine);
+            referee.pool.expel(contestants[seat].engine);
             Verdict::Forfeit(seat, fault)
         }
     };
@@ -61,19 +60,19 @@ pub fn play(opening: Game, contestants: &[Contestant], lineup: &mut Lineup) -> O
 pub fn first_move(
     opening: Game,
     contestants: &[Contestant],
-    lineup: &mut Lineup,
+    pool: &mut Pool,
 ) -> Result<String, Failure> {
     let seat = opening.turn();
-    lineup.prepare(contestants[seat].engine, "")?;
-    let mut referee = Referee::new(opening, contestants, lineup);
+    pool.prepare(contestants[seat].engine, "")?;
+    let mut referee = Referee::new(opening, contestants, pool);
     referee.take_turn(seat)?;
     Ok(referee.game.last_move().unwrap_or_default())
 }
 
 impl<'a, 'b> Referee<'a, 'b> {
-    fn new(opening: Game, contestants: &'a [Contestant<'a>], lineup: &'a mut Lineup<'b>) -> Self {
+    fn new(opening: Game, contestants: &'a [Contestant<'a>], pool: &'a mut Pool<'b>) -> Self {
         Self {
-            lineup,
+            pool,
             contestants,
             clocks: contestants
                 .iter()
@@ -99,7 +98,7 @@ impl<'a, 'b> Referee<'a, 'b> {
                 .filter(|other| other.engine != contestant.engine);
             let mut opponents: Vec<_> = others.map(|other| other.name).collect();
             opponents.sort_unstable();
-            self.lineup
+            self.pool
                 .prepare(contestant.engine, &opponents.join(", "))
                 .map_err(|failure| (seat, failure))?;
         }
@@ -126,7 +125,7 @@ impl<'a, 'b> Referee<'a, 'b> {
     }
 
     fn take_token(&mut self, seat: Seat) -> Result<Answer, Failure> {
-        let player = self.lineup.player(self.contestants[seat].engine)?;
+        let player = self.pool.player(self.contestants[seat].engine)?;
         let answer = player.think(&self.game, &self.moves, &self.clocks)?;
         if let Some(clock) = &mut self.clocks[seat] {
             clock.spend(answer.time);

@@ -8,28 +8,25 @@ use std::{io, thread};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::engine::Venue;
-use super::entrant::Entrant;
-use super::entry::Entry;
+use super::engine::{Audition, Conditions, Entrant, Pool};
 use super::fault::Fault;
 use super::ledger::{Ledger, Recalled};
-use super::lineup::{Audition, Lineup};
 use super::openings::Openings;
+use super::pgn::{self, GameResult, Heading};
 use super::referee::{self, Contestant};
 use super::schedule::{Schedule, Slot};
-use super::scribe::{self, Billing};
 use super::stats::{Report, Sprt, Standings};
 use crate::record::{self, BadRecord, Record};
 
 pub struct Match {
     pub entrants: Vec<Entrant>,
-    pub venue: Venue,
+    pub conditions: Conditions,
     pub schedule: Schedule,
     pub openings: Openings,
     pub concurrency: usize,
     pub sprt: Option<Sprt>,
     pub pgn: Option<PathBuf>,
-    /// Whether games that the archive already holds are counted and not played.
+    /// Whether games that the file already holds are counted and not played.
     pub resume: bool,
 }
 
@@ -37,16 +34,16 @@ pub struct Match {
 pub enum Event<'a> {
     /// The engine of this name is entered all the same.
     FailedHandshake(&'a str, &'a Fault),
-    /// A game in the archive that could not be read for resuming.
+    /// A game in the file that could not be read for resuming.
     Unreadable(&'a BadRecord),
-    /// Play begins, with this many games of other matches in the archive.
+    /// Play begins, with this many games of other matches in the file.
     Begun {
         report: &'a Report,
         other_games: u64,
     },
     Finished {
         record: &'a Record,
-        entry: &'a Entry,
+        result: &'a GameResult,
         report: &'a Report,
     },
 }
@@ -59,17 +56,17 @@ struct Run<'a> {
 }
 
 impl Match {
-    /// Plays until the schedule ends, the test is decided or the venue's `stop` is set.
+    /// Plays until the schedule ends, the test is decided or the conditions's `stop` is set.
     pub fn run(&self, mut notify: impl FnMut(Event)) -> io::Result<Report> {
-        let mut lineup = Lineup::new(&self.entrants, &self.venue);
+        let mut pool = Pool::new(&self.entrants, &self.conditions);
         let mut names = Vec::new();
-        for Audition { name, fault } in lineup.audition().map_err(io::Error::other)? {
+        for Audition { name, fault } in pool.audition().map_err(io::Error::other)? {
             if let Some(fault) = &fault {
                 notify(Event::FailedHandshake(&name, fault));
             }
             names.push(name);
         }
-        if self.venue.stop.load(Ordering::Relaxed) {
+        if self.conditions.stop.load(Ordering::Relaxed) {
             return Ok(Standings::of(names).report(self.sprt));
         }
         let mut ledger = Ledger::open(&names, self.pgn.as_deref(), self.sprt)?;
@@ -96,12 +93,12 @@ impl Match {
         let slots = self.schedule.slots().take_while(|_| !report.is_decided());
         run.play_all(
             slots.filter(|slot| !played.contains(slot)),
-            lineup,
+            pool,
             |record| {
-                let (entry, report) = (&ledger.enter(record)?, &ledger.report());
+                let (result, report) = (&ledger.enter(record)?, &ledger.report());
                 notify(Event::Finished {
                     record,
-                    entry,
+                    result,
                     report,
                 });
                 Ok(if report.is_decided() {
@@ -152,30 +149,29 @@ impl<'a> Run<'a> {
     fn play_all(
         &self,
         slots: impl Iterator<Item = Slot> + Send,
-        first: Lineup<'a>,
+        first: Pool<'a>,
         mut finished: impl FnMut(&Record) -> io::Result<Then>,
     ) -> io::Result<()> {
         let Match {
             entrants,
-            venue,
+            conditions,
             concurrency,
             ..
         } = self.of;
         let slots = Mutex::new(slots);
         let next_slot = || slots.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let mut lineups = [first]
+        let mut pools = [first]
             .into_iter()
-            .chain((1..*concurrency).map(|_| Lineup::new(entrants, venue)));
+            .chain((1..*concurrency).map(|_| Pool::new(entrants, conditions)));
         thread::scope(|scope| {
             let (sender, records) = mpsc::sync_channel(*concurrency);
-            let started = lineups.try_for_each(|mut lineup| {
+            let started = pools.try_for_each(|mut pool| {
                 let sender = sender.clone();
                 let work = move || {
-                    while let Some(record) =
-                        next_slot().and_then(|slot| self.play(slot, &mut lineup))
+                    while let Some(record) = next_slot().and_then(|slot| self.play(slot, &mut pool))
                         && sender.send(record).is_ok()
                     {}
-                    lineup.dismiss();
+                    pool.dismiss();
                 };
                 thread::Builder::new().spawn_scoped(scope, work).map(drop)
             });
@@ -188,12 +184,12 @@ impl<'a> Run<'a> {
                     .find(is_last)
                     .transpose()
             });
-            venue.stop.store(true, Ordering::Relaxed);
+            conditions.stop.store(true, Ordering::Relaxed);
             last.map(drop)
         })
     }
 
-    fn play(&self, slot: Slot, lineup: &mut Lineup) -> Option<Record> {
+    fn play(&self, slot: Slot, pool: &mut Pool) -> Option<Record> {
         let Match {
             entrants,
             schedule,
@@ -206,13 +202,13 @@ impl<'a> Run<'a> {
             limits: entrants[engine].limits,
         };
         let contestants: Vec<_> = schedule.seating(slot).into_iter().map(contestant).collect();
-        let billing = Billing {
+        let heading = Heading {
             match_id: &self.id,
             slot,
             started: Timestamp::now(),
             seats: &contestants,
         };
-        let played = referee::play(openings.get(schedule.opening(slot)), &contestants, lineup)?;
-        Some(scribe::record(&billing, played))
+        let played = referee::play(openings.get(schedule.opening(slot)), &contestants, pool)?;
+        Some(pgn::record(&heading, played))
     }
 }

@@ -10,7 +10,7 @@ use clap::Args;
 use crate::cli::problem::Problem;
 use crate::game::{Game, Rules};
 use crate::text::decode;
-use crate::tournament::{self, Entrant, Venue};
+use crate::tournament::{self, Conditions, Entrant};
 
 /// Count an engine's errors on a set of critical positions of nine
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub struct Exam {
 impl Exam {
     pub fn run(self) -> Result<(), Problem> {
         let entrant = Entrant::from_words(&[], &self.engine).map_err(Problem::Usage)?;
-        let venue = Venue {
+        let conditions = Conditions {
             rules: Rules::default(),
             board_file: None,
             margin: Duration::from_secs(1),
@@ -36,11 +36,12 @@ impl Exam {
         let bytes =
             std::fs::read(&self.file).map_err(|error| Problem::in_file(&self.file, error))?;
         let text = decode(&bytes);
-        let (games, answers): (Vec<_>, Vec<_>) = questions(&text, &venue.rules)
+        let (games, answers): (Vec<_>, Vec<_>) = questions(&text, &conditions.rules)
             .map_err(|cause| Problem::in_file(&self.file, cause))?
             .into_iter()
             .unzip();
-        let played = tournament::first_moves(&entrant, &venue, &games).map_err(Problem::Failed)?;
+        let played =
+            tournament::first_moves(&entrant, &conditions, &games).map_err(Problem::Failed)?;
         let mut errors = 0;
         for ((game, keeping), played) in games.iter().zip(answers).zip(played) {
             if !keeping

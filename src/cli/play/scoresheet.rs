@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::cli::problem::{Problem, remark};
 use crate::game::{Game, Seat};
 use crate::record::{Record, SEAT_TAGS};
-use crate::tournament::Archive;
+use crate::tournament::PgnFile;
 
 #[derive(Clone)]
 pub struct Scoresheet {
@@ -21,7 +21,7 @@ impl Scoresheet {
     /// Fails now, and not after a game, if the file cannot be written.
     pub fn new(path: Option<PathBuf>) -> Result<Self, Problem> {
         if let Some(path) = &path {
-            Archive::open(path)?;
+            PgnFile::open(path)?;
         }
         let unsaved = Arc::default();
         let sheet = Self { path, unsaved };
@@ -62,7 +62,7 @@ impl Scoresheet {
             return Ok(());
         };
         let pgn = record.to_string();
-        if let Err(error) = Archive::open(path).and_then(|mut file| file.append(&pgn)) {
+        if let Err(error) = PgnFile::open(path).and_then(|mut file| file.append(&pgn)) {
             pgn.lines().for_each(remark);
             return Err(Problem::Failed(format!("{error}; the game is above")));
         }

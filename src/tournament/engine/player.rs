@@ -1,69 +1,26 @@
 //! A running engine: shake hands, set options, start a game, ask for a move.
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::conditions::Conditions;
+use super::dialect::Dialect;
+use super::entrant::Entrant;
 use super::options::Options;
 use super::process::{Line, Process};
 use super::reply::{Score, Thinking};
-use super::{Dialect, Log};
-use crate::game::{Game, Rules, Variant};
-use crate::record::printable;
+use crate::game::Game;
 use crate::text::echo;
-use crate::tournament::entrant::Entrant;
 use crate::tournament::fault::{Cause, Failure};
 use crate::tournament::limits::{Clock, Limits};
 
 const OPPONENT: &str = "UCI_Opponent";
 
-/// The conditions that all engines of a match share.
-#[derive(Debug)]
-pub struct Venue {
-    pub rules: Rules,
-    pub board_file: Option<PathBuf>,
-    /// How late a move may be.
-    pub margin: Duration,
-    /// How long any answer may take that has no time limit of its own.
-    pub patience: Duration,
-    pub log: Option<Arc<Log>>,
-    pub stop: Arc<AtomicBool>,
-}
-
-impl Venue {
-    /// The options that tell an engine the rules.
-    fn options(&self) -> Vec<(&'static str, String)> {
-        let Rules {
-            variant,
-            players,
-            direction,
-            ..
-        } = self.rules;
-        let mut options = vec![
-            ("Variant", variant.to_string()),
-            ("UCI_Variant", variant.to_string()),
-        ];
-        if variant == Variant::Morra {
-            options.extend(
-                self.board_file
-                    .iter()
-                    .map(|path| ("BoardFile", printable(&path.to_string_lossy()).into_owned())),
-            );
-            options.extend([
-                ("Players", players.to_string()),
-                ("Direction", direction.to_string()),
-            ]);
-        }
-        options
-    }
-}
-
 pub struct Player<'a> {
     process: Process,
     entrant: &'a Entrant,
-    venue: &'a Venue,
+    conditions: &'a Conditions,
     options: Options,
     /// What the engine calls itself.
     pub name: Option<String>,
@@ -78,12 +35,16 @@ pub struct Answer {
 }
 
 impl<'a> Player<'a> {
-    pub fn spawn(entrant: &'a Entrant, venue: &'a Venue) -> io::Result<Self> {
-        let process = Process::spawn(entrant, venue.log.as_ref(), Arc::clone(&venue.stop))?;
+    pub fn spawn(entrant: &'a Entrant, conditions: &'a Conditions) -> io::Result<Self> {
+        let process = Process::spawn(
+            entrant,
+            conditions.log.as_ref(),
+            Arc::clone(&conditions.stop),
+        )?;
         Ok(Self {
             process,
             entrant,
-            venue,
+            conditions,
             options: Options::default(),
             name: None,
         })
@@ -96,7 +57,7 @@ impl<'a> Player<'a> {
         await_word(
             &mut self.process,
             &format!("{handshake}ok"),
-            self.venue.patience,
+            self.conditions.patience,
             |line| match &line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["id", "name", words @ ..] => {
                     *name = Some(words.join(" ").chars().take(100).collect());
@@ -109,8 +70,12 @@ impl<'a> Player<'a> {
 
     /// The commands that set the referee's options, where listed, and then the user's.
     pub fn option_commands(&self) -> Result<Vec<String>, String> {
-        let mut rules = self.venue.options();
-        rules.extend(self.entrant.dialect.options(self.venue.rules.variant)?);
+        let mut rules = self.conditions.options();
+        rules.extend(
+            self.entrant
+                .dialect
+                .options(self.conditions.rules.variant)?,
+        );
         let is_superseded = |name| name == "UCI_Variant" && self.options.has("Variant");
         let referees = rules
             .iter()
@@ -196,15 +161,20 @@ impl<'a> Player<'a> {
 
     fn allowance(&self, limits: Limits, clock: Option<Clock>) -> (Duration, Cause) {
         match limits.move_time().or(clock.map(|clock| clock.left)) {
-            Some(time) => (time + self.venue.margin, Cause::Time),
-            None => (self.venue.patience, Cause::Hang),
+            Some(time) => (time + self.conditions.margin, Cause::Time),
+            None => (self.conditions.patience, Cause::Hang),
         }
     }
 
     fn synchronise(&mut self, mut commands: Vec<String>) -> Result<(), Failure> {
         commands.push("isready".to_owned());
         self.process.send(commands.join("\n"))?;
-        await_word(&mut self.process, "readyok", self.venue.patience, |_| {})
+        await_word(
+            &mut self.process,
+            "readyok",
+            self.conditions.patience,
+            |_| {},
+        )
     }
 }
 

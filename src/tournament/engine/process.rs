@@ -10,8 +10,8 @@ use std::{iter, thread};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use super::entrant::Entrant;
 use super::log::Log;
-use crate::tournament::entrant::Entrant;
 use crate::tournament::fault::{Cause, Failure};
 
 const MAX_LINE_BYTES: usize = 1 << 20;

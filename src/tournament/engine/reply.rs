@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::Dialect;
+use super::dialect::Dialect;
 
 /// From the side of the engine that moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::elo::expected_score;
 use crate::text::echo;
-use crate::tournament::words::{key_and_value, number};
+use crate::tournament::key_value::{key_and_value, number};
 
 /// A figure for each of the five results of a pair.
 type PerResult = [f64; 5];

@@ -6,8 +6,8 @@ use super::elo::{Pair, Pairs};
 use super::report::{EngineReport, Report};
 use super::sprt::Sprt;
 use crate::record::Points;
-use crate::tournament::entry::Entry;
 use crate::tournament::fault::Cause;
+use crate::tournament::pgn::GameResult;
 use crate::tournament::schedule::Slot;
 
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,7 @@ pub struct Standings {
     games: u64,
     engines: HashMap<String, Tally>,
     /// The legs so far of pairs that lack some, by match and pair.
-    open_pairs: BTreeMap<(String, u64), Vec<Entry>>,
+    open_pairs: BTreeMap<(String, u64), Vec<GameResult>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,19 +55,19 @@ impl Standings {
         }
     }
 
-    pub fn add(&mut self, entry: Entry) {
+    pub fn add(&mut self, result: GameResult) {
         self.games += 1;
-        for (seat, (name, &points)) in entry.names.iter().zip(entry.score.by_seat()).enumerate() {
-            let scheduled = entry
+        for (seat, (name, &points)) in result.names.iter().zip(result.score.by_seat()).enumerate() {
+            let scheduled = result
                 .origin
                 .as_ref()
                 .map(|origin| FirstSeat::Scheduled(origin.slot, seat));
             let here = scheduled.unwrap_or(FirstSeat::Read(self.games, seat));
             let tally = self.engines.entry(name.clone()).or_default();
             tally.first_seat = Some(tally.first_seat.map_or(here, |first| first.min(here)));
-            tally.count(points, &entry);
+            tally.count(points, &result);
         }
-        self.pair_up(entry);
+        self.pair_up(result);
     }
 
     /// A test, if one is given, is of the first engine.
@@ -92,14 +92,14 @@ impl Standings {
         }
     }
 
-    fn pair_up(&mut self, entry: Entry) {
-        let Some(origin) = &entry.origin else {
-            return self.close(&[entry]);
+    fn pair_up(&mut self, result: GameResult) {
+        let Some(origin) = &result.origin else {
+            return self.close(&[result]);
         };
         let (key, slot, seats) = (
             (origin.match_id.clone(), origin.slot.pair),
             origin.slot,
-            entry.names.len(),
+            result.names.len(),
         );
         let mut legs = self.open_pairs.remove(&key).unwrap_or_default();
         let is_replayed = legs
@@ -109,7 +109,7 @@ impl Standings {
         if is_replayed {
             self.close(&std::mem::take(&mut legs));
         }
-        legs.push(entry);
+        legs.push(result);
         if legs.len() >= seats {
             self.close(&legs);
         } else {
@@ -117,7 +117,7 @@ impl Standings {
         }
     }
 
-    fn close(&mut self, legs: &[Entry]) {
+    fn close(&mut self, legs: &[GameResult]) {
         let mut pairs: HashMap<&String, Pair> = HashMap::new();
         for (name, &points) in legs
             .iter()
@@ -138,14 +138,14 @@ impl Standings {
 }
 
 impl Tally {
-    fn count(&mut self, points: Points, entry: &Entry) {
-        self.opponents += entry.names.len() as u64 - 1;
+    fn count(&mut self, points: Points, result: &GameResult) {
+        self.opponents += result.names.len() as u64 - 1;
         match points {
             Points::WIN => self.wins += 1,
             Points::NONE => self.losses += 1,
             _ => self.draws += 1,
         }
-        if let (Points::NONE, Some(cause)) = (points, entry.forfeit) {
+        if let (Points::NONE, Some(cause)) = (points, result.forfeit) {
             self.forfeits[cause as usize] += 1;
         }
     }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::engine::Dialect;
-use super::limits::{Limits, MAX_SECONDS, Time};
-use super::words::{key_and_value, number};
+use super::dialect::Dialect;
 use crate::record::printable;
 use crate::text::echo;
+use crate::tournament::key_value::{key_and_value, number};
+use crate::tournament::limits::{Limits, MAX_SECONDS, Time};
 
 const KEYS: &str = "cmd, arg, dir, name, proto, option.NAME, movetime, tc, depth and nodes";
 

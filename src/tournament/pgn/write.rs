@@ -2,14 +2,14 @@
 
 use jiff::Timestamp;
 
-use super::entry::{EVENT, FORFEIT_TAG, MATCH_TAG, SLOT_TAG, START_TAG};
-use super::limits::Limits;
-use super::referee::{Contestant, Played, Verdict};
-use super::schedule::Slot;
+use super::tags::{EVENT, FORFEIT_TAG, MATCH_TAG, SLOT_TAG, START_TAG};
 use crate::record::{Note, Record, SEAT_TAGS, Score};
+use crate::tournament::limits::Limits;
+use crate::tournament::referee::{Contestant, Played, Verdict};
+use crate::tournament::schedule::Slot;
 
 /// What is known of a game before it is played.
-pub struct Billing<'a> {
+pub struct Heading<'a> {
     pub match_id: &'a str,
     pub slot: Slot,
     pub started: Timestamp,
@@ -18,15 +18,15 @@ pub struct Billing<'a> {
 
 /// The record. Its last note says how the game ended.
 pub fn record(
-    billing: &Billing,
+    heading: &Heading,
     Played {
         game,
         mut notes,
         verdict,
     }: Played,
 ) -> Record {
-    let seats = billing.seats.len();
-    let name = |seat: usize| billing.seats[seat].name;
+    let seats = heading.seats.len();
+    let name = |seat: usize| heading.seats[seat].name;
     let (score, summary, cause) = match verdict {
         Verdict::ByRules(outcome) => {
             let result = outcome
@@ -45,7 +45,7 @@ pub fn record(
         ),
     };
     notes.push((game.length(), Note::Comment(summary)));
-    let mut tags = billing.tags();
+    let mut tags = heading.tags();
     tags.push(tag(
         "Termination",
         cause.map_or("normal", |cause| cause.termination()),
@@ -60,7 +60,7 @@ pub fn record(
     }
 }
 
-impl Billing<'_> {
+impl Heading<'_> {
     fn tags(&self) -> Vec<(String, String)> {
         let mut tags = vec![
             tag("Event", EVENT),

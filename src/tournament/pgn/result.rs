@@ -3,19 +3,13 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::fault::Cause;
-use super::schedule::Slot;
+use super::tags::{FORFEIT_TAG, MATCH_TAG, SLOT_TAG, START_TAG};
 use crate::record::{Record, SEAT_TAGS, Score};
-
-pub const EVENT: &str = "Moriarty match";
-/// Identifies the settings that the game was played under.
-pub const MATCH_TAG: &str = "Match";
-pub const SLOT_TAG: &str = "Round";
-pub const START_TAG: &str = "GameStartTime";
-pub const FORFEIT_TAG: &str = "Forfeit";
+use crate::tournament::fault::Cause;
+use crate::tournament::schedule::Slot;
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct GameResult {
     pub names: Vec<String>,
     pub score: Score,
     /// Why the seat with no points lost, unless it was by the rules.
@@ -31,7 +25,7 @@ pub struct Origin {
     started: String,
 }
 
-impl Entry {
+impl GameResult {
     /// `None` if the game is unfinished.
     pub fn of(record: &Record) -> Result<Option<Self>, String> {
         let origin = Origin::of(record);

@@ -4,21 +4,21 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::entry::EVENT;
+use super::tags::EVENT;
 
 /// Longer than any game that a match writes.
 const TAIL_BYTES: u64 = 4 << 20;
 
 /// Each change is made under a lock, so that shards may share one file. Errors name the file.
 #[derive(Debug)]
-pub struct Archive<'a> {
+pub struct PgnFile<'a> {
     path: &'a Path,
     file: File,
     /// A pipe or a terminal can only be written to.
     is_regular: bool,
 }
 
-impl<'a> Archive<'a> {
+impl<'a> PgnFile<'a> {
     /// Opens or creates the file, and drops a game that a kill left half written.
     pub fn open(path: &'a Path) -> io::Result<Self> {
         let is_regular = path.metadata().map_or(true, |metadata| metadata.is_file());
@@ -29,15 +29,15 @@ impl<'a> Archive<'a> {
             .read(is_regular)
             .write(true)
             .open(path);
-        let mut archive = Self {
+        let mut file = Self {
             path,
             file: file.map_err(|error| naming(path, &error))?,
             is_regular,
         };
         if is_regular {
-            archive.locked(mend)?;
+            file.locked(mend)?;
         }
-        Ok(archive)
+        Ok(file)
     }
 
     pub fn append(&mut self, game: &str) -> io::Result<()> {
@@ -134,7 +134,7 @@ mod tests {
     fn after_appending_to(text: &[u8]) -> io::Result<String> {
         let file = tempfile::NamedTempFile::new()?;
         std::fs::write(file.path(), text)?;
-        Archive::open(file.path())?.append(GAME)?;
+        PgnFile::open(file.path())?.append(GAME)?;
         std::fs::read_to_string(file.path())
     }
 

@@ -1,13 +1,14 @@
 //! One running copy of each engine, started when needed and again after a forfeit.
 
-use super::engine::{Player, Venue};
+use super::conditions::Conditions;
 use super::entrant::Entrant;
-use super::fault::{Cause, Failure, Fault};
+use super::player::Player;
 use crate::record::printable;
+use crate::tournament::fault::{Cause, Failure, Fault};
 
-pub struct Lineup<'a> {
+pub struct Pool<'a> {
     entrants: &'a [Entrant],
-    venue: &'a Venue,
+    conditions: &'a Conditions,
     players: Vec<Option<Seated<'a>>>,
 }
 
@@ -31,11 +32,11 @@ enum Refusal {
     Failure(Failure),
 }
 
-impl<'a> Lineup<'a> {
-    pub fn new(entrants: &'a [Entrant], venue: &'a Venue) -> Self {
+impl<'a> Pool<'a> {
+    pub fn new(entrants: &'a [Entrant], conditions: &'a Conditions) -> Self {
         Self {
             entrants,
-            venue,
+            conditions,
             players: entrants.iter().map(|_| None).collect(),
         }
     }
@@ -96,7 +97,7 @@ impl<'a> Lineup<'a> {
         self.players[engine] = None;
     }
 
-    /// Lets each engine quit by itself. Dropping the lineup instead kills them.
+    /// Lets each engine quit by itself. Dropping the pool instead kills them.
     pub fn dismiss(self) {
         self.players
             .into_iter()
@@ -112,7 +113,7 @@ impl<'a> Lineup<'a> {
 
     fn start(&mut self, engine: usize) -> Result<(), Refusal> {
         let entrant = &self.entrants[engine];
-        let mut player = Player::spawn(entrant, self.venue).map_err(|error| {
+        let mut player = Player::spawn(entrant, self.conditions).map_err(|error| {
             let folder = entrant
                 .folder
                 .as_ref()

@@ -1,0 +1,9 @@
+//! The tags that `match` both writes and reads.
+
+/// The value of `Event`.
+pub const EVENT: &str = "Moriarty match";
+/// Identifies the settings that the game was played under.
+pub const MATCH_TAG: &str = "Match";
+pub const SLOT_TAG: &str = "Round";
+pub const START_TAG: &str = "GameStartTime";
+pub const FORFEIT_TAG: &str = "Forfeit";
