@@ -1,8 +1,11 @@
 //! The game that the engine is set to, and the rules for the next one.
 
-use super::Error;
+use super::error::Error;
 use crate::game::{Game, Rules, Variant};
-use crate::morris;
+use crate::{morra, morris};
+
+/// Bounds a game's memory. It is more than a `position` line can hold.
+const MAX_MOVES: usize = 300_000;
 
 /// Where a move list starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +41,24 @@ impl Current {
         self.game.as_ref().ok_or(Error::NoPosition)
     }
 
-    pub fn game_mut(&mut self) -> Result<&mut Game, Error> {
+    /// The game, for a `request` that only Morra has.
+    pub fn morra(&self, request: &'static str) -> Result<&morra::Game, Error> {
+        match self.game()? {
+            Game::Morra(game) => Ok(game),
+            Game::Morris(_) => Err(Error::MorraOnly(request)),
+        }
+    }
+
+    /// The game, if it has room for so many more moves.
+    pub fn game_to_extend(&mut self, moves: usize) -> Result<&mut Game, Error> {
+        let game = self.game_mut()?;
+        if game.length() + moves > MAX_MOVES {
+            return Err(Error::GameTooLong(MAX_MOVES));
+        }
+        Ok(game)
+    }
+
+    fn game_mut(&mut self) -> Result<&mut Game, Error> {
         self.source = None;
         self.game.as_mut().ok_or(Error::NoPosition)
     }

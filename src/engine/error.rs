@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::text::echo;
-use crate::{game, morra, morris};
+use crate::{game, morra};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -14,6 +14,8 @@ pub enum Error {
     GameOver,
     #[error("cannot undo {count} of the {played} moves played")]
     Undo { count: usize, played: usize },
+    #[error("a game may have at most {0} moves")]
+    GameTooLong(usize),
     #[error("'{0}' is for Morris only")]
     MorrisOnly(&'static str),
     #[error("'{0}' is for Morra only")]
@@ -23,26 +25,27 @@ pub enum Error {
         path: PathBuf,
         cause: morra::BoardError,
     },
+    #[error("tables folder '{}': {cause}", file_name(path))]
+    TablePath { path: PathBuf, cause: io::Error },
     #[error("cannot start a search: {0}")]
-    Thread(io::Error),
+    Search(io::Error),
     #[error("not enough memory for Hash: {0}")]
     Hash(io::Error),
+    #[error("no room for {threads} Threads: {cause}")]
+    Threads { threads: usize, cause: io::Error },
     #[error(transparent)]
-    Game(#[from] game::Error),
-    #[error(transparent)]
-    MorrisPosition(#[from] morris::PositionError),
-    #[error(transparent)]
-    MorrisMove(#[from] morris::MoveError),
-    #[error(transparent)]
-    Morra(#[from] morra::Error),
+    Game(game::Error),
+}
+
+/// Whatever either game refuses comes through [`game::Error`].
+impl<E: Into<game::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Game(error.into())
+    }
 }
 
 /// An echo is too short for most whole paths.
 fn file_name(path: &Path) -> String {
-    echo(
-        &path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy(),
-    )
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    echo(&name.to_string_lossy())
 }

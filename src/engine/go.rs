@@ -35,7 +35,7 @@ impl Go {
 /// News from the search thread.
 pub enum Event {
     Progress(Info),
-    /// The thread is done: time to call [`super::Engine::join_search`].
+    /// The thread is done: time to call the engine's `join_search`.
     Finished,
 }
 
@@ -83,7 +83,13 @@ pub struct BestMove {
 }
 
 pub struct Perft {
-    /// Each first move, with the lines that start with it.
-    pub branches: Vec<(String, u64)>,
+    pub branches: Vec<Branch>,
     pub total: u64,
+}
+
+/// A first move, and how many lines start with it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Branch {
+    pub token: String,
+    pub lines: u64,
 }

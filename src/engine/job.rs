@@ -1,10 +1,11 @@
 //! One `go` from its start to its answer: the thread that works on it, and what holds the answer back.
 
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 
-use super::Error;
+use super::error::Error;
 use super::go::{BestMove, Ending, Event, Go, Info};
 use crate::morris::Signals;
 
@@ -78,7 +79,7 @@ impl Job {
         Ok(Self {
             hold,
             signals,
-            thread: Some(thread.map_err(Error::Thread)?),
+            thread: Some(thread.map_err(Error::Search)?),
             ending: None,
         })
     }
@@ -103,11 +104,7 @@ impl Job {
 
     pub fn join(&mut self) {
         if let Some(thread) = self.thread.take() {
-            self.ending = Some(
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
+            self.ending = Some(thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
         }
     }
 
@@ -117,9 +114,14 @@ impl Job {
     }
 }
 
+/// No search outlives its engine, so [`Notify`] must not be blocked by then.
 impl Drop for Job {
     fn drop(&mut self) {
         self.stop();
+        if let Some(thread) = self.thread.take() {
+            // Nobody wants the answer, and a panic has had its say.
+            let _ = thread.join();
+        }
     }
 }
 

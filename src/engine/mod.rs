@@ -8,6 +8,7 @@ mod job;
 mod morris_search;
 mod perft;
 mod queries;
+mod room;
 mod searching;
 mod settings;
 
@@ -16,7 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use blocking::{BlockingEngine, Thought};
 pub use current::Start;
 pub use error::Error;
-pub use go::{BestMove, Ending, Event, Go, Info, Perft};
+pub use go::{BestMove, Branch, Ending, Event, Go, Info, Perft};
 pub use job::Activity;
 pub use queries::Value;
 pub use settings::{Setting, Settings};
@@ -24,6 +25,7 @@ pub use settings::{Setting, Settings};
 use self::current::Current;
 use self::job::{Job, Notify};
 use crate::game::{Game, Rules, Seat};
+use crate::storage::default_tables_folder;
 use crate::{morra, morris};
 
 /// An opened seal, and the round that it was played in if it was.
@@ -47,13 +49,15 @@ pub struct Engine {
 impl Engine {
     /// `notify` is called from the search thread.
     pub fn new(notify: impl Fn(Event) + Send + Sync + 'static) -> Result<Self, Error> {
-        let player = morris::Player::new(Settings::HASH_MEGABYTES).map_err(Error::Hash)?;
+        let settings = Settings::default();
+        let player = morris::Player::new(settings.hash_megabytes).map_err(Error::Hash)?;
+        let tables = default_tables_folder();
         Ok(Self {
             current: Current::new(Rules::default())?,
-            settings: Settings::default(),
+            settings,
             morris: Arc::new(Mutex::new(player)),
-            oracle: morris::Oracle::new(crate::storage::default_tables_folder()),
-            morra: morra::Player::new(crate::storage::default_tables_folder()),
+            oracle: morris::Oracle::new(tables.clone()),
+            morra: morra::Player::new(tables),
             job: None,
             notify: Arc::new(notify),
         })
@@ -61,8 +65,10 @@ impl Engine {
 
     /// Does any slow work that the current game needs, so that it is not done on the clock.
     pub fn prepare(&mut self) -> Result<(), Error> {
+        if self.activity() != Activity::Idle {
+            return Ok(());
+        }
         match self.current.game() {
-            _ if self.job.is_some() => {}
             Ok(Game::Morris(game)) => {
                 self.oracle.prepare(game);
                 lock(&self.morris).prepare();
@@ -127,7 +133,8 @@ impl Engine {
 
     /// Plays the words of `moves`, all or none.
     pub fn play(&mut self, moves: &str) -> Result<(), Error> {
-        self.current.game_mut()?.play_all(moves)?;
+        let count = moves.split_whitespace().count();
+        self.current.game_to_extend(count)?.play_all(moves)?;
         self.observe();
         Ok(())
     }
@@ -148,7 +155,7 @@ impl Engine {
                 round: None,
             });
         };
-        let Game::Morra(game) = self.current.game_mut()? else {
+        let Game::Morra(game) = self.current.game_to_extend(1)? else {
             return Err(Error::MorraOnly("reveal"));
         };
         let (secret, round) = self.morra.reveal_and_play(game, seat, other_hand)?;

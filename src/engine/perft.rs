@@ -2,55 +2,62 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::go::Perft;
-use crate::game::Game;
-use crate::{morra, morris};
+use super::go::{Branch, Perft};
+use crate::game::{Game, Rules};
+use crate::morris;
 
 /// Ignores every draw by counting. There is no answer if `stop` cuts the count short.
-pub fn perft(game: Game, depth: u32, stop: &AtomicBool) -> Option<Perft> {
-    let mut branches: Vec<(String, u64)> = match game {
-        _ if depth == 0 => {
-            return Some(Perft {
-                branches: Vec::new(),
-                total: 1,
-            });
-        }
-        Game::Morris(game) => {
-            let counts = morris::perft(game.position(), depth, stop)?.into_iter();
-            counts
-                .map(|(first, lines)| (game.text_of(first), lines))
-                .collect()
-        }
-        Game::Morra(mut game) => {
-            game.set_max_rounds(0);
-            morra_branches(&mut game, depth, stop)?
-        }
+pub fn perft(mut game: Game, depth: u32, stop: &AtomicBool) -> Option<Perft> {
+    if depth == 0 {
+        return Some(Perft {
+            branches: Vec::new(),
+            total: 1,
+        });
+    }
+    let mut branches = if let Game::Morris(game) = &game {
+        morris_branches(game, depth, stop)?
+    } else {
+        game.set_draw_rules(&Rules {
+            max_rounds: 0,
+            ..Rules::default()
+        });
+        listed_branches(&mut game, depth, stop)?
     };
     branches.sort_unstable();
     Some(Perft {
-        total: branches.iter().map(|(_, lines)| lines).sum(),
+        total: total(&branches),
         branches,
     })
 }
 
-/// Counts the tokens that can be listed, so a line ends at a seal's opening.
-fn morra_branches(
-    game: &mut morra::Game,
-    depth: u32,
-    stop: &AtomicBool,
-) -> Option<Vec<(String, u64)>> {
+/// Morris has a count of its own, which never spells a move.
+fn morris_branches(game: &morris::Game, depth: u32, stop: &AtomicBool) -> Option<Vec<Branch>> {
+    let branch = |(first, lines)| Branch {
+        token: game.text_of(first),
+        lines,
+    };
+    let counts = morris::perft(game.position(), depth, stop)?;
+    Some(counts.into_iter().map(branch).collect())
+}
+
+/// Counts the tokens that can be listed, so in Morra a line ends at a seal's opening.
+fn listed_branches(game: &mut Game, depth: u32, stop: &AtomicBool) -> Option<Vec<Branch>> {
     let tokens = game.legal_moves().into_iter();
     if depth == 1 {
-        return Some(tokens.map(|token| (token, 1)).collect());
+        return Some(tokens.map(|token| Branch { token, lines: 1 }).collect());
     }
     if stop.load(Ordering::Relaxed) {
         return None;
     }
     let branch = |token: String| {
         game.play(&token).expect("a listed token is legal");
-        let below = morra_branches(game, depth - 1, stop)?;
+        let lines = total(&listed_branches(game, depth - 1, stop)?);
         game.undo();
-        Some((token, below.iter().map(|(_, lines)| lines).sum()))
+        Some(Branch { token, lines })
     };
     tokens.map(branch).collect()
+}
+
+fn total(branches: &[Branch]) -> u64 {
+    branches.iter().map(|branch| branch.lines).sum()
 }

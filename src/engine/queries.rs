@@ -22,26 +22,18 @@ impl Engine {
 
     /// The probability of each hand under best play.
     pub fn strategy(&mut self, seat: Seat) -> Result<Vec<f64>, Error> {
-        match self.current.game()? {
-            Game::Morris(_) => Err(Error::MorraOnly("strategy")),
-            Game::Morra(game) => Ok(self.morra.strategy(game, seat)?.into()),
-        }
+        let game = self.current.morra("strategy")?;
+        Ok(self.morra.strategy(game, seat)?.into())
     }
 
     /// Best play in this round, and what each sum would lead to.
     pub fn lesson(&mut self, seat: Seat) -> Result<morra::Lesson, Error> {
-        match self.current.game()? {
-            Game::Morris(_) => Err(Error::MorraOnly("lesson")),
-            Game::Morra(game) => Ok(self.morra.lesson(game, seat)?),
-        }
+        Ok(self.morra.lesson(self.current.morra("lesson")?, seat)?)
     }
 
     /// What each choice so far has cost.
     pub fn review(&mut self) -> Result<morra::Review, Error> {
-        match self.current.game()? {
-            Game::Morris(_) => Err(Error::MorraOnly("review")),
-            Game::Morra(game) => Ok(self.morra.review(game)?),
-        }
+        Ok(self.morra.review(self.current.morra("review")?)?)
     }
 
     /// All that a GUI shows.

@@ -62,7 +62,7 @@ impl Engine {
         self.job.iter_mut().for_each(Job::ponder_hit);
     }
 
-    /// Collects the search thread's result, after [`Event::Finished`].
+    /// Collects the search thread's result, after [`super::Event::Finished`].
     pub fn join_search(&mut self) {
         self.job.iter_mut().for_each(Job::join);
     }
@@ -90,13 +90,8 @@ fn choose_in_morra(
     let mut info = Info::at_once(1, Score::Centipawns(centipoints));
     // Some managers take a level score with a one-move line for a drawn game.
     info.pv.extend((centipoints != 0).then(|| token.clone()));
-    Ok((
-        BestMove {
-            token,
-            ponder: None,
-        },
-        info,
-    ))
+    let ponder = None;
+    Ok((BestMove { token, ponder }, info))
 }
 
 /// Some managers learn the result from this. No score can say that the seat to move has won.

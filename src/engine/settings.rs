@@ -1,10 +1,11 @@
 //! What can be set, and where each setting goes.
 
-use std::path::PathBuf;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Engine, Error, lock};
+use super::{Engine, Error, lock, room};
 use crate::game::{Rules, Variant};
 use crate::{morra, morris};
 
@@ -42,21 +43,31 @@ pub enum Setting {
 }
 
 /// How the engine thinks and answers, as against the [`Rules`] that it plays by.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub morris: morris::Settings,
+    pub hash_megabytes: usize,
     pub ponder: bool,
     pub split_captures: bool,
 }
 
-impl Settings {
-    /// The size that the transposition table starts with.
-    pub const HASH_MEGABYTES: usize = 16;
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            morris: morris::Settings::default(),
+            hash_megabytes: 16,
+            ponder: false,
+            split_captures: false,
+        }
+    }
 }
 
 impl Engine {
     /// A refused setting changes nothing.
     pub fn set(&mut self, setting: Setting) -> Result<(), Error> {
+        let Self {
+            current, settings, ..
+        } = self;
         match setting {
             Setting::Variant(variant) => self.restart_with(|rules| rules.variant = variant)?,
             Setting::TwelveMen(on) => self.restart_with(|rules| switch_twelve(rules, on))?,
@@ -66,43 +77,63 @@ impl Engine {
             }
             Setting::Players(players) => self.restart_with(|rules| rules.players = players)?,
             Setting::Direction(way) => self.restart_with(|rules| rules.direction = way)?,
-            Setting::Hash(megabytes) => {
-                lock(&self.morris).resize(megabytes).map_err(Error::Hash)?;
+
+            Setting::DrawPlies(plies) => current.set_draw_rules(|rules| rules.draws.plies = plies),
+            Setting::DrawRepetitions(times) => {
+                current.set_draw_rules(|rules| rules.draws.repetitions = times);
             }
-            Setting::TablePath(folder) => {
-                self.morra.set_tables(folder.clone());
-                self.oracle = morris::Oracle::new(folder);
-                lock(&self.morris).new_game();
-            }
-            Setting::Threads(threads) => self.settings.morris.threads = threads,
+            Setting::MaxRounds(most) => current.set_draw_rules(|rules| rules.max_rounds = most),
+
+            Setting::MultiPv(lines) => settings.morris.multi_pv = lines,
+            Setting::MoveOverhead(overhead) => settings.morris.move_overhead = overhead,
+            Setting::OwnBook(on) => settings.morris.own_book = on,
+            Setting::Traps(on) => settings.morris.traps = on,
+            Setting::Ponder(on) => settings.ponder = on,
+            Setting::SplitCaptures(on) => settings.split_captures = on,
             Setting::Skill(skill) => {
-                self.settings.morris.skill = skill;
+                settings.morris.skill = skill;
                 lock(&self.morris).new_game();
             }
-            Setting::OwnBook(on) => self.settings.morris.own_book = on,
-            Setting::Traps(on) => self.settings.morris.traps = on,
-            Setting::MultiPv(lines) => self.settings.morris.multi_pv = lines,
-            Setting::Ponder(on) => self.settings.ponder = on,
-            Setting::MoveOverhead(overhead) => self.settings.morris.move_overhead = overhead,
+
+            Setting::Style(style) => self.morra.reader.set_style(style),
+            Setting::Risk(risk) => self.morra.reader.set_risk(risk),
+            Setting::Opponent(name) => self.morra.reader.set_opponent(name),
+
+            Setting::Hash(megabytes) => self.set_hash(megabytes).map_err(Error::Hash)?,
+            Setting::Threads(threads) => self.set_threads(threads)?,
+            Setting::TablePath(folder) => self.set_tables(folder)?,
             Setting::Seed(seed) => {
                 lock(&self.morris).set_seed(seed);
                 self.morra.set_seed(seed);
             }
-            Setting::DrawPlies(plies) => self
-                .current
-                .set_draw_rules(|rules| rules.draws.plies = plies),
-            Setting::DrawRepetitions(times) => {
-                self.current
-                    .set_draw_rules(|rules| rules.draws.repetitions = times);
-            }
-            Setting::MaxRounds(rounds) => self
-                .current
-                .set_draw_rules(|rules| rules.max_rounds = rounds),
-            Setting::Style(style) => self.morra.reader.set_style(style),
-            Setting::Risk(risk) => self.morra.reader.set_risk(risk),
-            Setting::Opponent(name) => self.morra.reader.set_opponent(name),
-            Setting::SplitCaptures(on) => self.settings.split_captures = on,
         }
+        Ok(())
+    }
+
+    fn set_hash(&mut self, megabytes: usize) -> io::Result<()> {
+        let grows = megabytes > self.settings.hash_megabytes;
+        let threads = self.settings.morris.threads;
+        let _kept_free = grows.then(|| room::reserve_for(threads)).transpose()?;
+        lock(&self.morris).resize(megabytes)?;
+        self.settings.hash_megabytes = megabytes;
+        Ok(())
+    }
+
+    fn set_threads(&mut self, threads: usize) -> Result<(), Error> {
+        if threads > self.settings.morris.threads {
+            room::try_threads(threads).map_err(|cause| Error::Threads { threads, cause })?;
+        }
+        self.settings.morris.threads = threads;
+        Ok(())
+    }
+
+    fn set_tables(&mut self, folder: Option<PathBuf>) -> Result<(), Error> {
+        if let Some(path) = folder.clone() {
+            check_folder(&path).map_err(|cause| Error::TablePath { path, cause })?;
+        }
+        self.morra.set_tables(folder.clone());
+        self.oracle = morris::Oracle::new(folder);
+        lock(&self.morris).new_game();
         Ok(())
     }
 }
@@ -120,7 +151,24 @@ fn load_board(path: Option<PathBuf>) -> Result<Arc<morra::Board>, Error> {
     let Some(path) = path else {
         return Ok(morra::Board::built_in());
     };
-    morra::Board::load(&path)
+    // Reading a pipe or a terminal could hold up the engine for ever, or take its commands.
+    let board = if path.exists() && !path.is_file() {
+        Err(io::Error::other("it is not a file").into())
+    } else {
+        morra::Board::load(&path)
+    };
+    board
         .map(Arc::new)
         .map_err(|cause| Error::Board { path, cause })
+}
+
+/// A folder that does not exist yet will do: it is made when something is stored.
+fn check_folder(path: &Path) -> io::Result<()> {
+    if path.exists() && !path.is_dir() {
+        return Err(io::Error::other("it is not a folder"));
+    }
+    match path.read_dir() {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+        _ => Ok(()),
+    }
 }

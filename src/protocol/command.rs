@@ -1,6 +1,7 @@
 //! What a line of input means.
 
 use super::dialect::Dialect;
+use super::error::LineError;
 use crate::engine::{Go, Setting, Start};
 use crate::game::Seat;
 
@@ -33,7 +34,7 @@ pub enum Command {
     /// A line that could not be read. It keeps its place in the order, as it is owed an answer.
     Malformed {
         kind: Kind,
-        reason: String,
+        cause: LineError,
     },
 }
 

@@ -10,12 +10,12 @@ use nom::sequence::{preceded, terminated};
 
 use super::command::{Command, Kind, Query};
 use super::dialect::DIALECTS;
+use super::error::LineError;
 use super::options;
 use super::words::{Parsed, Rule, end, keyword, number, remainder, word, words_until};
 use crate::engine::{Go, Start};
 use crate::game::Seat;
 use crate::morris::MAX_PERFT_DEPTH;
-use crate::text::echo;
 
 /// Reads one line. An empty line or a comment is no command.
 pub fn parse(line: &str) -> Option<Command> {
@@ -37,30 +37,30 @@ pub fn parse(line: &str) -> Option<Command> {
         "help" => bare(Command::Help, arguments),
         other => match dialect_command(other) {
             Some(command) => bare(command, arguments),
-            None => return Some(malformed(line, format!("unknown command '{}'", echo(name)))),
+            None => return Some(malformed(line, LineError::UnknownCommand(name.into()))),
         },
     };
     Some(match parsed {
         Ok((_, command)) => command,
         Err(nom::Err::Error(fault) | nom::Err::Failure(fault)) => {
-            malformed(line, fault.describe(line))
+            malformed(line, fault.locate(line))
         }
         Err(nom::Err::Incomplete(_)) => unreachable!("no rule streams"),
     })
 }
 
-/// Refuses a line, going by its first word to tell what its sender is waiting for.
-pub fn malformed(line: &str, reason: String) -> Command {
+/// Refuses a line, going by how it begins to tell what its sender is waiting for.
+pub fn malformed(line: &str, cause: LineError) -> Command {
     let mut words = line.split_whitespace().map(str::to_ascii_lowercase);
     let kind = match words.next().as_deref() {
         Some("isready") => Kind::IsReady,
         Some("position") => Kind::Position,
-        Some("go") if !words.any(|word| word == "perft") => Kind::Go,
+        Some("go") if words.next().as_deref() != Some("perft") => Kind::Go,
         Some("query") => Kind::Query,
         Some("reveal") => Kind::Reveal,
         _ => Kind::Other,
     };
-    Command::Malformed { kind, reason }
+    Command::Malformed { kind, cause }
 }
 
 fn whole<'a>(rule: impl Rule<'a, Command>, arguments: &'a str) -> Parsed<'a, Command> {
@@ -96,9 +96,9 @@ fn set_option(input: &str) -> Parsed<'_, Command> {
     preceded(context("'name'", keyword("name")), (name, value))
         .map(|(name, value)| match options::setting(name, value) {
             Ok(setting) => Command::SetOption(setting),
-            Err(error) => Command::Malformed {
+            Err(cause) => Command::Malformed {
                 kind: Kind::Other,
-                reason: error.to_string(),
+                cause,
             },
         })
         .parse(input)

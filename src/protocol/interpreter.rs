@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use super::command::{Command, Kind, Query};
 use super::dialect::{self, Dialect};
+use super::error::Error;
 use super::reply::{Reply, Response};
-use crate::engine::{Ending, Engine, Error, Event, Value};
+use crate::engine::{Activity, Ending, Engine, Event};
 use crate::game::Game;
 
 /// Whether something ended in an error line.
@@ -16,7 +17,7 @@ pub enum Verdict {
 }
 
 pub struct Interpreter<W> {
-    pub engine: Engine,
+    engine: Engine,
     dialect: &'static Dialect,
     output: W,
 }
@@ -30,11 +31,15 @@ impl<W: Write> Interpreter<W> {
         }
     }
 
+    pub fn activity(&self) -> Activity {
+        self.engine.activity()
+    }
+
     pub fn execute(&mut self, command: Command) -> io::Result<Verdict> {
         let kind = command.kind();
         match self.answer(command) {
             Ok(reply) => self.conclude(reply),
-            Err(refusal) => self.refuse(kind, refusal.0),
+            Err(error) => self.refuse(kind, error),
         }
     }
 
@@ -50,7 +55,7 @@ impl<W: Write> Interpreter<W> {
         self.conclude(reply)
     }
 
-    fn answer(&mut self, command: Command) -> Result<Option<Reply>, Refusal> {
+    fn answer(&mut self, command: Command) -> Result<Option<Reply>, Error> {
         let engine = &mut self.engine;
         match command {
             Command::Handshake(dialect) => {
@@ -63,14 +68,13 @@ impl<W: Write> Interpreter<W> {
             }
             Command::Go(go) => return Ok(engine.go(&go)?.map(Reply::Info)),
             Command::Reveal { seat, other_hand } => {
-                return Ok(Some(Reply::Revealed(Some(
-                    engine.reveal(seat, other_hand)?,
-                ))));
+                let revealed = engine.reveal(seat, other_hand)?;
+                return Ok(Some(Reply::Revealed(Some(revealed))));
             }
             Command::Query(query) => return Ok(Some(Reply::Response(respond(engine, query)?))),
             Command::Draw => return Ok(Some(Reply::Drawing(engine.game()?.drawing()))),
             Command::Help => return Ok(Some(Reply::Help)),
-            Command::Malformed { reason, .. } => return Err(Refusal(reason)),
+            Command::Malformed { cause, .. } => return Err(cause.into()),
             Command::SetOption(setting) => engine.set(setting)?,
             Command::NewGame => engine.new_game()?,
             Command::Position { start, moves } => engine.set_position(start, moves)?,
@@ -84,20 +88,21 @@ impl<W: Write> Interpreter<W> {
         Ok(None)
     }
 
-    /// Sends any faults met on the way, a reply, and the search's last word if that has become due.
-    fn conclude(&mut self, reply: Option<Reply>) -> io::Result<Verdict> {
+    /// Sends any faults met on the way, the replies, and the search's last word if that is now due.
+    fn conclude(&mut self, replies: impl IntoIterator<Item = Reply>) -> io::Result<Verdict> {
         let ending = self.engine.take_ending().map(|ending| match ending {
             Ending::Move(best) => Reply::BestMove(best),
             Ending::Perft(Some(counts)) => Reply::Perft(counts),
-            Ending::Perft(None) => Reply::Error("perft was cut short".into()),
+            Ending::Perft(None) => Reply::Error(Error::PerftCutShort),
         });
-        let faults = self.engine.take_faults().into_iter().map(Reply::Error);
+        let faults = self.engine.take_faults().into_iter();
+        let faults = faults.map(|fault| Reply::Error(Error::Table(fault)));
         let notes = self.engine.take_notes().into_iter().map(Reply::Note);
-        self.send(faults.chain(notes).chain(reply).chain(ending))
+        self.send(faults.chain(notes).chain(replies).chain(ending))
     }
 
     /// Sends an error, and then whatever the sender of this kind of command is waiting for.
-    fn refuse(&mut self, kind: Kind, reason: String) -> io::Result<Verdict> {
+    fn refuse(&mut self, kind: Kind, error: Error) -> io::Result<Verdict> {
         if kind == Kind::Position {
             self.engine.withhold_position();
         }
@@ -108,7 +113,7 @@ impl<W: Write> Interpreter<W> {
             Kind::Reveal => Some(Reply::Revealed(None)),
             Kind::Position | Kind::Other => None,
         };
-        self.send([Reply::Error(reason)].into_iter().chain(awaited))
+        self.conclude([Reply::Error(error)].into_iter().chain(awaited))
     }
 
     fn send(&mut self, replies: impl Iterator<Item = Reply>) -> io::Result<Verdict> {
@@ -126,15 +131,6 @@ impl<W: Write> Interpreter<W> {
     }
 }
 
-/// Why a command was refused, by the grammar or by the engine.
-struct Refusal(String);
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self(error.to_string())
-    }
-}
-
 fn respond(engine: &mut Engine, query: Query) -> Result<Response, Error> {
     Ok(match query {
         // A manager that sent a bad position ends the game on these two.
@@ -144,15 +140,11 @@ fn respond(engine: &mut Engine, query: Query) -> Result<Response, Error> {
         Query::Result => Response::Result(engine.game().ok().and_then(Game::outcome)),
         Query::P1Turn => Response::Truth(engine.game()?.turn() == 0),
         Query::Turn => Response::Seat(engine.game()?.turn()),
-        Query::Fen => Response::Text(engine.game()?.fen()),
-        Query::Moves => Response::Words(engine.game()?.legal_moves()),
-        Query::State => Response::Text(engine.state()?.to_string()),
-        Query::Board => Response::Text(engine.board()?.to_string()),
-        Query::Strategy(seat) => Response::Fractions(engine.strategy(seat)?),
-        Query::Value => match engine.value()? {
-            Value::Morris(Some(value)) => Response::Text(value.to_string()),
-            Value::Morris(None) => Response::Text("unknown".into()),
-            Value::Morra(scores) => Response::Fractions(scores),
-        },
+        Query::Fen => Response::Position(engine.game()?.fen()),
+        Query::Moves => Response::Moves(engine.game()?.legal_moves()),
+        Query::State => Response::Json(engine.state()?),
+        Query::Board => Response::Json(engine.board()?),
+        Query::Value => Response::Value(engine.value()?),
+        Query::Strategy(seat) => Response::Strategy(engine.strategy(seat)?),
     })
 }

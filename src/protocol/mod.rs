@@ -1,11 +1,14 @@
-//! The text protocol. A line travels one way: `input` → `grammar` → `session` → `interpreter` →
-//! engine → `reply`.
+//! The text protocol. A line travels one way: `lines` → `input` and `grammar` → a `Command` →
+//! `session` → `interpreter` → the engine → a `Reply` → its text in a `dialect`.
 
+mod backlog;
 mod command;
 mod dialect;
+mod error;
 mod grammar;
 mod input;
 mod interpreter;
+mod lines;
 mod options;
 mod reply;
 mod session;

@@ -7,12 +7,13 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::dialect::{self, Dialect};
+use super::error::LineError;
 use crate::engine::{Setting, Settings};
 use crate::game::{Rules, Variant};
 use crate::morra::{Direction, PLAYERS, Style};
 use crate::morris::Skill;
 use crate::storage::default_tables_folder;
-use crate::text::{echo, one_line};
+use crate::text::one_line;
 
 /// How UCI writes a string with nothing in it.
 const EMPTY: &str = "<empty>";
@@ -40,7 +41,7 @@ fn all() -> Vec<Spec> {
         }),
         spin("Players", rules.players, PLAYERS, Setting::Players),
         combo("Direction", rules.direction, Direction::BOTH, direction),
-        spin("Hash", Settings::HASH_MEGABYTES, 1..=65_536, Setting::Hash),
+        spin("Hash", settings.hash_megabytes, 1..=65_536, Setting::Hash),
         spin(
             "Threads",
             settings.morris.threads,
@@ -106,34 +107,17 @@ pub fn listed_in(dialect: &Dialect) -> impl Iterator<Item = Spec> {
 }
 
 /// Reads the two halves of a `setoption`.
-pub fn setting(name: &str, value: &str) -> Result<Setting, Error> {
-    let words = name.split_whitespace().collect::<Vec<_>>().join(" ");
-    let spec = all()
-        .into_iter()
-        .find(|spec| spec.name.eq_ignore_ascii_case(&words));
-    let Spec {
-        name,
-        expected,
-        read,
-        ..
-    } = spec.ok_or(Error::Unknown(words))?;
-    read(value).ok_or_else(|| Error::Value {
-        name,
-        expected,
-        value: value.into(),
+pub fn setting(name: &str, value: &str) -> Result<Setting, LineError> {
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_named = |spec: &Spec| spec.name.eq_ignore_ascii_case(&name);
+    let Some(spec) = all().into_iter().find(is_named) else {
+        return Err(LineError::UnknownOption(name.as_str().into()));
+    };
+    (spec.read)(value).ok_or_else(|| LineError::WrongValue {
+        option: spec.name,
+        expected: spec.expected,
+        found: value.into(),
     })
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("unknown option '{}'", echo(.0))]
-    Unknown(String),
-    #[error("{name} takes {expected}, not '{}'", echo(.value))]
-    Value {
-        name: &'static str,
-        expected: String,
-        value: String,
-    },
 }
 
 type Reader = Box<dyn Fn(&str) -> Option<Setting>>;

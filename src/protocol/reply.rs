@@ -3,8 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::dialect::Dialect;
+use super::error::Error;
 use super::options;
-use crate::engine::{BestMove, Info, Perft, Revealed};
+use crate::engine::{BestMove, Branch, Info, Perft, Revealed, Value};
 use crate::game::{Outcome, Seat};
 use crate::morra::{Lesson, Note, rounded_up};
 use crate::morris::Score;
@@ -24,7 +25,7 @@ pub enum Reply {
     Response(Response),
     Drawing(Vec<String>),
     Help,
-    Error(String),
+    Error(Error),
 }
 
 /// The answer to a query.
@@ -32,9 +33,11 @@ pub enum Response {
     Truth(bool),
     Seat(Seat),
     Result(Option<Outcome>),
-    Text(String),
-    Words(Vec<String>),
-    Fractions(Vec<f64>),
+    Position(String),
+    Moves(Vec<String>),
+    Json(serde_json::Value),
+    Value(Value),
+    Strategy(Vec<f64>),
     Error,
 }
 
@@ -55,9 +58,9 @@ impl Reply {
             }
             Self::BestMove(best) => best_move(f, best.as_ref(), dialect),
             Self::Perft(Perft { branches, total }) => {
-                branches
-                    .iter()
-                    .try_for_each(|(first, lines)| writeln!(f, "{first}: {lines}"))?;
+                for Branch { token, lines } in branches {
+                    writeln!(f, "{token}: {lines}")?;
+                }
                 write!(f, "nodes {total}")
             }
             Self::Revealed(None) => write!(f, "revealed none"),
@@ -68,7 +71,7 @@ impl Reply {
             Self::Response(answer) => response(f, answer),
             Self::Drawing(lines) => write!(f, "{}", lines.join("\n")),
             Self::Help => write!(f, "{}", HELP.trim_end()),
-            Self::Error(cause) => write!(f, "info string error: {}", one_line(cause)),
+            Self::Error(cause) => write!(f, "info string error: {}", one_line(&cause.to_string())),
         })
     }
 }
@@ -146,9 +149,14 @@ fn response(f: &mut Formatter<'_>, response: &Response) -> fmt::Result {
             Some(seat) => write!(f, " p{}win", seat + 1),
             None => write!(f, " draw"),
         },
-        Response::Text(text) => write!(f, " {text}"),
-        Response::Words(words) => words.iter().try_for_each(|word| write!(f, " {word}")),
-        Response::Fractions(parts) => parts.iter().try_for_each(|part| write!(f, " {part:.12}")),
+        Response::Position(position) => write!(f, " {position}"),
+        Response::Moves(moves) => moves.iter().try_for_each(|token| write!(f, " {token}")),
+        Response::Json(object) => write!(f, " {object}"),
+        Response::Value(Value::Morris(Some(value))) => write!(f, " {value}"),
+        Response::Value(Value::Morris(None)) => write!(f, " unknown"),
+        Response::Value(Value::Morra(parts)) | Response::Strategy(parts) => {
+            parts.iter().try_for_each(|part| write!(f, " {part:.12}"))
+        }
         Response::Error => write!(f, " error"),
     }
 }

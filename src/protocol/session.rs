@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::sync::mpsc::{self, Receiver};
+use std::ops::ControlFlow;
+use std::panic::resume_unwind;
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
 use super::command::Command;
@@ -21,7 +23,9 @@ pub enum OnError {
 }
 
 /// Speaks the protocol until `quit` or the end of input, or with [`OnError::Quit`] until the first
-/// refusal, which is then the verdict. Fails only if `output` does, or if nothing can be started.
+/// refusal, which is then the verdict. Fails only if a stream does, or if nothing can be started.
+///
+/// The thread that reads `input` is waited for only if that has ended, as it may be blocked.
 pub fn run(
     input: impl Read + Send + 'static,
     output: impl Write,
@@ -29,27 +33,25 @@ pub fn run(
 ) -> io::Result<Verdict> {
     let (from_input, messages) = mpsc::sync_channel(CHANNEL_CAPACITY);
     let from_engine = from_input.clone();
-    // Never joined: it may be blocked on a terminal when the session ends.
-    thread::Builder::new().name("input".into()).spawn(move || {
-        input::requests(input)
-            .map(Message::Request)
-            .chain([Message::EndOfInput])
-            .try_for_each(|message| from_input.send(message).ok())
-    })?;
-    let engine = Engine::new(move |event| {
-        // A session that has ended no longer cares.
-        let _ = from_engine.send(Message::Engine(event));
-    })
-    .map_err(io::Error::other)?;
-    let session = Session {
+    // A session that has ended no longer cares.
+    let notify = move |event| drop(from_engine.send(Message::Engine(event)));
+    let engine = Engine::new(notify).map_err(io::Error::other)?;
+    let builder = thread::Builder::new().name("input".into());
+    let reader = builder.spawn(move || Courier(from_input).forward(input))?;
+    let mut session = Session {
+        messages,
         interpreter: Interpreter::new(engine, output),
         waiting: VecDeque::new(),
         interrupts_waiting: 0,
-        input_open: true,
+        input: Input::Open,
         on_error,
         verdict: Verdict::Accepted,
     };
-    session.run(&messages)
+    session.run()?;
+    if session.input == Input::Ended {
+        reader.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+    }
+    Ok(session.verdict)
 }
 
 enum Message {
@@ -58,23 +60,53 @@ enum Message {
     Engine(Event),
 }
 
+/// Takes the input to the session, and announces its end even after a panic.
+struct Courier(SyncSender<Message>);
+
+impl Courier {
+    fn forward(self, input: impl Read) -> io::Result<()> {
+        let deliver = |request| match self.0.send(Message::Request(request)) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        };
+        input::read_requests(input, deliver)
+            .map_err(|cause| io::Error::new(cause.kind(), format!("cannot read input: {cause}")))
+    }
+}
+
+impl Drop for Courier {
+    fn drop(&mut self) {
+        let _ = self.0.send(Message::EndOfInput);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Input {
+    Open,
+    /// Whatever else comes is ignored.
+    Dismissed,
+    Ended,
+}
+
 struct Session<W> {
+    /// Dropped before the engine, which waits for a search that may be blocked on sending here.
+    messages: Receiver<Message>,
     interpreter: Interpreter<W>,
     waiting: VecDeque<Request>,
     /// How many of the waiting commands are `stop` or `quit`.
     interrupts_waiting: usize,
-    input_open: bool,
+    input: Input,
     on_error: OnError,
     verdict: Verdict,
 }
 
 impl<W: Write> Session<W> {
-    fn run(mut self, messages: &Receiver<Message>) -> io::Result<Verdict> {
-        while self.input_open || self.activity() != Activity::Idle {
-            match messages.recv().expect("the engine holds a sender") {
-                Message::Request(request) if self.input_open => self.enqueue(request),
+    fn run(&mut self) -> io::Result<()> {
+        while self.input == Input::Open || self.activity() != Activity::Idle {
+            match self.messages.recv().expect("the engine holds a sender") {
+                Message::Request(request) if self.input == Input::Open => self.enqueue(request),
                 Message::Request(_) => {}
-                Message::EndOfInput => self.input_open = false,
+                Message::EndOfInput => self.input = Input::Ended,
                 Message::Engine(event) => {
                     let verdict = self.interpreter.report(event)?;
                     self.judge(verdict);
@@ -82,11 +114,11 @@ impl<W: Write> Session<W> {
             }
             self.advance()?;
         }
-        Ok(self.verdict)
+        Ok(())
     }
 
     fn activity(&self) -> Activity {
-        self.interpreter.engine.activity()
+        self.interpreter.activity()
     }
 
     fn enqueue(&mut self, request: Request) {
@@ -123,14 +155,14 @@ impl<W: Write> Session<W> {
         match self.activity() {
             Activity::Idle => false,
             Activity::Bounded => interrupted,
-            Activity::Unbounded => !self.waiting.is_empty() || !self.input_open,
+            Activity::Unbounded => !self.waiting.is_empty() || self.input != Input::Open,
         }
     }
 
     fn execute(&mut self, command: Command) -> io::Result<()> {
         self.interrupts_waiting -= usize::from(command.interrupts());
         if command == Command::Quit {
-            self.close_input();
+            self.dismiss_input();
         }
         let verdict = self.interpreter.execute(command)?;
         self.judge(verdict);
@@ -140,12 +172,14 @@ impl<W: Write> Session<W> {
     fn judge(&mut self, verdict: Verdict) {
         if verdict == Verdict::Refused && self.on_error == OnError::Quit {
             self.verdict = verdict;
-            self.close_input();
+            self.dismiss_input();
         }
     }
 
-    fn close_input(&mut self) {
-        self.input_open = false;
+    fn dismiss_input(&mut self) {
+        if self.input == Input::Open {
+            self.input = Input::Dismissed;
+        }
         self.waiting.clear();
         self.interrupts_waiting = 0;
     }

@@ -10,7 +10,7 @@ use nom::multi::many0_count;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use crate::text::echo;
+use super::error::LineError;
 
 pub type Parsed<'a, T> = IResult<&'a str, T, Fault<'a>>;
 
@@ -28,16 +28,18 @@ pub struct Fault<'a> {
 
 impl Fault<'_> {
     /// Names the word at fault and the one before it in `line`.
-    pub fn describe(&self, line: &str) -> String {
+    pub fn locate(&self, line: &str) -> LineError {
         let before = &line[..line.len() - self.rest.len()];
-        let previous = echo(before.split_whitespace().next_back().unwrap_or_default());
+        let previous = before.split_whitespace().next_back();
+        let previous = previous.unwrap_or_default().into();
         let expected = self.expected.unwrap_or("something else");
         match self.rest.split_whitespace().next() {
-            Some(found) => format!(
-                "expected {expected} after '{previous}', not '{}'",
-                echo(found)
-            ),
-            None => format!("expected {expected} after '{previous}'"),
+            Some(found) => LineError::WrongWord {
+                expected,
+                previous,
+                found: found.into(),
+            },
+            None => LineError::MissingWord { expected, previous },
         }
     }
 }

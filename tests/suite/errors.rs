@@ -22,6 +22,7 @@ fn malformed_commands() {
         go searchmoves depth 1
         go perft
         go perft 2 depth 1
+        go depth perft
         query
         query weather
         query fen twice
@@ -176,6 +177,31 @@ fn a_bad_board_file_is_named_and_the_game_goes_on() {
     assert_eq!(engine.query("moves"), "a1 a2 a3 a4");
     engine.tell("setoption name BoardFile value <empty>");
     assert_ne!(engine.query("moves"), "a1 a2 a3 a4");
+}
+
+#[test]
+fn a_path_of_the_wrong_kind_is_refused() {
+    snapshot!(transcript(
+        "
+        setoption name TablePath value tests/boards/small.toml
+        setoption name TablePath value tests/boards
+        setoption name TablePath value tests/boards/not/made/yet
+        setoption name BoardFile value tests/boards
+        "
+    ));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_tables_folder_that_cannot_be_read_is_refused() {
+    let folder = scratch();
+    let path = folder.path().join("loop");
+    std::os::unix::fs::symlink(&path, &path).unwrap();
+    let answers = Engine::start().ask(format!("setoption name TablePath value {}", path.display()));
+    assert!(
+        matches!(&answers[..], [error] if error.contains("error: tables folder 'loop': ")),
+        "{answers:?}"
+    );
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod analysis;
 mod commands;
 mod dialects;
+mod engine_limits;
 mod errors;
 mod forfeits;
 mod harness;
 mod help;
+mod in_process;
 mod input;
 #[cfg(unix)]
 mod manual;

@@ -1,0 +1,100 @@
+//! The engine at and past its limits of count and memory.
+
+use crate::harness::{Engine, pipe};
+
+const MAX_MOVES: usize = 300_000;
+
+#[test]
+fn a_game_may_have_so_many_moves_and_no_more() {
+    let refusal = format!("info string error: a game may have at most {MAX_MOVES} moves");
+    for (start, cycle) in [
+        ("three W.W/BWB/B.. w 0 0", " a3-b3 a1-b1 b3-a3 b1-a1"),
+        ("morra a1,a3 1 cw 0", " 0+0 0+0 0+0 0+0"),
+    ] {
+        let mut engine = Engine::start();
+        engine.tell("setoption name BoardFile value tests/boards/small.toml");
+        engine.tell(&format!("position fen {start}"));
+        let tenth = format!("move{}\n", cycle.repeat(MAX_MOVES / 40));
+        engine.tell(&tenth.repeat(10));
+        let longest = engine.query("fen");
+        assert_eq!(engine.ask(format!("move{cycle}")), [refusal.as_str()]);
+        assert_eq!(engine.query("fen"), longest);
+        engine.tell(&format!("undo 4\nmove{cycle}"));
+    }
+}
+
+#[test]
+fn stop_is_seen_behind_a_hundred_thousand_commands() {
+    let waiting = "query turn\n".repeat(100_000);
+    let lines = pipe(format!("go movetime 100000000\n{waiting}stop"));
+    let responses = lines.iter().filter(|line| *line == "response 1");
+    assert_eq!(responses.count(), 100_000);
+}
+
+#[test]
+fn perft_goes_64_deep_and_no_deeper() {
+    assert_eq!(
+        pipe("position fen three WWW/BB./... b 0 1\ngo perft 64\ngo perft 65"),
+        [
+            "nodes 0",
+            "info string error: expected a depth from 0 to 64 after 'perft', not '65'"
+        ]
+    );
+}
+
+/// Other systems do not hold a process to `ulimit -v`.
+#[cfg(target_os = "linux")]
+mod under_a_memory_cap {
+    use std::process::Command;
+
+    use crate::commands::finish;
+    use crate::harness::scratch;
+
+    /// Sets options and searches, which must give a move. Returns the errors.
+    fn errors(megabytes: usize, options: &[(&str, usize)]) -> Vec<String> {
+        let set = |(name, value): &_| format!("setoption name {name} value {value}\n");
+        let script = options.iter().map(set).collect::<String>() + "go depth 2";
+        let tables = scratch();
+        let mut command = Command::new("sh");
+        command
+            .args(["-c", &format!("ulimit -v {}; exec \"$0\"", megabytes << 10)])
+            .arg(env!("CARGO_BIN_EXE_moriarty"))
+            .env("MORIARTY_TABLES", tables.path())
+            .env("RAYON_NUM_THREADS", "2");
+        let output = finish(&mut command, script.as_bytes()).output();
+        assert!(!output.contains("bestmove (none)"), "{output}");
+        assert!(output.contains("bestmove"), "{output}");
+        let causes = output.split("info string error: ").skip(1);
+        causes.map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn the_largest_settings_are_refused_or_served() {
+        for megabytes in [100, 200, 300, 500] {
+            let options = [("Hash", 65_536), ("Threads", 256), ("MultiPV", 1024)];
+            let errors = errors(megabytes, &options);
+            assert_eq!(errors.len(), 2, "{errors:?}");
+            assert!(errors[0].starts_with("not enough memory for Hash"));
+            assert!(errors[1].starts_with("no room for 256 Threads"));
+        }
+    }
+
+    #[test]
+    fn modest_settings_are_served() {
+        assert_eq!(errors(500, &[("Hash", 64), ("Threads", 4)]), [""; 0]);
+    }
+
+    #[test]
+    fn the_largest_hash_that_is_accepted_leaves_room_to_search() {
+        for threads in [1, 4] {
+            let is_served = |&size: &usize| {
+                let options = [("Threads", threads), ("Hash", 1), ("Hash", size)];
+                errors(150, &options).is_empty()
+            };
+            // A search by halves ends by trying the sizes on both sides of the edge.
+            let sizes: Vec<usize> = (1..150).collect();
+            let served = sizes.partition_point(is_served);
+            assert!((1..sizes.len()).contains(&served), "{served}");
+        }
+    }
+}
