@@ -6,8 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::board::Board;
-use super::place::{Direction, Place};
+use super::rules::{Board, Direction, Place};
 use super::solver::Solution;
 
 const NAME: &str = "Reichenbach";

@@ -2,41 +2,27 @@
 //!
 //! A [`Game`] takes tokens and knows only the rules. A [`Player`] solves the board and answers
 //! for any seat. Seats count from 0 here, and from 1 in all text.
+//!
+//! Imports point down this list:
+//!
+//! - `player` picks places and hands, and reads its opponents; `design` searches for a board
+//! - `show` turns boards, games and solutions into text, SVG and JSON
+//! - `solver` finds best play, proves it and stores it
+//! - `rules` holds boards, rounds, seals and their notation
 
-mod adaptive;
-mod board;
-mod board_file;
 mod design;
-mod dice;
-mod drawing;
 mod error;
-mod game;
-mod notation;
-mod note;
-mod place;
 mod player;
-mod position;
-mod report;
-mod review;
-mod round;
-mod seal;
+mod rules;
+mod show;
 mod solver;
-mod svg;
 #[cfg(test)]
-mod tests;
-mod view;
+mod testing;
 
-pub use adaptive::Style;
-pub use board::Board;
-pub use board_file::BoardError;
 pub use error::Error;
-pub use game::{Game, Outcome};
-pub use note::{Lesson, Note};
-pub use place::Direction;
-pub use player::{Choice, Player};
-pub use position::PLAYERS;
-pub use report::rounded_up;
-pub use review::{Decision, Review};
-pub use round::{HANDS, Hands, Journey};
-pub use seal::Secret;
+pub use player::{Choice, Decision, Lesson, Note, Player, Review, Style};
+pub use rules::{
+    Board, BoardError, Direction, Game, HANDS, Hands, Journey, Outcome, PLAYERS, Secret,
+};
+pub use show::rounded_up;
 pub use solver::Solution;

@@ -7,9 +7,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::{Strategies, graph};
-use crate::morra::board::Board;
-use crate::morra::place::Direction;
-use crate::morra::seal::hex;
+use crate::morra::rules::{Board, Direction, hex};
 use crate::storage;
 
 const MAGIC: &[u8; 8] = b"MORRASOL";
@@ -137,7 +135,7 @@ mod tests {
     use super::super::graph::Graph;
     use super::super::zero_sum;
     use super::*;
-    use crate::morra::tests::board;
+    use crate::morra::testing::board;
 
     /// Whether the slot had to solve.
     fn solves(tables: &Path, board: &Board, direction: Direction) -> bool {

@@ -7,8 +7,7 @@
 use super::graph::{Graph, Scores};
 use super::linear::{dot, greatest};
 use super::matrix::{Mix, hand_values, sum_odds};
-use crate::morra::position::MAX_PLAYERS;
-use crate::morra::round::SUMS;
+use crate::morra::rules::{MAX_PLAYERS, SUMS};
 
 /// A rise this small is rounding.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;

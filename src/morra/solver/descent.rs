@@ -7,7 +7,7 @@ use super::general_sum::Play;
 use super::graph::Scores;
 use super::linear::dot;
 use super::matrix::{EVEN_MIX, Mix, blend, hand_values, sum_odds};
-use crate::morra::round::{HANDS, SUMS};
+use crate::morra::rules::{HANDS, SUMS};
 
 /// How far a mix moves in the first step.
 const FIRST_STRIDE: f64 = 0.02;

@@ -49,7 +49,7 @@ fn unassigned(floor: &Scores) -> f64 {
 mod tests {
     use super::*;
     use crate::morra::Direction;
-    use crate::morra::tests::board;
+    use crate::morra::testing::board;
 
     #[test]
     fn rounding_never_makes_a_score_negative() {

@@ -6,10 +6,9 @@
 use std::collections::BTreeSet;
 
 use super::matrix::{MatrixGame, Mix, sum_odds};
-use crate::morra::board::Board;
-use crate::morra::place::{Direction, Place};
-use crate::morra::position::{BySeat, MAX_PLAYERS, Position};
-use crate::morra::round::{self, SUMS};
+use crate::morra::rules::{
+    Board, BySeat, Direction, MAX_PLAYERS, Place, Position, SUMS, play_round,
+};
 
 /// A number for each role.
 pub type Scores = [f64; MAX_PLAYERS];
@@ -59,7 +58,7 @@ impl Graph {
             let before = decode(state);
             std::array::from_fn(|sum| {
                 let mut pieces = before.clone();
-                round::play(board, direction, &mut pieces, 0, sum as u8);
+                play_round(board, direction, &mut pieces, 0, sum as u8);
                 pieces.rotate_left(1);
                 encode(board, &pieces) as u32
             })

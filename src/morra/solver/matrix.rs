@@ -8,7 +8,7 @@
 use std::sync::LazyLock;
 
 use super::linear::{self, dot, greatest};
-use crate::morra::round::{HANDS, SUMS};
+use crate::morra::rules::{HANDS, SUMS};
 
 /// The probability of each hand.
 pub type Mix = [f64; HANDS];

@@ -2,7 +2,7 @@
 
 use super::graph::{self, Graph};
 use super::{Solution, TIE};
-use crate::morra::position::Position;
+use crate::morra::rules::Position;
 
 /// Play is followed until no more than this share of games is still undecided.
 const UNDECIDED: f64 = 1e-7;

@@ -22,12 +22,10 @@ use self::cache::Slot;
 use self::graph::{Graph, Scores};
 pub use self::linear::greatest;
 pub use self::matrix::{Mix, blend, favourite, hand_values};
+pub use self::measures::Measures;
 pub use self::plan::{Forecast, Outlook, Plan};
-use super::board::Board;
 use super::error::Error;
-use super::place::{Direction, Place};
-use super::position::{BySeat, Position};
-use super::round::SUMS;
+use super::rules::{Board, BySeat, Direction, Place, Position, SUMS};
 
 /// Strategies count as certified if no seat can gain more than this by its best reply.
 const TWO_PLAYER_GAP: f64 = 1e-6;

@@ -6,8 +6,7 @@ use super::Solution;
 use super::graph::{self, Scores};
 use super::linear::{dot, greatest};
 use super::matrix::{Mix, favourite, hand_values, sum_odds};
-use crate::morra::position::Position;
-use crate::morra::round::HANDS;
+use crate::morra::rules::{HANDS, Position};
 
 /// The chance, each round, that the opponent sees through us and turns to best play. Without it a
 /// plan that is sure to win would be in no hurry to.

@@ -5,15 +5,20 @@ use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::morra::notation;
-use crate::morra::tests::{board, vectors};
+use crate::morra::rules::Game;
+use crate::morra::testing::{board, vectors};
+
+fn position(board: &Arc<Board>, fen: &str) -> Position {
+    let game = Game::from_fen(Arc::clone(board), fen).unwrap();
+    game.position().clone()
+}
 
 fn assert_values_match(board_name: &str, file: &str) {
     let board = board(board_name);
     let solutions = Direction::BOTH.map(|way| Solution::new(&board, 2, way, None).unwrap());
     assert!(solutions.iter().all(Solution::is_certified));
     for [fen, expected] in vectors(file) {
-        let position = notation::position(&board, &fen).unwrap();
+        let position = position(&board, &fen);
         let values = solutions[position.direction as usize].values(&position);
         let expected: f64 = expected.parse().unwrap();
         assert!((values[0] - expected).abs() < 1e-7, "{fen}: {values:?}");
@@ -125,7 +130,7 @@ fn four_players_share_endless_play() {
     let solution = Solution::new(&trap, 4, Direction::Clockwise, None).unwrap();
     assert!(solution.is_certified(), "{}", solution.gap());
     assert!(gain_by_the_rules(&solution, 3, 10) <= solution.gap());
-    let stuck = notation::position(&trap, "b1,b2,b1,b1 3 cw 0").unwrap();
+    let stuck = position(&trap, "b1,b2,b1,b1 3 cw 0");
     assert_eq!(solution.values(&stuck).as_slice(), [0.25; 4]);
     assert!(solution.measures().endless > 0.0);
 }
@@ -133,11 +138,11 @@ fn four_players_share_endless_play() {
 #[test]
 fn the_certificate_sees_through_a_strategy_that_waits_for_ever() {
     // Whoever shows 0 on this board never arrives, and whoever shows 1 against 0 wins at once.
-    let board = Board::parse("rings = [9]\nspots.a2 = 'centre'").unwrap();
+    let board = Arc::new(Board::parse("rings = [9]\nspots.a2 = 'centre'").unwrap());
     let graph = Graph::new(&board, 2, Direction::Clockwise);
     let waiting = vec![[[1.0, 0.0, 0.0, 0.0]; 2]; graph.next.len()];
     let ceilings = certificate::best_reply_ceilings(&graph, &waiting, &graph.table(0.5), 1e-8);
-    let position = notation::position(&board, "a1,a5 1 cw 0").unwrap();
+    let position = position(&board, "a1,a5 1 cw 0");
     assert!(ceilings[graph::state_of(&board, &position)][0] > 1.0 - 1e-9);
 }
 

@@ -1,9 +1,7 @@
 //! What each choice of a game cost against best play.
 
-use super::game::Game;
-use super::position::Position;
-use super::round::HANDS;
-use super::solver::Solution;
+use crate::morra::rules::{Game, HANDS, Position};
+use crate::morra::solver::Solution;
 
 /// A cost below this is within the solver's error.
 const NEGLIGIBLE: f64 = 1e-6;

@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use super::habits::Habits;
 use super::situation::{Past, Situation};
-use crate::morra::position::{MAX_PLAYERS, Position};
-use crate::morra::round::{HANDS, Hands};
+use crate::morra::rules::{HANDS, Hands, MAX_PLAYERS, Position};
 use crate::morra::solver::{Mix, Plan, Solution, blend, favourite, hand_values};
 
 /// The most rounds that wait to be learned. Older ones are dropped.
@@ -31,6 +30,13 @@ struct Stake {
     mix: Mix,
     /// For each hand that it may meet, how much better it does than in its worst case.
     refunds: [f64; HANDS],
+}
+
+/// The hand that does best against a forecast.
+struct Reply {
+    hand: usize,
+    /// How far to trust the forecast, from 0 to 1.
+    confidence: f64,
 }
 
 #[derive(Debug, Default)]
@@ -90,11 +96,12 @@ impl Model {
             return stake.mix;
         }
         self.read(solution, seat);
-        let (reply, confidence) = self.best_reply(solution, position, seat);
+        let reply = self.best_reply(solution, position, seat);
         // A hand loses less than a point, so this share of one is always covered. It also shrinks
         // with the funds, so that a run of bad luck never ends the chance to win them back.
-        let share = confidence * (allowance + self.winnings).clamp(0.0, 1.0);
-        let mix = blend(&solution.mix(position, seat), &reply, share);
+        let share = reply.confidence * (allowance + self.winnings).clamp(0.0, 1.0);
+        let only_reply = std::array::from_fn(|hand| f64::from(hand == reply.hand));
+        let mix = blend(&solution.mix(position, seat), &only_reply, share);
 
         let value = solution.values(position)[seat];
         let gains = hand_values(&solution.by_sum(position, seat), &mix).map(|worth| worth - value);
@@ -131,13 +138,7 @@ impl Model {
         }
     }
 
-    /// The hand that does best against the forecast, and how far to trust that from 0 to 1.
-    fn best_reply(
-        &mut self,
-        solution: &Arc<Solution>,
-        position: &Position,
-        seat: usize,
-    ) -> (Mix, f64) {
+    fn best_reply(&mut self, solution: &Arc<Solution>, position: &Position, seat: usize) -> Reply {
         let theirs = position.facing(seat);
         let situation = Situation::new(solution, position, theirs);
         let forecast = self.habits[position.turns_between(seat, theirs)].forecast(&situation);
@@ -152,12 +153,10 @@ impl Model {
             self.habits[position.players - 1].outlooks[0],
         ]);
 
-        let best =
-            favourite(&plan.hand_values(position, seat, &forecast.odds(&situation.equilibrium)));
-        let confidence = (2.0 * (1.0 - forecast.best_play)).clamp(0.0, 1.0);
-        (
-            std::array::from_fn(|hand| f64::from(hand == best)),
-            confidence,
-        )
+        let odds = forecast.odds(&situation.equilibrium);
+        Reply {
+            hand: favourite(&plan.hand_values(position, seat, &odds)),
+            confidence: (2.0 * (1.0 - forecast.best_play)).clamp(0.0, 1.0),
+        }
     }
 }

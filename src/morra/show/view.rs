@@ -3,14 +3,11 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::board::Board;
-use super::game::{Game, Outcome, Stage};
-use super::place::Place;
-use super::position::Position;
-use super::round::{Hands, Journey};
-use super::solver::Solution;
+use crate::morra::rules::{Board, Game, Hands, Journey, Outcome, Place, Position, Stage};
+use crate::morra::solver::Solution;
+use crate::text::one_line;
 
 /// The answer to `query board`.
 #[derive(Debug, Serialize)]
@@ -41,7 +38,7 @@ impl Board {
         };
         BoardView {
             variant: "morra",
-            name: crate::text::one_line(self.name()),
+            name: one_line(self.name()),
             title: self.title(),
             rings: self.rings().to_vec(),
             spots: self.spots().collect(),
@@ -95,9 +92,17 @@ struct LastView {
 struct RoundView {
     #[serde(rename = "move")]
     token: String,
-    moved: Journey,
-    pushed: Vec<Journey>,
+    moved: JourneyView,
+    pushed: Vec<JourneyView>,
     hands: [HandView; 2],
+}
+
+#[derive(Debug, Serialize)]
+struct JourneyView {
+    seat: usize,
+    from: Place,
+    landing: Place,
+    to: Place,
 }
 
 #[derive(Debug, Serialize)]
@@ -109,7 +114,7 @@ struct HandView {
 }
 
 impl StateView {
-    pub(super) fn new(game: &Game, solution: Option<&Solution>) -> Self {
+    pub fn new(game: &Game, solution: Option<&Solution>) -> Self {
         let position = game.position();
         let moves = game.moves();
         let (result, reason) = match game.outcome() {
@@ -156,8 +161,8 @@ impl RoundView {
         };
         Self {
             token: hands.to_string(),
-            moved: journeys[0],
-            pushed: journeys[1..].to_vec(),
+            moved: JourneyView::from(&journeys[0]),
+            pushed: journeys[1..].iter().map(JourneyView::from).collect(),
             hands: [
                 hand(before.owner, hands.owner),
                 hand(before.rival(), hands.rival),
@@ -166,11 +171,13 @@ impl RoundView {
     }
 }
 
-/// Writes a seat as people count it.
-#[expect(
-    clippy::trivially_copy_pass_by_ref,
-    reason = "serde passes a reference"
-)]
-pub fn from_one<S: Serializer>(seat: &usize, serializer: S) -> Result<S::Ok, S::Error> {
-    (seat + 1).serialize(serializer)
+impl From<&Journey> for JourneyView {
+    fn from(journey: &Journey) -> Self {
+        Self {
+            seat: journey.seat + 1,
+            from: journey.from,
+            landing: journey.landing,
+            to: journey.to,
+        }
+    }
 }

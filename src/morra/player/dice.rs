@@ -5,7 +5,7 @@ use rand::rngs::ChaCha20Rng;
 use rand::{RngExt, SeedableRng};
 use sha2::{Digest, Sha256};
 
-use super::position::MAX_PLAYERS;
+use crate::morra::rules::MAX_PLAYERS;
 
 /// A cryptographic stream for each seat, so that one seat's draws say nothing of another's.
 #[derive(Debug)]

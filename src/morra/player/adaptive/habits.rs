@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::situation::{Past, Situation};
-use crate::morra::round::HANDS;
+use crate::morra::rules::HANDS;
 use crate::morra::solver::{Forecast, Mix, Outlook, greatest};
 
 /// How many past rounds a context can look at.

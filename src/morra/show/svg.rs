@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use super::board::Board;
-use super::place::Place;
+use crate::morra::rules::{Board, Place};
+use crate::text::one_line;
 
 /// Lengths are millimetres on a sheet that fits both A4 and US Letter.
 const WIDTH: f64 = 190.0;
@@ -62,7 +62,7 @@ impl Board {
     }
 
     fn captions(&self) -> Vec<String> {
-        let name = crate::text::one_line(self.name());
+        let name = one_line(self.name());
         let size = (WIDTH / name.chars().count() as f64).min(10.0);
         let mut captions = vec![text([0.0, -108.0], size, &name)];
         if self.is_built_in() {

@@ -1,8 +1,6 @@
 //! A game drawn as text, with each ring unrolled into a row.
 
-use super::board::Board;
-use super::game::Game;
-use super::place::Place;
+use crate::morra::rules::{Board, Game, Place};
 use crate::text::one_line;
 
 /// Longer rings go on in further rows.

@@ -1,9 +1,7 @@
 //! What the player has to say besides its answers.
 
-use super::place::Place;
-use super::position::{BySeat, Position};
-use super::round::SUMS;
-use super::solver::{Mix, Solution};
+use crate::morra::rules::{BySeat, Place, Position, SUMS};
+use crate::morra::solver::{Mix, Solution};
 
 #[derive(Clone, Debug)]
 pub enum Note {

@@ -12,14 +12,15 @@ use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser};
 
 use super::board::{Board, PLACES_IN_A_RING};
-use super::error::Error;
+use super::hands::{HANDS, Hands};
 use super::place::{Direction, Place};
-use super::position::{PLAYERS, Position};
-use super::round::{HANDS, Hands};
+use super::position::Position;
 use super::seal::{Seal, Secret};
+use super::seats::PLAYERS;
+use crate::morra::error::Error;
 
 /// One token of a game.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Move {
     /// A starting place: `a5`.
     Start(Place),

@@ -1,40 +1,11 @@
-//! Tests of the rules through [`Game`], and what the other tests of this module share.
+//! The rules, through [`Game`] and [`Board`].
 
-use std::path::Path;
-use std::sync::Arc;
-
-use proptest::prelude::*;
+use proptest::prelude::{ProptestConfig, any, prop};
 use proptest::test_runner::RngSeed;
+use proptest::{prop_assert, prop_assert_eq, proptest};
 
-use super::*;
-
-fn test_file(path: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests")
-        .join(path)
-}
-
-pub fn board(name: &str) -> Arc<Board> {
-    Arc::new(Board::load(&test_file(&format!("boards/{name}.toml"))).unwrap())
-}
-
-/// The rows of a file of vectors.
-pub fn vectors<const N: usize>(name: &str) -> Vec<[String; N]> {
-    let text = std::fs::read_to_string(test_file(&format!("vectors/{name}"))).unwrap();
-    let fields = |line: &str| line.split('\t').map(str::to_owned).collect::<Vec<_>>();
-    let rows: Vec<_> = text
-        .lines()
-        .skip(1)
-        .map(|line| fields(line).try_into().unwrap())
-        .collect();
-    assert!(!rows.is_empty());
-    rows
-}
-
-/// A game on the small board.
-pub fn game(fen: &str) -> Game {
-    Game::from_fen(board("small"), fen).unwrap()
-}
+use super::{Board, BoardError, Direction, Game, Outcome, PLAYERS, Place};
+use crate::morra::testing::{board, game, vectors};
 
 /// The output of `printf 2:abc | sha256sum`.
 const SEAL: &str = "seal:744931702c0ccc8206b265f934aba523cea2d969112daa8f14bed36454c6b749";
@@ -171,6 +142,68 @@ fn a_board_reads_the_same_however_it_is_typed() {
     );
 }
 
+#[test]
+fn the_largest_board_fits_a_file_in_any_encoding() {
+    let mut board = Board::blank("é".repeat(80), vec![99; 26]);
+    for place in board.clone().places() {
+        board.set_spot(place, Some(Place::CENTRE));
+    }
+    let text = board.to_toml().replace('\n', "\r\n");
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(Board::read(&bytes[..]).unwrap(), board);
+}
+
+#[test]
+fn each_limit_of_a_board_file_is_named() {
+    let dotted = |dots: usize| format!("{}a = 1", "a.".repeat(dots));
+    let nesting = "line 1: brackets and dotted keys nest at most 8 deep";
+    for (text, expected) in [
+        (format!("rings = {:?}", [2; 27]), "1 to 26 rings, not 27"),
+        ("rings = [100]".to_owned(), "2 to 99 places, not 100"),
+        (
+            format!("rings = [2]\nname = '{}'", "é".repeat(81)),
+            "at most 80 characters",
+        ),
+        (dotted(8), "unknown field `a`"),
+        (dotted(9), nesting),
+        (format!("rings = {}", "[".repeat(9)), nesting),
+        (format!("a = {}", "{a = ]".repeat(9)), nesting),
+        (format!("a = {{ {} }}", dotted(8)), nesting),
+        ("#".repeat(128 * 1024), "missing field `rings`"),
+        ("#".repeat(128 * 1024 + 1), "at most 128 KiB"),
+    ] {
+        let error = Board::parse(&text).unwrap_err().to_string();
+        assert!(error.contains(expected), "{expected}: {error}");
+    }
+    let endless = Board::read(std::io::repeat(b'#'));
+    assert!(matches!(endless, Err(BoardError::TooLong)));
+}
+
+#[test]
+fn brackets_and_dots_in_a_name_or_a_comment_are_not_nesting() {
+    let marks = "[{.".repeat(9);
+    let text = format!("name = '{marks}' # {marks}\nrings = [2]\nspots.a1 = 'centre'");
+    assert_eq!(Board::parse(&text).unwrap().name(), marks);
+}
+
+#[test]
+fn a_mark_skips_only_the_rounds_of_the_same_history() {
+    let played = |moves: [&str; 2]| {
+        let mut game = game("morra a1,a4 1 cw 0");
+        for token in moves {
+            game.play(token).unwrap();
+        }
+        game
+    };
+    let mut game = played(["1+1", "0+0"]);
+    let mark = game.mark();
+    game.play("0+0").unwrap();
+    assert_eq!(game.rounds_since(mark).count(), 1);
+    assert_eq!(played(["1+1", "0+0"]).rounds_since(mark).count(), 0);
+    // The same positions, by other hands.
+    assert_eq!(played(["2+0", "0+0"]).rounds_since(mark).count(), 2);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
 
@@ -199,51 +232,9 @@ proptest! {
 }
 
 #[test]
-fn only_the_latest_seals_can_be_opened() {
-    let (mut player, start) = (Player::default(), game("morra a1,a4 1 cw 0"));
-    let seals: Vec<String> = (0..=1024)
-        .map(|_| player.choose(&start).unwrap().token)
-        .collect();
-    let mut open = |seal: &str| {
-        let mut game = start.clone();
-        game.play(seal).unwrap();
-        game.play("0").unwrap();
-        player
-            .choose(&game)
-            .and_then(|choice| game.play(&choice.token))
-    };
-    assert_eq!(open(&seals[0]), Err(Error::ForeignSeal));
-    assert!(open(&seals[1]).is_ok());
-}
-
-#[test]
-fn hands_are_drawn_from_the_equilibrium_mix() {
-    const DRAWS: u32 = 4000;
-    let (mut player, game) = (Player::default(), game("morra b1,a4 1 cw 0"));
-    player.set_seed(1);
-    for seat in 0..2 {
-        let mut counts = [0; 4];
-        for _ in 0..DRAWS {
-            player.choose_for(&game, seat).unwrap();
-            counts[usize::from(player.reveal(None).unwrap().balls)] += 1;
-        }
-        for (count, odds) in counts
-            .into_iter()
-            .zip(player.strategy(&game, seat).unwrap())
-        {
-            assert!(
-                (f64::from(count) / f64::from(DRAWS) - odds).abs() < 0.03,
-                "{counts:?}"
-            );
-        }
-    }
-}
-
-#[test]
 fn places_that_cannot_be_reached_or_left_are_found() {
     let board = Board::parse("rings = [3, 2, 2]\nspots = { a1 = 'b1', a2 = 'centre', c1 = 'a1' }");
-    let names =
-        |places: Vec<place::Place>| places.iter().map(ToString::to_string).collect::<Vec<_>>();
+    let names = |places: Vec<Place>| places.iter().map(ToString::to_string).collect::<Vec<_>>();
     let board = board.unwrap();
     assert_eq!(names(board.unreachable(Direction::Clockwise)), ["c1", "c2"]);
     assert_eq!(names(board.dead_ends(Direction::Clockwise)), ["b1", "b2"]);

@@ -1,8 +1,6 @@
 //! A round as an opponent sees it: the things that their choice of hand may depend on.
 
-use crate::morra::place::Place;
-use crate::morra::position::Position;
-use crate::morra::round::{HANDS, Hands};
+use crate::morra::rules::{HANDS, Hands, Place, Position};
 use crate::morra::solver::{Mix, Solution, favourite};
 
 /// Later rounds are not told apart by their number.

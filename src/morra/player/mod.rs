@@ -1,19 +1,26 @@
 //! The engine's side of a game: it picks places and hands, and keeps its seals.
 
+mod adaptive;
+mod dice;
+mod note;
+mod review;
+#[cfg(test)]
+mod tests;
+mod vault;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::adaptive::Reader;
-use super::dice::Dice;
+use self::adaptive::Reader;
+pub use self::adaptive::Style;
+use self::dice::Dice;
+pub use self::note::{Lesson, Note};
+pub use self::review::{Decision, Review};
+use self::vault::Vault;
 use super::error::Error;
-use super::game::{Game, Stage};
-use super::notation::Move;
-use super::note::{Lesson, Note};
-use super::review::Review;
-use super::round::{HANDS, Hands};
-use super::seal::{Seal, Secret, Vault};
+use super::rules::{Game, HANDS, Hands, Move, Seal, Secret, Stage};
+use super::show::StateView;
 use super::solver::Solution;
-use super::view::StateView;
 
 /// The answer to a `go`. Nothing in it gives a sealed hand away.
 #[derive(Clone, Debug)]
@@ -72,7 +79,7 @@ impl Player {
             }
             Stage::Fresh => self.seal(game, seat)?,
             Stage::Sealed(_) => Move::Answer(self.hand(game, seat)?),
-            Stage::Answered(hash, rival) => self.open(game, hash, rival)?,
+            Stage::Answered(seal, rival) => self.open(game, seal, rival)?,
         };
         self.describe(game, seat, &chosen)
     }
@@ -199,8 +206,8 @@ impl Player {
             balls: self.hand(game, seat)?,
             nonce: self.dice.nonce(seat),
         };
-        let hash = self.vault.keep(secret, seat, game.position().clone());
-        Ok(Move::Seal(hash))
+        let seal = self.vault.keep(secret, seat, game.position().clone());
+        Ok(Move::Seal(seal))
     }
 
     fn open(&mut self, game: &Game, seal: Seal, rival: u8) -> Result<Move, Error> {

@@ -11,11 +11,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use self::model::Model;
-use super::board::Board;
-use super::game::Game;
-use super::position::Position;
-use super::round::Hands;
-use super::solver::{Mix, Solution};
+use crate::morra::rules::{Board, Game, Hands, Mark, Position};
+use crate::morra::solver::{Mix, Solution};
 
 /// Beyond this many opponents, the one met longest ago is forgotten.
 const MAX_OPPONENTS: usize = 256;
@@ -66,6 +63,8 @@ pub struct Reader {
     board: Option<Arc<Board>>,
     /// This game's rounds by their number, so that a resent one counts once.
     seen: HashMap<u32, (Position, Hands)>,
+    /// How much of the game has been observed.
+    observed: Mark,
     /// The seat that we last acted for in this game.
     seat: Option<usize>,
 }
@@ -80,6 +79,7 @@ impl Default for Reader {
             shelf: Vec::new(),
             board: None,
             seen: HashMap::new(),
+            observed: Mark::default(),
             seat: None,
         }
     }
@@ -120,6 +120,7 @@ impl Reader {
     /// Says that the next rounds are of another game, even if they repeat this one's.
     pub fn new_game(&mut self) {
         self.seen.clear();
+        self.observed = Mark::default();
         self.seat = None;
         self.model.forfeit_stakes();
     }
@@ -133,9 +134,10 @@ impl Reader {
             self.forget();
             self.board = Some(Arc::clone(game.board()));
         }
-        for (position, hands) in game.rounds() {
+        for (position, hands) in game.rounds_since(self.observed) {
             self.note_round(position, hands);
         }
+        self.observed = game.mark();
     }
 
     /// Says that we have been asked for a token of `seat`.

@@ -1,13 +1,16 @@
 //! The adaptive style against scripted opponents, through the same steps as a referee's.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::*;
-use crate::morra::round::HANDS;
-use crate::morra::solver::{favourite, greatest, hand_values};
-use crate::morra::tests::board;
-use crate::morra::{Direction, Outcome, Player};
+use super::{Reader, Style};
+use crate::morra::Player;
+use crate::morra::rules::{Board, Direction, Game, HANDS, Outcome, Position};
+use crate::morra::solver::{Mix, Solution, favourite, greatest, hand_values};
+use crate::morra::testing::board;
 
 #[derive(Clone, Copy, Debug)]
 enum Habit {

@@ -1,14 +1,17 @@
 //! A game: a board, a start and the tokens played since.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::board::Board;
-use super::error::Error;
+use super::hands::{HANDS, Hands};
 use super::notation::{self, Move};
 use super::place::Direction;
-use super::position::{PLAYERS, Position};
-use super::round::{HANDS, Hands, Journeys};
+use super::position::Position;
+use super::round::Journeys;
 use super::seal::Seal;
+use super::seats::PLAYERS;
+use crate::morra::error::Error;
 
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,26 @@ struct Step {
     played: Move,
     position: Position,
     stage: Stage,
+    /// The game's mark once the token was played.
+    mark: Mark,
+}
+
+/// Stands for a game's history so far, so that a follower can pick up where it left off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mark {
+    length: usize,
+    digest: u64,
+}
+
+impl Mark {
+    fn then(self, position: &Position, played: &Move) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (self.digest, position, played).hash(&mut hasher);
+        Self {
+            length: self.length + 1,
+            digest: hasher.finish(),
+        }
+    }
 }
 
 /// A game in progress. It knows the rules and nothing of strategy, so cloning and replaying are cheap.
@@ -101,10 +124,7 @@ impl Game {
 
     /// The position before the first of [`Self::moves`].
     pub fn start_fen(&self) -> String {
-        let first = self.history.first();
-        first
-            .map_or(&self.position, |step| &step.position)
-            .to_string()
+        self.start().to_string()
     }
 
     /// The tokens played so far, as the engine spells them.
@@ -127,11 +147,7 @@ impl Game {
 
     /// Whether the game began with no piece placed.
     pub fn has_usual_start(&self) -> bool {
-        let first = self.history.first();
-        first
-            .map_or(&self.position, |step| &step.position)
-            .pieces
-            .is_empty()
+        self.start().pieces.is_empty()
     }
 
     pub fn rounds_played(&self) -> u32 {
@@ -212,17 +228,33 @@ impl Game {
         true
     }
 
-    pub(super) fn position(&self) -> &Position {
+    pub fn position(&self) -> &Position {
         &self.position
     }
 
-    pub(super) fn stage(&self) -> Stage {
+    pub fn stage(&self) -> Stage {
         self.stage
     }
 
     /// Each finished round, with the position that it was played in.
-    pub(super) fn rounds(&self) -> impl DoubleEndedIterator<Item = (&Position, Hands)> {
-        self.history.iter().filter_map(|step| {
+    pub fn rounds(&self) -> impl DoubleEndedIterator<Item = (&Position, Hands)> {
+        self.rounds_since(Mark::default())
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.history
+            .last()
+            .map(|step| step.mark)
+            .unwrap_or_default()
+    }
+
+    /// The [`Self::rounds`] that came after `mark`, or all if this game did not pass through it.
+    pub fn rounds_since(&self, mark: Mark) -> impl DoubleEndedIterator<Item = (&Position, Hands)> {
+        let steps = match self.history.split_at_checked(mark.length) {
+            Some(([.., last], later)) if last.mark == mark => later,
+            _ => &self.history,
+        };
+        steps.iter().filter_map(|step| {
             let hands = match (&step.played, step.stage) {
                 (Move::Round(hands), _) => *hands,
                 (Move::Open(secret), Stage::Answered(_, rival)) => Hands {
@@ -235,7 +267,12 @@ impl Game {
         })
     }
 
-    pub(super) fn options(&self) -> Vec<Move> {
+    fn start(&self) -> &Position {
+        let first = self.history.first();
+        first.map_or(&self.position, |step| &step.position)
+    }
+
+    fn options(&self) -> Vec<Move> {
         match self.stage {
             _ if self.outcome().is_some() => Vec::new(),
             _ if self.position.is_placing() => self.board.starts().map(Move::Start).collect(),
@@ -248,6 +285,7 @@ impl Game {
     fn apply(&mut self, played: Move) -> Result<(), &'static str> {
         let (position, stage) = self.successor(&played)?;
         self.history.push(Step {
+            mark: self.mark().then(&self.position, &played),
             played,
             position: std::mem::replace(&mut self.position, position),
             stage: std::mem::replace(&mut self.stage, stage),

@@ -1,28 +1,36 @@
-//! Boards as TOML files.
+//! Boards as TOML files, the built-in one included. `spec/morra.md` gives the format.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Range;
 use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml_parser::lexer::TokenKind;
 
 use super::board::{Board, PLACES_IN_A_RING, RINGS};
 use super::notation;
 use super::place::{Direction, Place};
 use crate::text::{self, echo};
 
-const MAX_BYTES: usize = 1 << 20;
+/// Twice what the largest board takes in UTF-16. Parsed TOML can be 500 times the size of its text.
+const MAX_BYTES: usize = 128 << 10;
+/// A board needs 2.
+const MAX_NESTING: usize = 8;
 const MAX_NAME_CHARS: usize = 80;
+
+static BUILT_IN: LazyLock<Arc<Board>> = LazyLock::new(|| {
+    Arc::new(Board::parse(include_str!("built_in.toml")).expect("the built-in board is valid"))
+});
 
 /// Why a board was refused. The caller names the file.
 #[derive(Debug, thiserror::Error)]
 pub enum BoardError {
     #[error("{0}")]
     Unreadable(#[from] io::Error),
-    #[error("a board file may be at most 1 MiB")]
+    #[error("a board file may be at most {} KiB", MAX_BYTES >> 10)]
     TooLong,
     #[error("line {line}: {cause}")]
     Invalid { line: usize, cause: String },
@@ -37,10 +45,33 @@ struct Fields {
     spots: BTreeMap<Spanned<String>, Spanned<String>>,
 }
 
-/// What is wrong, and the bytes of the text that it concerns.
-struct Fault(Range<usize>, String);
+/// What is wrong with a board's text.
+struct Fault {
+    /// The byte at which it starts.
+    at: usize,
+    cause: String,
+}
+
+impl Fault {
+    fn new<T>(item: &Spanned<T>, cause: impl Into<String>) -> Self {
+        Self {
+            at: item.span().start,
+            cause: cause.into(),
+        }
+    }
+}
 
 impl Board {
+    /// The board of this project's own design.
+    pub fn built_in() -> Arc<Self> {
+        Arc::clone(&BUILT_IN)
+    }
+
+    /// Whether this is that board, under any name.
+    pub fn is_built_in(&self) -> bool {
+        self.rings() == BUILT_IN.rings() && self.spots().eq(BUILT_IN.spots())
+    }
+
     /// Reads a board file, in any encoding that people save.
     pub fn load(path: &Path) -> Result<Self, BoardError> {
         Self::read(File::open(path)?)
@@ -58,6 +89,9 @@ impl Board {
 
     /// Parses the text of a board file.
     pub fn parse(text: &str) -> Result<Self, BoardError> {
+        if text.chars().count() > MAX_BYTES {
+            return Err(BoardError::TooLong);
+        }
         // Typographic marks are fine inside a name, so they are only replaced as a second try.
         build(text).or_else(|_| build(&plain_punctuation(text)))
     }
@@ -65,9 +99,10 @@ impl Board {
     /// The text of a file that gives this board.
     pub fn to_toml(&self) -> String {
         let name = toml::Value::from(self.name());
+        let rings = toml::Value::from(self.rings().to_vec());
         let mut lines = vec![
             format!("name = {name}"),
-            format!("rings = {:?}\n", self.rings()),
+            format!("rings = {rings}\n"),
             "[spots]".to_owned(),
         ];
         lines.extend(self.spots().map(|(from, to)| format!("{from} = \"{to}\"")));
@@ -91,24 +126,44 @@ fn plain_punctuation(text: &str) -> String {
 }
 
 fn build(text: &str) -> Result<Board, BoardError> {
-    let fields = toml::from_str(text)
-        .map_err(|error| Fault(error.span().unwrap_or(0..0), syntax_cause(&error)));
-    fields.and_then(checked).map_err(|Fault(span, cause)| {
-        let before = text.get(..span.start).unwrap_or(text);
-        let line = before.matches('\n').count() + 1;
+    let fields = check_nesting(text).and_then(|()| toml::from_str(text).map_err(Fault::from));
+    fields.and_then(checked).map_err(|Fault { at, cause }| {
+        let line = text.get(..at).unwrap_or(text).matches('\n').count() + 1;
         BoardError::Invalid { line, cause }
     })
 }
 
-/// The parser's message, which may quote the file at any length.
-fn syntax_cause(error: &toml::de::Error) -> String {
-    let words: Vec<String> = error
-        .message()
-        .split_whitespace()
-        .take(30)
-        .map(echo)
-        .collect();
-    words.join(" ")
+/// The parser limits brackets and dotted keys only apart, and together they can overflow the stack.
+fn check_nesting(text: &str) -> Result<(), Fault> {
+    let mut awaited = Vec::new();
+    let mut dots = 0;
+    for token in toml_parser::Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::LeftSquareBracket => awaited.push(TokenKind::RightSquareBracket),
+            TokenKind::LeftCurlyBracket => awaited.push(TokenKind::RightCurlyBracket),
+            TokenKind::Dot => dots += 1,
+            TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
+            kind => _ = awaited.pop_if(|closer| *closer == kind),
+        }
+        if awaited.len() + dots > MAX_NESTING {
+            return Err(Fault {
+                at: token.span().start(),
+                cause: format!("brackets and dotted keys nest at most {MAX_NESTING} deep"),
+            });
+        }
+    }
+    Ok(())
+}
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Self {
+        // The parser's message may quote the file at any length.
+        let words = error.message().split_whitespace().take(30);
+        Self {
+            at: error.span().map_or(0, |span| span.start),
+            cause: words.map(echo).collect::<Vec<_>>().join(" "),
+        }
+    }
 }
 
 fn checked(fields: Fields) -> Result<Board, Fault> {
@@ -118,15 +173,14 @@ fn checked(fields: Fields) -> Result<Board, Fault> {
     for (from, to) in &spots {
         add_spot(&mut board, from, to)?;
     }
-    let winnable = |&way: &Direction| board.reach(board.starts(), way).contains(&Place::CENTRE);
-    if !Direction::BOTH.iter().any(winnable) {
-        let span = spots
-            .first()
-            .map_or(fields.rings.span(), |(from, _)| from.span());
-        let cause = "no piece can ever reach the centre: spots must lead there from ring a";
-        return Err(Fault(span, cause.to_owned()));
+    if Direction::BOTH.into_iter().any(|way| board.can_be_won(way)) {
+        return Ok(board);
     }
-    Ok(board)
+    let cause = "no piece can ever reach the centre: spots must lead there from ring a";
+    Err(match spots.first() {
+        Some((from, _)) => Fault::new(from, cause),
+        None => Fault::new(&fields.rings, cause),
+    })
 }
 
 fn name(name: Option<Spanned<String>>) -> Result<String, Fault> {
@@ -134,7 +188,7 @@ fn name(name: Option<Spanned<String>>) -> Result<String, Fault> {
         None => Ok("unnamed".to_owned()),
         Some(name) if name.get_ref().chars().count() > MAX_NAME_CHARS => {
             let cause = format!("a name has at most {MAX_NAME_CHARS} characters");
-            Err(Fault(name.span(), cause))
+            Err(Fault::new(&name, cause))
         }
         Some(name) => Ok(name.into_inner()),
     }
@@ -143,21 +197,23 @@ fn name(name: Option<Spanned<String>>) -> Result<String, Fault> {
 fn rings(rings: &Spanned<Vec<Spanned<i64>>>) -> Result<Vec<u8>, Fault> {
     let count = rings.get_ref().len();
     if !RINGS.contains(&count) {
-        let cause = format!("a board has 1 to 26 rings, not {count}");
-        return Err(Fault(rings.span(), cause));
+        let (least, most) = RINGS.into_inner();
+        let cause = format!("a board has {least} to {most} rings, not {count}");
+        return Err(Fault::new(rings, cause));
     }
-    let size = |places: &Spanned<i64>| {
-        let count = *places.get_ref();
-        let size = u8::try_from(count).ok();
-        size.filter(|size| PLACES_IN_A_RING.contains(size))
-            .ok_or_else(|| {
-                Fault(
-                    places.span(),
-                    format!("a ring has 2 to 99 places, not {count}"),
-                )
-            })
-    };
-    rings.get_ref().iter().map(size).collect()
+    rings.get_ref().iter().map(ring).collect()
+}
+
+fn ring(places: &Spanned<i64>) -> Result<u8, Fault> {
+    let count = *places.get_ref();
+    match u8::try_from(count) {
+        Ok(size) if PLACES_IN_A_RING.contains(&size) => Ok(size),
+        _ => {
+            let (least, most) = PLACES_IN_A_RING.into_inner();
+            let cause = format!("a ring has {least} to {most} places, not {count}");
+            Err(Fault::new(places, cause))
+        }
+    }
 }
 
 fn add_spot(board: &mut Board, from: &Spanned<String>, to: &Spanned<String>) -> Result<(), Fault> {
@@ -166,7 +222,7 @@ fn add_spot(board: &mut Board, from: &Spanned<String>, to: &Spanned<String>) -> 
             .filter(|&place| place == Place::CENTRE || board.has(place))
             .ok_or_else(|| {
                 let cause = format!("'{}' is not a place on this board", echo(name.get_ref()));
-                Fault(name.span(), cause)
+                Fault::new(name, cause)
             })
     };
     let (source, target) = (place(from)?, place(to)?);
@@ -180,5 +236,5 @@ fn add_spot(board: &mut Board, from: &Spanned<String>, to: &Spanned<String>) -> 
         board.set_spot(source, Some(target));
         return Ok(());
     };
-    Err(Fault(from.span(), cause))
+    Err(Fault::new(from, cause))
 }

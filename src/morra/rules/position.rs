@@ -1,19 +1,9 @@
 //! Where the pieces are, and whose is next.
 
-use std::ops::RangeInclusive;
-
-use arrayvec::ArrayVec;
-
 use super::board::Board;
 use super::place::{Direction, Place};
-use super::round::{self, Journeys};
-
-pub const MAX_PLAYERS: usize = 4;
-/// How many can play.
-pub const PLAYERS: RangeInclusive<usize> = 2..=MAX_PLAYERS;
-
-/// One item for each seat.
-pub type BySeat<T> = ArrayVec<T, MAX_PLAYERS>;
+use super::round::{Journeys, play_round};
+use super::seats::BySeat;
 
 /// A position between rounds. It prints in the notation of `query fen`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -80,7 +70,7 @@ impl Position {
     /// The position after a round whose hands add up to `sum`, and how the pieces got there.
     pub fn after_round(&self, board: &Board, sum: u8) -> (Self, Journeys) {
         let mut next = self.clone();
-        let journeys = round::play(board, self.direction, &mut next.pieces, self.owner, sum);
+        let journeys = play_round(board, self.direction, &mut next.pieces, self.owner, sum);
         next.owner = self.rival();
         next.rounds = self.rounds.saturating_add(1);
         (next, journeys)
