@@ -2,6 +2,7 @@
 
 mod analysis;
 mod commands;
+mod confinement;
 mod dialects;
 mod engine_limits;
 mod errors;
