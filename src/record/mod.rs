@@ -1,32 +1,22 @@
 //! Game records: read in the forms that people exchange, and written as PGN.
-//!
-//! Text travels one way: `lines` decodes it, `lexer` makes tokens, `reader` finds where each game
-//! begins and ends, and `draft` plays one game's moves by the rules.
 
-mod draft;
-mod lexer;
-mod lines;
-mod notes;
 mod numbering;
-mod opener;
-mod reader;
+mod read;
 mod score;
 mod setup;
+mod spelling;
+mod tags;
 #[cfg(test)]
 mod tests;
-mod word;
 mod writer;
 
-pub use reader::{Layout, Reading, open, read};
+pub use read::{BadRecord, Layout, Place, Reading, open, read};
 pub use score::{Points, Score};
 pub use setup::tags_of;
-pub use word::plain;
-pub use writer::printable;
+pub use spelling::{plain, printable};
+pub use tags::SEAT_TAGS;
 
 use crate::game::Game;
-
-/// The tags that name the player in each seat.
-pub const SEAT_TAGS: [&str; 4] = ["White", "Black", "Seat3", "Seat4"];
 
 /// One game, checked by the rules, with all that was written about it.
 /// It displays as PGN.
@@ -52,30 +42,9 @@ pub enum Note {
     Variation(String),
 }
 
-/// Where in a file something was read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub line: u64,
-    pub game: u64,
-    pub move_number: Option<u32>,
-}
-
-/// A game that could not be read. The caller names the file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "line {}, game {}{}: {cause}",
-    place.line,
-    place.game,
-    place.move_number.map(|number| format!(", move {number}")).unwrap_or_default()
-)]
-pub struct BadRecord {
-    pub place: Place,
-    pub cause: String,
-}
-
 impl Record {
     pub fn tag(&self, name: &str) -> Option<&str> {
-        find_tag(&self.tags, name)
+        tags::find(&self.tags, name)
     }
 
     /// The name of the player in a seat, if the record gives one.
@@ -84,31 +53,22 @@ impl Record {
         Some(name).filter(|name| !["", "?"].contains(name))
     }
 
-    /// `None` if the game is unfinished, and an error if the record contradicts itself.
+    /// `None` if the game is unfinished, and an error if the result cannot be this game's.
     pub fn result(&self) -> Result<Option<Score>, String> {
-        let seats = self.game.seats();
-        // Only a win is certain: draws by repetition or by count differ from place to place.
-        let won = self
-            .game
-            .outcome()
-            .filter(|outcome| outcome.winner.is_some())
-            .map(|outcome| Score::of(outcome, seats));
         let Some(stated) = self.stated_result() else {
             return Ok(None);
         };
+        let seats = self.game.seats();
         if stated.by_seat().len() != seats {
             return Err(format!("the result {stated} is not for {seats} players"));
         }
-        match [&self.ending, &won]
-            .into_iter()
-            .flatten()
-            .find(|&other| *other != stated)
+        // Only a win is certain: draws by repetition or by count differ from place to place.
+        if let Some(outcome) = self.game.outcome()
+            && outcome.winner.is_some()
         {
-            Some(other) => Err(format!(
-                "the result is given as {stated}, but the game ends {other}"
-            )),
-            None => Ok(Some(stated)),
+            stated.check_against(&Score::of(outcome, seats))?;
         }
+        Ok(Some(stated))
     }
 
     /// What follows `position` in the protocol to reach the end of the game.
@@ -124,15 +84,9 @@ impl Record {
     /// By the tag, or else after the moves. The rules only speak for a record that has no such tag.
     fn stated_result(&self) -> Option<Score> {
         let by_rules = || Some(Score::of(self.game.outcome()?, self.game.seats()));
-        match self.tag("Result") {
-            Some(tagged) => Score::parse(&word::plain(tagged)).or_else(|| self.ending.clone()),
+        match self.tag(tags::RESULT) {
+            Some(tagged) => Score::parse(&plain(tagged)).or_else(|| self.ending.clone()),
             None => self.ending.clone().or_else(by_rules),
         }
     }
-}
-
-fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    tags.iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        .map(|(_, value)| value.as_str())
 }

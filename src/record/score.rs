@@ -4,8 +4,14 @@ use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
 use arrayvec::ArrayVec;
+use nom::branch::alt;
+use nom::character::complete::{char, one_of, u32};
+use nom::combinator::{all_consuming, value, verify};
+use nom::multi::separated_list1;
+use nom::sequence::preceded;
+use nom::{IResult, Parser};
 
-use super::SEAT_TAGS;
+use super::tags::SEAT_TAGS;
 use crate::game::Outcome;
 
 /// A number of points, counted in twelfths so that shares among two, three or four are exact.
@@ -52,26 +58,41 @@ impl Score {
         })
     }
 
+    /// Reads a result in its plain spelling.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut seats = ArrayVec::new();
-        for share in text.split(['-', ':']) {
-            let points = match share {
-                "0" => Points::NONE,
-                "1" => Points::WIN,
-                "1/2" | "½" => Points::fraction(1, 2),
-                "1/3" => Points::fraction(1, 3),
-                "1/4" => Points::fraction(1, 4),
-                _ => return None,
-            };
-            seats.try_push(points).ok()?;
-        }
+        let shares = separated_list1(one_of("-:"), share);
+        let (_, shares) = all_consuming(shares).parse(text).ok()?;
+        let seats = ArrayVec::try_from(&shares[..]).ok()?;
         let total: u32 = seats.iter().map(|points| points.0).sum();
         (seats.len() > 1 && total == Points::WIN.0).then_some(Self(seats))
+    }
+
+    /// Refuses a stated result that is not how the game ends.
+    pub(super) fn check_against(&self, ending: &Self) -> Result<(), String> {
+        if self == ending {
+            return Ok(());
+        }
+        Err(format!(
+            "the result is given as {self}, but the game ends {ending}"
+        ))
     }
 
     pub fn by_seat(&self) -> &[Points] {
         &self.0
     }
+}
+
+fn share(input: &str) -> IResult<&str, Points> {
+    let sharers = verify(u32, |&sharers| {
+        (2..=SEAT_TAGS.len()).contains(&(sharers as usize))
+    });
+    alt((
+        preceded((char('1'), char('/')), sharers).map(|sharers| Points::fraction(1, sharers)),
+        value(Points::fraction(1, 2), char('½')),
+        value(Points::WIN, char('1')),
+        value(Points::NONE, char('0')),
+    ))
+    .parse(input)
 }
 
 impl Display for Score {

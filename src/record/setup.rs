@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::find_tag;
+use super::tags;
 use crate::game::{Game, Rules, Variant};
 use crate::morra::{Board, BoardError};
 use crate::text::echo;
@@ -15,15 +15,21 @@ const BOARD: &str = "BoardName";
 const RINGS: &str = "Rings";
 const SPOTS: &str = "Spots";
 /// `PlayOK`'s code for the game, with its options after a comma.
-const GAME_TYPE: &str = "GameType";
+pub const GAME_TYPE: &str = "GameType";
+const PLAYOK_MORRIS: &str = "70";
 
 /// The tags that [`tags_of`] takes the place of.
 pub const TAGS: [&str; 7] = [VARIANT, SET_UP, FEN, BOARD, RINGS, SPOTS, GAME_TYPE];
 
 pub struct Setup<'a> {
     defaults: &'a Rules,
-    /// With its text. The games of a file mostly share one board.
-    last_board: RefCell<Option<(String, Arc<Board>)>>,
+    /// The games of a file mostly share one board.
+    last_board: RefCell<Option<KnownBoard>>,
+}
+
+struct KnownBoard {
+    text: String,
+    board: Arc<Board>,
 }
 
 impl<'a> Setup<'a> {
@@ -36,55 +42,69 @@ impl<'a> Setup<'a> {
 
     /// The game that these tags describe, from `position` if there is one.
     pub fn game(&self, tags: &[(String, String)], position: Option<&str>) -> Result<Game, String> {
-        let tag = |name| {
-            find_tag(tags, name)
-                .map(str::trim)
-                .filter(|value| !value.is_empty())
+        let tag = |name| value(tags, name);
+        let rules = self.rules(tags)?;
+        let game = match position.or(tag(FEN)) {
+            None if tag(SET_UP) == Some("1") => {
+                return Err("the SetUp tag is 1, but there is no FEN tag".into());
+            }
+            // Some managers write the usual start as a word.
+            None | Some("startpos") => Game::new(&rules),
+            Some(fen) => Game::from_fen(&rules, fen),
         };
-        if let Some(kind) = tag(GAME_TYPE).filter(|kind| kind.split(',').next() != Some("70")) {
+        let game = game.map_err(|error| error.to_string())?;
+        if tag(VARIANT).is_some() && rules.variant != game.variant() {
+            let (named, found) = (rules.variant, game.variant());
             return Err(format!(
-                "GameType '{}' is not PlayOK's Morris, which is 70",
-                echo(kind)
+                "the Variant tag says {named}, but the position is of {found}"
             ));
         }
-        let named = tag(VARIANT).map(variant_called).transpose()?;
-        let mut rules = Rules {
-            variant: named.unwrap_or(self.defaults.variant),
-            ..self.defaults.clone()
-        };
-        if let Some(rings) = tag(RINGS) {
-            rules.board = self.board(board_text(
-                tag(BOARD),
-                rings,
-                tag(SPOTS).unwrap_or_default(),
-            ))?;
+        if tag(SET_UP) == Some("0") && !game.has_usual_start() {
+            return Err("the SetUp tag is 0, but the position is not the usual start".into());
         }
-        // Some managers write the usual start as a word.
-        let fen = tag(FEN).filter(|&fen| fen != "startpos");
-        let game = position
-            .or(fen)
-            .map_or_else(|| Game::new(&rules), |fen| Game::from_fen(&rules, fen));
-        let game = game.map_err(|error| error.to_string())?;
-        match named {
-            Some(named) if named != game.variant() => Err(format!(
-                "the Variant tag says {named}, but the position is of {}",
-                game.variant()
-            )),
-            _ => Ok(game),
+        Ok(game)
+    }
+
+    fn rules(&self, tags: &[(String, String)]) -> Result<Rules, String> {
+        let tag = |name| value(tags, name);
+        if let Some(kind) = tag(GAME_TYPE)
+            && kind.split(',').next() != Some(PLAYOK_MORRIS)
+        {
+            let kind = echo(kind);
+            return Err(format!(
+                "GameType '{kind}' is not PlayOK's Morris, which is {PLAYOK_MORRIS}"
+            ));
         }
+        let mut rules = self.defaults.clone();
+        if let Some(name) = tag(VARIANT) {
+            rules.variant = variant_called(name)?;
+        }
+        match (tag(RINGS), tag(SPOTS)) {
+            (None, None) => {}
+            (Some(rings), Some(spots)) => {
+                rules.board = self.board(board_text(tag(BOARD), rings, spots))?;
+            }
+            _ => return Err("a board needs both a Rings and a Spots tag".into()),
+        }
+        Ok(rules)
     }
 
     fn board(&self, text: String) -> Result<Arc<Board>, String> {
         let mut last = self.last_board.borrow_mut();
-        if let Some((_, board)) = last.as_ref().filter(|(known, _)| *known == text) {
-            return Ok(Arc::clone(board));
+        if let Some(known) = last.as_ref().filter(|known| known.text == text) {
+            return Ok(Arc::clone(&known.board));
         }
-        let board = Board::parse(&text).map_err(|error| match error {
+        let board = Arc::new(Board::parse(&text).map_err(|error| match error {
             BoardError::Invalid { cause, .. } => format!("bad Rings or Spots tag: {cause}"),
             other => other.to_string(),
-        })?;
-        Ok(Arc::clone(&last.insert((text, Arc::new(board))).1))
+        })?);
+        Ok(Arc::clone(&last.insert(KnownBoard { text, board }).board))
     }
+}
+
+/// An empty tag says nothing.
+fn value<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    Some(tags::find(tags, name)?.trim()).filter(|value| !value.is_empty())
 }
 
 /// The tags that let a record of this game stand alone.

@@ -4,7 +4,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::*;
+use super::{BadRecord, Layout, Reading, Record, read};
 use crate::game::Rules;
 
 const PIECES: &str = "d2|D6|f4|b4|a1|d1|g1|xb4|a7|11|7|2+1|1.|1...|2.|1)|1|*|1-0|½-½|{|}|{é}|(|)|(a1)|;|%|#|!?|$7|-|×|…|\"|\\|[|]|\
@@ -44,4 +44,27 @@ fn any_text_is_refused_or_gives_pgn_that_reads_back_the_same() {
         }
     }
     assert!(accepted > 5000, "{accepted}");
+}
+
+#[test]
+fn long_notes_are_broken_into_lines_and_read_back_the_same() {
+    let words = [
+        "d2", "1.", "startpos", "1-0", "*", "%", "#", "```", "é", "\u{a0}", "\u{200b}", "", "7",
+    ];
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    for _ in 0..500 {
+        let mut prose = || {
+            let mut word = || *words.choose(&mut rng).unwrap();
+            let pairs = (0..40).flat_map(|_| ["a ", word(), " "]);
+            pairs.chain(["z"]).collect::<String>()
+        };
+        let (comment, inner, line) = (prose() + " [Event \"a\"] z", prose(), prose());
+        let text = format!("[Event \"b\"] 1. d2 {{{comment}}} ({line} {{{inner}}}) d6 *");
+        let record = records(&text).remove(0).unwrap();
+        let pgn = record.to_string();
+        assert!(pgn.lines().all(|line| line.len() < 80), "{pgn}");
+        let again = records(&pgn);
+        assert_eq!(again.len(), 1, "{pgn}");
+        assert_eq!(again[0].as_ref().unwrap().notes, record.notes, "{pgn}");
+    }
 }

@@ -1,186 +1,172 @@
-//! Records as PGN.
+//! Records in PGN's export format.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::lexer::{MARKS, Token};
 use super::numbering::{self, Label};
+use super::spelling::{is_blank, printable, push_comment};
+use super::tags::{EVENT, RESULT, SEAT_TAGS, SITE};
 use super::{Note, Record, setup};
 
 const LINE_WIDTH: usize = 79;
+/// The most that PGN allows in a tag. A longer title becomes a comment.
+const LONGEST_EVENT: usize = 255;
 
-/// The tags that PGN requires before `Result`, with what stands for "unknown".
-const ROSTER: [(&str, &str); 6] = [
-    ("Event", "?"),
-    ("Site", "?"),
+/// The tags that PGN requires, in its order, with what stands for "unknown".
+const ROSTER: [(&str, &str); 7] = [
+    (EVENT, "?"),
+    (SITE, "?"),
     ("Date", "????.??.??"),
     ("Round", "?"),
-    ("White", "?"),
-    ("Black", "?"),
+    (SEAT_TAGS[0], "?"),
+    (SEAT_TAGS[1], "?"),
+    (RESULT, "*"),
 ];
 
 /// The whole game, ending in a blank line.
 impl Display for Record {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let result = self.stated_result();
-        self.write_tags(f, &Token::Ending(result.clone()).to_string())?;
-        let mut text = Wrapped {
-            f,
-            column: 0,
-            piece: String::new(),
-        };
-        self.write_moves(&mut text)?;
-        text.put(Token::Ending(self.ending.clone().or(result)))?;
-        f.write_str("\n\n")
+        let result = result.map_or_else(|| "*".into(), |score| score.to_string());
+        f.write_str(&self.tag_section(&result))?;
+        let mut movetext = Movetext::with_room_for(self.game.length() + self.notes.len());
+        if !self.title.is_empty() && !self.is_title_the_event() {
+            movetext.put_note(&Note::Comment(self.title.clone()))?;
+        }
+        self.put_moves(&mut movetext)?;
+        movetext.put(&result);
+        writeln!(f, "{}\n", movetext.lines)
     }
 }
 
 impl Record {
-    fn write_tags(&self, f: &mut Formatter<'_>, result: &str) -> fmt::Result {
-        for (name, unknown) in ROSTER {
-            let title =
-                Some(self.title.as_str()).filter(|title| name == "Event" && !title.is_empty());
-            write_tag(f, name, self.tag(name).or(title).unwrap_or(unknown))?;
-        }
-        write_tag(f, "Result", result)?;
-        for (name, value) in setup::tags_of(&self.game) {
-            write_tag(f, name, &value)?;
-        }
-        let written = || {
-            ROSTER
-                .iter()
-                .map(|(name, _)| name)
-                .chain(&["Result"])
-                .chain(&setup::TAGS)
-        };
-        for (name, value) in &self.tags {
-            if !written().any(|known| known.eq_ignore_ascii_case(name)) {
-                write_tag(f, name, value)?;
-            }
-        }
-        writeln!(f)
+    fn is_title_the_event(&self) -> bool {
+        self.tag(EVENT).is_none() && (1..=LONGEST_EVENT).contains(&self.title.chars().count())
     }
 
-    fn write_moves(&self, text: &mut Wrapped) -> fmt::Result {
-        if self.tag("Event").is_some() && !self.title.is_empty() {
-            text.put(Note::Comment(self.title.clone()))?;
+    /// The roster, the other tags in byte order, and a blank line.
+    fn tag_section(&self, result: &str) -> String {
+        let roster = ROSTER.map(|(name, unknown)| match name {
+            EVENT if self.is_title_the_event() => (name, self.title.as_str()),
+            RESULT => (name, result),
+            _ => (name, self.tag(name).unwrap_or(unknown)),
+        });
+        let is_replaced = |name: &str| {
+            let mut replaced = ROSTER.iter().map(|(name, _)| name).chain(&setup::TAGS);
+            replaced.any(|known| known.eq_ignore_ascii_case(name))
+        };
+        let setup = setup::tags_of(&self.game);
+        let mut others: Vec<_> = (self.tags.iter())
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .filter(|(name, _)| !is_replaced(name))
+            .chain(setup.iter().map(|(name, value)| (*name, value.as_str())))
+            .collect();
+        others.sort_unstable();
+
+        let mut section = String::with_capacity(512);
+        for (name, value) in roster.into_iter().chain(others) {
+            push_tag(&mut section, name, value);
         }
+        section + "\n"
+    }
+
+    fn put_moves(&self, movetext: &mut Movetext) -> fmt::Result {
         let mut notes = self.notes.iter().peekable();
-        let mut follows_a_move = false;
-        let labelled = numbering::labels(&self.game)
-            .into_iter()
-            .zip(self.game.moves());
-        for (index, (label, played)) in labelled.enumerate() {
+        let labels = numbering::labels(&self.game);
+        for (index, (label, played)) in labels.into_iter().zip(self.game.moves()).enumerate() {
+            let mut follows_a_move = index > 0;
             while let Some((_, note)) = notes.next_if(|(after, _)| *after <= index) {
-                text.put(note)?;
+                movetext.put_note(note)?;
                 follows_a_move = false;
             }
-            let mark_of =
-                |(after, note): &(usize, Note)| note.mark().filter(|_| *after == index + 1);
-            let mark = notes
-                .next_if(|note| mark_of(note).is_some())
-                .and_then(mark_of)
-                .unwrap_or_default();
             match label {
-                Label::First(number) => text.put(format_args!("{number}. {played}{mark}")),
-                Label::Second(number) if !follows_a_move => {
-                    text.put(format_args!("{number}... {played}{mark}"))
-                }
-                Label::Second(_) | Label::None => text.put(format_args!("{played}{mark}")),
-            }?;
-            follows_a_move = true;
-        }
-        notes.try_for_each(|(_, note)| text.put(note))
-    }
-}
-
-impl Note {
-    fn mark(&self) -> Option<&'static str> {
-        match *self {
-            Self::Glyph(glyph) => MARKS.get(usize::from(glyph).checked_sub(1)?).copied(),
-            _ => None,
-        }
-    }
-}
-
-impl Display for Note {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Comment(text) => {
-                Token::Comment(text.trim_matches(|c: char| c == ' ' || is_unprintable(c))).fmt(f)
+                Label::First(number) => movetext.put_number(number, ".")?,
+                Label::Second(number) if !follows_a_move => movetext.put_number(number, "...")?,
+                Label::Second(_) | Label::None => {}
             }
-            Self::Glyph(glyph) => Token::Glyph(*glyph).fmt(f),
-            Self::Variation(text) => f.write_str(&printable(text)),
+            movetext.put(&played);
         }
+        notes.try_for_each(|(_, note)| movetext.put_note(note))
     }
 }
 
-/// As move text. Tags are never part of that.
-impl Display for Token<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Tag(..) | Self::BadTag => Ok(()),
-            Self::Comment(text) | Self::CommentLine(text) => {
-                let text = printable(text);
-                // PGN has no way to escape a closing brace.
-                if text.bytes().any(|byte| matches!(byte, b'{' | b'}')) {
-                    write!(f, "{{{}}}", text.replace('{', "(").replace('}', ")"))
-                } else {
-                    write!(f, "{{{text}}}")
-                }
+fn push_tag(section: &mut String, name: &str, value: &str) {
+    let mut value = printable(value);
+    if value.bytes().any(|byte| matches!(byte, b'\\' | b'"')) {
+        value = value.replace('\\', "\\\\").replace('"', "\\\"").into();
+    }
+    section.extend(["[", name, " \"", &value, "\"]\n"]);
+}
+
+/// Lines that are each filled with as many tokens as fit.
+struct Movetext {
+    lines: String,
+    line_start: usize,
+    /// Where a token is put together, so that none needs memory of its own.
+    token: String,
+}
+
+impl Movetext {
+    fn with_room_for(tokens: usize) -> Self {
+        Self {
+            lines: String::with_capacity(16 * tokens),
+            line_start: 0,
+            token: String::new(),
+        }
+    }
+
+    fn put(&mut self, token: &str) {
+        let column = self.lines.len() - self.line_start;
+        if column > 0 && column + 1 + token.len() > LINE_WIDTH {
+            self.lines.push('\n');
+            self.line_start = self.lines.len();
+        } else if column > 0 {
+            self.lines.push(' ');
+        }
+        self.lines.push_str(token);
+    }
+
+    fn put_number(&mut self, number: u32, dots: &str) -> fmt::Result {
+        self.put_composed(|token| {
+            write!(token, "{number}")?;
+            token.write_str(dots)
+        })
+    }
+
+    fn put_note(&mut self, note: &Note) -> fmt::Result {
+        self.put_composed(|token| match note {
+            Note::Comment(comment) => {
+                push_comment(token, comment);
+                Ok(())
             }
-            Self::VariationStart => f.write_str("("),
-            Self::VariationEnd => f.write_str(")"),
-            Self::Number(number) => write!(f, "{number}."),
-            Self::SecondNumber(number) => write!(f, "{number}..."),
-            Self::Glyph(glyph) => write!(f, "${glyph}"),
-            Self::Ending(Some(score)) => score.fmt(f),
-            Self::Ending(None) => f.write_str("*"),
-            Self::Word(word) => f.write_str(word),
+            Note::Glyph(glyph) => write!(token, "${glyph}"),
+            Note::Variation(variation) => token.write_str(&printable(variation)),
+        })
+    }
+
+    /// What is too long for any line is broken between its words.
+    fn put_composed(&mut self, compose: impl FnOnce(&mut String) -> fmt::Result) -> fmt::Result {
+        let mut text = std::mem::take(&mut self.token);
+        text.clear();
+        compose(&mut text)?;
+        let mut start = 0;
+        if text.len() > LINE_WIDTH {
+            for space in breaks(&text) {
+                self.put(&text[start..space]);
+                start = space + 1;
+            }
         }
+        self.put(&text[start..]);
+        self.token = text;
+        Ok(())
     }
 }
 
-fn write_tag(f: &mut Formatter<'_>, name: &str, value: &str) -> fmt::Result {
-    writeln!(
-        f,
-        "[{name} \"{}\"]",
-        printable(value).replace('\\', "\\\\").replace('"', "\\\"")
-    )
-}
-
-/// Text that stays on its line and cannot steer a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        text.into()
-    } else {
-        text.replace(is_unprintable, " ").into()
-    }
-}
-
-fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
-}
-
-/// Breaks lines between pieces, never inside one: a comment's words must not start a line,
-/// where they could pass for a tag.
-struct Wrapped<'a, 'b> {
-    f: &'a mut Formatter<'b>,
-    column: usize,
-    /// Where a piece is measured.
-    piece: String,
-}
-
-impl Wrapped<'_, '_> {
-    fn put(&mut self, piece: impl Display) -> fmt::Result {
-        self.piece.clear();
-        write!(self.piece, "{piece}")?;
-        if self.column > 0 {
-            let fits = self.column + 1 + self.piece.len() <= LINE_WIDTH;
-            self.f.write_str(if fits { " " } else { "\n" })?;
-            self.column = if fits { self.column + 1 } else { 0 };
-        }
-        self.column += self.piece.len();
-        self.f.write_str(&self.piece)
-    }
+/// The spaces that a line may end at and still read the same. A reader trims each line,
+/// and may take one for a tag or skip it on account of its first character.
+fn breaks(text: &str) -> impl Iterator<Item = usize> {
+    let may_not_start_a_line = |c| is_blank(c) || matches!(c, '[' | '%' | '#' | '`');
+    let spaces = text.match_indices(' ').map(|(space, _)| space);
+    spaces.filter(move |&space| {
+        !text[..space].ends_with(is_blank) && !text[space + 1..].starts_with(may_not_start_a_line)
+    })
 }

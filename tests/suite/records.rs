@@ -112,6 +112,8 @@ fn one_game_in_many_hands() {
         "1. d2!! {a\n[Note \"b\"]\n\n1. c} 1... d6 $14 (1... a1 (1... g1 *) 2. a4) ; rest\n% escaped\n2. f4 b4 1-0\nSent from my phone",
         "1. 20 5 2. 14 11",
         "20 5 14 11",
+        "[\nWhite\n\n\"A\"\n][Black\n\"B\"] 1 d2 1... d6 2 . f4\x0bb4*",
+        "; 1. a1 is weaker\n[Event \"A\"] 1. d2 d6 ;a1\n2. f4 b4 *",
         "[FEN \"startpos\"]\n1. d2 d6 2. f4 b4",
         "d2 d6 f4 b4 1-0 (Black resigns) *",
         "[GameType \"70,0\"]\n1 . 20 5 2.\n14 11",
@@ -153,7 +155,8 @@ slow} $14 (1... a1 {or} (1... g1) 2. a4) 2. a1 b4 3. d1 b6 4. d3 {a mill} xb6! ;
 [Annotator "E"]
 [GameType "70,0"]
 [FEN "********/****O***/******** b p p 1 8 0 9 0 0 -1 -1 -1 -1 0 0 1 ids:nodes"]
-1... 5 (1... 1) 2. 14 *
+1... 5 (1... 1) 2. 14 {An opening brace, {, is only text in a comment, and one that is too long
+for any line is broken between its words.} *
 
 [Variant "morra"]
 [BoardName "tiny"]
@@ -187,12 +190,12 @@ fn a_bad_game_is_named_and_the_others_are_read() {
         "[Variant \"six\"]\n[FEN \"three 3/3/3 w 3 3\"]\n*",
         "[Variant \"morra\"]\n[Rings \"4\"]\n[Spots \"a9-centre\"]\n*",
         "nine .../.../... w 9 9",
-        &format!("1. d2 {}", "(".repeat(65)),
-        &format!("1. d2 {}", "! ".repeat(100_000)),
-        &format!("1. d2\n{}", "{x}".repeat(400_000)),
-        &(0..257).fold("*".to_owned(), |tags, number| {
-            format!("[Tag{number} \"\"]{tags}")
-        }),
+        "[White \"A\"\n[Black \"B\"]\n1. d2 *",
+        "[SetUp \"1\"]\n1. d2 *",
+        "[SetUp \"0\"]\n[FEN \"three W2/3/3 b 2 3\"]\n*",
+        "[Variant \"morra\"]\n[Spots \"a4-centre\"]\na1 a2 *",
+        "[Result \"1-0\"]\n1. d2 0-1",
+        "[Result \"1-1\"]\n1. d2 *",
     ] {
         let ran = convert(format!("{good}{bad}\n\n{good}"), "--to fen");
         assert_eq!(
@@ -204,6 +207,58 @@ fn a_bad_game_is_named_and_the_others_are_read() {
         writeln!(errors, "{:.60}\n{}", bad.replace('\n', "⏎"), ran.stderr).unwrap();
     }
     insta::assert_snapshot!(errors);
+}
+
+/// A game that is just within a limit is read, and one that is just past it is refused by name.
+#[test]
+fn each_limit_is_exact() {
+    let nested = |depth| format!("1. d2 {}{} *", "(".repeat(depth), ")".repeat(depth));
+    let marks = |items: usize| format!("1. d2 {} *", "! ".repeat(items - 1));
+    let line = |bytes: usize| format!("1. d2\n{{{}}}\n*", "x".repeat(bytes - 2));
+    let text = |bytes: usize| {
+        let comment = |bytes| format!("{{{}}}\n", "x".repeat(bytes));
+        format!(
+            "1. d2\n{}{}*",
+            comment(1 << 19).repeat(7),
+            comment(bytes - (7 << 19) - 2)
+        )
+    };
+    let tags = |count| (0..count).fold("*".into(), |rest, tag| format!("[T{tag} \"\"]\n{rest}"));
+    let title = |bytes| format!("{}\n1. d2 *", "x".repeat(bytes));
+    let limits: [(&dyn Fn(usize) -> String, usize, &str); 6] = [
+        (&nested, 64, "variations nest over 64 deep"),
+        (&marks, 100_000, "a game has at most 100000 moves and notes"),
+        (&line, 1 << 20, "the line is over 1 MiB"),
+        (&text, 4 << 20, "a game has at most 4 MiB of text"),
+        (&tags, 256, "a game has at most 256 tags"),
+        (&title, 64 << 10, "the text before the game is over 64 KiB"),
+    ];
+    for (game, limit, refusal) in limits {
+        let pgn = convert(game(limit), "--to pgn").output();
+        assert!(pgn.ends_with("*\n\n"), "{refusal}");
+        let ran = convert(
+            game(limit + 1) + "\n\n[Event \"Good\"] d2 d6 f4 b4",
+            "--to fen",
+        );
+        assert_eq!((ran.status, &*ran.stdout), (1, AFTER_FOUR), "{refusal}");
+        assert!(
+            ran.stderr.ends_with(&format!("{refusal}\n")),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn the_longest_game_reads_back_once_it_has_numbers() {
+    let shuffle = "a1-a4 g7-d7 a4-a1 d7-g7 ".repeat(100_000 / 4);
+    let list = format!("nine ..B/BB./.../...B../WW./.W./W.. w 0 0 moves {shuffle}");
+    let pgn = convert(list, "--to pgn").output();
+    assert!(
+        convert(pgn, "--to fen")
+            .output()
+            .ends_with(" 100000 50001\n")
+    );
 }
 
 #[test]

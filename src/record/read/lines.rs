@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::text;
 
-const MAX_LINE_BYTES: usize = 1 << 20;
+pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Enough of a stream's start to tell whether it is UTF-16.
 const SAMPLE_BYTES: u64 = 256;
 

@@ -1,7 +1,8 @@
 //! Gathers the comments, marks and variations of a game that is being read.
 
-use super::Note;
-use super::lexer::Token;
+use super::token::Token;
+use crate::record::Note;
+use crate::record::spelling::push_comment;
 
 const MAX_NESTING: usize = 64;
 
@@ -11,6 +12,8 @@ pub struct Notes {
     depth: usize,
     variation_line: u64,
     comment_line: u64,
+    /// A comment within a variation, held until all its lines have come.
+    inner_comment: Option<String>,
 }
 
 impl Notes {
@@ -44,7 +47,8 @@ impl Notes {
             }
             (&Token::Glyph(glyph), 0) => self.kept.push((moves, Note::Glyph(glyph))),
             (&Token::Comment(text), 0) => self.kept.push((moves, Note::Comment(text.into()))),
-            _ => self.extend_last(token),
+            (Token::CommentLine(text), _) => self.extend_comment(text),
+            _ => self.extend_variation(token),
         }
         self.follow_nesting(token);
         Ok(())
@@ -62,23 +66,36 @@ impl Notes {
         self.kept
     }
 
-    fn extend_last(&mut self, token: &Token) {
-        match (self.kept.last_mut(), token) {
-            (
-                Some((_, Note::Comment(comment))),
-                Token::Comment(text) | Token::CommentLine(text),
-            ) => comment.extend([" ", text]),
-            (Some((_, Note::Variation(variation))), Token::CommentLine(text)) => {
-                variation.pop();
-                variation.extend([" ", text, "}"]);
-            }
-            (Some((_, Note::Variation(variation))), _) => {
-                if !variation.ends_with('(') && *token != Token::VariationEnd {
-                    variation.push(' ');
-                }
-                variation.push_str(&token.to_string());
-            }
-            _ => {}
+    fn extend_comment(&mut self, line: &str) {
+        if let (Some(comment), _) | (None, Some((_, Note::Comment(comment)))) =
+            (&mut self.inner_comment, self.kept.last_mut())
+            && !line.is_empty()
+        {
+            comment.extend([" ", line]);
+        }
+    }
+
+    fn extend_variation(&mut self, token: &Token) {
+        let Some((_, Note::Variation(variation))) = self.kept.last_mut() else {
+            return;
+        };
+        if let Some(comment) = self.inner_comment.take() {
+            push_comment(variation, &comment);
+        }
+        if !variation.ends_with('(') && *token != Token::VariationEnd {
+            variation.push(' ');
+        }
+        match token {
+            Token::Comment(text) => self.inner_comment = Some((*text).into()),
+            Token::VariationStart => variation.push('('),
+            Token::VariationEnd => variation.push(')'),
+            Token::Number(number) => variation.extend([&number.to_string(), "."]),
+            Token::SecondNumber(number) => variation.extend([&number.to_string(), "..."]),
+            Token::Glyph(glyph) => variation.extend(["$", &glyph.to_string()]),
+            Token::Ending(Some(score)) => variation.push_str(&score.to_string()),
+            Token::Ending(None) => variation.push('*'),
+            Token::Word(word) => variation.push_str(word),
+            Token::Tag(..) | Token::BadTag | Token::CommentLine(_) => {}
         }
     }
 }

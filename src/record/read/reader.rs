@@ -1,20 +1,19 @@
 //! Finds where each game in a stream begins and ends.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::mem;
-use std::path::Path;
 
-use super::draft::Draft;
-use super::lexer::{Lexer, Placed, Token};
-use super::lines::{Line, Lines};
+use super::draft::{Draft, MAX_TITLE_BYTES};
+use super::fault::Reading;
+use super::lexer::{Form, Lexer};
+use super::lines::{Line, Lines, MAX_LINE_BYTES};
 use super::opener::{self, PositionLine};
-use super::setup::Setup;
-use super::{BadRecord, Place, Record, word};
+use super::tag;
+use super::token::{Placed, Token, resembles_move};
 use crate::game::Rules;
+use crate::record::setup::Setup;
+use crate::record::spelling::is_blank;
 use crate::text::echo;
-
-const MAX_TITLE_BYTES: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -22,18 +21,6 @@ pub enum Layout {
     Free,
     /// As in an openings file: outside PGN, every line is a game.
     GameALine,
-}
-
-/// A game and where it begins, or why it was refused.
-pub type Reading = Result<(Place, Record), BadRecord>;
-
-/// A file, or standard input for `-`.
-pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    })
 }
 
 /// Hands each game of a stream to `each`, holding one at a time.
@@ -52,6 +39,7 @@ pub fn read(
         lexer: Lexer::default(),
         draft: Draft::new(&setup, 1),
         heading: None,
+        open_tag: None,
         line: 0,
         after_blank: false,
     };
@@ -59,7 +47,7 @@ pub fn read(
         reader.line += 1;
         match line {
             Line::Text(text) => reader.take_line(&text)?,
-            Line::TooLong => reader.refuse("the line is over 1 MiB".into())?,
+            Line::TooLong => reader.refuse_long_line()?,
         }
     }
     reader.finish()
@@ -70,55 +58,91 @@ struct Reader<'a> {
     each: &'a mut dyn FnMut(Reading) -> io::Result<()>,
     lexer: Lexer,
     draft: Draft<'a>,
-    heading: Option<Heading>,
+    /// Prose, which is a title if a new game follows it and a fault if it is in the middle of one.
+    heading: Option<Held>,
+    /// A tag that may go on in the next line.
+    open_tag: Option<Held>,
     line: u64,
     after_blank: bool,
 }
 
-/// Prose, which is a title if a new game follows it and a fault if it is in the middle of one.
-struct Heading {
+/// Text whose meaning depends on what follows it.
+struct Held {
     line: u64,
     text: String,
 }
 
 impl Reader<'_> {
     fn take_line(&mut self, line: &str) -> io::Result<()> {
-        let mut line = line.trim_matches(|c: char| c.is_whitespace() || word::is_invisible(c));
+        let line = line.trim_matches(is_blank);
         // A comment that was left open must not swallow the games that follow.
-        if self.lexer.in_comment && self.is_first_tag(line) {
+        if self.lexer.in_comment() && self.is_first_tag(line) {
             self.end_game()?;
         }
-        if !self.lexer.in_comment {
-            if line.starts_with(['%', '#']) || line.starts_with("```") {
-                return Ok(());
-            }
-            if let Some(PositionLine { position, moves }) = PositionLine::parse(line) {
-                self.begin_game_if(self.draft.has_play())?;
-                self.draft.set_position(position, self.line);
-                line = moves;
-            }
+        let is_escaped = line.starts_with(['%', '#']) || line.starts_with("```");
+        if (is_escaped && !self.lexer.in_comment()) || (line.is_empty() && self.open_tag.is_some())
+        {
+            return Ok(());
         }
-        let tokens = self.lexer.tokens(line, self.draft.is_pgn());
+        if let Some(open) = self.open_tag.take() {
+            let joined = format!("{} {line}", open.text);
+            if tag::is_well_begun(&joined) {
+                return self.take_text(&joined);
+            }
+            self.refuse_tag(&open)?;
+        }
+        let moves = self.take_position(line)?;
+        self.take_text(moves)?;
+        if self.layout == Layout::GameALine && !self.draft.is_pgn() && self.draft.is_begun() {
+            self.end_game()?;
+        }
+        Ok(())
+    }
+
+    /// Starts a game from the position that `line` opens with, if any, and gives the rest.
+    fn take_position<'a>(&mut self, line: &'a str) -> io::Result<&'a str> {
+        let is_in_note =
+            self.lexer.in_comment() || (self.draft.is_pgn() && self.draft.in_variation());
+        if !is_in_note && let Some(PositionLine { position, moves }) = PositionLine::parse(line) {
+            self.begin_game_if(self.draft.has_play())?;
+            self.draft.set_position(position, self.line);
+            return Ok(moves);
+        }
+        Ok(line)
+    }
+
+    fn take_text(&mut self, mut text: &str) -> io::Result<()> {
+        let form = if self.draft.is_pgn() {
+            Form::Pgn
+        } else {
+            Form::List
+        };
+        let mut tokens = self.lexer.tokens(text, form);
+        let is_blank = text.is_empty() || tokens.is_empty();
+        let is_open = |last: &mut Placed| {
+            last.token == Token::BadTag && tag::is_well_begun(&text[last.start..])
+        };
+        if let Some(last) = tokens.pop_if(is_open) {
+            let open;
+            (text, open) = text.split_at(last.start);
+            self.open_tag = Some(Held {
+                line: self.line,
+                text: open.into(),
+            });
+        }
         // What follows a result is read as a line of its own.
         let mut rest = &tokens[..];
-        for part in tokens.split_inclusive(|(_, token)| matches!(token, Token::Ending(_))) {
-            let title_length = if self.may_be_title(part) {
-                opener::title_length(part)
-            } else {
-                0
-            };
+        for part in tokens.split_inclusive(|placed| matches!(placed.token, Token::Ending(_))) {
+            let title_length = self.title_length(part);
             if title_length > 0 {
-                let end = rest
-                    .get(title_length)
-                    .map_or(line.len(), |&(start, _)| start);
-                self.add_heading(&line[part[0].0..end]);
+                let end = rest.get(title_length).map_or(text.len(), |next| next.start);
+                self.add_heading(&text[part[0].start..end]);
             }
             self.take_tokens(&part[title_length..])?;
             rest = &rest[part.len()..];
         }
-        self.after_blank = line.is_empty() || tokens.is_empty();
-        if self.layout == Layout::GameALine && !self.draft.is_pgn() && self.draft.is_begun() {
-            self.end_game()?;
+        if self.open_tag.is_none() {
+            self.after_blank = is_blank;
         }
         Ok(())
     }
@@ -129,10 +153,10 @@ impl Reader<'_> {
         }
         if opener::is_row_of_numbers(tokens) {
             self.begin_game_if(false)?;
-            self.draft
-                .expect_numbered_points(tokens[0].1.word(), self.line);
+            let first = tokens[0].token.word();
+            self.draft.expect_numbered_points(first, self.line);
         }
-        for (_, token) in tokens {
+        for Placed { token, .. } in tokens {
             // A comment just after a result is still about that game.
             if !token.is_comment() || (self.after_blank && matches!(token, Token::Comment(_))) {
                 self.begin_game_if(self.starts_game(token))?;
@@ -163,8 +187,9 @@ impl Reader<'_> {
 
     /// With no numbers to go by, a game begins where the last one cannot go on.
     fn starts_unnumbered_game(&self, tokens: &[Placed]) -> bool {
-        let is_placement =
-            |(_, token): &&Placed| token.word().len() == 2 && word::resembles_move(token.word());
+        let is_placement = |Placed { token, .. }: &&Placed| {
+            token.word().len() == "d2".len() && resembles_move(token.word())
+        };
         let placements = tokens.iter().take(3).take_while(is_placement).count();
         let is_set_apart = self.after_blank || self.heading.is_some();
         let is_start = (placements > 0 && is_set_apart)
@@ -172,27 +197,32 @@ impl Reader<'_> {
         is_start && self.draft.is_past_placing()
     }
 
-    fn may_be_title(&self, tokens: &[Placed]) -> bool {
-        let starts_with_prose = match &tokens[0].1 {
-            Token::CommentLine(_) => return false,
+    /// How many of these tokens are prose, where prose may stand.
+    fn title_length(&self, tokens: &[Placed]) -> usize {
+        let starts_with_prose = match &tokens[0].token {
+            Token::CommentLine(_) => return 0,
             Token::Word(word) => !word.contains(|c: char| c.is_ascii_digit()),
             _ => false,
         };
         let is_between_games = !self.draft.is_begun() || self.draft.is_ended();
-        let may_interrupt = self.after_blank || !self.draft.is_pgn();
-        self.layout == Layout::Free
-            && (is_between_games
-                || (starts_with_prose && may_interrupt && !self.draft.in_variation()))
+        let may_interrupt =
+            (self.after_blank || !self.draft.is_pgn()) && !self.draft.in_variation();
+        if self.layout == Layout::Free && (is_between_games || (starts_with_prose && may_interrupt))
+        {
+            opener::title_length(tokens)
+        } else {
+            0
+        }
     }
 
     fn add_heading(&mut self, text: &str) {
-        let heading = self.heading.get_or_insert_with(|| Heading {
+        let heading = self.heading.get_or_insert_with(|| Held {
             line: self.line,
             text: String::new(),
         });
-        if heading.text.len() < MAX_TITLE_BYTES {
-            heading.text.push_str(text.trim_end());
-            heading.text.push('\n');
+        // Past the limit it is sure to be refused or ignored.
+        if heading.text.len() <= MAX_TITLE_BYTES + "\n".len() {
+            heading.text.extend([text.trim_end(), "\n"]);
         }
     }
 
@@ -203,38 +233,44 @@ impl Reader<'_> {
         }
         match self.heading.take() {
             Some(heading) if self.draft.is_begun() => self.refuse_heading(&heading),
-            Some(heading) => self.draft.title.push_str(&heading.text),
+            Some(heading) => self.draft.add_title(&heading.text, heading.line),
             None => {}
         }
         Ok(())
     }
 
-    fn refuse(&mut self, cause: String) -> io::Result<()> {
+    fn refuse_long_line(&mut self) -> io::Result<()> {
         self.begin_game_if(false)?;
+        let cause = format!("the line is over {} MiB", MAX_LINE_BYTES >> 20);
         self.draft.refuse(self.line, cause);
         Ok(())
     }
 
-    fn refuse_heading(&mut self, heading: &Heading) {
-        let first_line = heading.text.lines().next().unwrap_or_default();
-        self.draft.refuse(
-            heading.line,
-            format!(
-                "'{}' is not a move; a comment goes in braces",
-                echo(first_line)
-            ),
-        );
+    fn refuse_tag(&mut self, open: &Held) -> io::Result<()> {
+        self.begin_game_if(self.starts_game(&Token::BadTag))?;
+        self.draft.take(&Token::BadTag, open.line);
+        self.after_blank = false;
+        Ok(())
+    }
+
+    fn refuse_heading(&mut self, heading: &Held) {
+        let prose = echo(heading.text.lines().next().unwrap_or_default());
+        let cause = format!("'{prose}' is not a move; a comment goes in braces");
+        self.draft.refuse(heading.line, cause);
     }
 
     /// Ends the game here, whatever is left open.
     fn end_game(&mut self) -> io::Result<()> {
-        if mem::take(&mut self.lexer).in_comment {
+        if mem::take(&mut self.lexer).in_comment() {
             self.draft.refuse_open_comment();
         }
         self.hand_over()
     }
 
     fn finish(mut self) -> io::Result<()> {
+        if let Some(open) = self.open_tag.take() {
+            self.refuse_tag(&open)?;
+        }
         // Prose after a result is harmless, but prose alone is most likely the wrong file.
         if let Some(heading) = self.heading.take().filter(|_| !self.draft.is_ended()) {
             self.refuse_heading(&heading);

@@ -1,0 +1,32 @@
+//! Reading records.
+//!
+//! Text travels one way: `lines` decodes it, `lexer` makes tokens, `reader` finds where each game
+//! begins and ends, and `draft` gathers one game, whose `main_line` is played by the rules.
+
+mod draft;
+mod fault;
+mod lexer;
+mod lines;
+mod main_line;
+mod notes;
+mod opener;
+mod playok;
+mod reader;
+mod tag;
+mod token;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+pub use fault::{BadRecord, Place, Reading};
+pub use reader::{Layout, read};
+
+/// A file, or standard input for `-`.
+pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    })
+}
