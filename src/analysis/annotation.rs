@@ -1,6 +1,6 @@
 //! An analysis as notes in the game's record.
 
-use super::turns::Turn;
+use super::turn::Turn;
 use super::{Analysis, Findings, percent};
 use crate::morra::Decision;
 use crate::record::{Note, Record};
@@ -51,14 +51,10 @@ fn note_on(decision: &Decision) -> (usize, Note) {
     (decision.moves, Note::Comment(comment))
 }
 
-/// Reading joins comments that follow each other, so one may be part of a longer one.
 fn holds(record: &Record, (moves, note): &(usize, Note)) -> bool {
     let first = record.notes.partition_point(|(after, _)| after < moves);
     let mut there = record.notes[first..]
         .iter()
         .take_while(|(after, _)| after == moves);
-    there.any(|(_, held)| match (held, note) {
-        (Note::Comment(held), Note::Comment(comment)) => held.contains(comment),
-        _ => held == note,
-    })
+    there.any(|(_, held)| held == note)
 }

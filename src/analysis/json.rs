@@ -3,10 +3,9 @@
 use serde_json::{Value, json};
 
 use super::line::{Line, Worth};
-use super::turns::Turn;
+use super::turn::Turn;
 use super::{Analysis, Findings};
 use crate::morra::Decision;
-use crate::morris::Score;
 
 impl Analysis {
     pub fn json(&self) -> Value {
@@ -47,9 +46,9 @@ fn turn(turn: &Turn) -> Value {
 fn line(Line { moves, worth }: &Line) -> Value {
     let mut line = json!({ "line": moves, "result": worth.outlook() });
     match *worth {
-        Worth::Exact(value) => line["value"] = value.to_string().into(),
-        Worth::Searched(Score::Centipawns(score)) => line["cp"] = score.into(),
-        Worth::Searched(Score::Mate { plies }) => line["mate_plies"] = plies.into(),
+        Worth::Known(value) => line["value"] = value.to_string().into(),
+        Worth::Guessed(score) => line["cp"] = score.into(),
+        Worth::Mate { plies } => line["mate_plies"] = plies.into(),
     }
     line
 }

@@ -21,8 +21,12 @@ pub struct Line {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
-    Exact(Value),
-    Searched(Score),
+    /// By the tables.
+    Known(Value),
+    /// A proven end of the game: a win if positive, a loss if negative.
+    Mate { plies: i32 },
+    /// The search's score, in hundredths of a man.
+    Guessed(i32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -35,11 +39,16 @@ pub enum Outlook {
 
 impl Worth {
     pub fn of(info: &Info) -> Self {
-        info.value.map_or(Self::Searched(info.score), Self::Exact)
+        match (info.value, info.score) {
+            (Some(value), _) => Self::Known(value),
+            (None, Score::Mate { plies }) => Self::Mate { plies },
+            (None, Score::Centipawns(score)) => Self::Guessed(score),
+        }
     }
 
-    pub(super) fn is_exact(self) -> bool {
-        matches!(self, Self::Exact(_))
+    /// Whether its result is proven.
+    pub fn is_exact(self) -> bool {
+        !matches!(self, Self::Guessed(_))
     }
 
     /// The result with best play. Cursed wins and blessed losses are draws.
@@ -58,9 +67,9 @@ impl Worth {
 
     pub(super) fn centipawns(self) -> i32 {
         match self {
-            Self::Exact(value) => value.centipawns(),
-            Self::Searched(Score::Centipawns(score)) => score,
-            Self::Searched(Score::Mate { plies }) => plies.signum() * MATE - plies,
+            Self::Known(value) => value.centipawns(),
+            Self::Guessed(score) => score,
+            Self::Mate { plies } => plies.signum() * MATE - plies,
         }
     }
 }
@@ -68,18 +77,14 @@ impl Worth {
 /// In words that follow a move: it "wins", or it "scores +0.4".
 impl Display for Worth {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Exact(Value::Win(_)) => f.write_str("wins"),
-            Self::Exact(Value::Draw) => f.write_str("draws"),
-            Self::Exact(Value::Loss(_)) => f.write_str("loses"),
-            Self::Exact(Value::CursedWin | Value::BlessedLoss) => {
+        match (self, self.centipawns()) {
+            (Self::Known(Value::Draw), _) => f.write_str("draws"),
+            (Self::Known(Value::CursedWin | Value::BlessedLoss), _) => {
                 f.write_str("draws by the 100-ply rule")
             }
-            Self::Searched(_) => match self.centipawns() {
-                score if score > GREATEST_GUESS => f.write_str("wins"),
-                score if score < -GREATEST_GUESS => f.write_str("loses"),
-                score => write!(f, "scores {:+.1}", f64::from(score) / 100.0),
-            },
+            (_, score) if score > GREATEST_GUESS => f.write_str("wins"),
+            (_, score) if score < -GREATEST_GUESS => f.write_str("loses"),
+            (_, score) => write!(f, "scores {:+.1}", f64::from(score) / 100.0),
         }
     }
 }
@@ -90,7 +95,7 @@ mod tests {
 
     #[test]
     fn only_a_worse_result_is_a_mistake() {
-        let falls = |played, best| Worth::Exact(played).falls_short_of(Worth::Exact(best));
+        let falls = |played, best| Worth::Known(played).falls_short_of(Worth::Known(best));
         assert!(falls(Value::CursedWin, Value::Win(99)));
         assert!(falls(Value::Loss(100), Value::BlessedLoss));
         assert!(!falls(Value::Win(99), Value::Win(1)));
@@ -99,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_wobble_across_the_mark_is_no_mistake() {
-        let guess = |score| Worth::Searched(Score::Centipawns(score));
+        let guess = Worth::Guessed;
         assert!(!guess(DECISIVE - 10).falls_short_of(guess(DECISIVE + 10)));
         assert!(guess(0).falls_short_of(guess(DECISIVE + 10)));
     }

@@ -2,17 +2,29 @@
 
 mod annotation;
 mod json;
+mod judging;
 mod line;
 mod summary;
-mod turns;
+mod turn;
 
 pub use line::Worth;
 
-use self::turns::Turn;
-use crate::engine::{BlockingEngine, Error};
+use self::turn::Turn;
+use crate::engine::{self, BlockingEngine};
 use crate::game::Game;
 use crate::morra::Review;
 use crate::record::Record;
+
+/// Each search looks back over the whole game. The rules end one long before this.
+const MAX_PLIES: usize = 5000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("a game of over {MAX_PLIES} plies is not analysed")]
+    TooLong,
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+}
 
 /// A game with its findings. It displays as a summary.
 pub struct Analysis {
@@ -36,7 +48,8 @@ impl Analysis {
         nodes: u64,
     ) -> Result<Self, Error> {
         let findings = match &record.game {
-            Game::Morris(game) => Findings::Morris(turns::judge(engine, game, nodes)?),
+            Game::Morris(_) if record.game.length() > MAX_PLIES => return Err(Error::TooLong),
+            Game::Morris(game) => Findings::Morris(judging::judge(engine, game, nodes)?),
             Game::Morra(_) => {
                 engine.set_game(record.game.clone());
                 Findings::Morra(engine.review()?)

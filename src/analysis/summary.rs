@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::turns::Turn;
+use super::turn::Turn;
 use super::{Analysis, Findings, percent};
 use crate::morra::{Review, rounded_up};
 use crate::morris::Color;
@@ -51,15 +51,6 @@ fn write_turns(f: &mut Formatter<'_>, turns: &[Turn]) -> fmt::Result {
          Judged exactly: {exact}; by search: {}.",
         turns.len() - exact
     )
-}
-
-impl Turn {
-    /// What follows a mistake, here and in a record.
-    pub(super) fn verdict(&self) -> String {
-        let Self { played, best, .. } = self;
-        let (better, basis) = (&best.moves[0], self.basis());
-        format!("{}, where {better} {} ({basis})", played.worth, best.worth)
-    }
 }
 
 fn write_review(f: &mut Formatter<'_>, review: &Review, seats: usize) -> fmt::Result {

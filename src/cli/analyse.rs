@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use super::games::{RulesArgs, Setback, for_each_game};
+use super::games::RulesArgs;
 use super::problem::{Problem, warn_of_faults};
+use super::records::{Setback, for_each_game};
 use super::tables::TablesArg;
 use crate::analysis::Analysis;
 

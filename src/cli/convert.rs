@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::games::{RulesArgs, for_each_game};
+use super::games::RulesArgs;
 use super::problem::Problem;
+use super::records::{for_each_game, unwritten};
 
 const EXAMPLES: &str = "\
 The game flags apply to records that do not say what they are.
@@ -49,7 +50,7 @@ impl Convert {
                 Form::Fen => writeln!(out, "{}", record.game.fen()),
             }?)
         });
-        out.flush()?;
+        out.flush().map_err(unwritten)?;
         read
     }
 }

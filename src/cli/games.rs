@@ -1,4 +1,4 @@
-//! What the subcommands that play or read games have in common.
+//! The flags that say which game is played or read.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::problem::{Problem, remark};
+use super::problem::Problem;
 use crate::game::{Rules, Variant};
 use crate::morra::{Board, Direction, PLAYERS};
-use crate::record::{self, BadRecord, Layout, Place, Record};
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
@@ -67,56 +66,5 @@ impl RulesArgs {
         rules.players = self.players.unwrap_or(rules.players);
         rules.direction = self.direction.unwrap_or(rules.direction);
         Ok(rules)
-    }
-}
-
-/// Why one game of a file was not used.
-pub enum Setback {
-    /// The game is reported, and the others are still read.
-    BadGame(String),
-    Output(io::Error),
-}
-
-impl From<io::Error> for Setback {
-    fn from(error: io::Error) -> Self {
-        Self::Output(error)
-    }
-}
-
-/// Hands each good game of a file to `each` and reports each bad one, and then fails if there was any.
-pub fn for_each_game(
-    path: &Path,
-    rules: &Rules,
-    mut each: impl FnMut(Place, Record) -> Result<(), Setback>,
-) -> Result<(), Problem> {
-    let (mut is_empty, mut has_bad_games, mut output_failed) = (true, false, false);
-    let take = |reading: record::Reading| {
-        is_empty = false;
-        let bad = match reading.map(|(place, record)| (place, each(place, record))) {
-            Ok((_, Ok(()))) => return Ok(()),
-            Ok((_, Err(Setback::Output(error)))) => {
-                output_failed = true;
-                return Err(error);
-            }
-            Ok((place, Err(Setback::BadGame(cause)))) => BadRecord { place, cause },
-            Err(bad) => bad,
-        };
-        has_bad_games = true;
-        remark(format_args!("error: {}: {bad}", path.display()));
-        Ok(())
-    };
-    match record::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
-        Err(error) if output_failed => Err(error.into()),
-        Err(error) => Err(Problem::in_file(path, error)),
-        Ok(()) if has_bad_games => Err(Problem::Reported),
-        Ok(()) => {
-            if is_empty {
-                remark(format_args!(
-                    "warning: {}: it holds no game",
-                    path.display()
-                ));
-            }
-            Ok(())
-        }
     }
 }

@@ -10,6 +10,7 @@ mod lab;
 mod matches;
 mod play;
 mod problem;
+mod records;
 mod report;
 mod scoreboard;
 mod solve;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::games::{Setback, for_each_game};
 use super::problem::{Problem, remark};
+use super::records::{Setback, for_each_game};
 use crate::game::Rules;
 use crate::tournament::{self, GameResult, Sprt, Standings};
 

@@ -57,12 +57,7 @@ fn annotating_twice_adds_nothing() {
     for (game, flags) in [(THREE, ""), (MORRA, SMALL)] {
         let once = analyse(game, &format!("{flags} --to pgn")).output();
         let twice = analyse(&once, "--to pgn").output();
-        let plain = |pgn: &str| {
-            pgn.replace(['{', '}'], "")
-                .split_whitespace()
-                .collect::<String>()
-        };
-        assert_eq!(plain(&twice), plain(&once));
+        assert_eq!(twice, once);
     }
 }
 
@@ -108,6 +103,28 @@ fn without_tables_a_verdict_is_labelled_as_search() {
         summary.contains("-g1 ") && summary.contains("(search)"),
         "{summary}"
     );
+}
+
+#[test]
+fn a_proven_end_is_exact() {
+    // Both sides have three men, which the engine solves in memory. Black does not stop a mill.
+    let game = "nine B../.../.B./B....W/.../.../WW. b 0 0 0 20 moves a7-b6 g4-g1xb6";
+    let analysis = analyse(game, "--to json --nodes 5000").json();
+    let [slip, mill] = [0, 1].map(|index| &analysis["moves"][index]);
+    assert_eq!(slip["played"]["mate_plies"], -2);
+    assert_eq!(mill["played"]["mate_plies"], 1);
+    assert_eq!([&slip["basis"], &mill["basis"]], ["exact"; 2]);
+}
+
+#[test]
+fn a_game_past_the_limit_is_refused() {
+    let shuffle = "a1-b1 c3-b3 b1-a1 b3-c3 ".repeat(5000 / 4);
+    let game = format!("three B.B/WBW/W.. w 0 0 moves {shuffle}");
+    let longest = analyse(&game, "--to json --nodes 1").json();
+    assert_eq!(longest["moves"].as_array().unwrap().len(), 5000);
+    let ran = analyse(&format!("{game} a1-b1"), "");
+    let refusal = "error: -: line 1, game 1: a game of over 5000 plies is not analysed\n";
+    assert_eq!((ran.status, &*ran.stderr), (1, refusal));
 }
 
 #[test]

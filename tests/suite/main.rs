@@ -20,6 +20,9 @@ mod morra_styles;
 mod morris_games;
 mod order;
 mod play;
+#[cfg(unix)]
+mod record_faults;
 mod records;
 mod searching;
+mod stored_records;
 mod tables;

@@ -76,7 +76,7 @@ fn morra_is_played_by_sealed_steps_and_its_record_stands_alone() {
         assert_eq!(folder.run("report games --json").json(), report);
         let games = folder.read("games");
         assert_eq!(tag_values(&games, "Termination"), vec!["normal"; players]);
-        assert!(games.contains("1. seal:") && games.contains("open:"));
+        assert!(games.replace('\n', " ").contains("1. seal:") && games.contains("open:"));
         for position in folder.run("convert games --to fen").output().lines() {
             assert!(
                 position.contains("centre") && position.contains("ccw"),

@@ -155,6 +155,30 @@ fn an_interrupt_loses_no_game() {
 }
 
 #[test]
+fn a_piped_line_past_the_limit_ends_the_sitting_and_loses_no_game() {
+    let folder = Folder::new();
+    let typed = format!("{:1024}\n{:1025}\n", "d2", "a1");
+    let mut command = folder.command("play --level 0 --pgn games.pgn");
+    let ran = finish(&mut command, typed.as_bytes());
+    assert_eq!(ran.status, 1);
+    assert!(ran.stderr.contains("over 1024 bytes"), "{}", ran.stderr);
+    assert_eq!(saved(&folder)[0].len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_game_has_the_local_date() {
+    let date_in = |zone| {
+        let folder = Folder::new();
+        let mut command = folder.command("play --level 0 --pgn games.pgn");
+        finish(command.env("TZ", zone), b"d2\n").output();
+        tag_values(&folder.read("games.pgn"), "Date").concat()
+    };
+    // These are 26 hours apart.
+    assert!(date_in("WEST12") < date_in("EAST-14"));
+}
+
+#[test]
 fn bad_flags_are_refused_before_the_game() {
     for (flags, status, cause) in [
         ("--side 3", 2, "this game has 2 seats"),

@@ -209,7 +209,6 @@ fn a_bad_game_is_named_and_the_others_are_read() {
     insta::assert_snapshot!(errors);
 }
 
-/// A game that is just within a limit is read, and one that is just past it is refused by name.
 #[test]
 fn each_limit_is_exact() {
     let nested = |depth| format!("1. d2 {}{} *", "(".repeat(depth), ")".repeat(depth));
@@ -225,28 +224,22 @@ fn each_limit_is_exact() {
     };
     let tags = |count| (0..count).fold("*".into(), |rest, tag| format!("[T{tag} \"\"]\n{rest}"));
     let title = |bytes| format!("{}\n1. d2 *", "x".repeat(bytes));
-    let limits: [(&dyn Fn(usize) -> String, usize, &str); 6] = [
-        (&nested, 64, "variations nest over 64 deep"),
-        (&marks, 100_000, "a game has at most 100000 moves and notes"),
-        (&line, 1 << 20, "the line is over 1 MiB"),
-        (&text, 4 << 20, "a game has at most 4 MiB of text"),
-        (&tags, 256, "a game has at most 256 tags"),
-        (&title, 64 << 10, "the text before the game is over 64 KiB"),
-    ];
-    for (game, limit, refusal) in limits {
-        let pgn = convert(game(limit), "--to pgn").output();
-        assert!(pgn.ends_with("*\n\n"), "{refusal}");
-        let ran = convert(
-            game(limit + 1) + "\n\n[Event \"Good\"] d2 d6 f4 b4",
-            "--to fen",
-        );
-        assert_eq!((ran.status, &*ran.stdout), (1, AFTER_FOUR), "{refusal}");
-        assert!(
-            ran.stderr.ends_with(&format!("{refusal}\n")),
-            "{}",
-            ran.stderr
-        );
-    }
+    check_limit(nested, 64, "variations nest over 64 deep");
+    check_limit(marks, 100_000, "a game has at most 100000 moves and notes");
+    check_limit(line, 1 << 20, "the line is over 1 MiB");
+    check_limit(text, 4 << 20, "a game has at most 4 MiB of text");
+    check_limit(tags, 256, "a game has at most 256 tags");
+    check_limit(title, 64 << 10, "the text before the game is over 64 KiB");
+}
+
+/// A game that is just within a limit is read, and one that is just past it is refused by name.
+fn check_limit(game: impl Fn(usize) -> String, limit: usize, refusal: &str) {
+    let pgn = convert(game(limit), "--to pgn").output();
+    assert!(pgn.ends_with("*\n\n"), "{refusal}");
+    let games = game(limit + 1) + "\n\n[Event \"Good\"] d2 d6 f4 b4";
+    let ran = convert(games, "--to fen");
+    assert_eq!((ran.status, &*ran.stdout), (1, AFTER_FOUR), "{refusal}");
+    assert!(ran.stderr.trim_end().ends_with(refusal), "{}", ran.stderr);
 }
 
 #[test]

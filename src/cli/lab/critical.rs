@@ -9,8 +9,8 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-use crate::cli::games::for_each_game;
 use crate::cli::problem::Problem;
+use crate::cli::records::for_each_game;
 use crate::cli::tables::TablesArg;
 use crate::game::{Game, Rules};
 use crate::morris::tables::Tables;

@@ -1,6 +1,7 @@
 //! `moriarty play`
 
 mod console;
+mod dialogue;
 mod morra;
 mod morris;
 mod paint;
@@ -13,7 +14,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use self::console::Console;
 use self::scoresheet::Scoresheet;
 use self::sitting::Sitting;
 use super::games::RulesArgs;
@@ -80,15 +80,13 @@ impl Play {
         let mut engine = self.tables.engine()?;
         engine.set(Setting::Style(self.style))?;
         engine.set_game(game);
-        let mut sitting = Sitting {
+        let sitting = Sitting {
             engine,
-            scoresheet: Scoresheet::new(self.pgn)?,
-            console: Console::new()?,
             seat: self.side,
             level: self.level,
-            decisions: Vec::new(),
         };
-        let played = sitting.run();
-        sitting.scoresheet.save().and(played)
+        let scoresheet = Scoresheet::new(self.pgn)?;
+        let played = dialogue::hold(sitting, &scoresheet);
+        scoresheet.save().and(played)
     }
 }

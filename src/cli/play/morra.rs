@@ -1,13 +1,17 @@
 //! Morra-board at the terminal. The engine's seal is shown before the person chooses, and opened after.
 
 use super::console::say;
-use super::sitting::{Attempt, Manners, Sitting, as_attempt};
+use super::sitting::{Attempt, Manners, Sitting};
 use crate::analysis::percent;
 use crate::cli::problem::Problem;
 use crate::engine::{Error, Go, Revealed, Value};
 use crate::game::{Game, Seat};
 use crate::morra::{self, Direction, HANDS, Journey, Note, rounded_up};
+use crate::morris::Skill;
 use crate::text::echo;
+
+/// A rarer hand would be shown as 0.0%.
+const RAREST_SHOWN: f64 = 0.0005;
 
 pub struct Morra;
 
@@ -33,6 +37,10 @@ impl Manners for Morra {
 
     fn engine_name(&self, _: &Sitting) -> String {
         "Moriarty".into()
+    }
+
+    fn set_level(&self, _: &mut Sitting, _: Skill) -> String {
+        "Morra-board has no levels.".into()
     }
 
     fn needs_person(&self, sitting: &Sitting) -> Result<bool, Problem> {
@@ -77,10 +85,11 @@ impl Manners for Morra {
 
     fn play_person(&self, sitting: &mut Sitting, word: &str) -> Result<Attempt, Problem> {
         if game(sitting)?.is_placing() {
-            return Ok(as_attempt(sitting.engine.play(word)));
+            return Ok(sitting.attempt(word));
         }
         let Some(balls) = (0..HANDS as u8).find(|balls| balls.to_string() == word) else {
-            return Ok(Err(format!("A hand is 0 to 3 balls, not '{}'", echo(word))));
+            let cause = format!("A hand is 0 to 3 balls, not '{}'", echo(word));
+            return Ok(Attempt::Refused(cause));
         };
         let seats = game(sitting)?.round_seats();
         let revealed = sitting.engine.reveal(None, Some(balls))?;
@@ -88,7 +97,8 @@ impl Manners for Morra {
         say(format_args!(
             "The seal opens: it is the SHA-256 of {balls}:{nonce}"
         ))?;
-        narrate(sitting, seats, &revealed).map(Ok)
+        narrate(sitting, seats, &revealed)?;
+        Ok(Attempt::Played)
     }
 
     fn legal_words(&self, sitting: &Sitting) -> Result<Vec<String>, Problem> {
@@ -160,7 +170,7 @@ fn best_mix(sitting: &mut Sitting) -> Result<String, Problem> {
     let shown = mix
         .iter()
         .enumerate()
-        .filter(|&(_, &share)| share >= 0.0005);
+        .filter(|&(_, &share)| share >= RAREST_SHOWN);
     let shares = shown.map(|(balls, &share)| format!("{balls} ({})", percent(share)));
     let shares = shares.collect::<Vec<_>>().join(", ");
     Ok(format!("Best play picks at random among {shares}."))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::console::say;
-use super::sitting::{Attempt, Manners, Sitting, as_attempt};
+use super::sitting::{Attempt, Manners, Sitting};
 use crate::analysis::Worth;
 use crate::cli::problem::Problem;
 use crate::engine::{Error, Go, Setting, Thought};
@@ -27,6 +27,11 @@ impl Manners for Morris {
 
     fn engine_name(&self, sitting: &Sitting) -> String {
         format!("Moriarty level {}", sitting.level.0)
+    }
+
+    fn set_level(&self, sitting: &mut Sitting, level: Skill) -> String {
+        sitting.level = level;
+        format!("You now play {}.", self.engine_name(sitting))
     }
 
     fn needs_person(&self, sitting: &Sitting) -> Result<bool, Problem> {
@@ -62,7 +67,7 @@ impl Manners for Morris {
     fn play_person(&self, sitting: &mut Sitting, word: &str) -> Result<Attempt, Problem> {
         let is_bare_victim = sitting.game()?.owes_capture() && word.len() == "g7".len();
         let cross = if is_bare_victim { "x" } else { "" };
-        Ok(as_attempt(sitting.engine.play(&format!("{cross}{word}"))))
+        Ok(sitting.attempt(&format!("{cross}{word}")))
     }
 
     fn legal_words(&self, sitting: &Sitting) -> Result<Vec<String>, Problem> {
@@ -72,7 +77,7 @@ impl Manners for Morris {
     fn hint(&self, sitting: &mut Sitting) -> Result<String, Problem> {
         let Thought { token, info } = think(sitting, Skill::FULL)?;
         Ok(match info.as_ref().map(Worth::of) {
-            Some(worth @ Worth::Exact(_)) => format!("Try {token}: with best play it {worth}."),
+            Some(worth) if worth.is_exact() => format!("Try {token}: with best play it {worth}."),
             Some(worth) => format!("Try {token}: by search it {worth}."),
             None => format!("Try {token}."),
         })

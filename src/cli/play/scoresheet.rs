@@ -38,7 +38,7 @@ impl Scoresheet {
     /// Replaces what was noted of this game.
     pub fn note(&self, game: &Game, person: Seat, engine: &str) {
         let name = |seat| if seat == person { "You" } else { engine };
-        let date = jiff::Timestamp::now().strftime("%Y.%m.%d").to_string();
+        let date = jiff::ZonedDateTime::now().strftime("%Y.%m.%d").to_string();
         let players = (0..game.seats()).map(|seat| (SEAT_TAGS[seat], name(seat)));
         let tags = [("Event", "Moriarty play"), ("Date", &date)]
             .into_iter()

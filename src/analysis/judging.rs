@@ -1,57 +1,13 @@
 //! Comparing each turn of a Morris game with the best one.
 
 use super::line::{Line, Outlook, Worth};
+use super::turn::Turn;
 use crate::engine::{BlockingEngine, Error, Go, Info, Setting};
 use crate::game::Game;
-use crate::morris::{self, Color, Reason};
+use crate::morris::{self, Reason};
 
 /// The most plies of a line that is shown.
 const LONGEST_LINE: usize = 12;
-
-pub struct Turn {
-    /// How many of the game's moves come before it.
-    pub index: usize,
-    pub number: u32,
-    pub mover: Color,
-    /// Both lines start in the position before the turn.
-    pub played: Line,
-    pub best: Line,
-}
-
-impl Turn {
-    pub fn is_exact(&self) -> bool {
-        self.played.worth.is_exact() && self.best.worth.is_exact()
-    }
-
-    /// The word for what the verdict rests on.
-    pub fn basis(&self) -> &'static str {
-        if self.is_exact() { "exact" } else { "search" }
-    }
-
-    /// Whether it changed the result.
-    pub fn is_mistake(&self) -> bool {
-        self.played.worth.falls_short_of(self.best.worth)
-    }
-
-    /// Whether it turned a win into a loss.
-    pub fn is_blunder(&self) -> bool {
-        (self.best.worth.outlook(), self.played.worth.outlook()) == (Outlook::Win, Outlook::Loss)
-    }
-
-    /// Moves from this turn on, with their numbers as in PGN.
-    pub fn numbered(&self, moves: &[String]) -> String {
-        let words = moves.iter().enumerate().map(|(index, played)| {
-            let ply = index as u64 + self.mover as u64;
-            let number = u64::from(self.number) + ply / 2;
-            match (ply % 2, index) {
-                (0, _) => format!("{number}. {played}"),
-                (_, 0) => format!("{number}... {played}"),
-                _ => played.clone(),
-            }
-        });
-        words.collect::<Vec<_>>().join(" ")
-    }
-}
 
 /// Goes from the last turn back, so that each search knows what came of the next.
 pub fn judge(
@@ -96,19 +52,14 @@ pub fn judge(
 fn without_ignored_draws(game: &morris::Game) -> morris::Game {
     let mut replay = morris::Game::new(*game.start(), game.draw_rules());
     for &(_, played) in game.history() {
-        let mut rules = replay.draw_rules();
-        if replay
-            .outcome()
-            .is_some_and(|end| end.reason == Reason::Repetition)
-        {
-            rules.repetitions = 0;
-            replay.set_draw_rules(rules);
-        }
-        if replay
-            .outcome()
-            .is_some_and(|end| end.reason == Reason::PlyLimit)
-        {
-            rules.plies = 0;
+        // Both may have run out at once.
+        while let Some(outcome) = replay.outcome() {
+            let mut rules = replay.draw_rules();
+            match outcome.reason {
+                Reason::Repetition => rules.repetitions = 0,
+                Reason::PlyLimit => rules.plies = 0,
+                _ => break,
+            }
             replay.set_draw_rules(rules);
         }
         replay.push(played);
@@ -142,9 +93,9 @@ fn compare(engine: &mut BlockingEngine, played: String, nodes: u64) -> Result<(L
 /// The tables' line ends at the next placement or capture, which shows little. This follows a
 /// decided one until the winner takes a man.
 fn lengthen(engine: &mut BlockingEngine, line: &mut Line) -> Result<(), Error> {
-    let winners_first_ply = match line.worth.outlook() {
-        Outlook::Win if line.worth.is_exact() => 0,
-        Outlook::Loss if line.worth.is_exact() => 1,
+    let winners_first_ply = match (line.worth, line.worth.outlook()) {
+        (Worth::Known(_), Outlook::Win) => 0,
+        (Worth::Known(_), Outlook::Loss) => 1,
         _ => return Ok(()),
     };
     let shows_why = |moves: &[String]| {

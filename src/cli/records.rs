@@ -1,0 +1,66 @@
+//! Going through the games of a file, for the subcommands that read them.
+
+use std::io;
+use std::path::Path;
+
+use super::problem::{Problem, remark};
+use crate::game::Rules;
+use crate::record::{self, BadRecord, Layout, Place, Reading, Record};
+
+/// Why one game of a file was not used.
+pub enum Setback {
+    /// The game is reported, and the others are still read.
+    BadGame(String),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Setback {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// Hands each good game of a file to `each` and reports each bad one, and then fails if there was any.
+pub fn for_each_game(
+    path: &Path,
+    rules: &Rules,
+    mut each: impl FnMut(Place, Record) -> Result<(), Setback>,
+) -> Result<(), Problem> {
+    let (mut is_empty, mut has_bad_games, mut has_output_failed) = (true, false, false);
+    let take = |reading: Reading| {
+        is_empty = false;
+        let bad = match reading {
+            Err(bad) => bad,
+            Ok((place, record)) => match each(place, record) {
+                Ok(()) => return Ok(()),
+                Err(Setback::BadGame(cause)) => BadRecord { place, cause },
+                Err(Setback::Output(error)) => {
+                    has_output_failed = true;
+                    return Err(error);
+                }
+            },
+        };
+        has_bad_games = true;
+        remark(format_args!("error: {}: {bad}", path.display()));
+        Ok(())
+    };
+    match record::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
+        Err(error) if has_output_failed => Err(unwritten(error)),
+        Err(error) => Err(Problem::in_file(path, error)),
+        Ok(()) if has_bad_games => Err(Problem::Reported),
+        Ok(()) if is_empty => {
+            let file = path.display();
+            remark(format_args!("warning: {file}: it holds no game"));
+            Ok(())
+        }
+        Ok(()) => Ok(()),
+    }
+}
+
+/// Says that it was stdout that failed, and not the file that is being read.
+pub fn unwritten(error: io::Error) -> Problem {
+    match Problem::from(error) {
+        Problem::Failed(cause) => Problem::Failed(format!("cannot write the output: {cause}")),
+        other => other,
+    }
+}

@@ -1,0 +1,26 @@
+//! Records as the first release wrote them. Every later one must open them whole.
+
+use std::fs;
+
+use crate::commands::Folder;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/records-v1");
+
+#[test]
+fn records_of_version_1_are_read_whole() {
+    let read = |name: &str| fs::read_to_string(format!("{FIXTURES}/{name}")).unwrap();
+    let (folder, positions) = (Folder::new(), read("positions.tsv"));
+    let rows: Vec<_> = (positions.lines().skip(1))
+        .map(|row| row.split_once('\t').unwrap())
+        .collect();
+    assert_eq!(rows.len() + 1, fs::read_dir(FIXTURES).unwrap().count());
+    for (name, position) in rows {
+        let stored = read(name);
+        folder.write(name, &stored);
+        let convert = |form| folder.run(&format!("convert {name} --to {form}")).output();
+        assert_eq!(convert("fen").trim_end(), position, "{name}");
+        // Every tag, move, note and result comes out again.
+        let pgn = convert("pgn");
+        assert!(pgn.lines().eq(stored.lines()), "{name}:\n{pgn}");
+    }
+}
