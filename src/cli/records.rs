@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::problem::{Problem, remark};
 use crate::game::Rules;
 use crate::record::{self, BadRecord, Layout, Place, Reading, Record};
@@ -26,6 +28,7 @@ pub fn for_each_game(
     rules: &Rules,
     mut each: impl FnMut(Place, Record) -> Result<(), Setback>,
 ) -> Result<(), Problem> {
+    check_is_not_the_output(path)?;
     let (mut is_empty, mut has_bad_games, mut has_output_failed) = (true, false, false);
     let take = |reading: Reading| {
         is_empty = false;
@@ -55,6 +58,26 @@ pub fn for_each_game(
         }
         Ok(()) => Ok(()),
     }
+}
+
+/// With `>>`, a command would read what it writes until the disk was full.
+pub fn check_is_not_the_output(path: &Path) -> Result<(), Problem> {
+    let file = match path {
+        _ if path == "-" => Handle::stdin(),
+        _ if path.is_file() => Handle::from_path(path),
+        // Opening a named pipe just to look would disturb its writer.
+        _ => return Ok(()),
+    };
+    let (Ok(file), Ok(output)) = (file, Handle::stdout()) else {
+        return Ok(());
+    };
+    // A terminal is rightly both.
+    let is_regular = file.as_file().metadata().is_ok_and(|data| data.is_file());
+    if is_regular && file == output {
+        let cause = "this file is the output too; send the output to another";
+        return Err(Problem::in_file(path, cause));
+    }
+    Ok(())
 }
 
 /// Says that it was stdout that failed, and not the file that is being read.

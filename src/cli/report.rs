@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::problem::{Problem, remark};
-use super::records::{Setback, for_each_game};
+use super::records::{Setback, check_is_not_the_output, for_each_game};
 use crate::game::Rules;
 use crate::tournament::{self, GameResult, Sprt, Standings};
 
@@ -41,6 +41,9 @@ pub struct ReportArgs {
 impl Report {
     pub fn run(self) -> Result<(), Problem> {
         let sprt = self.style.sprt()?;
+        for file in &self.files {
+            check_is_not_the_output(file)?;
+        }
         let (mut standings, mut seen) = (Standings::default(), HashSet::new());
         let (mut unfinished, mut copies, mut verdict) = (0, 0, Ok(()));
         for file in &self.files {

@@ -1,14 +1,10 @@
 //! `convert`, `analyse` and `play`, when what they write cannot be written.
 
-use std::fs::{self, Permissions};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use crate::commands::{Folder, Ran, finish};
+use crate::commands::{Folder, finish};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_moriarty");
 const GAME: &str = "[Variant \"three\"]\n1. b2 a1 *\n\n";
 const WRITERS: [&str; 4] = [
     "convert games.pgn --to pgn",
@@ -16,18 +12,8 @@ const WRITERS: [&str; 4] = [
     "analyse games.pgn",
     "analyse games.pgn --to json",
 ];
-/// The user that owns nothing.
-const NOBODY: u32 = 65534;
-
-/// Runs the rest of a shell command, with no file allowed past one block of 512 or 1,024 bytes.
-fn under_a_size_limit(folder: &Folder, line: &str, input: &str) -> Ran {
-    let mut shell = Command::new("sh");
-    shell
-        .args(["-c", &format!("ulimit -f 1; exec \"$0\" {line}"), BINARY])
-        .current_dir(folder.path("."))
-        .env("MORIARTY_TABLES", folder.path("."));
-    finish(&mut shell, input.as_bytes())
-}
+/// No file may grow past one block, of 512 or 1,024 bytes.
+const SIZE_LIMIT: &str = "ulimit -f 1";
 
 #[test]
 fn output_that_does_not_fit_is_an_error() {
@@ -36,7 +22,8 @@ fn output_that_does_not_fit_is_an_error() {
     for games in [50, 5000] {
         folder.write("games.pgn", GAME.repeat(games));
         for writer in WRITERS {
-            let ran = under_a_size_limit(&folder, &format!("{writer} > out"), "");
+            let prelude = format!("{SIZE_LIMIT}; exec > out");
+            let ran = finish(&mut folder.command_after(&prelude, writer), b"");
             assert_eq!((ran.status, ran.stderr.lines().count()), (1, 1), "{writer}");
             let names_the_output = ran.stderr.starts_with("error: cannot write the output: ");
             assert!(names_the_output, "{}", ran.stderr);
@@ -78,8 +65,8 @@ fn a_game_is_saved_to_its_last_move_when_the_output_closes() {
 #[test]
 fn a_game_that_does_not_fit_is_printed_and_the_file_is_left_as_it_was() {
     let folder = Folder::new();
-    let line = "play --variant three --pgn games.pgn";
-    let ran = under_a_size_limit(&folder, line, &"b2\nnew\n".repeat(10));
+    let mut command = folder.command_after(SIZE_LIMIT, "play --variant three --pgn games.pgn");
+    let ran = finish(&mut command, "b2\nnew\n".repeat(10).as_bytes());
     assert_eq!(ran.status, 1);
     let (told, error) = ran.stderr.split_once("error: games.pgn: ").unwrap();
     assert!(error.ends_with("the game is above\n"), "{error}");
@@ -99,34 +86,52 @@ fn a_game_that_does_not_fit_is_printed_and_the_file_is_left_as_it_was() {
 fn a_read_only_folder_or_file_is_refused_before_the_game() {
     let folder = Folder::new();
     folder.write("old.pgn", GAME);
-    let allow = |name, mode| {
-        fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap();
-    };
-    // Root may write anywhere, and another user may not be able to reach the build.
-    let is_root = folder.path(".").metadata().unwrap().uid() == 0;
-    let copy = Command::new("cp")
-        .arg(BINARY)
-        .arg(folder.path("."))
-        .status();
-    assert!(copy.unwrap().success());
-    allow("old.pgn", 0o444);
-    allow(".", 0o555);
-    let runs = ["new.pgn", "old.pgn"].map(|file| {
-        let mut command = Command::new(folder.path("moriarty"));
-        command
-            .args(["play", "--pgn", file])
-            .current_dir(folder.path("."))
-            .env("MORIARTY_TABLES", folder.path("."));
-        if is_root {
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        (file, finish(&mut command, b"d2\n"))
+    folder.set_mode("old.pgn", 0o444);
+    let commands = ["new.pgn", "old.pgn"].map(|file| {
+        let line = format!("play --pgn {file}");
+        (file, folder.unprivileged_command(&line))
     });
-    allow(".", 0o755);
+    folder.set_mode("", 0o555);
+    let runs = commands.map(|(file, mut command)| (file, finish(&mut command, b"d2\n")));
+    folder.set_mode("", 0o755);
     for (file, ran) in runs {
         assert_eq!((ran.status, &*ran.stdout), (1, ""));
         let refusal = format!("error: {file}: Permission denied");
         assert!(ran.stderr.starts_with(&refusal), "{}", ran.stderr);
     }
     assert_eq!(folder.read("old.pgn"), GAME);
+}
+
+#[test]
+fn records_are_read_from_a_read_only_folder() {
+    let folder = Folder::new();
+    folder.write("games.pgn", GAME);
+    folder.set_mode("games.pgn", 0o444);
+    let commands = WRITERS.map(|writer| folder.unprivileged_command(writer));
+    folder.set_mode("", 0o555);
+    let runs = commands.map(|mut command| finish(&mut command, b""));
+    folder.set_mode("", 0o755);
+    for ran in runs {
+        assert_eq!(ran.stderr, "");
+        assert!(ran.output().contains("three"));
+    }
+}
+
+#[test]
+fn a_file_of_games_is_never_the_output_too() {
+    let folder = Folder::new();
+    folder.write("games.pgn", GAME);
+    std::fs::hard_link(folder.path("games.pgn"), folder.path("link.pgn")).unwrap();
+    let others = [
+        "convert - --to pgn",
+        "report games.pgn",
+        "play --pgn games.pgn",
+    ];
+    for line in WRITERS.into_iter().chain(others) {
+        let prelude = format!("{SIZE_LIMIT}; exec < games.pgn >> link.pgn");
+        let ran = finish(&mut folder.command_after(&prelude, line), b"");
+        assert_eq!(ran.status, 1, "{line}");
+        assert!(ran.stderr.contains("is the output too"), "{}", ran.stderr);
+        assert_eq!(folder.read("games.pgn"), GAME, "{line}");
+    }
 }
