@@ -6,9 +6,12 @@ use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::cli::problem::{Problem, remark};
+use crate::cli::records::check_is_not_the_output;
 use crate::game::{Game, Seat};
 use crate::record::{Record, SEAT_TAGS};
 use crate::tournament::PgnFile;
+
+const DATE: &str = "Date";
 
 #[derive(Clone)]
 pub struct Scoresheet {
@@ -21,6 +24,7 @@ impl Scoresheet {
     /// Fails now, and not after a game, if the file cannot be written.
     pub fn new(path: Option<PathBuf>) -> Result<Self, Problem> {
         if let Some(path) = &path {
+            check_is_not_the_output(path)?;
             PgnFile::open(path)?;
         }
         let unsaved = Arc::default();
@@ -38,12 +42,17 @@ impl Scoresheet {
     /// Replaces what was noted of this game.
     pub fn note(&self, game: &Game, person: Seat, engine: &str) {
         let name = |seat| if seat == person { "You" } else { engine };
-        let date = jiff::ZonedDateTime::now().strftime("%Y.%m.%d").to_string();
+        let mut unsaved = self.unsaved();
+        // PGN dates a game by its start.
+        let date = match unsaved.as_ref().and_then(|record| record.tag(DATE)) {
+            Some(date) => date.to_owned(),
+            None => jiff::ZonedDateTime::now().strftime("%Y.%m.%d").to_string(),
+        };
         let players = (0..game.seats()).map(|seat| (SEAT_TAGS[seat], name(seat)));
-        let tags = [("Event", "Moriarty play"), ("Date", &date)]
+        let tags = [("Event", "Moriarty play"), (DATE, &date)]
             .into_iter()
             .chain(players);
-        *self.unsaved() = (game.length() > 0).then(|| Record {
+        *unsaved = (game.length() > 0).then(|| Record {
             title: String::new(),
             tags: tags
                 .map(|(tag, value)| (tag.into(), value.into()))
@@ -72,5 +81,24 @@ impl Scoresheet {
 
     fn unsaved(&self) -> MutexGuard<'_, Option<Record>> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Rules;
+
+    #[test]
+    fn a_game_keeps_its_date_past_midnight() {
+        let (path, unsaved) = (None, Arc::default());
+        let sheet = Scoresheet { path, unsaved };
+        let mut game = Game::new(&Rules::default()).unwrap();
+        game.play("d2").unwrap();
+        sheet.note(&game, 0, "Engine");
+        sheet.unsaved().as_mut().unwrap().tags = vec![(DATE.into(), "1999.12.31".into())];
+        sheet.note(&game, 0, "Engine");
+        let record = sheet.unsaved().take().unwrap();
+        assert_eq!(record.tag(DATE), Some("1999.12.31"));
     }
 }
