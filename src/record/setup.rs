@@ -1,6 +1,8 @@
 //! The tags that say which game a record is of and where it starts, read and written.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
+use std::iter;
 use std::sync::Arc;
 
 use super::tags;
@@ -13,13 +15,13 @@ const SET_UP: &str = "SetUp";
 const FEN: &str = "FEN";
 const BOARD: &str = "BoardName";
 const RINGS: &str = "Rings";
+/// A long list goes on in `Spots2`, `Spots3` and so on.
 const SPOTS: &str = "Spots";
+/// So that no line is longer than the 255 characters that PGN allows.
+const SPOTS_A_TAG: usize = 20;
 /// `PlayOK`'s code for the game, with its options after a comma.
 pub const GAME_TYPE: &str = "GameType";
 const PLAYOK_MORRIS: &str = "70";
-
-/// The tags that [`tags_of`] takes the place of.
-pub const TAGS: [&str; 7] = [VARIANT, SET_UP, FEN, BOARD, RINGS, SPOTS, GAME_TYPE];
 
 pub struct Setup<'a> {
     defaults: &'a Rules,
@@ -81,7 +83,9 @@ impl<'a> Setup<'a> {
         }
         match (tag(RINGS), tag(SPOTS)) {
             (None, None) => {}
-            (Some(rings), Some(spots)) => {
+            (Some(rings), Some(_)) => {
+                let lists = tags.iter().filter(|(name, _)| is_spots_tag(name));
+                let spots = lists.flat_map(|(_, list)| list.split_whitespace());
                 rules.board = self.board(board_text(tag(BOARD), rings, spots))?;
             }
             _ => return Err("a board needs both a Rings and a Spots tag".into()),
@@ -107,11 +111,25 @@ fn value<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
     Some(tags::find(tags, name)?.trim()).filter(|value| !value.is_empty())
 }
 
+/// Whether [`tags_of`] takes the place of this tag.
+pub fn is_setup_tag(name: &str) -> bool {
+    let others = [VARIANT, SET_UP, FEN, BOARD, RINGS, GAME_TYPE];
+    is_spots_tag(name) || others.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn is_spots_tag(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem.eq_ignore_ascii_case(SPOTS)
+}
+
 /// The tags that let a record of this game stand alone.
-pub fn tags_of(game: &Game) -> Vec<(&'static str, String)> {
-    let mut tags = vec![(VARIANT, game.variant().to_string())];
+pub fn tags_of(game: &Game) -> Vec<(Cow<'static, str>, String)> {
+    let mut tags = vec![(VARIANT.into(), game.variant().to_string())];
     if matches!(game, Game::Morra(_)) || !game.has_usual_start() {
-        tags.extend([(SET_UP, "1".to_owned()), (FEN, game.start_fen())]);
+        tags.extend([
+            (SET_UP.into(), "1".to_owned()),
+            (FEN.into(), game.start_fen()),
+        ]);
     }
     if let Game::Morra(game) = game {
         let board = game.board();
@@ -121,21 +139,24 @@ pub fn tags_of(game: &Game) -> Vec<(&'static str, String)> {
             .map(|(from, to)| format!("{from}-{to}"))
             .collect();
         tags.extend([
-            (BOARD, board.name().to_owned()),
-            (RINGS, rings.join(" ")),
-            (SPOTS, spots.join(" ")),
+            (BOARD.into(), board.name().to_owned()),
+            (RINGS.into(), rings.join(" ")),
         ]);
+        let later_names = (2..).map(|number| format!("{SPOTS}{number}").into());
+        let names = iter::once(SPOTS.into()).chain(later_names);
+        let lists = spots.chunks(SPOTS_A_TAG).map(|list| list.join(" "));
+        tags.extend(lists.zip(names).map(|(list, name)| (name, list)));
     }
     tags
 }
 
 /// The board file that the tags stand for, so that a board is checked in one place.
-fn board_text(name: Option<&str>, rings: &str, spots: &str) -> String {
+fn board_text<'a>(name: Option<&str>, rings: &str, spots: impl Iterator<Item = &'a str>) -> String {
     let quoted = toml::Value::from;
     let rings: Vec<_> = rings.split_whitespace().collect();
     let mut lines = vec![format!("rings = [{}]", rings.join(","))];
     lines.extend(name.map(|name| format!("name = {}", quoted(name))));
-    lines.extend(spots.split_whitespace().map(|spot| {
+    lines.extend(spots.map(|spot| {
         let (from, to) = spot.split_once('-').unwrap_or((spot, ""));
         format!("spots.{} = {}", quoted(from), quoted(to))
     }));

@@ -51,14 +51,14 @@ impl Record {
             _ => (name, self.tag(name).unwrap_or(unknown)),
         });
         let is_replaced = |name: &str| {
-            let mut replaced = ROSTER.iter().map(|(name, _)| name).chain(&setup::TAGS);
-            replaced.any(|known| known.eq_ignore_ascii_case(name))
+            let is_named = |(known, _): &(&str, _)| known.eq_ignore_ascii_case(name);
+            ROSTER.iter().any(is_named) || setup::is_setup_tag(name)
         };
         let setup = setup::tags_of(&self.game);
         let mut others: Vec<_> = (self.tags.iter())
             .map(|(name, value)| (name.as_str(), value.as_str()))
             .filter(|(name, _)| !is_replaced(name))
-            .chain(setup.iter().map(|(name, value)| (*name, value.as_str())))
+            .chain(setup.iter().map(|(name, value)| (&**name, value.as_str())))
             .collect();
         others.sort_unstable();
 

@@ -167,6 +167,18 @@ a1 a3 1. 0+1 2. 1+0"#;
 }
 
 #[test]
+fn a_board_of_many_spots_fits_the_lines_of_pgn() {
+    let spots: Vec<_> = (1..=99).map(|place| format!("a{place}-centre")).collect();
+    let (spots, fen) = (spots.join(" "), "morra centre,a1 2 cw 1\n");
+    let tags = format!("[Variant \"morra\"] [Rings \"99\"] [Spots \"{spots}\"]");
+    let pgn = convert(format!("{tags} a98 a1 1. 1+0"), "--to pgn").output();
+    assert!(pgn.lines().all(|line| line.len() < 255), "{pgn}");
+    assert_eq!(pgn.matches("-centre").count(), 99);
+    assert_eq!(convert(&pgn, "--to pgn").output(), pgn);
+    assert_eq!(convert(&pgn, "--to fen").output(), fen);
+}
+
+#[test]
 fn a_bad_game_is_named_and_the_others_are_read() {
     let good = "[Event \"Good\"]\n1. d2 d6 2. f4 b4 *\n\n";
     let mut errors = String::new();
