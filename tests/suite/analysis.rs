@@ -95,14 +95,16 @@ fn the_best_move_has_the_value_in_the_vectors_and_every_line_is_legal() {
 
 #[test]
 fn without_tables_a_verdict_is_labelled_as_search() {
-    // Black has three men, and does not stop a mill.
-    let game = "nine B../.../.B./B....W/..W/.../WW. b 0 0 0 20 moves a7-b6 g4-g1xb6";
-    let summary = analyse(game, "--nodes 5000").output();
-    assert!(summary.contains("20... a7-b6? loses, where "), "{summary}");
+    // Black does not stop a second mill.
+    let summary = analyse("d2 d6 f4 b4 f2 a7 b2xd6 g7 f6xa7", "--nodes 5000").output();
+    let verdict = summary
+        .lines()
+        .find(|line| line.contains("4... g7? scores -"));
     assert!(
-        summary.contains("-g1 ") && summary.contains("(search)"),
+        verdict.is_some_and(|line| line.ends_with("(search)")),
         "{summary}"
     );
+    assert!(summary.contains("exactly: 0; by search: 9."), "{summary}");
 }
 
 #[test]
