@@ -16,16 +16,18 @@ class Bot:
 
     def __init__(self) -> None:
         self.players = 2
+        self.unplaced = 2
         self.moves: list[str] = []
         self.secret = ""
 
     def choose(self) -> str:
         """Give the next token: a place, a seal, an open hand, or the opening of our seal."""
-        if len(self.moves) < self.players:
+        if len(self.moves) < self.unplaced:
             return "a1"
-        if self.moves[-1].startswith("seal:"):
+        last = self.moves[-1] if self.moves else ""
+        if last.startswith("seal:"):
             return secrets.choice(HANDS)
-        if self.moves[-1] in HANDS:
+        if last.isdigit():
             return f"open:{self.secret}"
         self.secret = f"{secrets.choice(HANDS)}:{secrets.token_hex(16)}"
         return f"seal:{hashlib.sha256(self.secret.encode()).hexdigest()}"
@@ -42,7 +44,9 @@ class Bot:
                 self.players = int(players)
             case ["isready"]:
                 print("readyok")
-            case ["position", *_]:
+            case ["position", *words]:
+                # An opening may start from a position, in which a dash is a piece not yet placed.
+                self.unplaced = words[2].count("-") if words[0] == "fen" else self.players
                 self.moves = line.partition(" moves ")[2].split()
             case ["go", *_]:
                 print("bestmove", self.choose())

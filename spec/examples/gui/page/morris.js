@@ -4,6 +4,8 @@ import { byId } from "./dom.js";
 import { COLOURS, MorrisPicture } from "./morris-picture.js";
 
 const THINKING = "movetime 400";
+/** A greater score means that the search has reached a solved position. */
+const GREATEST_GUESS = 10_000;
 
 /** @implements {Game<MorrisState>} */
 export class Morris {
@@ -129,6 +131,9 @@ function worthOf(unit, score, value) {
   if (unit === "mate") {
     const spoken = `${score > 0 ? "wins" : "loses"} in ${Math.abs(score)} moves`;
     return { merit: Math.sign(score) * 1e5 - score, label: letter + Math.abs(score), spoken, tone };
+  }
+  if (!value && Math.abs(score) > GREATEST_GUESS) {
+    return { merit: score, label: letter, spoken: score > 0 ? "wins" : "loses", tone };
   }
   if (!value) {
     const label = (score < 0 ? "−" : "+") + (Math.abs(score) / 100).toFixed(1);
