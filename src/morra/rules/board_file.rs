@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::DeTable;
 use toml_parser::lexer::TokenKind;
 
 use super::board::{Board, PLACES_IN_A_RING, RINGS};
@@ -93,7 +94,11 @@ impl Board {
             return Err(BoardError::TooLong);
         }
         // Typographic marks are fine inside a name, so they are only replaced as a second try.
-        build(text).or_else(|_| build(&plain_punctuation(text)))
+        build(text).or_else(|as_typed| {
+            let replaced = build(&plain_punctuation(text));
+            // If the marks were not in the way, replacing them may only have added a fault.
+            replaced.map_err(|error| if is_toml(text) { as_typed } else { error })
+        })
     }
 
     /// The text of a file that gives this board.
@@ -123,6 +128,10 @@ fn plain_punctuation(text: &str) -> String {
             _ => Some(c),
         })
         .collect()
+}
+
+fn is_toml(text: &str) -> bool {
+    check_nesting(text).is_ok() && DeTable::parse(text).is_ok()
 }
 
 fn build(text: &str) -> Result<Board, BoardError> {

@@ -126,6 +126,11 @@ fn broken_boards_name_the_line_and_the_cause() {
         (format!("{spots}A1 = 'b1'"), "line 4: a1 has two spots"),
         (format!("{spots}centre = 'b1'"), "line 4: the centre cannot"),
         (format!("{spots}a2 = b1"), "line 4: "),
+        (format!("{spots}a2 = “c1”"), "line 4: 'c1' is not a place"),
+        (
+            format!("name = 'Piet’s'\n{spots}a2 = 'c1'"),
+            "line 5: 'c1' is not a place",
+        ),
     ] {
         let error = Board::parse(&text).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{text}: {error}");
