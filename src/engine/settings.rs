@@ -97,7 +97,7 @@ impl Engine {
 
             Setting::Style(style) => self.morra.reader.set_style(style),
             Setting::Risk(risk) => self.morra.reader.set_risk(risk),
-            Setting::Opponent(name) => self.morra.reader.set_opponent(name),
+            Setting::Opponent(name) => self.morra.reader.set_opponent(&name),
 
             Setting::Hash(megabytes) => self.set_hash(megabytes).map_err(Error::Hash)?,
             Setting::Threads(threads) => self.set_threads(threads)?,

@@ -10,12 +10,16 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
+
 use self::model::Model;
 use crate::morra::rules::{Board, Game, Hands, Mark, Position};
 use crate::morra::solver::{Mix, Solution};
 
 /// Beyond this many opponents, the one met longest ago is forgotten.
 const MAX_OPPONENTS: usize = 256;
+/// Beyond this many rounds of one game, the earlier ones would count again if they were resent.
+const MAX_SEEN_ROUNDS: usize = 100_000;
 
 /// How hands are picked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,16 +53,26 @@ impl fmt::Display for Style {
     }
 }
 
+/// Stands for a name, which may be as long as a line of input.
+#[derive(Debug, PartialEq, Eq)]
+struct Opponent([u8; 32]);
+
+impl Opponent {
+    fn named(name: &str) -> Self {
+        Self(Sha256::digest(name).into())
+    }
+}
+
 /// Follows the games that the engine is shown, and keeps a model of each opponent.
 #[derive(Debug)]
 pub struct Reader {
     style: Style,
     /// In hundredths of a point.
     risk: u32,
-    opponent: String,
+    opponent: Opponent,
     model: Model,
     /// The other opponents' models, the one met longest ago first.
-    shelf: Vec<(String, Model)>,
+    shelf: Vec<(Opponent, Model)>,
     /// The board that the models were learned on.
     board: Option<Arc<Board>>,
     /// This game's rounds by their number, so that a resent one counts once.
@@ -74,7 +88,7 @@ impl Default for Reader {
         Self {
             style: Style::default(),
             risk: Style::DEFAULT_RISK,
-            opponent: String::new(),
+            opponent: Opponent::named(""),
             model: Model::default(),
             shelf: Vec::new(),
             board: None,
@@ -100,7 +114,8 @@ impl Reader {
         }
     }
 
-    pub fn set_opponent(&mut self, name: String) {
+    pub fn set_opponent(&mut self, name: &str) {
+        let name = Opponent::named(name);
         if name == self.opponent {
             return;
         }
@@ -149,6 +164,9 @@ impl Reader {
     pub(super) fn note_round(&mut self, position: &Position, hands: Hands) {
         let round = (position.clone(), hands);
         if self.style == Style::Adaptive && self.seen.get(&position.rounds) != Some(&round) {
+            if self.seen.len() == MAX_SEEN_ROUNDS {
+                self.seen.clear();
+            }
             self.seen.insert(position.rounds, round);
             let our_seat = self.seat.filter(|&seat| seat < position.players);
             self.model.note_round(position, hands, our_seat);

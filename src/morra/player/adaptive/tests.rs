@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::{Reader, Style};
+use super::{MAX_SEEN_ROUNDS, Reader, Style};
 use crate::morra::Player;
-use crate::morra::rules::{Board, Direction, Game, HANDS, Outcome, Position};
+use crate::morra::rules::{Board, Direction, Game, HANDS, Hands, Outcome, Position};
 use crate::morra::solver::{Mix, Solution, favourite, greatest, hand_values};
 use crate::morra::testing::board;
 
@@ -226,6 +226,21 @@ fn a_resent_round_counts_once() {
 }
 
 #[test]
+fn rounds_of_ever_new_numbers_are_not_all_remembered() {
+    let mut reader = Reader::default();
+    reader.set_style(Style::Adaptive);
+    let game = Game::from_fen(board("small"), START).unwrap();
+    for rounds in 0..=MAX_SEEN_ROUNDS as u32 {
+        let position = Position {
+            rounds,
+            ..game.position().clone()
+        };
+        reader.note_round(&position, Hands { owner: 0, rival: 0 });
+    }
+    assert!(reader.seen.len() <= MAX_SEEN_ROUNDS);
+}
+
+#[test]
 fn a_model_is_kept_for_its_opponent_until_the_style_or_the_board_changes() {
     let is_exploiting = |duel: &mut Duel| {
         duel.player.reader.new_game();
@@ -240,9 +255,9 @@ fn a_model_is_kept_for_its_opponent_until_the_style_or_the_board_changes() {
     for forget in forgetters {
         let mut duel = Duel::new(&board("small"), 100, 1);
         duel.play(Habit::Fixed(3), 4);
-        duel.player.reader.set_opponent("Holmes".into());
+        duel.player.reader.set_opponent("Holmes");
         assert!(!is_exploiting(&mut duel));
-        duel.player.reader.set_opponent(String::new());
+        duel.player.reader.set_opponent("");
         duel.player.reader.set_style(Style::Adaptive);
         assert!(is_exploiting(&mut duel));
         forget(&mut duel.player.reader);
