@@ -41,8 +41,8 @@ pub struct Describe {
     /// Only draw the board, as SVG to print and play on
     #[arg(long, conflicts_with_all = ["players", "direction"])]
     svg: bool,
-    /// Design a board from a seed, and print its file
-    #[arg(long, value_name = "SEED", exclusive = true)]
+    /// Design a board from a seed, and print its file. For developers: any release may change it
+    #[arg(long, value_name = "SEED", exclusive = true, hide = true)]
     design: Option<u64>,
     #[command(flatten)]
     tables: TablesArg,

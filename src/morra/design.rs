@@ -112,7 +112,7 @@ fn flaws(board: &Arc<Board>, direction: Direction) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Board, Direction, Solution, climb, is_well_formed};
 
     #[test]
     fn the_built_in_board_is_worth_playing_both_ways() {

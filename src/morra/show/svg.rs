@@ -113,7 +113,8 @@ impl<'a> Target<'a> {
     fn point(&self, place: Place) -> [f64; 2] {
         let radius = self.band * self.board.rings().len() as f64;
         let [x, y] = self.board.coordinates(place);
-        [x * radius, -y * radius]
+        // Not `-y`, which makes -0 of the centre.
+        [x * radius, (0.0 - y) * radius]
     }
 
     fn bands(&self) -> impl Iterator<Item = String> {
@@ -193,7 +194,7 @@ fn escaped(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::Board;
 
     #[test]
     fn a_name_stays_text() {
