@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::rules::{Board, Game};
 
-pub fn test_file(path: &str) -> PathBuf {
+fn test_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests")
         .join(path)
@@ -13,6 +13,11 @@ pub fn test_file(path: &str) -> PathBuf {
 
 pub fn board(name: &str) -> Arc<Board> {
     Arc::new(Board::load(&test_file(&format!("boards/{name}.toml"))).unwrap())
+}
+
+/// The bytes of a solution that version 1 stored.
+pub fn stored_solution(name: &str) -> Vec<u8> {
+    std::fs::read(test_file("fixtures/morra-solution-v1").join(name)).unwrap()
 }
 
 /// The rows of a file of vectors.

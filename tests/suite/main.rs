@@ -15,6 +15,7 @@ mod input;
 mod manual;
 mod matches;
 mod morra_boards;
+mod morra_files;
 mod morra_games;
 mod morra_styles;
 mod morris_games;

@@ -102,22 +102,6 @@ fn every_seat_of_three_has_a_value_and_two_have_a_hand() {
 }
 
 #[test]
-fn a_solution_is_stored_and_a_damaged_one_is_solved_again() {
-    let (tables, args) = (scratch(), [TRAP, "--players", "3"]);
-    let report = board(&tables, &args);
-    let mut files = fs::read_dir(tables.path())
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let file = files
-        .find(|path| path.extension().is_some_and(|end| end == "solution"))
-        .unwrap();
-    let sound = fs::read(&file).unwrap();
-    fs::write(&file, &sound[..100]).unwrap();
-    assert_eq!(board(&tables, &args), report);
-    assert_eq!(fs::read(&file).unwrap(), sound);
-}
-
-#[test]
 fn uncertified_figures_come_with_their_gap() {
     let folder = scratch();
     let path = folder.path().join("hard.toml");

@@ -3,9 +3,6 @@
 use crate::morra::rules::{Game, HANDS, Position};
 use crate::morra::solver::Solution;
 
-/// A cost below this is within the solver's error.
-const NEGLIGIBLE: f64 = 1e-6;
-
 pub struct Review {
     /// In the order made; in a round, the owner's is first.
     pub decisions: Vec<Decision>,
@@ -69,7 +66,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn place(&self, place: String, after: &Position) -> Decision {
         let seat = self.before.owner;
-        let cost = self.solution.values(self.before)[seat] - self.solution.values(after)[seat];
+        let cost = self.solution.placing_cost(self.before, after);
         let best = self.solution.best_starts(self.before)[0];
         self.decision(seat, place, cost, best.to_string())
     }
@@ -86,14 +83,14 @@ impl Judge<'_> {
     }
 
     fn decision(&self, seat: usize, choice: String, cost: f64, best: String) -> Decision {
-        let is_costly = cost > NEGLIGIBLE && best != choice;
+        let is_costly = cost > 0.0 && best != choice;
         Decision {
             moves: self.moves,
             round: None,
             seat,
             choice,
             expected: self.solution.values(self.before)[seat],
-            cost: if cost > NEGLIGIBLE { cost } else { 0.0 },
+            cost,
             better: is_costly.then_some(best),
         }
     }

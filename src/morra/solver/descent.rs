@@ -3,10 +3,10 @@
 //! A mix changes its own round's regret, and through its state's value that of earlier rounds.
 //! That second part flows forwards along the game as *pressure* on each value: the adjoint.
 
-use super::general_sum::Play;
 use super::graph::Scores;
 use super::linear::dot;
 use super::matrix::{EVEN_MIX, Mix, blend, hand_values, sum_odds};
+use super::play::Play;
 use crate::morra::rules::{HANDS, SUMS};
 
 /// How far a mix moves in the first step.

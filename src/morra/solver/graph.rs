@@ -3,7 +3,7 @@
 //! The rules treat all seats alike, so a state lists the pieces in turn order from the owner's.
 //! A seat's place in that order is its *role*: 0 owns the round, 1 is the rival, and others wait.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::matrix::{MatrixGame, Mix, sum_odds};
 use crate::morra::rules::{
@@ -13,31 +13,31 @@ use crate::morra::rules::{
 /// A number for each role.
 pub type Scores = [f64; MAX_PLAYERS];
 
-/// The number of states in which the game goes on. One for each winning role follows them.
-pub fn live_states(board: &Board, players: usize) -> usize {
-    board.size().pow(players as u32)
-}
-
-/// The state of a position in which every piece is placed.
-pub fn state_of(board: &Board, position: &Position) -> usize {
-    let mut pieces = position.pieces.clone();
-    pieces.rotate_left(position.owner);
-    encode(board, &pieces)
-}
-
 /// The last role is the lowest digit, so that a state's successors lie close together in memory.
-fn encode(board: &Board, pieces: &[Place]) -> usize {
-    match pieces.iter().position(|&piece| piece == Place::CENTRE) {
-        Some(role) => live_states(board, pieces.len()) + role,
-        None => pieces
-            .iter()
-            .fold(0, |state, &piece| state * board.size() + board.index(piece)),
+/// Stored solutions depend on this numbering.
+#[inline]
+fn encode(board: &Board, pieces: &[Place], owner: usize) -> usize {
+    let mut state = 0;
+    for (role, &piece) in pieces[owner..].iter().chain(&pieces[..owner]).enumerate() {
+        if piece == Place::CENTRE {
+            return board.size().pow(pieces.len() as u32) + role;
+        }
+        state = state * board.size() + board.index(piece);
     }
+    state
+}
+
+/// The pieces of a live state, by role.
+fn decode(places: &[Place], players: usize, state: usize) -> BySeat<Place> {
+    let digit = |power| places[state / places.len().pow(power) % places.len()];
+    (0..players as u32).rev().map(digit).collect()
 }
 
 #[derive(Debug)]
 pub struct Graph {
+    pub board: Arc<Board>,
     pub players: usize,
+    pub direction: Direction,
     /// The state after each sum, for every live state.
     pub next: Vec<[u32; SUMS]>,
     /// The live states that can recur, inner rings first: values spread outwards from the centre.
@@ -48,42 +48,47 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(board: &Board, players: usize, direction: Direction) -> Self {
+    pub fn new(board: &Arc<Board>, players: usize, direction: Direction) -> Self {
         let places: Vec<Place> = board.places().collect();
-        let decode = |state: usize| -> BySeat<Place> {
-            let digit = |power| places[state / places.len().pow(power) % places.len()];
-            (0..players as u32).rev().map(digit).collect()
-        };
-        let successors = |state: usize| {
-            let before = decode(state);
-            std::array::from_fn(|sum| {
-                let mut pieces = before.clone();
-                play_round(board, direction, &mut pieces, 0, sum as u8);
-                pieces.rotate_left(1);
-                encode(board, &pieces) as u32
-            })
-        };
-        let rests: BTreeSet<Place> = places
-            .iter()
-            .map(|&place| board.spot(place).unwrap_or(place))
-            .collect();
-        let last_unmoved = |&state: &usize| {
-            decode(state)
+        let is_rest = |&place: &Place| places.iter().any(|&landing| board.rest(landing) == place);
+        let is_rest: Vec<bool> = places.iter().map(is_rest).collect();
+        let mut next = vec![[0; SUMS]; places.len().pow(players as u32)];
+        // By how many rounds it takes until every piece is where a round can leave it.
+        let mut layers = vec![Vec::new(); players + 1];
+        for (state, successors) in next.iter_mut().enumerate().rev() {
+            let pieces = decode(&places, players, state);
+            let last_unmoved = pieces
                 .iter()
-                .rposition(|piece| !rests.contains(piece))
-        };
-        let states = 0..live_states(board, players);
-        let (core, mut fringe): (Vec<_>, Vec<_>) = states
-            .clone()
-            .rev()
-            .partition(|state| last_unmoved(state).is_none());
-        fringe.sort_by_cached_key(last_unmoved);
-        Self {
-            players,
-            next: states.map(successors).collect(),
-            core,
-            fringe,
+                .rposition(|&piece| !is_rest[board.index(piece)]);
+            layers[last_unmoved.map_or(0, |role| role + 1)].push(state);
+            *successors = std::array::from_fn(|sum| {
+                let mut after = pieces.clone();
+                play_round(board, direction, &mut after, 0, sum as u8);
+                encode(board, &after, 1) as u32
+            });
         }
+        Self {
+            board: Arc::clone(board),
+            players,
+            direction,
+            next,
+            core: layers.remove(0),
+            fringe: layers.concat(),
+        }
+    }
+
+    /// The number of states in which the game goes on. One for each winning role follows them.
+    pub fn live_states(&self) -> usize {
+        self.next.len()
+    }
+
+    pub fn all_states(&self) -> usize {
+        self.live_states() + self.players
+    }
+
+    /// The state of a position in which every piece is placed.
+    pub fn state_of(&self, position: &Position) -> usize {
+        encode(&self.board, &position.pieces, position.owner)
     }
 
     /// Every live state.
@@ -104,11 +109,17 @@ impl Graph {
 
     /// A table of scores: `fill` for every role in the live states, then those of finished games.
     pub fn table(&self, fill: f64) -> Vec<Scores> {
-        let live = std::array::from_fn(|role| if role < self.players { fill } else { 0.0 });
-        let won_by = |winner| std::array::from_fn(|role| f64::from(role == winner));
-        let mut table = vec![live; self.next.len()];
-        table.extend((0..self.players).map(won_by));
-        table
+        let live = std::iter::repeat_n(self.same_for_all(fill), self.live_states());
+        live.chain(self.wins()).collect()
+    }
+
+    pub fn same_for_all(&self, score: f64) -> Scores {
+        std::array::from_fn(|role| if role < self.players { score } else { 0.0 })
+    }
+
+    /// The scores in the states of finished games.
+    pub fn wins(&self) -> impl Iterator<Item = Scores> {
+        (0..self.players).map(|winner| std::array::from_fn(|role| f64::from(role == winner)))
     }
 
     /// What each sum is worth to `role`.
@@ -157,20 +168,20 @@ impl Graph {
 
     /// Whether play by `mixes` can end, from each state.
     pub fn can_end(&self, mixes: &[[Mix; 2]]) -> Vec<bool> {
-        let mut can_end = vec![false; self.next.len()];
-        can_end.resize(self.next.len() + self.players, true);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for state in self.states() {
-                if !can_end[state]
-                    && self
-                        .outcomes(state, &mixes[state])
-                        .any(|(next, _)| can_end[next])
-                {
-                    (can_end[state], changed) = (true, true);
+        let mut can_end = vec![false; self.live_states()];
+        can_end.resize(self.all_states(), true);
+        let mut finds_more = |states: &[usize]| {
+            let mut found = false;
+            for &state in states {
+                let leads_on = |(next, _): (usize, f64)| can_end[next];
+                if !can_end[state] && self.outcomes(state, &mixes[state]).any(leads_on) {
+                    (can_end[state], found) = (true, true);
                 }
             }
-        }
+            found
+        };
+        while finds_more(&self.core) {}
+        finds_more(&self.fringe);
         can_end
     }
 

@@ -1,4 +1,7 @@
-//! Small dense linear systems, on the stack.
+//! Arithmetic on short vectors, and small dense linear systems.
+
+/// A difference this small, between numbers of about 1, is rounding.
+pub const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 /// Solves the first `size` equations for the first `size` unknowns, or gives `None` if they are
 /// singular. Partial pivoting keeps the residual small even when they nearly are.

@@ -7,7 +7,7 @@
 
 use std::sync::LazyLock;
 
-use super::linear::{self, dot, greatest};
+use super::linear::{self, ROUNDING, dot, greatest};
 use crate::morra::rules::{HANDS, SUMS};
 
 /// The probability of each hand.
@@ -15,9 +15,6 @@ pub type Mix = [f64; HANDS];
 pub const EVEN_MIX: Mix = [1.0 / HANDS as f64; HANDS];
 /// A player's payoffs, by their own action and then the other's.
 pub type Payoffs = [[f64; HANDS]; HANDS];
-
-/// A regret this small, relative to the payoffs, is rounding.
-const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 /// One of the kernels, by its place in [`KERNELS`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -199,7 +196,7 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
     use rand::{RngExt, SeedableRng};
 
-    use super::*;
+    use super::{HANDS, Kernel, MatrixGame, Mix};
 
     /// A smaller game is filled out by repeating its last row and column.
     fn zero_sum<const N: usize>(rows: [[i32; N]; N]) -> MatrixGame {

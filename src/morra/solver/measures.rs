@@ -1,7 +1,8 @@
 //! What a game looks like under best play, worked out from the odds of every state in every round.
 
-use super::graph::{self, Graph};
-use super::{Solution, TIE};
+use super::graph::Graph;
+use super::solution::Solution;
+use super::strategies::TIE;
 use crate::morra::rules::Position;
 
 /// Play is followed until no more than this share of games is still undecided.
@@ -30,10 +31,11 @@ pub struct Measures {
 impl Solution {
     pub fn measures(&self) -> Measures {
         let start = self.start();
-        let (graph, strategies) = (self.graph(), &self.strategies);
+        let graph = &self.graph;
         let flow = self.flow(&start);
         let met = || graph.states().filter(|&state| flow.visits[state] > 0.0);
-        let needs_mix = |&state: &usize| graph.round(&strategies.values, state).pure_regret() > TIE;
+        let needs_mix =
+            |&state: &usize| graph.round(&self.strategies.values, state).pure_regret() > TIE;
         let mixed: Vec<usize> = met().filter(needs_mix).collect();
         let visits = |state: usize| flow.visits[state];
         Measures {
@@ -42,6 +44,7 @@ impl Solution {
             endless: flow.endless,
             states_met: met().count(),
             mixed_states: mixed.len() as f64 / met().count() as f64,
+            // Not `sum`, which makes -0 of nothing.
             mixed_rounds: mixed.iter().copied().map(visits).fold(0.0, |a, b| a + b)
                 / met().map(visits).sum::<f64>(),
         }
@@ -62,14 +65,14 @@ impl Solution {
     }
 
     fn flow(&self, start: &Position) -> Flow {
-        let (graph, mixes) = (self.graph(), &self.strategies.mixes);
+        let (graph, mixes) = (&self.graph, &self.strategies.mixes);
         let can_end = graph.can_end(mixes);
         let mut flow = Flow::new(graph);
         let mut odds = vec![0.0; can_end.len()];
         for (opening, share) in self.openings(start) {
-            odds[graph::state_of(&self.board, &opening)] += share;
+            odds[graph.state_of(&opening)] += share;
         }
-        for round in 1..=graph.sweeps_within(MAX_UPDATES).min(MAX_ROUNDS) {
+        for round in 1..=(MAX_UPDATES / graph.live_states()).min(MAX_ROUNDS) {
             let mut later = vec![0.0; odds.len()];
             for state in graph.states().filter(|&state| odds[state] > 0.0) {
                 flow.visits[state] += odds[state];
@@ -81,7 +84,7 @@ impl Solution {
                     flow.endless += odds[state];
                 }
             }
-            flow.finish(round, later[graph.next.len()..].iter().sum());
+            flow.finish(round, later[graph.live_states()..].iter().sum());
             if flow.ended + flow.endless > 1.0 - UNDECIDED {
                 break;
             }
@@ -103,7 +106,7 @@ struct Flow {
 impl Flow {
     fn new(graph: &Graph) -> Self {
         Self {
-            visits: vec![0.0; graph.next.len()],
+            visits: vec![0.0; graph.live_states()],
             ended: 0.0,
             endless: 0.0,
             median_rounds: None,

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Solution;
-use super::graph::{self, Scores};
+use super::graph::Scores;
 use super::linear::{dot, greatest};
 use super::matrix::{Mix, favourite, hand_values, sum_odds};
+use super::solution::Solution;
 use crate::morra::rules::{HANDS, Position};
 
 /// The chance, each round, that the opponent sees through us and turns to best play. Without it a
@@ -89,11 +89,11 @@ impl Plan {
 
     /// Goes on with value iteration. `outlooks` are for the hand that we face as owner and as rival.
     pub fn refine(&mut self, outlooks: &[Outlook; 2]) {
-        let (graph, strategies) = (self.solution.graph(), &self.solution.strategies);
+        let (solution, graph) = (&self.solution, &self.solution.graph);
         let updates = MAX_UPDATES.min(SWEEPS * graph.core.len());
         let turns = graph.core.iter().cycle().skip(self.next_state);
         for &state in turns.take(updates) {
-            let mixes = &strategies.mixes[state];
+            let mixes = &solution.strategies.mixes[state];
             for role in 0..graph.players {
                 let by_sum = graph.by_sum(&self.values, state, role);
                 let reply =
@@ -103,7 +103,7 @@ impl Plan {
                     None => dot(&by_sum, &sum_odds(mixes)),
                 };
                 self.values[state][role] =
-                    worth + WISING_UP * (strategies.values[state][role] - worth);
+                    worth + WISING_UP * (solution.strategies.values[state][role] - worth);
             }
         }
         self.next_state = (self.next_state + updates) % graph.core.len().max(1);
@@ -111,11 +111,8 @@ impl Plan {
 
     /// What each of `seat`'s hands is worth against a hand with these odds.
     pub fn hand_values(&self, position: &Position, seat: usize, odds: &Mix) -> [f64; HANDS] {
-        let state = graph::state_of(&self.solution.board, position);
-        let by_sum = self
-            .solution
-            .graph()
-            .by_sum(&self.values, state, position.role(seat));
+        let graph = &self.solution.graph;
+        let by_sum = graph.by_sum(&self.values, graph.state_of(position), position.role(seat));
         hand_values(&by_sum, odds)
     }
 }

@@ -1,11 +1,16 @@
+//! Whole solutions, against the vectors and against the rules themselves.
+
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::*;
-use crate::morra::rules::Game;
+use super::graph::Graph;
+use super::{Solution, audit, ceilings, greatest, hand_values, linear, matrix};
+use crate::morra::error::Error;
+use crate::morra::rules::{Board, Direction, Game, Place, Position};
 use crate::morra::testing::{board, vectors};
 
 fn position(board: &Arc<Board>, fen: &str) -> Position {
@@ -62,7 +67,7 @@ fn wild_board(seed: u64) -> Arc<Board> {
 fn gain_by_the_rules(solution: &Solution, seat: usize, sweeps: usize) -> f64 {
     let board = solution.board();
     let mut positions = vec![solution.start()];
-    for _ in 0..solution.players {
+    for _ in 0..solution.graph.players {
         let extended = |position: &Position| {
             board
                 .places()
@@ -72,7 +77,7 @@ fn gain_by_the_rules(solution: &Solution, seat: usize, sweeps: usize) -> f64 {
         positions = positions.iter().flat_map(extended).collect();
     }
     let with_each_owner = |position: Position| {
-        (0..solution.players).map(move |owner| Position {
+        (0..solution.graph.players).map(move |owner| Position {
             owner,
             ..position.clone()
         })
@@ -109,7 +114,34 @@ fn wild_boards_are_certified_for_two() {
     for seed in 0..100 {
         let solution = Solution::new(&wild_board(seed), 2, Direction::Clockwise, None).unwrap();
         assert!(solution.is_certified(), "seed {seed}: {}", solution.gap());
+        assert!(passes_the_audit(&solution), "seed {seed}");
     }
+}
+
+/// A solution that did not would be solved again at every start.
+fn passes_the_audit(solution: &Solution) -> bool {
+    audit::passes(&solution.graph, &solution.strategies)
+}
+
+fn assert_wild_boards_pass_the_audit(players: usize, most_places: usize, count: usize) {
+    let boards = (0..).map(wild_board);
+    for board in boards.filter(|b| b.size() <= most_places).take(count) {
+        let solution = Solution::new(&board, players, Direction::Clockwise, None).unwrap();
+        assert!(passes_the_audit(&solution), "{}", board.to_toml());
+    }
+}
+
+#[test]
+fn wild_boards_pass_the_audit_for_three() {
+    assert_wild_boards_pass_the_audit(3, 6, 10);
+}
+
+#[test]
+#[ignore = "solves 1,180 boards"]
+fn many_wild_boards_pass_the_audit() {
+    assert_wild_boards_pass_the_audit(2, 24, 1000);
+    assert_wild_boards_pass_the_audit(3, 9, 150);
+    assert_wild_boards_pass_the_audit(4, 5, 30);
 }
 
 #[test]
@@ -140,10 +172,10 @@ fn the_certificate_sees_through_a_strategy_that_waits_for_ever() {
     // Whoever shows 0 on this board never arrives, and whoever shows 1 against 0 wins at once.
     let board = Arc::new(Board::parse("rings = [9]\nspots.a2 = 'centre'").unwrap());
     let graph = Graph::new(&board, 2, Direction::Clockwise);
-    let waiting = vec![[[1.0, 0.0, 0.0, 0.0]; 2]; graph.next.len()];
-    let ceilings = certificate::best_reply_ceilings(&graph, &waiting, &graph.table(0.5), 1e-8);
+    let waiting = vec![[[1.0, 0.0, 0.0, 0.0]; 2]; graph.live_states()];
+    let ceilings = ceilings::find(&graph, &waiting, graph.table(0.5), 1e-8);
     let position = position(&board, "a1,a5 1 cw 0");
-    assert!(ceilings[graph::state_of(&board, &position)][0] > 1.0 - 1e-9);
+    assert!(ceilings[graph.state_of(&position)][0] > 1.0 - 1e-9);
 }
 
 #[test]
@@ -157,6 +189,7 @@ fn a_board_that_defeats_the_solver_gets_its_true_gap() {
         solution.gap()
     );
     assert!(solution.report().to_string().contains("NOT certified"));
+    assert!(passes_the_audit(&solution));
 }
 
 #[test]
@@ -168,4 +201,34 @@ fn measures_match_a_game_that_can_be_worked_out_by_hand() {
     assert!((measures.scores[0] - 0.5).abs() < 1e-7, "{measures:?}");
     assert_eq!((measures.median_rounds, measures.endless), (Some(1), 0.0));
     assert!((measures.mixed_rounds - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn one_place_past_a_limit_is_refused_with_the_size_that_would_work() {
+    for (players, rings) in [(2, vec![99, 99, 99, 99, 5]), (3, vec![51]), (4, vec![31])] {
+        let board = Arc::new(Board::blank("too large".to_owned(), rings));
+        let refusal = Error::TooLarge {
+            places: board.size(),
+            players,
+            limit: board.size() - 1,
+        };
+        let solution = Solution::new(&board, players, Direction::Clockwise, None);
+        assert_eq!(solution.err(), Some(refusal));
+    }
+}
+
+#[test]
+fn a_hand_that_best_play_shows_costs_exactly_nothing() {
+    let solution = Solution::new(&board("small"), 2, Direction::Clockwise, None).unwrap();
+    for [fen, _] in vectors("morra-values.tsv") {
+        let position = position(solution.board(), &fen);
+        for (balls, odds) in (0..).zip(solution.mix(&position, 0)) {
+            let cost = solution.cost(&position, 0, balls);
+            assert!(odds < 1e-6 || cost == 0.0, "{fen}: {cost}");
+            assert!(
+                cost.to_string().len() <= "0.123456789".len(),
+                "{fen}: {cost}"
+            );
+        }
+    }
 }

@@ -3,12 +3,11 @@
 //! Without a discount, a winning side sees no difference between progress and waiting, and may
 //! wait for ever. The discount only guides the search: the certificate is for the real game.
 
-use super::anderson;
-use super::certificate;
-use super::graph::Graph;
+use super::graph::{Graph, Scores};
 use super::linear::greatest;
 use super::matrix::{Kernel, MatrixGame, Mix, without_below};
-use super::{Strategies, TWO_PLAYER_GAP};
+use super::strategies::Strategies;
+use super::{anderson, ceilings};
 
 /// The part of an advantage that is lost each round. These only find a good start.
 const WARM_UP_DISCOUNTS: [f64; 3] = [1e-4, 1e-6, 1e-8];
@@ -29,9 +28,9 @@ pub fn solve(graph: &Graph) -> Strategies {
     }
     let attempts = DISCOUNTS.into_iter().map(|discount| {
         search.settle(discount);
-        search.certified()
+        search.proved()
     });
-    Strategies::first_within(TWO_PLAYER_GAP, attempts)
+    Strategies::first_certified(graph.players, attempts)
 }
 
 struct Search<'a> {
@@ -51,8 +50,8 @@ impl<'a> Search<'a> {
                 .iter()
                 .map(|scores| scores[0] - 0.5)
                 .collect(),
-            kernels: vec![Kernel::default(); graph.next.len()],
-            mixes: vec![Default::default(); graph.next.len()],
+            kernels: vec![Kernel::default(); graph.live_states()],
+            mixes: vec![Default::default(); graph.live_states()],
         }
     }
 
@@ -75,18 +74,18 @@ impl<'a> Search<'a> {
         sweep(&mut self.edges, &graph.fringe);
     }
 
-    fn certified(&self) -> Strategies {
+    fn proved(&self) -> Strategies {
         let mixes: Vec<[Mix; 2]> = (0..self.mixes.len())
             .map(|state| self.patient_mixes(state))
             .collect();
-        let values: Vec<_> = self
+        let values: Vec<Scores> = self
             .edges
             .iter()
             .map(|edge| [0.5 + edge, 0.5 - edge, 0.0, 0.0].map(|score| score.clamp(0.0, 1.0)))
             .collect();
-        let ceilings = certificate::best_reply_ceilings(self.graph, &mixes, &values, MARGIN);
+        let ceilings = ceilings::find(self.graph, &mixes, values.clone(), MARGIN);
         // One side's ceiling is the other's floor, so the true value lies between the two.
-        let width = |(ceiling, value): (&[f64; 4], &[f64; 4])| {
+        let width = |(ceiling, value): (&Scores, &Scores)| {
             ceiling[0].max(value[0]) + ceiling[1].max(value[1]) - 1.0
         };
         let gap = greatest(ceilings.iter().zip(&values).map(width));

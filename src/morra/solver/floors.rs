@@ -1,16 +1,16 @@
-//! The expected scores of given strategies.
+//! The expected scores of given strategies, bounded from below.
 
 use super::graph::{Graph, Scores};
 use super::linear::greatest;
 use super::matrix::Mix;
 
-const PRECISION: f64 = 1e-8;
+pub const PRECISION: f64 = 1e-8;
 /// Bound the time spent on reaching that precision.
 const MAX_UPDATES: usize = 100_000_000;
 const MAX_SWEEPS: usize = 10_000;
 
 /// The scores in the core, from below. What a state's scores lack of a total of 1 bounds their error.
-pub fn core_floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
+pub fn of_core(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
     let mut table = graph.table(0.0);
     let can_end = graph.can_end(mixes);
     let (ending, endless): (Vec<usize>, Vec<usize>) =
@@ -31,6 +31,15 @@ pub fn core_floors(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
     table
 }
 
+/// The scores in every state, each [`completed`].
+pub fn values_of(graph: &Graph, mixes: &[[Mix; 2]]) -> Vec<Scores> {
+    let mut table = of_core(graph, mixes);
+    for &state in &graph.fringe {
+        table[state] = graph.expected(&table, state, &mixes[state]);
+    }
+    table.iter().map(|floor| completed(graph, floor)).collect()
+}
+
 /// A floor with what it lacks shared out evenly.
 pub fn completed(graph: &Graph, floor: &Scores) -> Scores {
     let mut scores = *floor;
@@ -47,7 +56,7 @@ fn unassigned(floor: &Scores) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Graph, completed};
     use crate::morra::Direction;
     use crate::morra::testing::board;
 

@@ -5,28 +5,25 @@
 //! nothing, so the best reply is solved nearly, lifted by a margin, and then checked to be a ceiling.
 
 use super::graph::{Graph, Scores};
-use super::linear::{dot, greatest};
+use super::linear::{ROUNDING, dot, greatest};
 use super::matrix::{Mix, hand_values, sum_odds};
 use crate::morra::rules::{MAX_PLAYERS, SUMS};
 
-/// A rise this small is rounding.
-const ROUNDING: f64 = 4.0 * f64::EPSILON;
 /// Bound the time spent on one margin.
 const MAX_UPDATES: usize = 50_000_000;
 const MAX_SWEEPS: usize = 2_000;
 const MIN_SWEEPS: usize = 200;
 
-/// For each state and role, a score that no reply exceeds. The search starts from `values`, and
+/// For each state and role, a score that no reply exceeds. The search starts from `table`, and
 /// raises `margin` until the proof holds.
-pub fn best_reply_ceilings(
+pub fn find(
     graph: &Graph,
     mixes: &[[Mix; 2]],
-    values: &[Scores],
+    mut table: Vec<Scores>,
     mut margin: f64,
 ) -> Vec<Scores> {
     let reply = BestReply::new(graph, mixes);
     let mut limit = graph.sweeps_within(MAX_UPDATES).min(MAX_SWEEPS);
-    let mut table = values.to_vec();
     while margin < 1.0 {
         reply.settles(&mut table, margin / 100.0, limit);
         for &state in &graph.core {
@@ -44,6 +41,17 @@ pub fn best_reply_ceilings(
     graph.table(1.0)
 }
 
+/// Whether no entry of `table` is more than `slack` short of what the rules for a ceiling ask.
+pub fn nearly_hold(graph: &Graph, mixes: &[[Mix; 2]], table: &[Scores], slack: f64) -> bool {
+    let reply = BestReply::new(graph, mixes);
+    let holds = |state: usize, role: usize| {
+        let ceiling = table[state][role] + slack;
+        let best = reply.best(state, role, &graph.by_sum(table, state, role));
+        best <= ceiling && (!reply.can_stall[state][role] || graph.draw() <= ceiling)
+    };
+    (0..graph.live_states()).all(|state| (0..graph.players).all(|role| holds(state, role)))
+}
+
 struct BestReply<'a> {
     graph: &'a Graph,
     mixes: &'a [[Mix; 2]],
@@ -53,8 +61,8 @@ struct BestReply<'a> {
 
 impl<'a> BestReply<'a> {
     fn new(graph: &'a Graph, mixes: &'a [[Mix; 2]]) -> Self {
-        let mut can_stall = vec![[true; MAX_PLAYERS]; graph.next.len()];
-        can_stall.resize(graph.next.len() + graph.players, [false; MAX_PLAYERS]);
+        let mut can_stall = vec![[true; MAX_PLAYERS]; graph.live_states()];
+        can_stall.resize(graph.all_states(), [false; MAX_PLAYERS]);
         let mut reply = Self {
             graph,
             mixes,
