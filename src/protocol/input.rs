@@ -20,7 +20,7 @@ pub struct Request {
     _share: Share,
 }
 
-/// Hands on the commands of a stream, until it ends or no more are wanted.
+/// Hands on the commands of a stream, until it ends, says `quit`, or no more are wanted.
 pub fn read_requests(
     source: impl Read,
     mut deliver: impl FnMut(Request) -> ControlFlow<()>,
@@ -31,11 +31,12 @@ pub fn read_requests(
         let Some(command) = decode(line) else {
             continue;
         };
+        let is_last = command == Command::Quit;
         let request = Request {
             command,
             _share: backlog.take(BYTES_PER_COMMAND + line.len()),
         };
-        if deliver(request).is_break() {
+        if deliver(request).is_break() || is_last {
             break;
         }
     }

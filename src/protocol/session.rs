@@ -25,7 +25,8 @@ pub enum OnError {
 /// Speaks the protocol until `quit` or the end of input, or with [`OnError::Quit`] until the first
 /// refusal, which is then the verdict. Fails only if a stream does, or if nothing can be started.
 ///
-/// The thread that reads `input` is waited for only if that has ended, as it may be blocked.
+/// `input` is read on a thread of its own, which is gone by the return. The exception is a session
+/// cut off by a refusal or by failing output: a blocked read cannot be ended, so it is left to return.
 pub fn run(
     input: impl Read + Send + 'static,
     output: impl Write,
@@ -83,8 +84,9 @@ impl Drop for Courier {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Input {
     Open,
-    /// Whatever else comes is ignored.
+    /// After a refusal that ends the session, whatever else comes is ignored.
     Dismissed,
+    /// The reader has met `quit` or the end of the stream.
     Ended,
 }
 
@@ -161,9 +163,6 @@ impl<W: Write> Session<W> {
 
     fn execute(&mut self, command: Command) -> io::Result<()> {
         self.interrupts_waiting -= usize::from(command.interrupts());
-        if command == Command::Quit {
-            self.dismiss_input();
-        }
         let verdict = self.interpreter.execute(command)?;
         self.judge(verdict);
         Ok(())

@@ -1,6 +1,7 @@
-//! The protocol served inside this process, over streams that fail.
+//! The protocol served inside this process, over streams that fail or never end.
 
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 
 /// A stream on which every call fails.
 struct Broken;
@@ -50,4 +51,26 @@ fn a_panic_in_the_reader_is_passed_on() {
         }
     }
     let _ = moriarty::serve(Panicking, io::sink());
+}
+
+#[test]
+fn quit_leaves_nothing_reading() {
+    /// A stream that stays open and silent.
+    struct Silent {
+        _owner: Arc<()>,
+    }
+    impl Read for Silent {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+    let owner = Arc::new(());
+    let silent = Silent {
+        _owner: Arc::clone(&owner),
+    };
+    let script = NO_TABLES.chain(&b"go infinite\nquit\n"[..]);
+    moriarty::serve(script.chain(silent), io::sink()).unwrap();
+    assert_eq!(Arc::strong_count(&owner), 1);
 }
