@@ -8,7 +8,8 @@ use crate::game::Seat;
 #[derive(Debug, PartialEq)]
 pub enum Command {
     Handshake(&'static Dialect),
-    Debug,
+    /// `debug` or `register`, which UCI has and this engine has no use for.
+    Ignored,
     IsReady,
     SetOption(Setting),
     NewGame,

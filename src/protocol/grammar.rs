@@ -22,6 +22,7 @@ pub fn parse(line: &str) -> Option<Command> {
     let (arguments, name) = word(line).ok().filter(|(_, name)| !name.starts_with('#'))?;
     let parsed = match name.to_ascii_lowercase().as_str() {
         "debug" => whole(debug, arguments),
+        "register" => return Some(Command::Ignored),
         "isready" => bare(Command::IsReady, arguments),
         "setoption" => whole(set_option, arguments),
         "position" => whole(position, arguments),
@@ -83,7 +84,7 @@ fn dialect_command(name: &str) -> Option<Command> {
 
 fn debug(input: &str) -> Parsed<'_, Command> {
     context("on or off", alt((keyword("on"), keyword("off"))))
-        .map(|_| Command::Debug)
+        .map(|_| Command::Ignored)
         .parse(input)
 }
 
@@ -157,7 +158,7 @@ const GO_FIELDS: &[(&[&str], GoField)] = &[
         store(count, input, &mut go.moves_left)
     }),
     (&["nodes"], |input, go| {
-        store(number("a whole number", 0..=u64::MAX), input, &mut go.nodes)
+        store(node_count, input, &mut go.nodes)
     }),
     (&["movetime"], |input, go| {
         store(span, input, &mut go.move_time)
@@ -217,24 +218,37 @@ fn search_moves(input: &str) -> Parsed<'_, &str> {
 }
 
 fn count(input: &str) -> Parsed<'_, u32> {
-    number("a whole number", 0..=u32::MAX).parse(input)
+    number("a whole number under 2^32", 0..=u32::MAX).parse(input)
+}
+
+fn node_count(input: &str) -> Parsed<'_, u64> {
+    number("a whole number under 2^64", 0..=u64::MAX).parse(input)
 }
 
 fn span(input: &str) -> Parsed<'_, Duration> {
-    number("milliseconds", 0..=i128::MAX)
-        .map(milliseconds)
-        .parse(input)
+    let count = verify(word.map_opt(integer), |&count| count >= 0);
+    context("0 or more milliseconds", count.map(milliseconds)).parse(input)
 }
 
 /// Managers let a clock run below zero.
 fn clock(input: &str) -> Parsed<'_, Duration> {
-    number("milliseconds", i128::MIN..=i128::MAX)
-        .map(milliseconds)
-        .parse(input)
+    context("milliseconds", word.map_opt(integer).map(milliseconds)).parse(input)
+}
+
+/// A whole number of any length; one that does not fit becomes the nearest that does.
+fn integer(word: &str) -> Option<i64> {
+    let digits = word.strip_prefix(['+', '-']).unwrap_or(word);
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let nearest = if word.starts_with('-') {
+        i64::MIN
+    } else {
+        i64::MAX
+    };
+    is_number.then(|| word.parse().unwrap_or(nearest))
 }
 
 /// Anything over 49 days is as good as for ever, and sums of it cannot overflow.
-fn milliseconds(count: i128) -> Duration {
+fn milliseconds(count: i64) -> Duration {
     Duration::from_millis(count.clamp(0, u32::MAX.into()) as u64)
 }
 

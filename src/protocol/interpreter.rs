@@ -83,7 +83,7 @@ impl<W: Write> Interpreter<W> {
             Command::Perft(depth) => engine.perft(depth)?,
             Command::Stop | Command::Quit => engine.stop(),
             Command::PonderHit => engine.ponder_hit(),
-            Command::Debug => {}
+            Command::Ignored => {}
         }
         Ok(None)
     }

@@ -17,6 +17,8 @@ use crate::text::one_line;
 
 /// How UCI writes a string with nothing in it.
 const EMPTY: &str = "<empty>";
+/// The engine keeps some values, such as each opponent's name.
+const MAX_TEXT_BYTES: usize = 4096;
 
 /// Every option, in the order listed.
 fn all() -> Vec<Spec> {
@@ -212,12 +214,12 @@ fn string(name: &'static str, default: &str, set: fn(Option<&str>) -> Setting) -
             .and_then(|value| value.strip_suffix('"'));
         let value = unquoted.unwrap_or(value);
         let is_empty = value.is_empty() || value.eq_ignore_ascii_case(EMPTY);
-        Some(set((!is_empty).then_some(value)))
+        (value.len() <= MAX_TEXT_BYTES).then(|| set((!is_empty).then_some(value)))
     };
     Spec::new(
         name,
         format!("string default {default}"),
-        "text".into(),
+        format!("text of at most {MAX_TEXT_BYTES} bytes"),
         read,
     )
 }

@@ -13,6 +13,11 @@ fn uci_handshake_and_help() {
 }
 
 #[test]
+fn registering_is_accepted_in_silence() {
+    Engine::start().tell("register later\nregister name A B code 12");
+}
+
+#[test]
 fn cutegames_speaks_ugi() {
     snapshot!(transcript(
         "

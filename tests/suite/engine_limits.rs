@@ -24,11 +24,58 @@ fn a_game_may_have_so_many_moves_and_no_more() {
 }
 
 #[test]
-fn stop_is_seen_behind_a_hundred_thousand_commands() {
+fn stop_and_quit_are_seen_behind_a_hundred_thousand_commands() {
     let waiting = "query turn\n".repeat(100_000);
-    let lines = pipe(format!("go movetime 100000000\n{waiting}stop"));
-    let responses = lines.iter().filter(|line| *line == "response 1");
-    assert_eq!(responses.count(), 100_000);
+    for last in ["stop", "quit"] {
+        let lines = pipe(format!("go movetime 100000000\n{waiting}{last}"));
+        let responses = lines.iter().filter(|line| *line == "response 1");
+        assert_eq!(responses.count(), 100_000);
+    }
+}
+
+#[test]
+fn a_text_option_may_have_4096_bytes_and_no_more() {
+    let set = |length| format!("setoption name UCI_Opponent value {}", "a".repeat(length));
+    let mut engine = Engine::start();
+    engine.tell(&set(4096));
+    let answers = engine.ask(set(4097));
+    assert!(answers[0].contains("at most 4096 bytes"), "{answers:?}");
+}
+
+#[test]
+fn a_count_may_fill_its_bits_and_no_more() {
+    let mut engine = Engine::start();
+    for (name, bits) in [
+        ("depth", 32),
+        ("mate", 32),
+        ("movestogo", 32),
+        ("nodes", 64),
+    ] {
+        let too_many = 1_u128 << bits;
+        engine.best_move(&format!("wtime 1 {name} {}", too_many - 1));
+        let cause = format!("a whole number under 2^{bits} after '{name}', not '{too_many}'");
+        assert_eq!(
+            engine.ask(format!("go {name} {too_many}")),
+            [
+                &format!("info string error: expected {cause}"),
+                "bestmove (none)"
+            ]
+        );
+    }
+}
+
+#[test]
+fn a_time_may_be_any_whole_number() {
+    let huge = "9".repeat(100);
+    let times = ["0", "1", "4294967296", "18446744073709551616", &huge];
+    let mut engine = Engine::start();
+    for clock in times.into_iter().chain(["-1", &format!("-{huge}")]) {
+        for (time, moves) in times.into_iter().zip([0, 1, 2, u32::MAX, 1]) {
+            let clocks = format!("wtime {clock} btime {clock} movestogo {moves}");
+            engine.best_move(&format!("depth 2 {clocks} winc {time} movetime {time}"));
+            engine.best_move(&format!("depth 2 wtime {time} winc {clock} binc {clock}"));
+        }
+    }
 }
 
 #[test]
