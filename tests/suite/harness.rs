@@ -58,6 +58,11 @@ impl Engine {
         }
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Sends one or more lines without waiting for anything.
     pub fn send(&mut self, lines: impl AsRef<[u8]>) {
         let bytes = [lines.as_ref(), b"\n"].concat();

@@ -25,5 +25,7 @@ mod play;
 mod record_faults;
 mod records;
 mod searching;
+#[cfg(target_os = "linux")]
+mod soak;
 mod stored_records;
 mod tables;
