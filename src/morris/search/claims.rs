@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use arrayvec::ArrayVec;
 
+use super::node::Node;
 use super::ordering::{History, Picker};
-use super::worker::Node;
 use crate::morris::rules::{Layout, Move, Variant};
 
 const SLOTS: usize = 1 << 12;

@@ -2,10 +2,13 @@
 
 mod claims;
 mod limits;
+mod look_up;
+mod node;
 mod ordering;
 mod path;
 mod root;
 mod score;
+mod shared;
 mod timer;
 mod transpositions;
 mod tuning;
@@ -22,9 +25,11 @@ pub use timer::Timer;
 pub use transpositions::Transpositions;
 
 use self::claims::Claims;
+use self::node::Node;
 use self::path::Path;
 use self::score::mate_distance;
-use self::worker::{Node, Shared, Worker};
+use self::shared::Shared;
+use self::worker::Worker;
 use super::evaluation::Evaluation;
 use super::hardware::cpu::{Cpu, with_best_cpu};
 use super::rules::{Game, Move};
@@ -58,7 +63,7 @@ impl Search<'_> {
         let shared = Shared {
             variant,
             draw_rules,
-            table: transpositions.open(variant, draw_rules),
+            transpositions: transpositions.open(variant, draw_rules),
             evaluation: self.evaluation,
             timer: self.timer,
             tables: self.tables,
@@ -111,7 +116,7 @@ impl Search<'_> {
                 });
             }
             let is_settled = lines[..wanted].iter().all(|line| self.is_settled(line));
-            if outcome.is_err() || is_settled || !self.timer.may_deepen(lines.len() > 1) {
+            if outcome.is_err() || is_settled || !self.timer.may_deepen(lines.len()) {
                 break;
             }
         }

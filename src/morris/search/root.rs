@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
+use super::node::Node;
 use super::score::{INFINITE, is_decisive, mate_distance};
 use super::tuning::TUNING;
-use super::worker::{Node, Stopped, Worker};
+use super::worker::{Stopped, Worker};
 use crate::morris::hardware::cpu::Cpu;
 use crate::morris::rules::Move;
 

@@ -48,10 +48,10 @@ impl<'a> Timer<'a> {
     }
 
     /// Whether another iteration is worth starting. A forced move is worth no time on a clock.
-    pub fn may_deepen(&self, has_choice: bool) -> bool {
+    pub fn may_deepen(&self, choices: usize) -> bool {
         let soft = self
             .soft
-            .map(|soft| if has_choice { soft } else { Duration::ZERO });
+            .map(|soft| if choices > 1 { soft } else { Duration::ZERO });
         !self.must_stop() && !self.is_past(soft)
     }
 
@@ -86,7 +86,7 @@ fn budget(clock: Clock, overhead: Duration) -> (Duration, Duration) {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Clock, Duration, RESERVE, budget};
 
     #[test]
     fn the_reserve_outlasts_any_game_with_an_increment() {

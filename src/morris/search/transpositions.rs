@@ -66,8 +66,8 @@ impl Transpositions {
     }
 
     pub fn resize(&mut self, megabytes: usize) -> io::Result<()> {
-        let room = (memory::available() as usize + size_of_val(self.words.get())) >> 20;
-        if megabytes > room {
+        let room = (memory::available() + size_of_val(self.words.get()) as u64) >> 20;
+        if megabytes as u64 > room {
             return Err(io::Error::other(format!("only {room} MB are free")));
         }
         *self = Self::new(megabytes)?;

@@ -1,73 +1,32 @@
 //! One thread's search of the tree: principal variation search, then captures.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use arrayvec::ArrayVec;
 
-use super::claims::{Agenda, Claims};
+use super::claims::Agenda;
+use super::look_up;
+use super::node::Node;
 use super::ordering::{History, Picker};
 use super::path::Path;
 use super::score::{
-    GREATEST_GUESS, INFINITE, MATE, MAX_PLY, TABLE_WIN, is_decisive, mate_distance, seen_from,
+    GREATEST_GUESS, INFINITE, MATE, MAX_PLY, is_decisive, mate_distance, seen_from,
 };
-use super::timer::Timer;
-use super::transpositions::{Bound, Entry, Table};
+use super::shared::Shared;
+use super::transpositions::{Bound, Entry};
 use super::tuning::TUNING;
-use crate::morris::evaluation::Evaluation;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{DrawRules, Layout, Move, Variant, Verdict};
-use crate::morris::tables::{Grade, Tables};
+use crate::morris::rules::{Move, Verdict};
 
 /// Nodes between two looks at the clock.
 const POLL_INTERVAL: u64 = 256;
-
-/// What all the threads of one search have in common.
-pub struct Shared<'a> {
-    pub variant: Variant,
-    pub draw_rules: DrawRules,
-    pub evaluation: Evaluation,
-    pub table: Table<'a>,
-    pub timer: &'a Timer<'a>,
-    pub tables: &'a [&'a Tables],
-    pub node_limit: u64,
-    /// Nothing is pruned or reduced, so that no forced win within the depth is missed.
-    pub is_exhaustive: bool,
-    /// None for a lone thread.
-    pub claims: Option<Claims>,
-    pub nodes: AtomicU64,
-    pub is_finished: AtomicBool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Node {
-    pub layout: Layout,
-    /// Plies since a placement or a capture.
-    pub clock: u32,
-    pub ply: usize,
-}
-
-impl Node {
-    #[inline]
-    pub fn after(self, played: Move) -> Self {
-        Self {
-            layout: self.layout.after(played),
-            clock: if played.is_irreversible() {
-                0
-            } else {
-                self.clock.saturating_add(1)
-            },
-            ply: self.ply + 1,
-        }
-    }
-}
 
 /// The search was told to stop, so there is no score.
 pub struct Stopped;
 
 pub struct Worker<'a, C> {
     cpu: C,
-    pub shared: &'a Shared<'a>,
+    shared: &'a Shared<'a>,
     path: Path,
     history: History,
     /// The best line found from each ply of the path.
@@ -224,7 +183,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if MATE - ply - 1 <= alpha || ply - MATE >= beta {
             return Ok((MATE - ply - 1).min(alpha).max(ply - MATE));
         }
-        let entry = self.shared.table.get(node.layout);
+        let entry = self.shared.transpositions.get(node.layout);
         let is_scout = beta - alpha == 1;
         if is_scout
             && let Some(entry) = entry
@@ -240,21 +199,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
             Some(entry) => entry.guess,
             None => self.guess(node),
         };
-        let known = self.look_up(node, depth);
+        let known = look_up::score(self.shared, node, depth);
         if let Some(score) = known {
             // Reading a file takes as long as many nodes.
             self.poll()?;
-            // A search may yet improve on a win by finding the end of the game.
-            let bound = [Bound::Upper, Bound::Exact, Bound::Lower][(score.signum() + 1) as usize];
-            let entry = Entry {
-                best: None,
-                score: seen_from(score, ply),
-                guess,
-                depth: depth + TUNING.look_up_depth,
-                bound,
-            };
+            let entry = look_up::entry(score, guess, node, depth);
             if entry.settles(score, alpha, beta) {
-                self.shared.table.put(node.layout, entry);
+                self.shared.transpositions.put(node.layout, entry);
                 return Ok(score);
             }
         } else if is_scout && self.is_far_ahead(guess, depth, beta) {
@@ -265,44 +216,19 @@ impl<'a, C: Cpu> Worker<'a, C> {
         if let Some(known) = known.filter(|_| mate_distance(score).is_none()) {
             return Ok(known);
         }
-        let bound = match best {
-            None => Bound::Upper,
-            Some(_) if score >= beta => Bound::Lower,
-            Some(_) => Bound::Exact,
-        };
-        self.shared.table.put(
-            node.layout,
-            Entry {
-                best,
-                score: seen_from(score, ply),
-                guess,
-                depth,
-                bound,
+        let entry = Entry {
+            best,
+            score: seen_from(score, ply),
+            guess,
+            depth,
+            bound: match best {
+                None => Bound::Upper,
+                Some(_) if score >= beta => Bound::Lower,
+                Some(_) => Bound::Exact,
             },
-        );
-        Ok(score)
-    }
-
-    /// The score by the tables, just after a move that may have entered them.
-    #[inline(always)]
-    fn look_up(&self, node: Node, depth: i32) -> Option<i32> {
-        let is_worth_it = node.clock == 0 && (depth >= TUNING.look_up_depth || node.ply <= 2);
-        let tables = self
-            .shared
-            .tables
-            .iter()
-            .find(|tables| is_worth_it && tables.may_cover(node.layout))?;
-        let plies = self.shared.draw_rules.plies;
-        let (win, draw) = if plies == 0 {
-            (Grade::CursedWin, Grade::Draw)
-        } else {
-            (Grade::Win, Grade::BlessedLoss)
         };
-        let decisive = TABLE_WIN - node.ply as i32;
-        if !tables.reaches(node.layout, draw)? {
-            return Some(-decisive);
-        }
-        Some(decisive * i32::from(tables.reaches(node.layout, win)?))
+        self.shared.transpositions.put(node.layout, entry);
+        Ok(score)
     }
 
     /// Entries do not record the clock, so none is used where the ply limit could change it.
@@ -348,7 +274,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
             let (played, earlier) = (task.played, task.earlier);
             let child = node.after(played);
             if depth > 1 {
-                self.shared.table.prefetch(self.cpu, child.layout);
+                self.shared.transpositions.prefetch(self.cpu, child.layout);
             }
             let reduction = (earlier > 0).then(|| self.reduction(depth, earlier));
             let score = self.try_move(child, depth - 1, reduction, alpha, beta)?;
