@@ -17,6 +17,8 @@ Examples:
   moriarty bench
   moriarty bench --depth 18 --threads 2";
 
+const HASH_MEGABYTES: usize = 16;
+
 /// From the opening to the flying ending, in each variant that is not solved at once.
 const POSITIONS: [&str; 10] = [
     "nine .../.../.../....../.../.../... w 9 9",
@@ -39,13 +41,13 @@ pub struct Bench {
     #[arg(long, value_name = "N", default_value_t = 13, value_parser = value_parser!(u32).range(1..=100))]
     depth: u32,
     /// How many threads search
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..))]
-    threads: u8,
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
+    threads: u16,
 }
 
 impl Bench {
     pub fn run(self) -> Result<(), Problem> {
-        let (mut player, oracle) = (Player::new(16)?, Oracle::default());
+        let (mut player, oracle) = (Player::new(HASH_MEGABYTES)?, Oracle::default());
         let limits = Limits {
             depth: Some(self.depth),
             ..Limits::default()

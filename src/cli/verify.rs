@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use super::problem::Problem;
 use super::tables::{TablesArg, so_many_tables};
-use crate::morris::tables::{self, Coverage, Fault, Tables};
+use crate::morris::tables::{Coverage, Fault, Survey, Tables};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,8 +35,10 @@ pub struct Verify {
 impl Verify {
     pub fn run(self) -> Result<(), Problem> {
         let folder = self.tables.folder()?;
-        let surveyed = tables::survey(&folder);
-        let (variants, mut faults) = surveyed.map_err(|error| {
+        let Survey {
+            variants,
+            strays: mut faults,
+        } = Survey::of(&folder).map_err(|error| {
             Problem::Failed(format!("cannot read {}: {error}", folder.display()))
         })?;
         if variants.is_empty() && faults.is_empty() {

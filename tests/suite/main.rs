@@ -11,6 +11,7 @@ mod harness;
 mod help;
 mod in_process;
 mod input;
+mod lab;
 #[cfg(unix)]
 mod manual;
 mod matches;
@@ -20,6 +21,7 @@ mod morra_games;
 mod morra_styles;
 mod morris_games;
 mod order;
+mod perfect_play;
 mod play;
 #[cfg(unix)]
 mod record_faults;
@@ -28,4 +30,6 @@ mod searching;
 #[cfg(target_os = "linux")]
 mod soak;
 mod stored_records;
+mod table_faults;
+mod table_files;
 mod tables;

@@ -9,6 +9,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
+use super::truth;
 use crate::cli::problem::Problem;
 use crate::cli::records::for_each_game;
 use crate::cli::tables::TablesArg;
@@ -30,24 +31,22 @@ pub struct Critical {
 
 impl Critical {
     pub fn run(self) -> Result<(), Problem> {
-        let tables = Tables::open(&self.tables.folder()?, Variant::NINE);
+        let tables = truth::open(&self.tables, Variant::NINE)?;
         let (mut seen, mut phases) = (HashSet::new(), [Vec::new(), Vec::new()]);
         for_each_game(&self.file, &Rules::default(), |_, record| {
             let Game::Morris(game) = record.game else {
                 return Ok(());
             };
-            let positions = game
-                .history()
-                .iter()
-                .map(|(position, _)| position.with_no_plies_used());
-            for position in positions.filter(|position| {
-                position.variant() == Variant::NINE && seen.insert(position.class())
-            }) {
-                phases[usize::from(position.hand(Color::Black) == 0)]
-                    .extend(row(&tables, &position));
+            for (position, _) in game.history() {
+                if position.variant() == Variant::NINE && seen.insert(position.class()) {
+                    let is_moving = position.hand(Color::Black) == 0;
+                    phases[usize::from(is_moving)]
+                        .extend(row(&tables, &position.with_no_plies_used()));
+                }
             }
             Ok(())
         })?;
+        truth::refuse_faults(&tables)?;
         if phases.iter().all(Vec::is_empty) {
             return Err(Problem::Failed(
                 "the tables show no critical position in these games".into(),

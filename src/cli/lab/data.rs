@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, value_parser};
 
+use super::truth;
 use crate::cli::problem::{Problem, remark};
 use crate::cli::tables::TablesArg;
-use crate::morris::tables::Tables;
 use crate::morris::training::{self, Round};
 use crate::morris::{Variant, book};
 use crate::storage::write_whole;
+
+/// Every exact label is kept in memory, which takes up to a kilobyte for each game.
+const MOST_GAMES: u64 = 10_000_000;
 
 /// Train an evaluation network from the tables and self-play
 #[derive(Args)]
@@ -19,7 +22,7 @@ pub struct Train {
     /// Where to write the weights
     file: PathBuf,
     /// How many games to learn from
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
     games: u64,
     #[command(flatten)]
     tables: TablesArg,
@@ -32,12 +35,7 @@ impl Train {
             Variant::TWELVE => Variant::TWELVE,
             other => return Err(Problem::Usage(format!("{other} plays without a network"))),
         };
-        let tables = Tables::open(&self.tables.folder()?, teacher).with_ample_cache();
-        if tables.is_empty() {
-            return Err(Problem::Failed(format!(
-                "there are no tables for {teacher} to learn from"
-            )));
-        }
+        let tables = truth::open(&self.tables, teacher)?.with_ample_cache();
         let weights = training::train(self.variant, &tables, self.games, &mut |round| {
             let Round {
                 games,
@@ -49,10 +47,8 @@ impl Train {
                 100.0 * exact_share
             ));
         })?;
-        match tables.take_faults().first() {
-            Some(fault) => Err(Problem::Failed(fault.to_string())),
-            None => save(&self.file, &weights),
-        }
+        truth::refuse_faults(&tables)?;
+        save(&self.file, &weights)
     }
 }
 
@@ -67,11 +63,9 @@ pub struct Book {
 
 impl Book {
     pub fn run(self) -> Result<(), Problem> {
-        let book = book::make(&Tables::open(&self.tables.folder()?, Variant::NINE));
-        save(
-            &self.file,
-            &book.map_err(|fault| Problem::Failed(fault.to_string()))?,
-        )
+        let tables = truth::open(&self.tables, Variant::NINE)?;
+        let book = book::make(&tables).map_err(|fault| Problem::Failed(fault.to_string()))?;
+        save(&self.file, &book)
     }
 }
 

@@ -1,7 +1,8 @@
 //! `moriarty lab exam`
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,10 +13,12 @@ use crate::game::{Game, Rules};
 use crate::text::decode;
 use crate::tournament::{self, Conditions, Entrant};
 
+const MOST_MEBIBYTES: u64 = 16;
+
 /// Count an engine's errors on a set of critical positions of nine
 #[derive(Args)]
 pub struct Exam {
-    /// Lines of a position, its result and the moves that keep it, separated by tabs
+    /// Lines of a position, its result and the moves that keep it, separated by tabs; - for stdin
     file: PathBuf,
     /// The engine and its limit, in the words that match takes
     #[arg(long, num_args = 1.., required = true, value_name = "KEY=VALUE")]
@@ -33,8 +36,7 @@ impl Exam {
             log: None,
             stop: Arc::default(),
         };
-        let bytes =
-            std::fs::read(&self.file).map_err(|error| Problem::in_file(&self.file, error))?;
+        let bytes = read(&self.file).map_err(|error| Problem::in_file(&self.file, error))?;
         let text = decode(&bytes);
         let (games, answers): (Vec<_>, Vec<_>) = questions(&text, &conditions.rules)
             .map_err(|cause| Problem::in_file(&self.file, cause))?
@@ -58,6 +60,19 @@ impl Exam {
             games.len()
         )?)
     }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    };
+    let (mut bytes, most) = (Vec::new(), MOST_MEBIBYTES << 20);
+    if source.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        return Err(io::Error::other(format!("it is over {MOST_MEBIBYTES} MiB")));
+    }
+    Ok(bytes)
 }
 
 fn questions<'a>(text: &'a str, rules: &Rules) -> Result<Vec<(Game, &'a str)>, String> {

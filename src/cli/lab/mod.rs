@@ -4,13 +4,14 @@ mod critical;
 mod data;
 mod exam;
 mod openings;
+mod truth;
 
 use clap::{Args, Subcommand};
 
 use super::problem::Problem;
 
 const EXAMPLES: &str = "\
-These serve the engine's own development, and may change from one release to the next.
+These are tools for work on the engine itself. Playing and analysing need none of them.
 
 Examples:
   moriarty lab openings --count 200 > openings.txt
@@ -19,7 +20,7 @@ Examples:
 
 /// Make the built-in weights and book, and measure strength
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(hide = true, after_help = EXAMPLES)]
 pub struct Lab {
     #[command(subcommand)]
     task: Task,

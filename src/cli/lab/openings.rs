@@ -8,9 +8,9 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
+use super::truth;
 use crate::cli::problem::Problem;
 use crate::cli::tables::TablesArg;
-use crate::morris::tables::Tables;
 use crate::morris::{Position, Value, Variant};
 
 /// Random tries for each opening that is asked for, before it gives up.
@@ -34,7 +34,7 @@ pub struct Openings {
 
 impl Openings {
     pub fn run(self) -> Result<(), Problem> {
-        let tables = Tables::open(&self.tables.folder()?, Variant::NINE);
+        let tables = truth::open(&self.tables, Variant::NINE)?;
         let (mut dice, mut seen) = (ChaCha8Rng::seed_from_u64(self.seed), HashSet::new());
         let count = usize::from(self.count);
         let random = |_| {
@@ -49,6 +49,7 @@ impl Openings {
             .filter(|position| seen.insert(position.class()))
             .take(count)
             .collect();
+        truth::refuse_faults(&tables)?;
         if openings.len() < count {
             return Err(Problem::Failed(format!(
                 "the tables show only {} such openings",

@@ -106,6 +106,7 @@ impl Portable {
         None
     }
 
+    #[expect(clippy::unused_self, reason = "it stands in for a method that has one")]
     pub fn has_fast_extract(self) -> bool {
         false
     }
@@ -193,7 +194,7 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
     use rand::{RngExt, SeedableRng};
 
-    use super::*;
+    use super::{Cpu, Portable};
     use crate::morris::rules::ones;
 
     #[test]

@@ -8,6 +8,8 @@ mod parts;
 mod piece_lists;
 mod sanmill;
 mod setup;
+#[cfg(test)]
+pub mod tests;
 mod view;
 
 pub use error::{MoveError, PositionError};

@@ -6,7 +6,7 @@ use nom::combinator::{all_consuming, value};
 use nom::{IResult, Parser};
 
 use super::error::PositionError;
-use crate::morris::rules::{Board, Color, Illegal, Point};
+use crate::morris::rules::{Board, Color, Illegal, Point, Points, each};
 use crate::text::echo;
 
 /// A file and a rank as written, which the board may not have.
@@ -62,4 +62,11 @@ pub fn symbol(man: Option<Color>) -> char {
         Some(Color::Black) => 'B',
         None => '.',
     }
+}
+
+/// The points of a set in byte order, which for a mill is their order along its line.
+pub fn names(board: &Board, set: Points) -> Vec<String> {
+    let mut names: Vec<_> = each(set).map(|point| board.name(point)).collect();
+    names.sort_unstable();
+    names
 }

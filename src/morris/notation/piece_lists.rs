@@ -6,9 +6,9 @@ use nom::multi::separated_list0;
 use nom::sequence::terminated;
 
 use super::error::PositionError;
-use super::parts::{color, field, find_point, square, symbol};
+use super::parts::{color, field, find_point, names, square, symbol};
 use super::setup::Setup;
-use crate::morris::rules::{Color, Point, Position, Variant, each};
+use crate::morris::rules::{Color, Point, Position, Variant};
 use crate::text::echo;
 
 impl Position {
@@ -59,11 +59,8 @@ impl Position {
     pub fn to_piece_lists(self) -> String {
         let letter = |color| symbol(Some(color)).to_ascii_lowercase();
         let list = |color| {
-            let mut names: Vec<_> = each(self.men(color))
-                .map(|point| self.variant.board.name(point))
-                .collect();
-            names.sort_unstable();
-            format!("{}{}", letter(color), names.join(","))
+            let points = names(self.variant.board, self.men(color));
+            format!("{}{}", letter(color), points.join(","))
         };
         let placed = u32::from(self.variant.men() - self.hand(Color::Black));
         let move_number = if self.hand(Color::Black) == 0 {

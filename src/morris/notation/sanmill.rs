@@ -64,14 +64,14 @@ pub(super) fn parse<'a>(
     }
     // Named fields such as `ids:nodes` concern rules and histories that no variant of ours has.
     let rest: Vec<_> = fields.filter(|field| !field.contains(':')).collect();
-    let (to_take, clock, move_number) = later_fields(&rest)?;
+    let tail = Tail::of(&rest)?;
     // A game that a capture has ended keeps that action.
     let owes_capture = action.eq_ignore_ascii_case(&'r') && !phase.eq_ignore_ascii_case(&'o');
-    for token in to_take {
+    for token in tail.to_take {
         field(token, one_of("01"), "0 or 1 men to take")?;
     }
-    let clock = field(clock, number, "the number of plies since a capture")?;
-    let move_number = field(move_number, number, "the move number")?;
+    let clock = field(tail.clock, number, "the number of plies since a capture")?;
+    let move_number = field(tail.move_number, number, "the move number")?;
     Setup {
         variant,
         men,
@@ -84,28 +84,40 @@ pub(super) fn parse<'a>(
     .validate()
 }
 
-/// The counts of men to take, the plies and the move number.
-/// Older versions have fewer fields before the last two, and people cut the text short.
-fn later_fields<'a, 'b>(
-    fields: &'b [&'a str],
-) -> Result<(&'b [&'a str], &'a str, &'a str), PositionError> {
-    for token in fields {
-        field(token, integer, "a number")?;
-    }
-    let to_take = |length: usize| &fields[..length.min(2)];
-    Ok(match *fields {
-        [_, _, _, _, _, _, _, _, _, extra, ..] => return Err(PositionError::Extra(echo(extra))),
-        [_, _, _, _, _, _, _, clock, move_number] => (to_take(2), clock, move_number),
-        [_, _, _, _, _, _, _, clock] => (to_take(2), clock, "1"),
-        [ref earlier @ .., clock, move_number]
-            if (1..=3).contains(&earlier.len())
-                && !clock.starts_with('-')
-                && !move_number.starts_with(['-', '0']) =>
-        {
-            (to_take(earlier.len()), clock, move_number)
+/// What matters of the fields after the counts of men.
+struct Tail<'a> {
+    to_take: &'a [&'a str],
+    clock: &'a str,
+    move_number: &'a str,
+}
+
+impl<'a> Tail<'a> {
+    /// Older versions have fewer fields before the last two, and people cut the text short.
+    fn of(fields: &'a [&'a str]) -> Result<Self, PositionError> {
+        for token in fields {
+            field(token, integer, "a number")?;
         }
-        _ => (to_take(fields.len()), "0", "1"),
-    })
+        let (earlier, clock, move_number) = match *fields {
+            [_, _, _, _, _, _, _, _, _, extra, ..] => {
+                return Err(PositionError::Extra(echo(extra)));
+            }
+            [_, _, _, _, _, _, _, clock, move_number] => (fields, clock, move_number),
+            [_, _, _, _, _, _, _, clock] => (fields, clock, "1"),
+            [ref earlier @ .., clock, move_number]
+                if (1..=3).contains(&earlier.len())
+                    && !clock.starts_with('-')
+                    && !move_number.starts_with(['-', '0']) =>
+            {
+                (earlier, clock, move_number)
+            }
+            _ => (fields, "0", "1"),
+        };
+        Ok(Self {
+            to_take: &earlier[..earlier.len().min(2)],
+            clock,
+            move_number,
+        })
+    }
 }
 
 fn parse_men(token: &str, variant: Variant) -> Result<[Points; 2], PositionError> {
@@ -170,21 +182,15 @@ impl Position {
         let colors = [Color::White, Color::Black];
         let is_placing = self.hand(self.turn) > 0;
         let (phase, action) = if is_placing { ('p', 'p') } else { ('m', 's') };
+        let [white, black] =
+            colors.map(|color| format!("{} {}", self.men(color).count_ones(), self.hand(color)));
+        let [white_takes, black_takes] =
+            colors.map(|color| u8::from(self.owes_capture && self.turn == color));
         format!(
-            "{} {} {phase} {} {} {} -1 -1 -1 -1 0 {} {} ids:nodes",
+            "{} {} {phase} {} {white} {black} {white_takes} {black_takes} -1 -1 -1 -1 0 {} {} ids:nodes",
             rings.join("/"),
             symbol(Some(self.turn)).to_ascii_lowercase(),
             if self.owes_capture { 'r' } else { action },
-            colors
-                .map(|color| format!("{} {}", self.men(color).count_ones(), self.hand(color)))
-                .join(" "),
-            colors
-                .map(|color| if self.owes_capture && self.turn == color {
-                    "1"
-                } else {
-                    "0"
-                })
-                .join(" "),
             self.clock,
             self.move_number,
         )
@@ -193,7 +199,7 @@ impl Position {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Position, Variant};
 
     const ENDING: &str = "O*@*****/*O*****@/**O***@* b m s 3 0 3 0";
 

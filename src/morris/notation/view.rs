@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::morris::rules::{Board, Color, Game, Move, Points, Reason, Variant, each, ones};
+use super::parts::names;
+use crate::morris::rules::{Board, Color, Game, Move, Reason, Variant, ones};
 
 /// The answer to `query board`.
 #[derive(Debug, Serialize)]
@@ -137,11 +138,4 @@ impl Reason {
             Self::PlyLimit => "draw-plies",
         }
     }
-}
-
-/// The points of a set in byte order, which for a mill is their order along its line.
-fn names(board: &Board, set: Points) -> Vec<String> {
-    let mut names: Vec<_> = each(set).map(|point| board.name(point)).collect();
-    names.sort_unstable();
-    names
 }

@@ -58,6 +58,5 @@ fn read(book: &'static [u8]) -> Option<Tables> {
 }
 
 fn contents() -> impl Iterator<Item = Material> {
-    let tables = Material::all(Variant::NINE, None).into_iter();
-    tables.filter(|table| table.is_stored() && table.mover_hand >= FEWEST_IN_HAND)
+    Material::stored(Variant::NINE).filter(|table| table.mover_hand >= FEWEST_IN_HAND)
 }

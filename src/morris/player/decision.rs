@@ -16,11 +16,6 @@ use crate::morris::tables::{Judge, Tables};
 
 /// The search that compares moves which the tables call equal. It takes a few milliseconds.
 const TIE_BREAK_NODES: u64 = 6000;
-/// In that comparison: what a sure error by the opponent is worth, what going back to an earlier
-/// position costs, and how much chance may add while men are placed.
-const ERROR_WORTH: f32 = 500.0;
-const REPETITION_COST: f32 = 60.0;
-const VARIETY: f32 = 10.0;
 
 pub struct Decision<'a> {
     pub request: Request<'a>,
@@ -57,10 +52,8 @@ impl<'a> Decision<'a> {
         } else {
             Patience::Wait
         };
-        let (tables, endings) = (
-            oracle.tables(game, patience),
-            oracle.endings(game, patience),
-        );
+        let tables = oracle.tables(game, patience);
+        let endings = oracle.endings(game, patience);
         let solved = self.solve(tables.as_deref(), &moves);
         if limits.mate_plies.is_some() {
             let solved = solved.or_else(|| self.solve(endings.as_deref(), &moves));
@@ -86,10 +79,8 @@ impl<'a> Decision<'a> {
 
     /// Nothing, unless the tables know every move.
     fn solve<'t>(&self, tables: Option<&'t Tables>, moves: &[Move]) -> Option<Solved<'t>> {
-        let (tables, game) = (
-            tables.filter(|tables| !tables.is_empty())?,
-            self.request.game,
-        );
+        let tables = tables.filter(|tables| !tables.is_empty())?;
+        let game = self.request.game;
         let ranking = Ranking::new(Judge::new(tables, game.draw_rules()), game);
         Some(Solved {
             tables,
@@ -224,8 +215,7 @@ impl<'a> Decision<'a> {
 
     /// The index of the move that leaves the opponent the most to get wrong, now and later.
     fn break_tie(&mut self, tables: &Tables, equals: &[Rated]) -> usize {
-        let Request { game, settings, .. } = self.request;
-        if equals.len() < 2 || !settings.traps {
+        if equals.len() < 2 || !self.request.settings.traps {
             return self.dice.random_range(0..equals.len().max(1));
         }
         let moves: MoveList = equals.iter().map(|rated| rated.played).collect();
@@ -239,29 +229,11 @@ impl<'a> Decision<'a> {
             threads: 1,
             ..self.usual_search(&moves)
         };
-        let appeals = search
-            .run(self.transpositions, &mut |_| {})
-            .into_iter()
-            .map(|line| {
-                // While placing every distance is 1, so only the search knows how soon a game ends.
-                if line.pv[0].is_placement() && line.ends_game() {
-                    return (line.score as f32, line.pv[0]);
-                }
-                let after = game.position().after(line.pv[0]);
-                let repeats = game
-                    .repeatable_positions()
-                    .any(|seen| (seen.layout, seen.turn) == (after.layout, after.turn));
-                let varies = settings.own_book && line.pv[0].is_placement();
-                let appeal = line.score as f32
-                    + ERROR_WORTH * traps::chance_of_error(tables, after.layout)
-                    - REPETITION_COST * f32::from(repeats)
-                    + if varies {
-                        VARIETY * self.dice.random::<f32>()
-                    } else {
-                        0.0
-                    };
-                (appeal, line.pv[0])
-            });
+        let lines = search.run(self.transpositions, &mut |_| {});
+        let appeals = lines.iter().map(|line| {
+            let appeal = traps::appeal(self.request, tables, line, self.dice);
+            (appeal, line.pv[0])
+        });
         let favourite = appeals
             .max_by(|one, other| one.0.total_cmp(&other.0))
             .map(|(_, played)| played);

@@ -1,7 +1,8 @@
 //! What is known for certain about positions, and where that knowledge comes from.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
@@ -15,18 +16,21 @@ const ENDING_MEN: u8 = 4;
 const MEN_NEAR_ENDINGS: u32 = 11;
 /// How much of the smallest files is checked whole when they are opened.
 const BYTES_CHECKED_AT_ONCE: u64 = 4 << 20;
+/// Each ply limit has its own solution of a small game, so only the latest are kept.
+const MOST_SOLUTIONS: usize = 16;
 
 /// Answers with exact values or not at all. Clones share what is known, and any thread may ask.
 #[derive(Clone, Debug, Default)]
 pub struct Oracle {
     folder: Option<PathBuf>,
-    shelves: Arc<Mutex<HashMap<Source, Shelf>>>,
+    /// Oldest first.
+    shelves: Arc<Mutex<Vec<(Source, Shelf)>>>,
 }
 
 /// Filled once, by whichever thread needs it first.
 type Shelf = Arc<OnceLock<Arc<Tables>>>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Source {
     /// A small game, solved in memory for the very limit in force.
     Solution(Variant, Limit),
@@ -69,8 +73,8 @@ impl Oracle {
     pub fn take_faults(&self) -> Vec<String> {
         let shelves = self.shelves();
         let faults = shelves
-            .values()
-            .filter_map(|shelf| shelf.get())
+            .iter()
+            .filter_map(|(_, shelf)| shelf.get())
             .flat_map(|tables| tables.take_faults());
         faults
             .map(|fault| format!("{fault}; it is left unused"))
@@ -79,7 +83,7 @@ impl Oracle {
 
     pub(super) fn tables(&self, game: &Game, patience: Patience) -> Option<Arc<Tables>> {
         let variant = game.position().variant;
-        if variant.board.rings() == 3 {
+        if !variant.board.is_small() {
             return self.fetch(Source::Files(variant), Patience::Wait);
         }
         let limit = u8::try_from(game.draw_rules().plies)
@@ -97,7 +101,7 @@ impl Oracle {
             variant, layout, ..
         } = *game.position();
         let is_near = layout.mover_men() + layout.other_men() <= MEN_NEAR_ENDINGS;
-        let is_wanted = variant.board.rings() == 3 && !variant.first_mill_wins && is_near;
+        let is_wanted = !variant.board.is_small() && !variant.first_mill_wins && is_near;
         let is_in_files = || {
             self.tables(game, patience)
                 .is_some_and(|files| files.has(Material::moving(ENDING_MEN, ENDING_MEN)))
@@ -106,22 +110,46 @@ impl Oracle {
     }
 
     fn fetch(&self, source: Source, patience: Patience) -> Option<Arc<Tables>> {
-        let mut is_new = false;
-        let shelf = Arc::clone(self.shelves().entry(source).or_insert_with(|| {
-            is_new = true;
-            Shelf::default()
-        }));
-        if patience == Patience::Wait {
-            return Some(Arc::clone(
-                shelf.get_or_init(|| Arc::new(self.load(source))),
-            ));
-        }
-        if is_new {
-            let oracle = self.clone();
-            // If the thread cannot start, the next question that may wait does the work.
-            let _ = thread::Builder::new().spawn(move || oracle.fetch(source, Patience::Wait));
+        let shelf = self.shelf(source);
+        match patience {
+            Patience::Wait => _ = shelf.get_or_init(|| Arc::new(self.load(source))),
+            Patience::GoWithout if shelf.get().is_none() => self.load_in_background(source),
+            Patience::GoWithout => {}
         }
         shelf.get().cloned()
+    }
+
+    fn shelf(&self, source: Source) -> Shelf {
+        let mut shelves = self.shelves();
+        if let Some((_, shelf)) = shelves.iter().find(|(known, _)| *known == source) {
+            return Arc::clone(shelf);
+        }
+        let shelf = Shelf::default();
+        shelves.push((source, Arc::clone(&shelf)));
+        let is_solution = |(source, _): &(Source, Shelf)| matches!(source, Source::Solution(..));
+        if shelves.iter().filter(|shelf| is_solution(shelf)).count() > MOST_SOLUTIONS
+            && let Some(oldest) = shelves.iter().position(is_solution)
+        {
+            shelves.remove(oldest);
+        }
+        shelf
+    }
+
+    /// The process solves one thing at a time in this way, so that quick changes of rules cannot
+    /// pile up work. What is not started now is left to the next question.
+    fn load_in_background(&self, source: Source) {
+        static IS_BUSY: AtomicBool = AtomicBool::new(false);
+        if IS_BUSY.swap(true, Relaxed) {
+            return;
+        }
+        let oracle = self.clone();
+        let started = thread::Builder::new().spawn(move || {
+            oracle.fetch(source, Patience::Wait);
+            IS_BUSY.store(false, Relaxed);
+        });
+        if started.is_err() {
+            IS_BUSY.store(false, Relaxed);
+        }
     }
 
     fn load(&self, source: Source) -> Tables {
@@ -143,7 +171,33 @@ impl Oracle {
         }
     }
 
-    fn shelves(&self) -> MutexGuard<'_, HashMap<Source, Shelf>> {
+    fn shelves(&self) -> MutexGuard<'_, Vec<(Source, Shelf)>> {
         self.shelves.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::{MOST_SOLUTIONS, Oracle, Patience};
+    use crate::morris::rules::tests::position;
+    use crate::morris::rules::{DrawRules, Game};
+
+    #[test]
+    fn only_the_latest_solutions_are_kept() {
+        let oracle = Oracle::default();
+        let solution = |plies| {
+            let rules = DrawRules {
+                plies,
+                ..DrawRules::USUAL
+            };
+            let game = Game::new(position("three .../.../... w 3 3"), rules);
+            Arc::downgrade(&oracle.tables(&game, Patience::Wait).unwrap())
+        };
+        let solutions: Vec<_> = (1..=MOST_SOLUTIONS as u32 + 1).map(solution).collect();
+        assert!(solutions[0].upgrade().is_none());
+        assert!(solutions[1..].iter().all(|kept| kept.upgrade().is_some()));
+        assert!(solution(2).ptr_eq(&solutions[1]));
     }
 }

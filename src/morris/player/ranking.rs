@@ -103,7 +103,7 @@ impl<'a> Ranking<'a> {
     fn rate_move(&self, position: &Position, played: Move) -> Option<Rated> {
         let tables = self.judge.tables;
         let after = tables.entry(position.layout.after(played))?;
-        let entry = tables.limit.before(played.is_irreversible(), after);
+        let entry = tables.limit.before(played, after);
         Some(Rated {
             played,
             entry,

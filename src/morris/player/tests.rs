@@ -1,7 +1,9 @@
 //! How the player chooses: by search, by the book, by the tables, and when it holds back.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
+use proptest::test_runner::TestRunner;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
@@ -9,7 +11,8 @@ use rand::seq::IndexedRandom;
 use super::{Oracle, Player, Request, Settings, Skill, book};
 use crate::morris::evaluation::Evaluation;
 use crate::morris::hardware::cpu::{Cpu, Portable, tuned, with_best_cpu};
-use crate::morris::rules::tests::{game, position, rows};
+use crate::morris::notation::tests::positions;
+use crate::morris::rules::tests::{game, position, rows, seeded};
 use crate::morris::rules::{DrawRules, Game, Move, Position, Variant};
 use crate::morris::search::{Info, Limits, Score, Signals};
 use crate::morris::tables::Value;
@@ -239,4 +242,19 @@ fn threads_agree_on_a_forced_end() {
         (game.text_of(best).as_str(), infos.last().unwrap().score),
         ("b6-d6", Score::Mate { plies: 1 })
     );
+}
+
+#[test]
+fn positions_that_no_game_reaches_get_a_legal_move() {
+    let rig = RefCell::new(Rig::new());
+    let tried = TestRunner::new(seeded(1000)).run(&positions(), |position| {
+        let game = Game::new(position, DrawRules::USUAL);
+        // Without suffixes, so that few games have to be solved for it.
+        if game.outcome().is_none() && !position.variant.to_string().contains('-') {
+            let (played, _) = rig.borrow_mut().think(&game, 2);
+            assert!(position.legal_moves().contains(&played), "{position}");
+        }
+        Ok(())
+    });
+    tried.unwrap();
 }

@@ -83,6 +83,11 @@ impl Board {
         self.size() / 8
     }
 
+    /// Whether its games are solved in a moment, and so need no files.
+    pub const fn is_small(&self) -> bool {
+        self.rings() < 3
+    }
+
     /// How many files, and how many ranks, the grid has.
     pub const fn width(&self) -> u8 {
         2 * self.rings() as u8 + 1
@@ -235,7 +240,7 @@ const fn opposite(set: Points) -> Points {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Board, each};
 
     const BOARDS: [(&Board, usize, u32); 5] = [
         (Board::GRID, 6, 12),

@@ -113,10 +113,11 @@ impl Game {
     }
 
     fn draw_by_counting(&self) -> Option<Reason> {
-        let DrawRules { repetitions, .. } = self.draw_rules;
+        let mut occurrences = self.occurrences(&self.position);
+        let earlier_times = self.draw_rules.repetitions.checked_sub(1);
         if self.position.owes_capture {
             None
-        } else if repetitions != 0 && self.times_seen() >= repetitions {
+        } else if earlier_times.is_some_and(|times| occurrences.nth(times as usize).is_some()) {
             Some(Reason::Repetition)
         } else {
             self.draw_rules
@@ -125,12 +126,13 @@ impl Game {
         }
     }
 
-    /// How often the game has had the present men and side to move.
-    fn times_seen(&self) -> u32 {
-        let is_same = |seen: &&Position| {
-            seen.layout == self.position.layout && seen.turn == self.position.turn
-        };
-        self.repeatable_positions().filter(is_same).count() as u32
+    /// The times that the game has had these men and this side to move, from the present backwards.
+    pub(in crate::morris) fn occurrences(
+        &self,
+        position: &Position,
+    ) -> impl Iterator<Item = &Position> {
+        self.repeatable_positions()
+            .filter(|seen| (seen.layout, seen.turn) == (position.layout, position.turn))
     }
 
     /// The positions that would end the game by repetition if they came once more.

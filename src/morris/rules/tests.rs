@@ -2,7 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use proptest::prelude::*;
+use proptest::prelude::{
+    ProptestConfig, Strategy, any, prop, prop_assert_eq, prop_assume, proptest,
+};
 use proptest::test_runner::RngSeed;
 
 use super::generator::Reason;

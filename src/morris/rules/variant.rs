@@ -184,7 +184,7 @@ impl FromStr for Variant {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::Variant;
 
     #[test]
     fn names_round_trip() {

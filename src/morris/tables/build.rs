@@ -34,6 +34,8 @@ pub enum BuildError {
         have: Room,
         fitting: Option<u8>,
     },
+    #[error("{0}; a solve would replace it, so name another folder with --tables")]
+    LaterFile(Fault),
     #[error(transparent)]
     Solve(#[from] SolveError),
 }
@@ -66,17 +68,22 @@ pub fn build(
     kernels: Kernels,
     report: &mut dyn FnMut(Milestone<'_>),
 ) -> Result<Tables, BuildError> {
+    if max_men.is_none() && variant.slides_while_placing() {
+        return Err(BuildError::SlidesWhilePlacing(variant));
+    }
     let failed = |path: &Path, source| BuildError::Write {
         path: path.to_owned(),
         source,
     };
     let _lock = claim(folder, report).map_err(|source| failed(folder, source))?;
     let existing = Tables::open(folder, variant);
+    if let Some(fault) = existing.later_file {
+        return Err(BuildError::LaterFile(fault));
+    }
     existing.check_all();
-    existing
-        .take_faults()
-        .into_iter()
-        .for_each(|fault| report(Milestone::Unusable(fault)));
+    for fault in existing.take_faults() {
+        report(Milestone::Unusable(fault));
+    }
 
     let have = Room {
         memory: memory::available(),
@@ -132,9 +139,6 @@ pub(super) fn plan_within(
     max_men: Option<u8>,
 ) -> Result<Plan, BuildError> {
     let variant = existing.variant;
-    if max_men.is_none() && variant.slides_while_placing() {
-        return Err(BuildError::SlidesWhilePlacing(variant));
-    }
     let fits = |plan: &Plan| {
         plan.wanted.is_empty() || (plan.memory <= have.memory && plan.disk <= have.disk)
     };

@@ -7,6 +7,8 @@ use super::material::Material;
 
 /// A block has at most 32 KiB, so the cache stays under 128 MiB. Most blocks have 4 KiB.
 pub const USUAL_SLOTS: usize = 4096;
+/// Room for nearly every block of the largest set of tables that is trained on.
+pub const AMPLE_SLOTS: usize = 1 << 22;
 
 /// A table, a page of it, and a part of that.
 pub type Key = (Material, usize, Part);

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::morris::rules::Move;
+
 /// The five results for the side to move, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
@@ -94,9 +96,9 @@ impl Limit {
     }
 
     /// What a move is worth to the side that plays it, given the entry that it leads to.
-    pub fn before(self, is_irreversible: bool, after: Entry) -> Entry {
+    pub fn before(self, played: Move, after: Entry) -> Entry {
         match after {
-            _ if is_irreversible => self.at_once(self.grade(after).reversed()),
+            _ if played.is_irreversible() => self.at_once(self.grade(after).reversed()),
             Entry::Loss(distance) => Entry::Win(distance + 1),
             Entry::Draw => Entry::Draw,
             Entry::Win(distance) => Entry::Loss(distance + 1),
@@ -121,16 +123,5 @@ impl Grade {
         [Self::BlessedLoss, Self::Draw, Self::CursedWin, Self::Win]
             .get(self as usize)
             .copied()
-    }
-
-    /// A grade from its three bits. `slow` marks a win or a loss that the limit turns into a draw.
-    pub fn from_bits(win: bool, loss: bool, slow: bool) -> Self {
-        match (win, loss, slow) {
-            (true, _, false) => Self::Win,
-            (true, _, true) => Self::CursedWin,
-            (false, true, false) => Self::Loss,
-            (false, true, true) => Self::BlessedLoss,
-            (false, false, _) => Self::Draw,
-        }
     }
 }

@@ -109,21 +109,15 @@ impl Index {
         self.shape(material.mover, material.other)
     }
 
-    /// The slice of a set of men, its least image, and the symmetry that gives that image.
-    pub fn classify(&self, men: Points) -> (usize, Points, usize) {
-        let (least, symmetry) = self.board.least_image(men);
-        let slice = self
-            .classes(men.count_ones() as u8)
-            .partition_point(|&class| class < least);
-        (slice, least, symmetry)
-    }
-
     /// The number of a layout's bit in its finished table.
     pub fn locate(&self, layout: Layout) -> usize {
-        let (slice, mover, symmetry) = self.classify(layout.mover);
+        let material = Material::of(layout);
+        let (mover, symmetry) = self.board.least_image(layout.mover);
+        let classes = self.classes(material.mover);
+        let slice = classes.partition_point(|&class| class < mover);
         let other = self.board.image(symmetry, layout.other);
         let packed = Portable.extract(other.into(), (!mover).into()) as Points;
-        slice * self.shape_of(Material::of(layout)).words * 64 + rank(packed)
+        slice * self.shape_of(material).words * 64 + rank(packed)
     }
 
     /// The layout at a place in a finished table.
@@ -164,7 +158,7 @@ fn least_sets(board: &Board, men: u32) -> Vec<Points> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Board, Index, choose, rank, unrank};
 
     #[test]
     fn classes_are_the_least_images() {

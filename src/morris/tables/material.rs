@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::morris::rules::{FEWEST_MEN, Layout, Variant};
+use crate::morris::rules::{Board, FEWEST_MEN, Layout, Variant};
 
 const FEWEST: u8 = FEWEST_MEN as u8;
 
@@ -62,6 +62,12 @@ impl Material {
         all
     }
 
+    /// The tables of a variant that have files.
+    pub fn stored(variant: Variant) -> impl Iterator<Item = Self> {
+        let all = Self::all(variant, None).into_iter();
+        all.filter(|table| table.is_stored())
+    }
+
     #[inline]
     pub const fn is_placing(self) -> bool {
         self.mover_hand > 0 || self.other_hand > 0
@@ -72,6 +78,17 @@ impl Material {
     #[inline]
     pub const fn is_stored(self) -> bool {
         !self.is_placing() || (self.other_hand > 0 && self.mover_hand > self.other_hand)
+    }
+
+    /// Whether its men leave no point free.
+    pub fn fills(self, board: &Board) -> bool {
+        usize::from(self.mover + self.other) == board.size()
+    }
+
+    /// The tables that a move leads to.
+    pub fn successors(self, variant: Variant) -> impl Iterator<Item = Self> {
+        let captured = self.after_capture(variant).into_iter();
+        captured.chain([self.after_quiet_move()])
     }
 
     /// Where a move that takes nothing leads.

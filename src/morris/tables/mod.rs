@@ -10,6 +10,7 @@ mod material;
 mod probe;
 mod set;
 mod solver;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -20,6 +21,6 @@ pub use entry::{Entry, Grade, Limit};
 pub use judge::Judge;
 pub use material::Material;
 pub use set::{Fault, Tables};
-pub use solver::{Kernels, Product};
+pub use solver::{Kernels, Plan, Product};
 pub use value::Value;
-pub use verify::{Coverage, survey};
+pub use verify::{Coverage, Survey};

@@ -6,6 +6,7 @@ use super::entry::{Entry, Grade};
 use super::file::Part;
 use super::material::Material;
 use super::set::Tables;
+use super::stored::Stored;
 use crate::morris::rules::{Layout, Move, MoveList, Point, Verdict};
 
 impl Tables {
@@ -35,10 +36,8 @@ impl Tables {
 
     /// What a move is worth to the side that plays it.
     pub fn entry_of_move(&self, layout: Layout, played: Move) -> Option<Entry> {
-        Some(
-            self.limit
-                .before(played.is_irreversible(), self.entry(layout.after(played))?),
-        )
+        let after = self.entry(layout.after(played))?;
+        Some(self.limit.before(played, after))
     }
 
     fn final_entry(&self, layout: Layout) -> Option<Entry> {
@@ -56,7 +55,7 @@ impl Tables {
         if let Some(entry) = self.final_entry(layout) {
             return Some(entry);
         }
-        let stored = self.find(layout)?;
+        let stored = Stored::find(self, layout)?;
         Some(if stored.is(Part::Losses)? {
             Entry::Loss(stored.distance()?)
         } else {
@@ -68,10 +67,8 @@ impl Tables {
     fn quickest_win(&self, layout: Layout) -> Option<Entry> {
         let mut best = Entry::Draw;
         for played in self.variant.moves(layout) {
-            best = best.max(
-                self.limit
-                    .before(played.is_irreversible(), self.loss(layout.after(played))?),
-            );
+            let after = self.loss(layout.after(played))?;
+            best = best.max(self.limit.before(played, after));
             if best == Entry::Win(1) {
                 break;
             }
@@ -84,7 +81,7 @@ impl Tables {
             return None;
         }
         if Material::of(layout).is_stored() {
-            return self.find(layout)?.grade();
+            return Stored::find(self, layout)?.grade();
         }
         Some(if self.reaches(layout, Grade::CursedWin)? {
             if self.reaches(layout, Grade::Win)? {
@@ -107,11 +104,15 @@ impl Tables {
         let grade = match self.final_entry(layout) {
             Some(entry) => self.limit.grade(entry),
             None if !self.may_cover(layout) => return None,
-            None if table.is_placing() && table.is_stored() => self.find(layout)?.grade()?,
+            None if table.is_placing() && table.is_stored() => {
+                Stored::find(self, layout)?.grade()?
+            }
             None if table.is_placing() => return self.has_move_reaching(layout, target),
-            None if target == Grade::Draw => return Some(!self.find(layout)?.is(Part::Losses)?),
+            None if target == Grade::Draw => {
+                return Some(!Stored::find(self, layout)?.is(Part::Losses)?);
+            }
             None if target < Grade::Draw => self.limit.grade(self.loss(layout)?),
-            None if self.find(layout)?.is(Part::Losses)? => return Some(false),
+            None if Stored::find(self, layout)?.is(Part::Losses)? => return Some(false),
             None if target == Grade::CursedWin => return self.has_move_reaching(layout, target),
             None => self.limit.grade(self.quickest_win(layout)?),
         };

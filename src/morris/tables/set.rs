@@ -1,9 +1,8 @@
-//! The tables of one variant: which are there, which are sound, and what they store.
+//! The tables of one variant: which are there, and which are sound.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,12 +10,12 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
-use super::cache::{Cache, USUAL_SLOTS};
-use super::entry::{Grade, Limit};
-use super::file::{Defect, Identity, PAGE_POSITIONS, Part, TableFile};
+use super::cache::{AMPLE_SLOTS, Cache, USUAL_SLOTS};
+use super::entry::Limit;
+use super::file::{Defect, EXTENSION, Identity, Part, TableFile};
 use super::index::Index;
 use super::material::Material;
-use crate::morris::rules::{Layout, Variant};
+use crate::morris::rules::Variant;
 
 /// A file that cannot be used, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,6 +30,8 @@ pub struct Tables {
     pub variant: Variant,
     pub limit: Limit,
     pub(super) index: Index,
+    /// One of the files that a later Moriarty wrote, if the folder has any.
+    pub(super) later_file: Option<Fault>,
     folder: PathBuf,
     files: BTreeMap<Material, Table>,
     cache: Cache,
@@ -50,6 +51,7 @@ impl Tables {
             variant,
             limit,
             index: Index::new(variant.board),
+            later_file: None,
             folder: PathBuf::new(),
             files: BTreeMap::new(),
             cache: Cache::new(USUAL_SLOTS),
@@ -63,18 +65,28 @@ impl Tables {
             folder: folder.to_owned(),
             ..Self::empty(variant, Limit::USUAL)
         };
-        for table in Material::all(variant, None)
-            .into_iter()
-            .filter(|table| table.is_stored())
-        {
-            let path = tables.path(table);
-            let is_absent = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
-            if path.metadata().is_err_and(|error| is_absent(error.kind())) {
-                continue;
+        // A folder that is closed to us is one fault, and not one for each file that it might hold.
+        if let Err(error) = folder.join(".").metadata() {
+            if let Defect::Unreadable(cause) = error.into() {
+                tables.note(Fault {
+                    path: folder.join(format!("{variant}.*.{EXTENSION}")),
+                    cause: cause.to_string(),
+                });
             }
-            match TableFile::open(&path, &tables.identity(table), tables.index.shape_of(table)) {
+            return tables;
+        }
+        for table in Material::stored(variant) {
+            let (identity, shape) = (tables.identity(table), || tables.index.shape_of(table));
+            match TableFile::open(&tables.path(table), &identity, shape) {
                 Ok(file) => tables.insert(table, file),
-                Err(defect) => drop(tables.condemn(table, &defect)),
+                Err(Defect::Missing) => {}
+                Err(defect) => {
+                    let fault = tables.fault(table, &defect);
+                    if let Defect::Later { .. } = defect {
+                        tables.later_file = Some(fault.clone());
+                    }
+                    tables.note(fault);
+                }
             }
         }
         tables
@@ -84,7 +96,7 @@ impl Tables {
     #[must_use]
     pub fn with_ample_cache(self) -> Self {
         Self {
-            cache: Cache::new(1 << 22),
+            cache: Cache::new(AMPLE_SLOTS),
             ..self
         }
     }
@@ -193,19 +205,33 @@ impl Tables {
         }
     }
 
-    fn condemn(&self, table: Material, defect: &Defect) -> Fault {
+    fn note(&self, fault: Fault) {
+        let mut faults = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
+        faults.push(fault);
+    }
+
+    /// Stops using a file, and lets go of it: on Windows a solve cannot replace one that is open.
+    pub(super) fn condemn(&self, table: Material, defect: &Defect) -> Fault {
         let fault = self.fault(table, defect);
-        if self
-            .files
-            .get(&table)
-            .is_none_or(|table| table.is_sound.swap(false, Relaxed))
+        if let Some(Table { file, is_sound }) = self.files.get(&table)
+            && is_sound.swap(false, Relaxed)
         {
-            self.faults
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(fault.clone());
+            file.close();
+            self.note(fault.clone());
         }
         fault
+    }
+
+    /// Shows one part of a page to `look`, from the cache if it is there.
+    pub(super) fn look<R>(
+        &self,
+        table: Material,
+        page: usize,
+        part: Part,
+        look: impl FnOnce(&[u8]) -> R,
+    ) -> Result<R, Fault> {
+        let load = || self.read(table, page, part);
+        self.cache.with((table, page, part), load, look)
     }
 
     /// One part of a page, straight from the file.
@@ -227,71 +253,5 @@ impl Tables {
             .file(table)
             .ok_or_else(|| self.fault(table, "it is missing or damaged"))?;
         read(file).map_err(|defect| self.condemn(table, &defect))
-    }
-
-    /// Where a layout is stored, if its table is there.
-    pub(super) fn find(&self, layout: Layout) -> Option<Stored<'_>> {
-        let table = Material::of(layout);
-        let bit = self.has(table).then(|| self.index.locate(layout))?;
-        Some(Stored {
-            tables: self,
-            table,
-            page: bit / PAGE_POSITIONS,
-            bit: bit % PAGE_POSITIONS,
-        })
-    }
-}
-
-/// One position's place in a file. A question about it has no answer if the file proves damaged.
-#[derive(Clone, Copy)]
-pub(super) struct Stored<'a> {
-    tables: &'a Tables,
-    table: Material,
-    page: usize,
-    bit: usize,
-}
-
-impl Stored<'_> {
-    fn look<R>(self, part: Part, look: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        let load = || self.tables.read(self.table, self.page, part);
-        self.tables
-            .cache
-            .with((self.table, self.page, part), load, look)
-            .ok()
-    }
-
-    pub fn is(self, part: Part) -> Option<bool> {
-        self.look(part, |bits| bits[self.bit / 8] >> (self.bit % 8) & 1 != 0)
-    }
-
-    /// The grade of a placing position.
-    pub fn grade(self) -> Option<Grade> {
-        let is_loss = self.is(Part::Losses)?;
-        let is_win = !is_loss && self.is(Part::Wins)?;
-        Some(Grade::from_bits(
-            is_win,
-            is_loss,
-            (is_win || is_loss) && self.is(Part::Slow)?,
-        ))
-    }
-
-    /// The distance of a moving position that is lost.
-    pub fn distance(self) -> Option<u32> {
-        let earlier_losses = self.look(Part::Losses, |bits| {
-            let (words, _) = bits.as_chunks();
-            let word = |index: usize| u64::from_le_bytes(words[index]);
-            let whole: u32 = (0..self.bit / 64)
-                .map(|index| word(index).count_ones())
-                .sum();
-            whole + (word(self.bit / 64) & !(u64::MAX << (self.bit % 64))).count_ones()
-        })?;
-        let code = self.look(Part::Distances, |codes| {
-            codes.get(earlier_losses as usize).copied()
-        })?;
-        if code.is_none() {
-            self.tables
-                .condemn(self.table, &Defect::Distances(self.page));
-        }
-        Some(self.tables.limit.decode(code?))
     }
 }

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use rand::rngs::ChaCha8Rng;
+use rand::{Rng, SeedableRng};
+
 use super::build::{BuildError, Room, plan_within};
-use super::file::Image;
+use super::file::{Image, PAGE_WORDS, Part};
 use super::solver::{self, Event, Plan, SolveError};
-use super::*;
+use super::{Coverage, Kernels, Limit, Material, Product, Tables, build_in_memory};
 use crate::morris::rules::tests::{position, rows};
 use crate::morris::rules::{Position, Variant};
 
@@ -131,7 +134,7 @@ fn the_small_games_have_their_known_results() {
 fn the_ample_limit_is_beyond_every_small_game() {
     for variant in Variant::all()
         .into_iter()
-        .filter(|variant| variant.board.rings() < 3)
+        .filter(|variant| variant.board.is_small())
     {
         let products = products(
             &Tables::empty(variant, Limit::AMPLE),
@@ -160,7 +163,7 @@ fn the_ample_limit_is_beyond_every_small_game() {
 #[test]
 fn every_variant_agrees_with_the_move_generator() {
     for variant in Variant::all() {
-        let is_small = variant.board.rings() < 3;
+        let is_small = variant.board.is_small();
         // A short limit makes cursed wins common.
         let tables = build_in_memory(variant, Limit(7), (!is_small).then_some(4)).unwrap();
         for table in tables.present() {
@@ -177,34 +180,83 @@ fn every_variant_agrees_with_the_move_generator() {
     }
 }
 
+/// A table of `six` with sound checksums and a longest distance of 0. `content` gives each block,
+/// from its part, its page and the number of bytes that the page's bits take.
+fn forge(table: Material, content: impl Fn(Part, usize, usize) -> Vec<u8> + Sync) -> Image {
+    let tables = Tables::empty(variant("six"), Limit::USUAL);
+    let (identity, shape) = (tables.identity(table), tables.index.shape_of(table));
+    let image = Image::compress(&identity, shape, 0, |part, words, bytes| {
+        *bytes = content(
+            part,
+            words.start / PAGE_WORDS,
+            words.len() * size_of::<u64>(),
+        );
+    });
+    image.unwrap()
+}
+
 #[test]
 fn a_wrong_value_with_sound_checksums_fails_its_proof() {
     let table = Material::moving(4, 4);
+    let all_draws = forge(table, |part, _, bytes| match part {
+        Part::Losses => vec![0; bytes],
+        _ => Vec::new(),
+    });
     let sound = tables_of("six", images(&SIX));
-    let all_draws = Image::compress(
-        &sound.identity(table),
-        sound.index.shape_of(table),
-        0,
-        |part, words, bytes| {
-            bytes.resize(
-                if part == file::Part::Losses {
-                    words.len() * 8
-                } else {
-                    0
-                },
-                0,
-            );
-        },
-    );
-    let forged = tables_of("six", images(&SIX).chain([(table, &all_draws.unwrap())]));
     assert!(sound.prove(table, Coverage::Full).is_ok());
-    assert!(
-        forged
-            .prove(table, Coverage::Full)
-            .unwrap_err()
-            .cause
-            .contains("its best move makes it")
-    );
+    let forged = tables_of("six", images(&SIX).chain([(table, &all_draws)]));
+    let fault = forged.prove(table, Coverage::Full).unwrap_err();
+    assert!(fault.cause.contains("its best move makes it"), "{fault}");
+}
+
+#[test]
+fn a_longest_distance_that_is_too_short_fails_its_proof() {
+    let (table, sound) = (Material::moving(4, 4), tables_of("six", images(&SIX)));
+    let same_values = forge(table, |part, page, _| {
+        sound.read(table, page, part).unwrap()
+    });
+    let forged = tables_of("six", images(&SIX).chain([(table, &same_values)]));
+    let fault = forged.prove(table, Coverage::Full).unwrap_err();
+    assert!(fault.cause.contains("0 as the longest distance"), "{fault}");
+}
+
+#[test]
+fn nonsense_with_sound_checksums_is_neither_proved_nor_built_on() {
+    let noise = |_, _, length| {
+        let mut bytes = vec![0; length];
+        ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut bytes);
+        bytes
+    };
+    let all_lost = |part, _, bytes| match part {
+        Part::Distances => vec![u8::MAX; bytes * 8],
+        _ => vec![u8::MAX; bytes],
+    };
+    let placing = Material {
+        mover_hand: 2,
+        other_hand: 1,
+        ..Material::moving(4, 5)
+    };
+    let rests_on_placing = Material {
+        mover_hand: 3,
+        other_hand: 2,
+        ..Material::moving(3, 4)
+    };
+    let moving = (Material::moving(4, 4), Material::moving(4, 5));
+    for (table, dependent) in [moving, (placing, rests_on_placing)] {
+        for image in [forge(table, noise), forge(table, all_lost)] {
+            let others = || images(&SIX).filter(|&(other, _)| other != dependent);
+            let forged = || tables_of("six", others().chain([(table, &image)]));
+            assert!(forged().prove(table, Coverage::Full).is_err());
+
+            let existing = forged();
+            let plan = Plan::new(&existing, None);
+            let solved = solver::solve(&plan, &existing, Kernels::Best, &mut |_| Ok(()));
+            assert!(
+                matches!(&solved, Err(SolveError::Unusable(fault)) if fault.path == existing.path(table)),
+                "{table}: {solved:?}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -227,15 +279,32 @@ fn bytes_depend_on_neither_the_kernels_nor_the_threads() {
 
 #[test]
 fn any_one_table_is_made_again_from_the_others() {
-    for (&lost, original) in SIX.iter() {
-        let others = tables_of("six", images(&SIX).filter(|&(table, _)| table != lost));
-        let remade = products(&others, None, Kernels::Best, 1);
-        assert_eq!(remade.keys().collect::<Vec<_>>(), [&lost]);
-        assert!(
-            remade[&lost].image.to_bytes() == original.image.to_bytes(),
-            "{lost}"
-        );
+    for name in ["three", "six", "six-nofly-firstmill"] {
+        let all = solve(name, None);
+        for (&lost, original) in &all {
+            let others = tables_of(name, images(&all).filter(|&(table, _)| table != lost));
+            let remade = products(&others, None, Kernels::Best, 1);
+            assert_eq!(remade.keys().collect::<Vec<_>>(), [&lost]);
+            assert!(
+                remade[&lost].image.to_bytes() == original.image.to_bytes(),
+                "{name} {lost}"
+            );
+        }
     }
+}
+
+#[test]
+fn a_solve_guesses_its_time() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    let seconds = |variant, max_men| {
+        let plan = Plan::new(&Tables::empty(variant, Limit::USUAL), max_men);
+        plan.duration(Kernels::Portable).as_secs()
+    };
+    pool.unwrap().install(|| {
+        assert!(seconds(Variant::NINE, Some(5)) < 60);
+        assert!((1200..2400).contains(&seconds(Variant::NINE, None)));
+        assert!(seconds(Variant::TWELVE, None) > 3600);
+    });
 }
 
 #[test]

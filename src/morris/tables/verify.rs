@@ -16,6 +16,9 @@ use super::material::Material;
 use super::set::{Fault, Tables};
 use crate::morris::rules::{Layout, Position, Variant};
 
+/// How many positions of a sample are drawn at a time, so that its size costs no memory.
+const BATCH: usize = 1 << 16;
+
 /// Which positions of a table to prove.
 #[derive(Clone, Copy, Debug)]
 pub enum Coverage {
@@ -23,35 +26,40 @@ pub enum Coverage {
     Full,
 }
 
-/// The variants that have tables in a folder, and the table files there that are named for none.
-pub fn survey(folder: &Path) -> io::Result<(Vec<Variant>, Vec<Fault>)> {
-    let paths = folder
-        .read_dir()?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<io::Result<Vec<_>>>()?;
-    let mut strays: BTreeSet<_> = paths
-        .into_iter()
-        .filter(|path| {
-            path.extension()
-                .is_some_and(|extension| extension == EXTENSION)
+/// What a folder holds, going by the names of its files.
+pub struct Survey {
+    /// The variants that have tables there.
+    pub variants: Vec<Variant>,
+    /// The table files that are named for no table.
+    pub strays: Vec<Fault>,
+}
+
+impl Survey {
+    pub fn of(folder: &Path) -> io::Result<Self> {
+        let mut paths = BTreeSet::new();
+        for entry in folder.read_dir()? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|ending| ending == EXTENSION) {
+                paths.insert(path);
+            }
+        }
+        let mut variants = Variant::all();
+        variants.retain(|&variant| {
+            let before = paths.len();
+            for table in Material::stored(variant) {
+                paths.remove(&folder.join(Identity::usual(variant, table).file_name()));
+            }
+            paths.len() < before
+        });
+        let stray = |path| Fault {
+            path,
+            cause: "its name is not that of any table".to_owned(),
+        };
+        Ok(Self {
+            variants,
+            strays: paths.into_iter().map(stray).collect(),
         })
-        .collect();
-    let mut variants = Variant::all();
-    variants.retain(|&variant| {
-        let stored = Material::all(variant, None)
-            .into_iter()
-            .filter(|table| table.is_stored());
-        let names = stored.map(|material| Identity::usual(variant, material).file_name());
-        names
-            .filter(|name| strays.remove(&folder.join(name)))
-            .count()
-            > 0
-    });
-    let stray = |path| Fault {
-        path,
-        cause: "its name is not that of any table".to_owned(),
-    };
-    Ok((variants, strays.into_iter().map(stray).collect()))
+    }
 }
 
 impl Tables {
@@ -59,8 +67,7 @@ impl Tables {
     pub fn gaps(&self) -> Vec<Fault> {
         let (mut open, mut seen) = (self.present().collect::<Vec<_>>(), BTreeSet::new());
         while let Some(table) = open.pop() {
-            let next = table.after_capture(self.variant).into_iter();
-            let next = next.chain([table.after_quiet_move()]);
+            let next = table.successors(self.variant);
             // A table with no file of its own rests on those that it leads to.
             open.extend(next.filter(|&next| seen.insert(next) && !next.is_stored()));
         }
@@ -84,11 +91,12 @@ impl Tables {
         match coverage {
             Coverage::Sample { positions, seed } if positions < all => {
                 let mut dice = ChaCha8Rng::seed_from_u64(seed);
-                let sample: Vec<_> = (0..positions).map(|_| dice.random_range(0..all)).collect();
-                sample
-                    .into_par_iter()
-                    .try_for_each(prove)
-                    .map(|()| positions)
+                for first in (0..positions).step_by(BATCH) {
+                    let draws = first..positions.min(first + BATCH);
+                    let batch: Vec<_> = draws.map(|_| dice.random_range(0..all)).collect();
+                    batch.into_par_iter().try_for_each(prove)?;
+                }
+                Ok(positions)
             }
             _ => (0..all).into_par_iter().try_for_each(prove).map(|()| all),
         }
@@ -114,12 +122,24 @@ impl Tables {
             }
             _ => entry,
         };
-        if as_stored(stored) == as_stored(best) {
+        let objection = if as_stored(stored) != as_stored(best) {
+            format!("its best move makes it {best:?}")
+        } else if let Some(longest) = self.longest_beaten_by(stored, Material::of(layout)) {
+            format!("the header gives {longest} as the longest distance")
+        } else {
             return Ok(());
-        }
+        };
         let position = Position::of_layout(self.variant, layout);
         Err(format!(
-            "{position} is given as {stored:?}, but its best move makes it {best:?}"
+            "{position} is given as {stored:?}, but {objection}"
         ))
+    }
+
+    /// Under a stricter ply limit, values rest on the longest distances that the headers give.
+    fn longest_beaten_by(&self, entry: Entry, table: Material) -> Option<u32> {
+        let distance = entry
+            .distance()
+            .filter(|&plies| plies <= self.limit.plies())?;
+        self.longest(table).filter(|&longest| longest < distance)
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use rand::{Rng, RngExt};
 
-use super::Sample;
+use super::sample::Sample;
 use crate::morris::evaluation::PATTERNS;
 use crate::morris::evaluation::features::{Features, HEADS};
 use crate::morris::evaluation::network::{

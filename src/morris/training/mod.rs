@@ -2,6 +2,7 @@
 //! cover, and the rest of the game labels the others.
 
 mod learner;
+mod sample;
 mod self_play;
 
 use std::io;
@@ -12,21 +13,17 @@ use rand::{RngExt, SeedableRng};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use self::learner::Learner;
+use self::sample::Sample;
 use self::self_play::SelfPlay;
 use super::hardware::cpu::{Cpu, with_best_cpu};
-use super::rules::{Layout, Variant};
+use super::rules::Variant;
 use super::tables::Tables;
 
 const GAMES_IN_A_ROUND: u64 = 1000;
 /// Exact labels are dear and never go stale, so this many old ones are revisited for each new one.
 const REVISITS: usize = 4;
-
-#[derive(Clone, Copy)]
-struct Sample {
-    layout: Layout,
-    target: f32,
-    is_exact: bool,
-}
+/// How many of a round's exact labels its error is measured on.
+const MOST_CHECKED: usize = 4000;
 
 /// How training stands after a round of games.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +74,7 @@ fn train_on(
         let known = exact.len();
         exact.extend(samples.iter().filter(|sample| sample.is_exact));
         let new: &[Sample] = &exact[known..];
-        let checked = &new[..new.len().min(4000)];
+        let checked = &new[..new.len().min(MOST_CHECKED)];
         let squares: f32 = checked
             .iter()
             .map(|sample| (network.predict(cpu, variant, sample.layout) - sample.target).powi(2))

@@ -3,7 +3,7 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
-use super::Sample;
+use super::sample::Sample;
 use crate::morris::evaluation::network::Network;
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::{Layout, Move, Position, Variant, Verdict};

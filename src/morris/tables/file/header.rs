@@ -1,12 +1,12 @@
 //! The first 64 bytes of a table file, and the checksums that tie the rest to them.
 
-use super::Defect;
+use super::defect::Defect;
 use crate::morris::rules::Variant;
 use crate::morris::tables::entry::Limit;
 use crate::morris::tables::material::Material;
 
 pub const EXTENSION: &str = "mtb";
-pub const VERSION: u16 = 1;
+const VERSION: u16 = 1;
 pub const LENGTH: usize = 64;
 const MAGIC: &[u8; 8] = b"MoriTab\0";
 /// Where each field starts.
@@ -111,11 +111,17 @@ impl Header {
         }
         let bytes: &[u8; LENGTH] = start.first_chunk().ok_or(Defect::Truncated)?;
         let version = u16::from_le_bytes(get(bytes, VERSION_AT));
-        if version != VERSION {
+        // Every version keeps this checksum, which tells a later file from a damaged one.
+        let checksum = u32::from_le_bytes(get(bytes, CHECKSUM_AT));
+        let is_whole = checksum == crc32fast::hash(&bytes[..CHECKSUM_AT]);
+        if is_whole && version > VERSION {
+            Err(Defect::Later {
+                found: version,
+                known: VERSION,
+            })
+        } else if version != VERSION {
             Err(Defect::Version(version))
-        } else if u32::from_le_bytes(get(bytes, CHECKSUM_AT))
-            != crc32fast::hash(&bytes[..CHECKSUM_AT])
-        {
+        } else if !is_whole || bytes[LONGEST_AT] > bytes[LIMIT_AT] {
             Err(Defect::Header)
         } else if !bytes.starts_with(&identity.bytes()) {
             Err(Defect::OtherTable)

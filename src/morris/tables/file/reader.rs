@@ -11,14 +11,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use zstd::bulk::Decompressor;
 
+use super::defect::Defect;
 use super::header::{self, BlockChecksums, Header, Identity};
-use super::{Defect, PAGE_POSITIONS, PAGE_WORDS, Part};
+use super::page::{PAGE_POSITIONS, PAGE_WORDS, Part};
 use crate::morris::tables::index::Shape;
 
 /// Many blocks are only a few bytes long, so a check reads them in runs.
 const BLOCKS_IN_A_READ: usize = 256;
 /// Three files in four are smaller, and some systems let a process hold only 256 open.
 const SMALLEST_KEPT_OPEN: u64 = 512 << 10;
+/// Far more than any page packs into. It bounds what a file can make us read.
+pub(super) const LONGEST_BLOCK: u64 = 2 * PAGE_POSITIONS as u64;
 
 #[derive(Debug)]
 enum Source {
@@ -38,7 +41,7 @@ impl Source {
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
                 let file = match &mut *file {
                     Some(file) => file,
-                    closed => closed.insert(File::open(path)?),
+                    closed => closed.insert(open_plain_file(path)?),
                 };
                 let mut bytes = vec![0; length];
                 file.seek(SeekFrom::Start(offset))?;
@@ -46,6 +49,15 @@ impl Source {
                 Ok(bytes)
             }
         }
+    }
+}
+
+/// Opening anything else, such as a named pipe, could wait for ever.
+fn open_plain_file(path: &Path) -> Result<File, Defect> {
+    if path.metadata()?.is_file() {
+        Ok(File::open(path)?)
+    } else {
+        Err(Defect::Foreign)
     }
 }
 
@@ -61,23 +73,19 @@ pub struct TableFile {
 }
 
 impl TableFile {
-    pub fn open(path: &Path, identity: &Identity, shape: Shape) -> Result<Self, Defect> {
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
-            return Err(Defect::Foreign);
-        }
+    /// `shape` takes a while to work out, so it is asked for only if the file is there.
+    pub fn open(
+        path: &Path,
+        identity: &Identity,
+        shape: impl FnOnce() -> Shape,
+    ) -> Result<Self, Defect> {
+        let file = open_plain_file(path)?;
+        let length = file.metadata()?.len();
         let mut start = Vec::new();
-        File::open(path)?
-            .take(header::LENGTH as u64)
-            .read_to_end(&mut start)?;
+        file.take(header::LENGTH as u64).read_to_end(&mut start)?;
         let header = Header::read(&start, identity)?;
-        Self::new(
-            Source::Disk(path.to_owned(), Mutex::default()),
-            metadata.len(),
-            header,
-            identity,
-            shape,
-        )
+        let source = Source::Disk(path.to_owned(), Mutex::default());
+        Self::new(source, length, header, identity, shape())
     }
 
     pub fn from_bytes(
@@ -211,9 +219,9 @@ impl TableFile {
             .copied()
             .map(u64::from_le_bytes)
             .collect();
-        let is_block =
-            |ends: &[u64]| ends[0] <= ends[1] && ends[1] - ends[0] <= 2 * PAGE_POSITIONS as u64;
+        let is_block = |ends: &[u64]| ends[0] <= ends[1] && ends[1] - ends[0] <= LONGEST_BLOCK;
         let is_sound = crc32fast::hash(&bytes) == self.header.offsets_checksum
+            && offsets.first() == Some(&((header::LENGTH + length) as u64))
             && offsets.windows(2).all(is_block)
             && offsets.last() == Some(&self.header.file_length);
         if is_sound {

@@ -8,7 +8,7 @@ use zstd::bulk::Compressor;
 use zstd::zstd_safe::CParameter;
 
 use super::header::{self, Header, Identity};
-use super::{PAGE_WORDS, Part};
+use super::page::{PAGE_WORDS, Part};
 use crate::morris::tables::index::Shape;
 
 /// A whole table file, in memory.
@@ -34,10 +34,8 @@ impl Image {
             .map_init(
                 || (Compressor::default(), Vec::new()),
                 |(compressor, plain), number| {
-                    let (first, part) = (
-                        number / parts.len() * PAGE_WORDS,
-                        parts[number % parts.len()],
-                    );
+                    let first = number / parts.len() * PAGE_WORDS;
+                    let part = parts[number % parts.len()];
                     plain.clear();
                     content(part, first..words.min(first + PAGE_WORDS), plain);
                     tune(compressor)?;
@@ -52,7 +50,7 @@ impl Image {
         ))
     }
 
-    fn assemble(identity: &Identity, longest: u8, blocks: Vec<Vec<u8>>) -> Self {
+    pub(super) fn assemble(identity: &Identity, longest: u8, blocks: Vec<Vec<u8>>) -> Self {
         let mut end = (header::LENGTH + (blocks.len() + 1) * size_of::<u64>()) as u64;
         let mut offsets = end.to_le_bytes().to_vec();
         for block in &blocks {

@@ -2,7 +2,9 @@
 
 use std::io;
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rayon::iter::{
+    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
+};
 use rayon::slice::{ChunksExactMut, ParallelSlice, ParallelSliceMut};
 
 use super::context::Context;
@@ -38,6 +40,15 @@ pub struct Grades {
     pub words: Words,
 }
 
+/// A table that has just been solved, sliced by the side to move.
+pub struct Solved {
+    pub grades: Grades,
+    /// In the moving phase, a byte for each position: the code of its distance if it is lost.
+    pub distances: Option<Words>,
+    /// The longest distance within the limit.
+    pub longest: u8,
+}
+
 /// How many positions have each grade, best first, with no symmetry removed.
 pub type Counts = [u64; 5];
 
@@ -62,6 +73,14 @@ impl Grades {
         self.words
             .get_mut()
             .par_chunks_exact_mut(self.shape.words * PLANES)
+    }
+
+    /// Whether some position is both won and lost, which no later table could make sense of.
+    pub fn is_contradictory(&self) -> bool {
+        (0..self.shape.slices).into_par_iter().any(|slice| {
+            let [wins, losses, _] = self.slice(slice);
+            wins.iter().zip(losses).any(|(won, lost)| won & lost != 0)
+        })
     }
 
     pub fn count<C: Cpu>(&self, context: &Context<C>) -> Counts {

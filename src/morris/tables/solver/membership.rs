@@ -53,8 +53,9 @@ type Batch = [Segment; 4];
 
 /// The pairing between the sets of some size and those of one man fewer, for each point.
 pub struct Membership {
-    pub holders: Holders,
-    pub smaller_words: usize,
+    // The unchecked loop rests on these two lengths, so nothing outside may change them.
+    holders: Holders,
+    smaller_words: usize,
     downwards: Vec<Vec<Batch>>,
     upwards: Vec<Vec<Batch>>,
 }
@@ -81,6 +82,16 @@ impl Membership {
             downwards,
             upwards,
         }
+    }
+
+    #[inline(always)]
+    pub fn holders(&self) -> &Holders {
+        &self.holders
+    }
+
+    /// How many words a plane of the smaller sets has.
+    pub fn smaller_words(&self) -> usize {
+        self.smaller_words
     }
 
     /// Adds to `smaller` each set of `larger` that has a man on `point`, without that man.

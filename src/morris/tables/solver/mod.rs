@@ -3,7 +3,9 @@
 mod captures;
 mod context;
 mod crossing;
+mod error;
 mod grades;
+mod kernels;
 mod look_ahead;
 mod membership;
 mod news;
@@ -15,37 +17,18 @@ mod retrograde;
 mod undecided;
 
 use std::collections::HashMap;
-use std::io;
 
-pub use grades::Counts;
+pub use error::SolveError;
+pub use kernels::Kernels;
 pub use plan::Plan;
 
 use self::context::Context;
-use self::grades::Grades;
+use self::grades::{Counts, Grades, Solved};
 use self::plan::Job;
 use super::file::Image;
 use super::material::Material;
-use super::set::{Fault, Tables};
-use crate::morris::hardware::cpu::{Cpu, Portable, Tuned};
-use crate::morris::hardware::memory::Words;
-
-#[derive(Debug, thiserror::Error)]
-pub enum SolveError {
-    #[error("out of memory: {0}")]
-    Memory(#[from] io::Error),
-    #[error("a distance in table {0} is too long for the file format")]
-    TooDeep(Material),
-    #[error(transparent)]
-    Unusable(#[from] Fault),
-}
-
-/// Which code solves. Both write the same bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kernels {
-    /// The quickest that this processor has.
-    Best,
-    Portable,
-}
+use super::set::Tables;
+use crate::morris::hardware::cpu::{Cpu, Portable};
 
 /// What a solve has to show as it goes.
 pub enum Event {
@@ -63,14 +46,6 @@ pub struct Product {
     pub longest: u8,
 }
 
-/// A table that has just been solved, sliced by the side to move.
-struct Solved {
-    grades: Grades,
-    /// In the moving phase, a byte for each position: the code of its distance if it is lost.
-    distances: Option<Words>,
-    longest: u8,
-}
-
 /// Carries out a plan on the current thread pool. `existing` holds the tables that it builds on.
 pub fn solve<E: From<SolveError>>(
     plan: &Plan,
@@ -78,7 +53,7 @@ pub fn solve<E: From<SolveError>>(
     kernels: Kernels,
     emit: &mut dyn FnMut(Event) -> Result<(), E>,
 ) -> Result<(), E> {
-    match Tuned::detect().filter(|cpu| kernels == Kernels::Best && cpu.has_fast_extract()) {
+    match kernels.tuned() {
         Some(cpu) => run(&Context::new(cpu, existing), plan, existing, emit),
         None => run(&Context::new(Portable, existing), plan, existing, emit),
     }

@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::context::Context;
-use super::grades::{Grades, LOSSES, PLANES, SLOW, WINS};
+use super::error::SolveError;
+use super::grades::{Grades, LOSSES, PLANES, SLOW, Solved, WINS};
 use super::look_ahead::look_ahead;
-use super::{SolveError, Solved, plane};
+use super::plane;
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::ones;
-use crate::morris::tables::file::{Identity, Image, PAGE_WORDS, Part};
+use crate::morris::tables::file::{Defect, Identity, Image, PAGE_WORDS, Part};
 use crate::morris::tables::index::Shape;
 use crate::morris::tables::material::Material;
 use crate::morris::tables::set::{Fault, Tables};
@@ -41,28 +42,39 @@ pub fn pack<C: Cpu>(
     })
 }
 
-/// The grades of a finished table. Its moving-phase wins are worked out again from the losses
-/// that its moves lead to.
+/// The grades of a finished table.
 pub fn restore<C: Cpu>(
     context: &Context<C>,
     table: Material,
     existing: &Tables,
 ) -> Result<Grades, SolveError> {
-    let limit = context.limit.0;
-    let own = read(context, table, existing, limit)?;
-    if table.is_placing() || usize::from(table.mover + table.other) == context.board.size() {
-        return Ok(own);
+    let mut grades = read(context, table, existing, context.limit.0)?;
+    if !table.is_placing() && !table.fills(context.board) {
+        let wins = find_wins(context, table, existing)?;
+        plane::update(grades.words.get_mut(), wins.words.get(), |losses, wins| {
+            losses | wins
+        });
     }
+    if grades.is_contradictory() {
+        return Err(existing.condemn(table, &Defect::Contradiction).into());
+    }
+    Ok(grades)
+}
+
+/// Works out a moving-phase table's wins again, from the losses that its moves lead to.
+fn find_wins<C: Cpu>(
+    context: &Context<C>,
+    table: Material,
+    existing: &Tables,
+) -> Result<Grades, SolveError> {
+    let limit = context.limit.0;
     // A quiet move uses up one of the plies.
     let quiet = read(context, table.after_quiet_move(), existing, limit - 1)?;
     let captured = table
         .after_capture(context.variant)
-        .map(|after| read(context, after, existing, limit));
-    let mut grades = look_ahead(context, table, &quiet, captured.transpose()?.as_ref())?;
-    plane::update(grades.words.get_mut(), own.words.get(), |wins, losses| {
-        wins | losses
-    });
-    Ok(grades)
+        .map(|after| read(context, after, existing, limit))
+        .transpose()?;
+    Ok(look_ahead(context, table, &quiet, captured.as_ref())?)
 }
 
 /// What a file holds. A loss counts as slow if its distance is over `longest`.
@@ -74,34 +86,35 @@ fn read<C: Cpu>(
 ) -> Result<Grades, SolveError> {
     let mut grades = Grades::new(context, table)?;
     let (shape, words) = (grades.shape, grades.words.share());
-    (0..shape.total_words().div_ceil(PAGE_WORDS))
-        .into_par_iter()
-        .try_for_each(|page| {
-            let mut losses = Vec::new();
-            for &part in Part::all_of(table) {
-                let bytes = existing.read(table, page, part)?;
-                let (plane, bits) = match part {
-                    Part::Distances => (SLOW, slow_ones(&losses, &bytes, longest)),
-                    _ => (
-                        plane_of(part),
-                        bytes
-                            .as_chunks()
-                            .0
-                            .iter()
-                            .copied()
-                            .map(u64::from_le_bytes)
-                            .collect(),
-                    ),
-                };
-                for (address, &word) in addresses(shape, plane, page * PAGE_WORDS).zip(&bits) {
-                    words[address].store(word, Relaxed);
-                }
-                losses = bits;
+    let read_page = |page: usize| -> Result<(), Fault> {
+        let store = |plane, bits: &[u64]| {
+            for (address, &word) in addresses(shape, plane, page * PAGE_WORDS).zip(bits) {
+                words[address].store(word, Relaxed);
             }
-            Ok::<_, Fault>(())
-        })?;
+        };
+        let losses = words_of(&existing.read(table, page, Part::Losses)?);
+        store(LOSSES, &losses);
+        if table.is_placing() {
+            store(WINS, &words_of(&existing.read(table, page, Part::Wins)?));
+            store(SLOW, &words_of(&existing.read(table, page, Part::Slow)?));
+            return Ok(());
+        }
+        let codes = existing.read(table, page, Part::Distances)?;
+        if codes.len() != plane::count(&losses) {
+            return Err(existing.condemn(table, &Defect::Distances(page)));
+        }
+        store(SLOW, &slow_ones(&losses, &codes, longest));
+        Ok(())
+    };
+    let pages = 0..shape.total_words().div_ceil(PAGE_WORDS);
+    pages.into_par_iter().try_for_each(read_page)?;
     existing.close(table);
     Ok(grades)
+}
+
+fn words_of(bytes: &[u8]) -> Vec<u64> {
+    let (words, _) = bytes.as_chunks();
+    words.iter().copied().map(u64::from_le_bytes).collect()
 }
 
 fn slow_ones(losses: &[u64], codes: &[u8], longest: u8) -> Vec<u64> {

@@ -1,8 +1,10 @@
 //! Which tables a solve makes or reads back, in what order, and what that takes.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
 use super::grades::PLANES;
+use super::kernels::Kernels;
 use super::retrograde::WORKING_BITS;
 use crate::morris::rules::Variant;
 use crate::morris::tables::index::Index;
@@ -13,6 +15,9 @@ use crate::morris::tables::set::Tables;
 const FIXED_MEMORY: u64 = 48 << 20;
 /// The least that a file takes.
 const DISK_BLOCK: u64 = 4096;
+/// What a unit of work takes one thread, on average over the whole of nine men.
+const NANOSECONDS_OF_WORK: u64 = 12;
+const PORTABLE_SLOWDOWN: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
@@ -35,24 +40,29 @@ impl Job {
 
     /// The tables that must be in memory first.
     fn inputs(self, variant: Variant) -> Vec<Material> {
-        let captured = self
-            .outputs()
-            .into_iter()
-            .filter_map(|table| table.after_capture(variant));
+        let captured = |table: Material| table.after_capture(variant);
         match self {
-            Self::Pair(_) => captured.collect(),
-            Self::Placing(table) => captured.chain([table.after_quiet_move()]).collect(),
+            Self::Pair(_) => self.outputs().into_iter().filter_map(captured).collect(),
+            Self::Placing(table) => table.successors(variant).collect(),
             Self::Restore(_) => Vec::new(),
         }
     }
 
-    /// For each position made: its share of the time, and the bits that it takes only meanwhile.
-    fn costs(self) -> (u64, usize) {
+    /// Its share of the time, for each position that it makes.
+    fn effort(self) -> u64 {
+        match self {
+            Self::Pair(_) => 4,
+            Self::Placing(_) | Self::Restore(_) => 1,
+        }
+    }
+
+    /// The bits that it takes only while it runs, for each position that it makes.
+    fn working_bits(self) -> usize {
         match self {
             // Two more bits allow for the compressed file.
-            Self::Pair(_) => (4, WORKING_BITS + 2),
-            Self::Placing(_) => (1, 1),
-            Self::Restore(_) => (1, 3 * PLANES),
+            Self::Pair(_) => WORKING_BITS + 2,
+            Self::Placing(_) => 1,
+            Self::Restore(_) => 3 * PLANES,
         }
     }
 }
@@ -112,6 +122,14 @@ impl Plan {
     pub fn work(&self) -> u64 {
         self.steps.iter().map(|step| step.work).sum()
     }
+
+    /// A rough guess at the time that it takes on the current thread pool.
+    pub fn duration(&self, kernels: Kernels) -> Duration {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = rayon::current_num_threads().min(cores) as u64;
+        let slowdown = kernels.tuned().map_or(PORTABLE_SLOWDOWN, |_| 1);
+        Duration::from_nanos(self.work() * NANOSECONDS_OF_WORK * slowdown / threads)
+    }
 }
 
 struct Planner<'a> {
@@ -139,10 +157,7 @@ impl Planner<'_> {
     }
 
     fn can_restore(&self, table: Material) -> bool {
-        let mut successors = table
-            .after_capture(self.existing.variant)
-            .into_iter()
-            .chain([table.after_quiet_move()]);
+        let mut successors = table.successors(self.existing.variant);
         self.existing.has(table)
             && (table.is_placing() || successors.all(|after| self.existing.has(after)))
     }
@@ -161,7 +176,7 @@ fn schedule(jobs: Vec<Job>, variant: Variant, index: &Index) -> Vec<Step> {
     let work = |job: Job| {
         job.outputs()
             .into_iter()
-            .map(|table| job.costs().0 * bytes(index, table, 8))
+            .map(|table| job.effort() * bytes(index, table, 8))
             .sum()
     };
     let mut steps: Vec<_> = jobs
@@ -189,7 +204,7 @@ fn peak_memory(steps: &[Step], index: &Index) -> u64 {
     for step in steps {
         let outputs = step.job.outputs();
         held += total(&outputs, PLANES);
-        peak = peak.max(held + total(&outputs, step.job.costs().1));
+        peak = peak.max(held + total(&outputs, step.job.working_bits()));
         held -= total(&step.last_use_of, PLANES);
     }
     FIXED_MEMORY + peak + peak / 32

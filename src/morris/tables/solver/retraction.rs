@@ -50,10 +50,10 @@ pub struct Retraction<'a, C> {
 
 impl<'a, C: Cpu> Retraction<'a, C> {
     pub fn new(context: &'a Context<'a, C>, membership: &'a Membership, gait: Gait) -> Self {
-        let points = membership.holders.planes.len();
+        let points = membership.holders().planes.len();
         let (larger, smaller) = (
-            vec![0; membership.holders.all.len()],
-            vec![0; membership.smaller_words],
+            vec![0; membership.holders().all.len()],
+            vec![0; membership.smaller_words()],
         );
         Self {
             context,
@@ -94,7 +94,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
 
     #[inline(always)]
     fn add_mill(&mut self, mill: u64) {
-        let holders = &self.membership.holders;
+        let holders = self.membership.holders();
         self.blend.copy_from_slice(&holders.all);
         for point in ones(mill) {
             plane::update(&mut self.blend, &holders.planes[point], |full, holds| {
@@ -153,7 +153,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
     /// Clears from `sets` those with a slide to a point that no two of their men are in line with.
     /// That leaves only a few to be searched for a slide that closes no mill.
     pub fn discard_mobile(&mut self, sets: &mut [u64]) {
-        let holders = &self.membership.holders.planes;
+        let holders = &self.membership.holders().planes;
         tuned!(self.context.cpu, {
             for (point, &origins) in self.origins.iter().enumerate() {
                 self.blend.copy_from_slice(&holders[point]);

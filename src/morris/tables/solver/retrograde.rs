@@ -9,13 +9,13 @@ use rayon::slice::ParallelSliceMut;
 
 use super::captures::Aftermath;
 use super::context::{Context, PerThread};
-use super::crossing::{Crossing, Destination};
-use super::grades::{Grades, LOSSES, WINS};
+use super::crossing::{Courier, Crossing, Destination};
+use super::error::SolveError;
+use super::grades::{Grades, LOSSES, Solved, WINS};
 use super::membership::Membership;
 use super::news::{self, News, SliceNews, Sparse};
 use super::plane;
 use super::undecided::{self, Decider, Late, Undecided};
-use super::{SolveError, Solved};
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::hardware::memory::Words;
 use crate::morris::rules::{Points, ones};
@@ -52,7 +52,7 @@ pub fn solve_pair<C: Cpu>(
 
     // On a full board nobody can move, and every position stays a draw.
     let (material, _) = tables[0];
-    if usize::from(material.mover + material.other) < context.board.size() {
+    if !material.fills(context.board) {
         for ((side, current), next) in sides.iter_mut().zip(&mut current).zip(&mut next) {
             side.seed(current.expect(0), next.expect(usize::MAX));
         }
@@ -99,7 +99,7 @@ impl<'a> Tools<'a> {
 struct Side<'a, C> {
     context: &'a Context<'a, C>,
     slices: &'a [Points],
-    deciders: PerThread<(Decider<'a, C>, [Sparse; news::PLANES])>,
+    solvers: PerThread<Solver<'a, C>>,
     crossing: Crossing<'a, C>,
     undecided: Words,
     late: Vec<Late>,
@@ -123,7 +123,10 @@ impl<'a, C: Cpu> Side<'a, C> {
         Ok(Self {
             context,
             slices: context.index.classes(tools.material.other),
-            deciders: PerThread::new(|| (decider(), Default::default())),
+            solvers: PerThread::new(|| Solver {
+                decider: decider(),
+                news: Default::default(),
+            }),
             crossing: Crossing::new(context, tools.material),
             undecided: Words::zeroed(words * undecided::PLANES)?,
             late: vec![Late::default(); shape.slices],
@@ -143,13 +146,13 @@ impl<'a, C: Cpu> Side<'a, C> {
         slices.with_max_len(SHARE).for_each_init(
             || {
                 (
-                    self.deciders.own(),
+                    self.solvers.own(),
                     self.crossing.courier(at_zero),
                     self.crossing.courier(at_one),
                 )
             },
             |(own, at_zero, at_one), (mut slice, late)| {
-                let (decider, _) = &mut **own;
+                let decider = &mut own.decider;
                 *late = decider.win_by_capture(&mut slice);
                 at_one.send(slice.fixed, &decider.found, WINS);
                 let stuck = decider.lose_at_once(&mut slice);
@@ -181,13 +184,8 @@ impl<'a, C: Cpu> Side<'a, C> {
             self.found
         });
         let words = self.reply.grades.shape.words;
-        let distances = self
-            .reply
-            .distances
-            .iter_mut()
-            .next()
-            .map(Words::bytes_mut)
-            .unwrap_or_default();
+        let distances = self.reply.distances.as_mut();
+        let distances = distances.map(Words::bytes_mut).unwrap_or_default();
         let results = self
             .reply
             .grades
@@ -198,14 +196,13 @@ impl<'a, C: Cpu> Side<'a, C> {
             .zip(results)
             .zip(&self.late);
         let counts = slices.with_max_len(SHARE).map_init(
-            || (self.deciders.own(), self.crossing.courier(to)),
+            || (self.solvers.own(), self.crossing.courier(to)),
             |(own, to), (((mut slice, news), (grades, distances)), late)| {
                 let late = Some(late).filter(|late| distance == limit.plies() && !late.is_empty());
                 if news.is_empty() && late.is_none() {
                     return (0, 0);
                 }
-                let (decider, lists) = &mut **own;
-                let recorded = tuned!(cpu, step.record(news, lists, grades, distances));
+                let recorded = tuned!(cpu, step.record(news, &mut own.news, grades, distances));
                 let all_wins = &grades[WINS * words..][..words];
                 // A few positions touch most of a slice's lines, which come sooner all at once.
                 if recorded * 64 > words {
@@ -213,14 +210,7 @@ impl<'a, C: Cpu> Side<'a, C> {
                         plane.iter().step_by(8).for_each(|word| cpu.prefetch(word));
                     }
                 }
-                decider.win(&mut slice, &lists[LOSSES]);
-                late.inspect(|late| decider.win_late(&mut slice, late));
-                to.send(slice.fixed, &decider.found, WINS);
-                let wins = decider.found.len();
-                decider.lose(&mut slice, &lists[WINS], all_wins);
-                late.inspect(|late| decider.lose_late(&mut slice, late, all_wins));
-                to.send(slice.fixed, &decider.found, LOSSES);
-                (recorded, wins + decider.found.len())
+                (recorded, own.answer_news(&mut slice, all_wins, late, to))
             },
         );
         let (recorded, found) =
@@ -230,6 +220,38 @@ impl<'a, C: Cpu> Side<'a, C> {
         }
         self.found = found;
         Ok(())
+    }
+}
+
+/// One thread's part in a side's work.
+struct Solver<'a, C> {
+    decider: Decider<'a, C>,
+    /// The opponent's new wins and losses in the slice at hand.
+    news: [Sparse; news::PLANES],
+}
+
+impl<C: Cpu> Solver<'_, C> {
+    /// Decides what the news and any `late` captures allow, and sends it. It returns how many.
+    fn answer_news(
+        &mut self,
+        slice: &mut Undecided<'_>,
+        all_wins: &[u64],
+        late: Option<&Late>,
+        to: &mut Courier<'_, C>,
+    ) -> usize {
+        let Self { decider, news } = self;
+        decider.win(slice, &news[LOSSES]);
+        if let Some(late) = late {
+            decider.win_late(slice, late);
+        }
+        to.send(slice.fixed, &decider.found, WINS);
+        let wins = decider.found.len();
+        decider.lose(slice, &news[WINS], all_wins);
+        if let Some(late) = late {
+            decider.lose_late(slice, late, all_wins);
+        }
+        to.send(slice.fixed, &decider.found, LOSSES);
+        wins + decider.found.len()
     }
 }
 

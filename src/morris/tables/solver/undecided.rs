@@ -64,7 +64,7 @@ impl<'a, C: Cpu> Decider<'a, C> {
         membership: &'a Membership,
         aftermath: Option<&'a Aftermath<'a>>,
     ) -> Self {
-        let (gait, all) = (Gait::of(context, material), &membership.holders.all);
+        let (gait, all) = (Gait::of(context, material), &membership.holders().all);
         let nothing = vec![0; all.len()];
         Self {
             context,

@@ -1,0 +1,122 @@
+//! The tools for work on the engine: `bench`, and `lab`, which makes the built-in data.
+
+use std::fs;
+
+use crate::commands::Folder;
+use crate::table_files::{FOUR_MEN, solved};
+
+const BOOK: &[u8] = include_bytes!("../../src/morris/player/nine.book");
+
+/// A folder with the tables that the book holds, which only a full solve could make again.
+fn first_plies() -> Folder {
+    const MEN_AT: usize = 42;
+    let tables = Folder::new();
+    let mut rest = BOOK.strip_prefix(b"MoriBok\x01").unwrap();
+    while let Some((length, after)) = rest.split_first_chunk() {
+        let file;
+        (file, rest) = after.split_at(u32::from_le_bytes(*length) as usize);
+        let [mover, other, mover_hand, other_hand] = *file[MEN_AT..].first_chunk().unwrap();
+        let name = format!("nine.{mover}+{mover_hand}v{other}+{other_hand}.mtb");
+        tables.write(&name, file);
+    }
+    tables
+}
+
+#[test]
+fn bench_repeats_its_node_count() {
+    let nodes = || {
+        let said = Folder::new().run("bench --depth 5").output();
+        said.split(' ').next().unwrap().parse::<u64>().unwrap()
+    };
+    assert!(nodes() > 1000);
+    assert_eq!(nodes(), nodes());
+}
+
+#[test]
+fn the_lab_is_not_offered_to_players() {
+    let folder = Folder::new();
+    assert!(!folder.run("--help").output().contains("  lab "));
+    assert!(folder.run("lab --help").output().contains("moriarty lab"));
+}
+
+#[test]
+fn the_book_is_made_again_from_its_tables() {
+    let tables = first_plies();
+    tables.run("lab book nine.book").output();
+    assert!(fs::read(tables.path("nine.book")).unwrap() == BOOK);
+}
+
+#[test]
+fn training_repeats_byte_for_byte() {
+    let tables = solved(FOUR_MEN);
+    let [first, second] = ["first", "second"].map(|name| {
+        tables
+            .run(&format!("lab train nine {name} --games 20"))
+            .output();
+        fs::read(tables.path(name)).unwrap()
+    });
+    assert!(first.starts_with(b"MoriNet\x01") && first == second);
+}
+
+#[test]
+fn openings_are_as_many_as_asked_for() {
+    let tables = first_plies();
+    let openings = tables.run("lab openings --count 5").output();
+    assert_eq!(openings.matches(" w 7 7 0 3\n").count(), 5, "{openings}");
+    let too_many = tables.run("lab openings --count 5 --plies 1");
+    assert!(
+        too_many.stderr.contains("only 4 such"),
+        "{}",
+        too_many.stderr
+    );
+}
+
+#[test]
+fn critical_positions_make_an_exam() {
+    let tables = solved(FOUR_MEN);
+    // White must fly to g7, or Black does and takes a man.
+    let position = "nine BB./B../.../....../W../.W./..W w 0 0 0 30";
+    tables.write("game.pgn", format!("[FEN \"{position}\"]\n\n30. g1-g7 *\n"));
+    let set = tables.run("lab critical game.pgn").output();
+    let row = format!("{position}\twin\t");
+    assert!(set.contains(&row) && set.ends_with("-g7\n"), "{set}");
+
+    tables.write("set.tsv", format!("{set}{row}g1-d1\n"));
+    let marks = tables.run("lab exam set.tsv ENGINE depth=2").output();
+    assert!(marks.ends_with("1 errors in 2 positions\n"), "{marks}");
+}
+
+#[test]
+fn an_exam_over_the_limit_is_refused() {
+    let folder = Folder::new();
+    folder.write("set.tsv", vec![b'#'; (16 << 20) + 1]);
+    let ran = folder.run("lab exam set.tsv ENGINE depth=1");
+    assert!(
+        ran.status == 1 && ran.stderr.contains("over 16 MiB"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn the_lab_refuses_missing_and_damaged_tables() {
+    let folder = Folder::new();
+    let refusals = |cause| {
+        for task in [
+            "train nine file --games 1",
+            "book file",
+            "openings",
+            "critical -",
+        ] {
+            let ran = folder.run(&format!("lab {task}"));
+            assert!(
+                ran.status == 1 && ran.stderr.contains(cause),
+                "{}",
+                ran.stderr
+            );
+        }
+    };
+    refusals("no tables of nine");
+    folder.write("nine.3v3.mtb", "");
+    refusals("nine.3v3.mtb: it is cut short");
+}
