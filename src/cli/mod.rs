@@ -12,7 +12,6 @@ mod play;
 mod problem;
 mod records;
 mod report;
-mod scoreboard;
 mod solve;
 mod tables;
 mod verify;

@@ -9,6 +9,7 @@ use clap::Args;
 use super::problem::{Problem, remark};
 use super::records::{Setback, check_is_not_the_output, for_each_game};
 use crate::game::Rules;
+use crate::record::Record;
 use crate::tournament::{self, GameResult, Sprt, Standings};
 
 const EXAMPLES: &str = "\
@@ -38,40 +39,59 @@ pub struct ReportArgs {
     json: bool,
 }
 
+/// Counts finished games, and a record that it is given twice once.
+#[derive(Default)]
+struct Counter {
+    standings: Standings,
+    seen: HashSet<u64>,
+    unfinished: u64,
+    copies: u64,
+}
+
+impl Counter {
+    fn add(&mut self, record: &Record) -> Result<(), String> {
+        let Some(result) = GameResult::of(record)? else {
+            self.unfinished += 1;
+            return Ok(());
+        };
+        match &result.origin {
+            Some(origin) if !self.seen.insert(origin.digest()) => self.copies += 1,
+            _ => self.standings.add(&result),
+        }
+        Ok(())
+    }
+
+    fn tell_what_was_left_out(&self) {
+        for (count, what) in [
+            (self.unfinished, "unfinished games"),
+            (self.copies, "copies of other games"),
+        ] {
+            if count > 0 {
+                remark(format_args!("Left out {what}: {count}"));
+            }
+        }
+    }
+}
+
 impl Report {
     pub fn run(self) -> Result<(), Problem> {
         let sprt = self.style.sprt()?;
         for file in &self.files {
             check_is_not_the_output(file)?;
         }
-        let (mut standings, mut seen) = (Standings::default(), HashSet::new());
-        let (mut unfinished, mut copies, mut verdict) = (0, 0, Ok(()));
+        let (mut counter, mut verdict) = (Counter::default(), Ok(()));
         for file in &self.files {
+            let _pause = tournament::pause_writers(file);
             let read = for_each_game(file, &Rules::default(), |_, record| {
-                match GameResult::of(&record).map_err(Setback::BadGame)? {
-                    None => unfinished += 1,
-                    Some(GameResult {
-                        origin: Some(origin),
-                        ..
-                    }) if !seen.insert(origin.digest()) => copies += 1,
-                    Some(result) => standings.add(result),
-                }
-                Ok(())
+                counter.add(&record).map_err(Setback::BadGame)
             });
             if let Err(problem) = read {
                 problem.report();
                 verdict = Err(Problem::Reported);
             }
         }
-        for (count, what) in [
-            (unfinished, "unfinished games"),
-            (copies, "copies of other games"),
-        ] {
-            if count > 0 {
-                remark(format_args!("Left out {what}: {count}"));
-            }
-        }
-        let report = standings.report(sprt);
+        counter.tell_what_was_left_out();
+        let report = counter.standings.report(sprt);
         if sprt.is_some() && report.engines.len() > 2 {
             return Err(Problem::Failed(
                 "--sprt compares two engines, and these games have more".into(),

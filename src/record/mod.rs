@@ -12,7 +12,6 @@ mod writer;
 
 pub use read::{BadRecord, Layout, Place, Reading, open, read};
 pub use score::{Points, Score};
-pub use setup::tags_of;
 pub use spelling::{plain, printable};
 pub use tags::SEAT_TAGS;
 

@@ -1,7 +1,7 @@
 //! Asking one engine for its move in each of many positions.
 
 use super::engine::{Conditions, Entrant, Pool};
-use super::fault::Failure;
+use super::fault::{Failure, Halt};
 use super::referee::{self, Contestant};
 use crate::game::Game;
 
@@ -22,7 +22,8 @@ pub fn first_moves(
         referee::first_move(game.clone(), &contestants, &mut pool).map_err(
             |failure| match failure {
                 Failure::Fault(fault) => format!("in {}: {fault}", game.fen()),
-                Failure::Stopped => "stopped".to_owned(),
+                Failure::Halt(Halt::CannotEnter(cause)) => cause,
+                Failure::Halt(Halt::Stopped) => "stopped".to_owned(),
             },
         )
     });

@@ -22,8 +22,22 @@ pub struct Fault {
 #[derive(Debug)]
 pub enum Failure {
     Fault(Fault),
-    /// The match was told to stop, and nobody is to blame.
+    Halt(Halt),
+}
+
+/// Why a game is given up with no engine to blame.
+#[derive(Debug)]
+pub enum Halt {
+    /// The match was told to stop.
     Stopped,
+    /// The system will not start an engine, or the engine does not take its options.
+    CannotEnter(String),
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        Self::Halt(halt)
+    }
 }
 
 impl Cause {

@@ -1,82 +1,67 @@
-//! The books of a match: its PGN file and its standings, kept in step.
+//! Keeps the PGN file of a match and its standings in step.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
 use super::pgn::{GameResult, PgnFile};
-use super::schedule::{Schedule, Slot};
+use super::resume::Resume;
 use super::stats::{Report, Sprt, Standings};
-use crate::game::Rules;
-use crate::record::{self, BadRecord, Layout, Reading, Record};
+use crate::record::{BadRecord, Record};
 
 pub struct Ledger<'a> {
     file: Option<PgnFile<'a>>,
+    /// With it, the match's games count whoever has put them in the file.
+    resume: Option<Resume<'a>>,
     standings: Standings,
     sprt: Option<Sprt>,
-}
-
-/// What an earlier run left in the file.
-#[derive(Default)]
-pub struct Recalled {
-    pub played: HashSet<Slot>,
-    pub other_games: u64,
 }
 
 impl<'a> Ledger<'a> {
     pub fn open(names: &[String], pgn: Option<&'a Path>, sprt: Option<Sprt>) -> io::Result<Self> {
         Ok(Self {
             file: pgn.map(PgnFile::open).transpose()?,
+            resume: None,
             standings: Standings::of(names.to_vec()),
             sprt,
         })
     }
 
-    /// Counts the games of this match and schedule that the file holds, each slot once.
-    pub fn recall(
+    /// Counts the games that the file holds already.
+    pub fn resume(
         &mut self,
-        match_id: &str,
-        schedule: &Schedule,
-        mut unreadable: impl FnMut(&BadRecord),
-    ) -> io::Result<Recalled> {
-        let mut recalled = Recalled::default();
-        let each = |reading| {
-            match result_of(reading) {
-                Ok(Some(result)) if let Some(slot) = result.slot_in(match_id) => {
-                    if schedule.contains(slot) && recalled.played.insert(slot) {
-                        self.standings.add(result);
-                    }
-                }
-                Ok(_) => recalled.other_games += 1,
-                Err(bad) => unreadable(&bad),
-            }
-            Ok(())
-        };
+        mut resume: Resume<'a>,
+        unreadable: impl FnMut(&BadRecord),
+    ) -> io::Result<&Resume<'a>> {
         if let Some(file) = &mut self.file {
-            file.read(|file| record::read(file, &Rules::default(), Layout::Free, each))?;
+            file.read(|games| resume.read(games, &mut self.standings, unreadable))?;
         }
-        Ok(recalled)
+        Ok(self.resume.insert(resume))
     }
 
     /// A game counts only once it is in the file.
-    pub fn enter(&mut self, record: &Record) -> io::Result<GameResult> {
+    /// It is dropped, with `None`, if another run of a resumed match has saved its slot first.
+    pub fn enter(&mut self, record: &Record) -> io::Result<Option<GameResult>> {
         let result = GameResult::of(record)
             .ok()
             .flatten()
             .expect("the referee gives every game a result");
         if let Some(file) = &mut self.file {
-            file.append(&record.to_string())?;
+            let is_saved = file.append_if(&record.to_string(), |added| {
+                let Some(resume) = &mut self.resume else {
+                    return Ok(true);
+                };
+                resume.read(added, &mut self.standings, |_| {})?;
+                Ok(resume.claim(&result))
+            })?;
+            if !is_saved {
+                return Ok(None);
+            }
         }
-        self.standings.add(result.clone());
-        Ok(result)
+        self.standings.add(&result);
+        Ok(Some(result))
     }
 
     pub fn report(&self) -> Report {
         self.standings.report(self.sprt)
     }
-}
-
-fn result_of(reading: Reading) -> Result<Option<GameResult>, BadRecord> {
-    let (place, record) = reading?;
-    GameResult::of(&record).map_err(|cause| BadRecord { place, cause })
 }

@@ -1,10 +1,10 @@
 //! How long an engine may think, and the clock that holds it to that.
 
 use std::fmt::{self, Display};
+use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::key_value::number;
 use crate::text::echo;
 
 /// Thirty days, which keeps every sum of times far from overflow.
@@ -27,7 +27,7 @@ pub enum Time {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeControl {
     /// After this many turns the base time is added again.
-    moves: Option<u32>,
+    moves: Option<NonZeroU32>,
     base: Duration,
     increment: Duration,
 }
@@ -47,7 +47,17 @@ impl Limits {
             time: Some(Time::PerMove(Duration::from_millis(100))),
             ..self
         };
-        if self == Self::default() { usual } else { self }
+        if self.count() == 0 { usual } else { self }
+    }
+
+    /// How many of the three are set.
+    pub fn count(self) -> usize {
+        let set = [
+            self.time.is_some(),
+            self.depth.is_some(),
+            self.nodes.is_some(),
+        ];
+        set.into_iter().filter(|&is_set| is_set).count()
     }
 
     pub fn clock(self) -> Option<Clock> {
@@ -76,7 +86,9 @@ impl Clock {
     }
 
     pub fn moves_to_go(self) -> Option<u32> {
-        self.control.moves.map(|moves| moves - self.turns % moves)
+        self.control
+            .moves
+            .map(|moves| moves.get() - self.turns % moves)
     }
 
     pub fn spend(&mut self, time: Duration) {
@@ -92,43 +104,54 @@ impl Clock {
     }
 }
 
+impl TimeControl {
+    fn parse(text: &str) -> Option<Self> {
+        let (moves, rest) = match text.split_once('/') {
+            Some((moves, rest)) => (Some(moves.parse().ok()?), rest),
+            None => (None, text),
+        };
+        let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
+        let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
+        let base = seconds(minutes)? * 60 + seconds(base)?;
+        let is_playable = !base.is_zero() && base <= Duration::from_secs(MAX_SECONDS.into());
+        is_playable.then_some(Self {
+            moves,
+            base,
+            increment: seconds(increment)?,
+        })
+    }
+}
+
+/// Reads a time from 0 to [`MAX_SECONDS`], and rounds it to the milliseconds that engines are told.
+pub fn seconds(text: &str) -> Option<Duration> {
+    let seconds: f64 = text.parse().ok()?;
+    let is_in_range = (0.0..=f64::from(MAX_SECONDS)).contains(&seconds);
+    is_in_range.then(|| Duration::from_millis((seconds * 1000.0).round() as u64))
+}
+
+/// Prints as the shortest decimal. `Duration::as_secs_f64` does not: it makes 1.14 into 1.1400000000000001.
+pub fn in_seconds(time: Duration) -> f64 {
+    time.as_millis() as f64 / 1000.0
+}
+
 impl FromStr for TimeControl {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let seconds = |text| {
-            number("", text, 0.0..=f64::from(MAX_SECONDS))
-                .ok()
-                .map(Duration::from_secs_f64)
-        };
-        let read = || {
-            let (moves, rest) = match text.split_once('/') {
-                Some((moves, rest)) => (Some(number("", moves, 1..=u32::MAX).ok()?), rest),
-                None => (None, text),
-            };
-            let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
-            let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
-            let (base, increment) = (seconds(minutes)? * 60 + seconds(base)?, seconds(increment)?);
-            (!base.is_zero()).then_some(Self {
-                moves,
-                base,
-                increment,
-            })
-        };
-        read().ok_or_else(|| {
+        Self::parse(text).ok_or_else(|| {
+            let text = echo(text);
             format!(
-                "tc takes seconds, as in 10+0.1, 1:30 or 40/60, not '{}'",
-                echo(text)
+                "tc takes 0.001 to {MAX_SECONDS} seconds, as in 10+0.1, 1:30 or 40/60, not '{text}'"
             )
         })
     }
 }
 
-/// As PGN's `TimeControl` tag has it, with `0.1/move` for a fixed time.
+/// As PGN's `TimeControl` tag has it, with `0.1/move` for a fixed time. The `Match` tag depends on it.
 impl Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::PerMove(time) => write!(f, "{}/move", time.as_secs_f64()),
+            Self::PerMove(time) => write!(f, "{}/move", in_seconds(*time)),
             Self::Clock(TimeControl {
                 moves,
                 base,
@@ -137,25 +160,14 @@ impl Display for Time {
                 if let Some(moves) = moves {
                     write!(f, "{moves}/")?;
                 }
-                write!(f, "{}", base.as_secs_f64())?;
+                write!(f, "{}", in_seconds(*base))?;
                 if increment.is_zero() {
                     Ok(())
                 } else {
-                    write!(f, "+{}", increment.as_secs_f64())
+                    write!(f, "+{}", in_seconds(*increment))
                 }
             }
         }
-    }
-}
-
-impl Display for Limits {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [
-            self.time.map(|time| time.to_string()),
-            self.depth.map(|depth| format!("depth {depth}")),
-            self.nodes.map(|nodes| format!("nodes {nodes}")),
-        ];
-        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -170,11 +182,12 @@ mod tests {
             ("1:30", "90"),
             ("40/60+0.5", "40/60+0.5"),
             ("5+0", "5"),
+            ("1.14+1.1181", "1.14+1.118"),
         ] {
             assert_eq!(Time::Clock(text.parse().unwrap()).to_string(), shown);
         }
         for text in [
-            "", "0", "-1", "1+", "1+-1", "0/60", "nan", "inf", "1e30", "1,5",
+            "", "0", "-1", "1+", "1+-1", "0/60", "nan", "inf", "1e30", "1,5", "0.0004",
         ] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }

@@ -3,22 +3,28 @@
 use std::io;
 use std::path::Path;
 
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::SliceRandom;
+use sha2::{Digest, Sha256};
 
 use crate::game::{Game, Rules};
 use crate::record::{self, BadRecord, Layout};
 
 const MAX_OPENINGS: usize = 1_000_000;
+/// Leaves room for the rest of the game in a `position` line and in a record.
+const MAX_MOVES: usize = 10_000;
 
 #[derive(Debug)]
 pub struct Openings {
     rules: Rules,
     /// Never empty. Text takes far less memory than games.
     lines: Vec<Line>,
-    random_plies: u32,
-    seed: u64,
+    random: RandomPlies,
+}
+
+/// The moves that are added to each opening.
+#[derive(Clone, Copy, Debug)]
+pub struct RandomPlies {
+    pub plies: u32,
+    pub seed: u64,
 }
 
 #[derive(Debug)]
@@ -28,13 +34,8 @@ struct Line {
 }
 
 impl Openings {
-    /// Those of a file in their order, or else the usual start, each followed by `random_plies`.
-    pub fn load(
-        rules: &Rules,
-        file: Option<&Path>,
-        random_plies: u32,
-        seed: u64,
-    ) -> io::Result<Self> {
+    /// Those of a file in their order, or else the usual start.
+    pub fn load(rules: &Rules, file: Option<&Path>, random: RandomPlies) -> io::Result<Self> {
         let usual = Game::new(rules).map_err(io::Error::other)?;
         let lines = match file {
             Some(path) => read(path, rules, &usual)?,
@@ -43,8 +44,7 @@ impl Openings {
         Ok(Self {
             rules: rules.clone(),
             lines,
-            random_plies,
-            seed,
+            random,
         })
     }
 
@@ -54,22 +54,24 @@ impl Openings {
         let replayed = Game::from_fen(&self.rules, &line.start)
             .and_then(|mut game| game.play_all(&line.moves).map(|()| game));
         let mut game = replayed.expect("a game's own text reads back");
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(index);
-        for _ in 0..self.random_plies {
-            play_at_random(&mut game, &mut rng);
+        for ply in 1..=self.random.plies {
+            let salt = format!("{} {} {ply}", self.random.seed, index + 1);
+            play_at_random(&mut game, &salt);
         }
         game
     }
 
-    /// Everything that decides the openings, as text.
-    pub fn identity(&self) -> impl Iterator<Item = String> {
-        let random = (self.random_plies > 0)
-            .then(|| format!("{} plies by seed {}", self.random_plies, self.seed));
-        self.lines
-            .iter()
-            .map(|line| format!("{} {}", line.start, line.moves))
-            .chain(random)
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The start position and the moves of each, before any random ones.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.lines.iter().map(|line| (&*line.start, &*line.moves))
+    }
+
+    pub fn random(&self) -> RandomPlies {
+        self.random
     }
 }
 
@@ -82,10 +84,11 @@ impl Line {
     }
 }
 
-/// Plays a move that does not end the game, if there is one.
-fn play_at_random(game: &mut Game, rng: &mut ChaCha8Rng) {
+/// Plays a move that does not end the game, if there is one. A later version that resumes the
+/// match must pick the same, so it goes by a hash and not by a library's way of shuffling.
+fn play_at_random(game: &mut Game, salt: &str) {
     let mut moves = game.legal_moves();
-    moves.shuffle(rng);
+    moves.sort_by_cached_key(|token| Sha256::digest(format!("{salt} {token}")));
     for token in moves {
         if game.play(&token).is_ok() {
             if game.outcome().is_none() {
@@ -126,6 +129,7 @@ fn objection(game: &Game, usual: &Game) -> Option<String> {
             ));
         }
         _ if game.outcome().is_some() => "the game is already over",
+        _ if game.length() > MAX_MOVES => "the opening has over 10,000 moves",
         (Game::Morris(game), _)
             if game.start().owes_capture() || game.position().owes_capture() =>
         {

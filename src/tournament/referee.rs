@@ -1,7 +1,7 @@
 //! Plays one game. Engines are trusted about nothing.
 
 use super::engine::{Answer, Pool};
-use super::fault::{Cause, Failure, Fault};
+use super::fault::{Cause, Failure, Fault, Halt};
 use super::limits::{Clock, Limits};
 use crate::game::{Game, Outcome, Seat};
 use crate::record::Note;
@@ -38,18 +38,18 @@ struct Referee<'a, 'b> {
     notes: Vec<(usize, Note)>,
 }
 
-/// Plays on from `opening` to the end; `None` if the match is stopped first.
-pub fn play(opening: Game, contestants: &[Contestant], pool: &mut Pool) -> Option<Played> {
+/// Plays on from `opening` to the end.
+pub fn play(opening: Game, contestants: &[Contestant], pool: &mut Pool) -> Result<Played, Halt> {
     let mut referee = Referee::new(opening, contestants, pool);
     let verdict = match referee.run() {
         Ok(outcome) => Verdict::ByRules(outcome),
-        Err((_, Failure::Stopped)) => return None,
+        Err((_, Failure::Halt(halt))) => return Err(halt),
         Err((seat, Failure::Fault(fault))) => {
             referee.pool.expel(contestants[seat].engine);
             Verdict::Forfeit(seat, fault)
         }
     };
-    Some(Played {
+    Ok(Played {
         game: referee.game,
         notes: referee.notes,
         verdict,
@@ -63,7 +63,7 @@ pub fn first_move(
     pool: &mut Pool,
 ) -> Result<String, Failure> {
     let seat = opening.turn();
-    pool.prepare(contestants[seat].engine, "")?;
+    pool.player(contestants[seat].engine)?.begin_game("")?;
     let mut referee = Referee::new(opening, contestants, pool);
     referee.take_turn(seat)?;
     Ok(referee.game.last_move().unwrap_or_default())
@@ -90,6 +90,7 @@ impl<'a, 'b> Referee<'a, 'b> {
         }
     }
 
+    /// An error comes with the seat that was being waited for.
     fn run(&mut self) -> Result<Outcome, (Seat, Failure)> {
         for (seat, contestant) in self.contestants.iter().enumerate() {
             let others = self
@@ -99,7 +100,8 @@ impl<'a, 'b> Referee<'a, 'b> {
             let mut opponents: Vec<_> = others.map(|other| other.name).collect();
             opponents.sort_unstable();
             self.pool
-                .prepare(contestant.engine, &opponents.join(", "))
+                .player(contestant.engine)
+                .and_then(|player| player.begin_game(&opponents.join(", ")))
                 .map_err(|failure| (seat, failure))?;
         }
         loop {
@@ -119,8 +121,9 @@ impl<'a, 'b> Referee<'a, 'b> {
         if let Some(clock) = &mut self.clocks[seat] {
             clock.end_turn();
         }
+        let comment = format!("{} {:.3}s", answer.thinking, answer.time.as_secs_f64());
         self.notes
-            .push((self.game.length(), Note::Comment(comment(&answer))));
+            .push((self.game.length(), Note::Comment(comment)));
         Ok(())
     }
 
@@ -162,17 +165,4 @@ fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
         };
         cause.because(error.to_string().trim_start_matches("illegal move "))
     })
-}
-
-/// `SCORE/DEPTH TIME`, as chess managers write it, less what the engine did not say.
-fn comment(Answer { thinking, time, .. }: &Answer) -> String {
-    let score = thinking
-        .score
-        .map(|score| score.to_string())
-        .unwrap_or_default();
-    let depth = thinking
-        .depth
-        .map(|depth| format!("/{depth}"))
-        .unwrap_or_default();
-    format!("{score}{depth} {:.3}s", time.as_secs_f64())
 }

@@ -1,22 +1,24 @@
-//! Runs a match: threads play the games, and the calling thread keeps the books.
+//! Runs a match: threads play the games, and the calling thread keeps the ledger.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::{io, thread};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Mutex, PoisonError};
+use std::{io, iter, thread};
 
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 
 use super::engine::{Audition, Conditions, Entrant, Pool};
-use super::fault::Fault;
-use super::ledger::{Ledger, Recalled};
+use super::fault::{Fault, Halt};
+use super::ledger::Ledger;
+use super::match_id::match_id;
 use super::openings::Openings;
 use super::pgn::{self, GameResult, Heading};
 use super::referee::{self, Contestant};
+use super::resume::Resume;
 use super::schedule::{Schedule, Slot};
 use super::stats::{Report, Sprt, Standings};
-use crate::record::{self, BadRecord, Record};
+use crate::record::{BadRecord, Record};
 
 pub struct Match {
     pub entrants: Vec<Entrant>,
@@ -26,7 +28,7 @@ pub struct Match {
     pub concurrency: usize,
     pub sprt: Option<Sprt>,
     pub pgn: Option<PathBuf>,
-    /// Whether games that the file already holds are counted and not played.
+    /// Whether games that the PGN file already holds are counted and not played.
     pub resume: bool,
 }
 
@@ -34,9 +36,9 @@ pub struct Match {
 pub enum Event<'a> {
     /// The engine of this name is entered all the same.
     FailedHandshake(&'a str, &'a Fault),
-    /// A game in the file that could not be read for resuming.
+    /// A game in the PGN file that could not be read for resuming.
     Unreadable(&'a BadRecord),
-    /// Play begins, with this many games of other matches in the file.
+    /// Play begins, with this many games of other matches in the PGN file.
     Begun {
         report: &'a Report,
         other_games: u64,
@@ -46,17 +48,24 @@ pub enum Event<'a> {
         result: &'a GameResult,
         report: &'a Report,
     },
+    /// A finished game is dropped, since another run of this match has saved its slot first.
+    Forestalled(&'a Report),
+    /// A finished game that the PGN file would not take. It does not count, and the match ends.
+    Unsaved(&'a Record),
 }
 
 /// A match whose engines are known.
 struct Run<'a> {
-    of: &'a Match,
+    plan: &'a Match,
     names: Vec<String>,
-    id: String,
+    id: &'a str,
 }
 
+/// What a thread that plays sends back: a finished game, or why it cannot go on.
+type Delivery = io::Result<Record>;
+
 impl Match {
-    /// Plays until the schedule ends, the test is decided or the conditions's `stop` is set.
+    /// Plays until the schedule ends, the test is decided or the conditions' `stop` is set.
     pub fn run(&self, mut notify: impl FnMut(Event)) -> io::Result<Report> {
         let mut pool = Pool::new(&self.entrants, &self.conditions);
         let mut names = Vec::new();
@@ -66,24 +75,17 @@ impl Match {
             }
             names.push(name);
         }
-        if self.conditions.stop.load(Ordering::Relaxed) {
+        if self.conditions.is_stopped() {
             return Ok(Standings::of(names).report(self.sprt));
         }
+        let id = &match_id(&self.entrants, &names, &self.schedule, &self.openings);
         let mut ledger = Ledger::open(&names, self.pgn.as_deref(), self.sprt)?;
-        let run = Run {
-            of: self,
-            id: self.id(&names),
-            names,
-        };
-        let Recalled {
-            played,
-            other_games,
-        } = if self.resume {
-            ledger.recall(&run.id, &self.schedule, |bad| {
-                notify(Event::Unreadable(bad));
-            })?
+        let (played, other_games) = if self.resume {
+            let resume = Resume::new(id, &self.schedule);
+            let found = ledger.resume(resume, |bad| notify(Event::Unreadable(bad)))?;
+            (found.played.clone(), found.other_games)
         } else {
-            Recalled::default()
+            (HashSet::new(), 0)
         };
         let report = &ledger.report();
         notify(Event::Begun {
@@ -91,124 +93,124 @@ impl Match {
             other_games,
         });
         let slots = self.schedule.slots().take_while(|_| !report.is_decided());
-        run.play_all(
-            slots.filter(|slot| !played.contains(slot)),
-            pool,
-            |record| {
-                let (result, report) = (&ledger.enter(record)?, &ledger.report());
-                notify(Event::Finished {
-                    record,
-                    result,
-                    report,
-                });
-                Ok(if report.is_decided() {
-                    Then::Stop
-                } else {
-                    Then::GoOn
-                })
-            },
-        )?;
+        let slots = slots.filter(|slot| !played.contains(slot));
+        let plan = self;
+        Run { plan, names, id }.play_all(slots, pool, &mut ledger, notify)?;
         Ok(ledger.report())
     }
-
-    /// A hash of all that decides the games. Paths are left out, since they differ between hosts.
-    fn id(&self, names: &[String]) -> String {
-        let mut hash = Sha256::new();
-        let mut add = |part: &str| hash.update([part, "\0"].concat());
-        for (entrant, name) in self.entrants.iter().zip(names) {
-            let options = entrant
-                .options
-                .iter()
-                .flat_map(|(name, value)| [name, "=", value, "\n"]);
-            add(&format!(
-                "{name}\n{}\n{}",
-                entrant.limits,
-                options.collect::<String>()
-            ));
-        }
-        for (_, value) in record::tags_of(&self.openings.get(0)) {
-            add(&value);
-        }
-        add(&self.schedule.identity());
-        self.openings.identity().for_each(|part| add(&part));
-        let id = hash.finalize()[..8]
-            .iter()
-            .fold(0, |id, &byte| id << 8 | u64::from(byte));
-        format!("{id:016x}")
-    }
-}
-
-#[derive(PartialEq, Eq)]
-enum Then {
-    GoOn,
-    Stop,
 }
 
 impl<'a> Run<'a> {
-    /// Games still going when `finished` stops the match, or fails, are abandoned.
+    /// The first thread takes over the engines that are running already.
     fn play_all(
         &self,
         slots: impl Iterator<Item = Slot> + Send,
-        first: Pool<'a>,
-        mut finished: impl FnMut(&Record) -> io::Result<Then>,
+        running: Pool<'a>,
+        ledger: &mut Ledger,
+        notify: impl FnMut(Event),
     ) -> io::Result<()> {
-        let Match {
-            entrants,
-            conditions,
-            concurrency,
-            ..
-        } = self.of;
+        let plan = self.plan;
         let slots = Mutex::new(slots);
         let next_slot = || slots.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let mut pools = [first]
-            .into_iter()
-            .chain((1..*concurrency).map(|_| Pool::new(entrants, conditions)));
+        let fresh = iter::repeat_with(|| Pool::new(&plan.entrants, &plan.conditions));
+        let mut pools = iter::once(running).chain(fresh).take(plan.concurrency);
         thread::scope(|scope| {
-            let (sender, records) = mpsc::sync_channel(*concurrency);
-            let started = pools.try_for_each(|mut pool| {
+            let (sender, deliveries) = mpsc::sync_channel(plan.concurrency);
+            let started = pools.try_for_each(|pool| {
                 let sender = sender.clone();
-                let work = move || {
-                    while let Some(record) = next_slot().and_then(|slot| self.play(slot, &mut pool))
-                        && sender.send(record).is_ok()
-                    {}
-                    pool.dismiss();
-                };
+                let work = move || self.play_each(iter::from_fn(next_slot), pool, &sender);
                 thread::Builder::new().spawn_scoped(scope, work).map(drop)
             });
             drop(sender);
-            let is_last = |then: &io::Result<Then>| !matches!(then, Ok(Then::GoOn));
-            let last = started.and_then(|()| {
-                records
-                    .into_iter()
-                    .map(|record| finished(&record))
-                    .find(is_last)
-                    .transpose()
-            });
-            conditions.stop.store(true, Ordering::Relaxed);
-            last.map(drop)
+            if started.is_err() {
+                plan.conditions.stop();
+            }
+            let entered = self.enter_all(deliveries, ledger, notify);
+            started
+                .map_err(|error| io::Error::other(format!("cannot start a thread: {error}")))
+                .and(entered)
         })
     }
 
-    fn play(&self, slot: Slot, pool: &mut Pool) -> Option<Record> {
-        let Match {
-            entrants,
-            schedule,
-            openings,
-            ..
-        } = self.of;
+    /// Stops the match at a verdict or an error. After an error, games that have ended still count.
+    fn enter_all(
+        &self,
+        deliveries: Receiver<Delivery>,
+        ledger: &mut Ledger,
+        mut notify: impl FnMut(Event),
+    ) -> io::Result<()> {
+        let mut first_error = None;
+        for delivery in deliveries {
+            match delivery.and_then(|record| enter(&record, ledger, &mut notify)) {
+                Ok(report) if report.is_decided() => break,
+                Ok(_) => {}
+                Err(error) => {
+                    self.plan.conditions.stop();
+                    first_error.get_or_insert(error);
+                }
+            }
+        }
+        self.plan.conditions.stop();
+        first_error.map_or(Ok(()), Err)
+    }
+
+    fn play_each(
+        &self,
+        slots: impl Iterator<Item = Slot>,
+        mut pool: Pool,
+        sender: &SyncSender<Delivery>,
+    ) {
+        for slot in slots.take_while(|_| !self.plan.conditions.is_stopped()) {
+            let delivery = match self.play(slot, &mut pool) {
+                Ok(record) => Ok(record),
+                Err(Halt::CannotEnter(cause)) => Err(io::Error::other(cause)),
+                Err(Halt::Stopped) => break,
+            };
+            if sender.send(delivery).is_err() {
+                break;
+            }
+        }
+        pool.dismiss();
+    }
+
+    fn play(&self, slot: Slot, pool: &mut Pool) -> Result<Record, Halt> {
+        let plan = self.plan;
         let contestant = |engine: usize| Contestant {
             engine,
             name: &self.names[engine],
-            limits: entrants[engine].limits,
+            limits: plan.entrants[engine].limits,
         };
-        let contestants: Vec<_> = schedule.seating(slot).into_iter().map(contestant).collect();
+        let seating = plan.schedule.seating(slot);
+        let contestants: Vec<_> = seating.into_iter().map(contestant).collect();
         let heading = Heading {
-            match_id: &self.id,
+            match_id: self.id,
             slot,
             started: Timestamp::now(),
             seats: &contestants,
         };
-        let played = referee::play(openings.get(schedule.opening(slot)), &contestants, pool)?;
-        Some(pgn::record(&heading, played))
+        let opening = plan.openings.get(plan.schedule.opening(slot));
+        let played = referee::play(opening, &contestants, pool)?;
+        Ok(pgn::record(&heading, played))
     }
+}
+
+/// Saves and counts a game, and tells how that went.
+fn enter(
+    record: &Record,
+    ledger: &mut Ledger,
+    mut notify: impl FnMut(Event),
+) -> io::Result<Report> {
+    let result = ledger
+        .enter(record)
+        .inspect_err(|_| notify(Event::Unsaved(record)))?;
+    let report = ledger.report();
+    notify(match &result {
+        Some(result) => Event::Finished {
+            record,
+            result,
+            report: &report,
+        },
+        None => Event::Forestalled(&report),
+    });
+    Ok(report)
 }

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use super::key_value::number;
 
+const MAX_SHARDS: u64 = 1_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 #[value(rename_all = "lower")]
 pub enum Format {
@@ -69,7 +71,7 @@ impl Schedule {
         let openings = self
             .games
             .map_or(u64::MAX, |games| u64::from(games).div_ceil(self.seats));
-        (self.shard.index..openings.saturating_mul(self.pairings.len() as u64))
+        (self.shard.index..openings.saturating_mul(self.pairings()))
             .step_by(self.shard.count as usize)
             .flat_map(|pair| (0..self.seats).map(move |leg| Slot { pair, leg }))
             .filter(|&slot| self.contains(slot))
@@ -91,7 +93,7 @@ impl Schedule {
     pub fn total(&self) -> Option<u64> {
         let Shard { index, count } = self.shard;
         let pairs = |openings: u64| {
-            (openings * self.pairings.len() as u64)
+            (openings * self.pairings())
                 .saturating_sub(index)
                 .div_ceil(count)
         };
@@ -100,19 +102,18 @@ impl Schedule {
         Some(pairs(openings) * (self.seats - odd_legs) + pairs(openings + 1) * odd_legs)
     }
 
-    /// What gives a slot its meaning, as text.
-    pub fn identity(&self) -> String {
-        format!("{} pairings of {}", self.pairings.len(), self.seats)
+    pub fn pairings(&self) -> u64 {
+        self.pairings.len() as u64
     }
 
     /// Every pairing plays the same openings in the same order.
     pub fn opening(&self, slot: Slot) -> u64 {
-        slot.pair / self.pairings.len() as u64
+        slot.pair / self.pairings()
     }
 
     /// The engine in each seat.
     pub fn seating(&self, slot: Slot) -> Vec<usize> {
-        let mut seating = self.pairings[(slot.pair % self.pairings.len() as u64) as usize].clone();
+        let mut seating = self.pairings[(slot.pair % self.pairings()) as usize].clone();
         seating.rotate_left(slot.leg as usize);
         seating
     }
@@ -127,7 +128,7 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (share, count) = text.split_once('/').ok_or("a shard is K/N, as in 1/4")?;
-        let count = number("N", count, 1..=1_000_000)?;
+        let count = number("N", count, 1..=MAX_SHARDS)?;
         Ok(Self {
             index: number("K", share, 1..=count)? - 1,
             count,
@@ -200,7 +201,7 @@ mod tests {
 
     #[test]
     fn refuses_a_shard_outside_its_count() {
-        for text in ["0/2", "3/2", "1/0", "1", "a/b"] {
+        for text in ["0/2", "3/2", "1/0", "1/1000001", "1", "a/b"] {
             assert!(text.parse::<Shard>().is_err(), "{text}");
         }
     }

@@ -3,6 +3,7 @@
 fault=$1
 ids=${2:-/dev/null}
 echo $$ >>"$ids"
+[ "$fault" != real ] || exec "$REAL_ENGINE"
 
 hang() {
     sleep 600 &
@@ -10,10 +11,17 @@ hang() {
     wait
 }
 
+# Says in the file "waiting" that it has been asked to move, and waits until there is a file "gate".
+await_gate() {
+    [ -e gate ] || echo $$ >>waiting
+    until [ -e gate ]; do sleep 0.01; done
+}
+
 # Plays Morra-board as if it had always sealed "0:a", and opens its seal with $1.
+# Its open hand varies, but only with the length of the game.
 morra() {
     case $last in
-    seal:*) echo "bestmove 0" ;;
+    seal:*) echo "bestmove $((words * words * words / 7 % 4))" ;;
     [0-3]) echo "bestmove $1" ;;
     *) if [ "$words" -lt 5 ]; then echo "bestmove a1"; else echo "bestmove seal:9df3c5fab8ef8fe78a408912e52e76477b5bd838eec3cbf48191a848ec8563d3"; fi ;;
     esac
@@ -22,13 +30,17 @@ morra() {
 go() {
     case $fault in
     crash) echo "out of {cheese}" >&2 && exit 3 ;;
+    vanish) rm shell && exit ;;
     hang) hang ;;
+    hang-up) kill -s HUP $PPID && sleep 0.2 && exit ;;
     lines) yes "info string chatter" ;;
     line) yes | tr -d '\n' ;;
+    bytes) yes "$(printf %01000d 0)" ;;
     illegal) echo "bestmove d4" ;;
     none) echo "bestmove (none)" ;;
     late) sleep 5 && echo "bestmove d2" ;;
     honest) morra open:0:a ;;
+    gated) await_gate && morra open:0:a ;;
     false-seal) morra open:1:a ;;
     whole-round) if [ "$words" -lt 5 ]; then echo "bestmove a1"; else echo "bestmove 2+1"; fi ;;
     esac

@@ -1,15 +1,10 @@
 //! `match` against engines that misbehave. They are shell scripts, so these tests need Unix.
 #![cfg(unix)]
 
-use std::process::{Child, Command, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
-
 use serde_json::json;
 
 use crate::commands::{Folder, tag_values};
-
-const FAULTY: &str = "--engine name=Faulty cmd=sh arg=TESTS/suite/faulty_engine.sh";
+use crate::processes::{FAULTY, await_end_of};
 
 /// Plays two games, which the faulty engine must both lose for `cause`, and gives the records.
 fn forfeits(fault: &str, flags: &str, cause: &str) -> String {
@@ -44,58 +39,6 @@ fn against_its_like(fault: &str) -> String {
     games
 }
 
-fn await_that(what: &str, condition: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_mins(1);
-    while !condition() {
-        assert!(Instant::now() < deadline, "never: {what}");
-        thread::sleep(Duration::from_millis(10));
-    }
-}
-
-fn await_end_of(ids: &str) {
-    for id in ids.lines() {
-        await_that("the process ends", || !is_running(id));
-    }
-}
-
-/// An orphan that nobody has reaped yet does not count.
-fn is_running(id: &str) -> bool {
-    if cfg!(target_os = "linux") {
-        let state = std::fs::read_to_string(format!("/proc/{id}/stat"));
-        return state.is_ok_and(|state| !state.contains(") Z "));
-    }
-    let state = Command::new("ps")
-        .args(["-o", "stat=", "-p", id])
-        .output()
-        .unwrap()
-        .stdout;
-    !matches!(state.trim_ascii().first(), None | Some(b'Z'))
-}
-
-fn signal(name: &str, id: &str) {
-    let kill = Command::new("sh")
-        .args(["-c", "kill -s $0 $1", name, id])
-        .status();
-    assert!(kill.unwrap().success());
-}
-
-/// A match whose first engine is stuck in a child process of its own.
-fn stuck_match(folder: &Folder) -> Child {
-    folder.write("ids", "");
-    let mut command = folder.command(&format!(
-        "match {FAULTY} arg=hang arg=ids ENGINE --each depth=1 --pgn games"
-    ));
-    let child = command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    await_that("the engine hangs", || {
-        folder.read("ids").lines().count() == 2
-    });
-    child
-}
-
 #[test]
 fn a_crash() {
     let games = forfeits("crash", "ENGINE depth=1", "crash");
@@ -113,9 +56,30 @@ fn a_hang_at_any_stage() {
 }
 
 #[test]
+fn odd_output_is_no_forfeit() {
+    let folder = Folder::new();
+    folder.write("openings", "three WW./BB./... w 1 1 0 3");
+    let odd = "--engine cmd=sh arg=TESTS/suite/odd_engine.sh";
+    let line = format!(
+        "match --variant three {odd} option.o50000=-7 ENGINE --each depth=1 --games 1 \
+        --openings openings --pgn games --log log"
+    );
+    folder.run(&line).output();
+    let (games, log) = (folder.read("games"), folder.read("log"));
+    let name = format!("\u{fffd} [1m{}", "0".repeat(95));
+    assert_eq!(tag_values(&games, "White"), [name]);
+    assert_eq!(tag_values(&games, "Termination"), ["normal"]);
+    assert!(games.contains("3. c3 {/7 "), "{games}");
+    assert!(log.contains("> setoption name o50000 value -7\n"));
+    assert!(log.contains("sh(1) > setoption name Ponder value false\n"));
+    assert!(log.len() < 6 << 20, "only the start of stderr is logged");
+}
+
+#[test]
 fn a_flood_of_lines_or_an_endless_one() {
     assert!(forfeits("lines", "depth=1 ENGINE depth=1", "flood").contains("over 100,000 lines"));
     assert!(forfeits("line", "depth=1 ENGINE depth=1", "flood").contains("a line over 1 MiB"));
+    assert!(forfeits("bytes", "depth=1 ENGINE depth=1", "flood").contains("over 16 MiB"));
 }
 
 #[test]
@@ -173,31 +137,6 @@ fn with_three_seats_the_others_share_the_point() {
         tag_values(&folder.read("games"), "Result"),
         ["0-1/2-1/2", "1/2-1/2-0", "1/2-0-1/2"]
     );
-}
-
-#[test]
-fn an_interrupt_ends_every_descendant_and_blames_nobody() {
-    for name in ["INT", "TERM"] {
-        let folder = Folder::new();
-        let mut child = stuck_match(&folder);
-        signal(name, &child.id().to_string());
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        await_end_of(&folder.read("ids"));
-        assert_eq!(folder.read("games"), "");
-    }
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn engines_die_with_a_match_that_is_killed_outright() {
-    let folder = Folder::new();
-    let mut child = stuck_match(&folder);
-    child.kill().unwrap();
-    child.wait().unwrap();
-    let ids = folder.read("ids");
-    let (engine, its_child) = ids.trim().split_once('\n').unwrap();
-    await_end_of(engine);
-    signal("KILL", its_child);
 }
 
 #[test]

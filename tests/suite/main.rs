@@ -14,6 +14,8 @@ mod input;
 mod lab;
 #[cfg(unix)]
 mod manual;
+mod match_faults;
+mod match_format;
 mod matches;
 mod morra_boards;
 mod morra_files;
@@ -23,6 +25,7 @@ mod morris_games;
 mod order;
 mod perfect_play;
 mod play;
+mod processes;
 #[cfg(unix)]
 mod record_faults;
 mod records;

@@ -18,8 +18,8 @@ fn engines_of_every_dialect_play_each_other_from_a_set_up_position() {
         "twelve WW./..W/.../B....B/.W./.../B.. b 0 0 0 30 moves a1-d1",
     );
     let report = folder
-        .run("match --variant twelve ENGINE ENGINE proto=ugi ENGINE proto=gbgp option.SplitCaptures=true \
-            --each tc=600+1 depth=1 --openings openings --log log --pgn games --json")
+        .run("match --variant twelve ENGINE tc=600+1 ENGINE proto=ugi \
+            ENGINE proto=gbgp tc=600+1 option.SplitCaptures=true --each depth=1 --openings openings --log log --pgn games --json")
         .json();
     assert_eq!(report["games"], 6);
     assert_eq!(
@@ -31,7 +31,7 @@ fn engines_of_every_dialect_play_each_other_from_a_set_up_position() {
         "position fen twelve WW./..W/.../B....B/.W./.../B.. b 0 0 0 30 moves a1-d1\n",
         "position pos b:wa7,d3,d7,f6:ba1,a4,g4:30 moves a1-d1\n",
         "go wtime 600000 btime 600000 winc 1000 binc 1000 depth 1\n",
-        "go p1time 600000 p2time 600000 p1inc 1000 p2inc 1000 depth 1\n",
+        "go depth 1\n",
         "uginewgame\n",
         "newgame\n",
     ] {
@@ -42,6 +42,56 @@ fn engines_of_every_dialect_play_each_other_from_a_set_up_position() {
             && !log.contains("error")
             && !log.contains("> setoption name Seed")
     );
+}
+
+#[test]
+fn a_ugi_engine_is_waited_for_after_each_step() {
+    let folder = Folder::new();
+    folder.write("openings", "three WW./BB./... w 1 1 0 3");
+    let line = "match --variant three ENGINE name=A ENGINE name=B --each proto=ugi tc=60 \
+        --games 1 --openings openings --log log";
+    folder.run(line).output();
+    let log = folder.read("log");
+    let sent = log.lines().filter_map(|line| line.split_once(" A(1) > "));
+    let sent: Vec<_> = sent.map(|(_, command)| command).collect();
+    let expected = [
+        "ugi",
+        "setoption name Variant value three",
+        "setoption name UCI_Opponent value none none computer B",
+        "isready",
+        "uginewgame",
+        "isready",
+        "position fen three WW./BB./... w 1 1 0 3",
+        "isready",
+        "go p1time 60000 p2time 60000 p1inc 0 p2inc 0",
+        "quit",
+    ];
+    assert_eq!(sent, expected);
+}
+
+#[test]
+fn a_program_and_its_folder_may_have_spaces_and_backslashes_in_their_paths() {
+    let folder = Folder::new();
+    let (home, program) = (r"my engines\new one", "engine 1.2");
+    std::fs::create_dir_all(folder.path(home)).unwrap();
+    let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    let (binary, file) = (env!("CARGO_BIN_EXE_moriarty"), folder.path(home).join(file));
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(binary, file).unwrap();
+    #[cfg(not(unix))]
+    std::fs::copy(binary, file).unwrap();
+    let mut command = folder.command("match --each depth=1 --json");
+    command
+        .args(["--engine", &format!("cmd={home}/{program}")])
+        .args([
+            "--engine",
+            &format!("cmd={program}"),
+            &format!("dir={home}"),
+        ]);
+    let report = finish(&mut command, b"").json();
+    assert_eq!(report["games"], 2);
+    assert_eq!(report["engines"][0]["forfeits"], json!({}));
+    assert_eq!(report["engines"][1]["forfeits"], json!({}));
 }
 
 #[test]
@@ -254,6 +304,43 @@ fn report_reads_other_peoples_games() {
 }
 
 #[test]
+fn a_name_in_a_record_cannot_steer_the_terminal() {
+    let folder = Folder::new();
+    folder.write("games", "[White \"a\u{1b}[2Jb\"]\n\n1. d2 1-0");
+    assert!(folder.run("report games").output().contains(" a [2Jb "));
+}
+
+#[test]
+fn a_count_just_past_its_limit_is_refused() {
+    let folder = Folder::new();
+    let to_and_fro = "a1-d1 g7-d7 d1-a1 d7-g7 ".repeat(2499);
+    folder.write("long", format!("a1 g7 {to_and_fro} b2 f6 d2"));
+    folder.write("many", "a1\n".repeat(1_000_001));
+    for (flags, refusal) in [
+        ("ENGINE ".repeat(63).as_str(), "2 to 64 engines"),
+        ("--games 100000001", "1..=100000000"),
+        ("--concurrency 1025", "1..=1024"),
+        ("--random-plies 1001", "0..=1000"),
+        ("--shard 1/1000001", "1 to 1000000"),
+        ("--margin 4294967296", "0..=4294967295"),
+        ("--ready-timeout 2592001", "0.001 to 2592000 seconds"),
+        ("--sprt elo0=0 elo1=501", "-500 to 500"),
+        ("--variant lasker --openings long", "over 10,000 moves"),
+        (
+            "--variant three --openings many",
+            "game 1000001: there are over a million",
+        ),
+    ] {
+        let ran = folder.run(&format!("match ENGINE ENGINE {flags}"));
+        assert!(
+            ran.status > 0 && ran.stderr.contains(refusal),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
 fn mistakes_are_reported_before_the_first_game() {
     let folder = Folder::new();
     folder.write("slip", "d2 d6\n\nd2 d2\n");
@@ -271,6 +358,7 @@ fn mistakes_are_reported_before_the_first_game() {
         "ENGINE option.Ponder=maybe",
         "ENGINE tc=fast",
         "ENGINE proto=xboard",
+        "ENGINE proto=ugi tc=1 depth=3",
         "ENGINE proto=sanmill --variant six",
         "ENGINE --players 3",
         "ENGINE --variant morra --players 3",
@@ -282,6 +370,9 @@ fn mistakes_are_reported_before_the_first_game() {
         "ENGINE --openings over",
         "ENGINE --openings half",
         "ENGINE --openings empty",
+        "ENGINE --log ./games",
+        "ENGINE --log slip --openings slip",
+        "ENGINE --log -",
     ] {
         let ran = folder.run(&format!("match --pgn games ENGINE {flags}"));
         assert_eq!(ran.stdout, "");

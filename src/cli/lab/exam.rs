@@ -27,7 +27,7 @@ pub struct Exam {
 
 impl Exam {
     pub fn run(self) -> Result<(), Problem> {
-        let entrant = Entrant::from_words(&[], &self.engine).map_err(Problem::Usage)?;
+        let entrant = Entrant::from_words(1, &[], &self.engine).map_err(Problem::Usage)?;
         let conditions = Conditions {
             rules: Rules::default(),
             board_file: None,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::log::Log;
@@ -18,10 +18,19 @@ pub struct Conditions {
     /// How long any answer may take that has no time limit of its own.
     pub patience: Duration,
     pub log: Option<Arc<Log>>,
+    /// Once it is set, games in progress are given up.
     pub stop: Arc<AtomicBool>,
 }
 
 impl Conditions {
+    pub fn stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
     /// The options that tell an engine the rules.
     pub(super) fn options(&self) -> Vec<(&'static str, String)> {
         let Rules {

@@ -1,24 +1,12 @@
 //! What the referee says to an engine, in each protocol.
 
-use std::fmt::Write;
 use std::str::FromStr;
-use std::time::Duration;
 
-use crate::game::{Game, Variant};
+use super::sanmill;
+use crate::game::{Game, Seat, Variant};
 use crate::morris;
 use crate::text::echo;
 use crate::tournament::limits::{Clock, Limits};
-
-/// Sanmill's strongest play without its database.
-const SANMILL_STRENGTH: [(&str, &str); 7] = [
-    ("SkillLevel", "30"),
-    ("Algorithm", "2"),
-    ("DeveloperMode", "false"),
-    ("DrawOnHumanExperience", "true"),
-    ("MoveTimeMs", "0"),
-    ("IDSEnabled", "true"),
-    ("StrictFailurePolicy", "true"),
-];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
@@ -47,13 +35,33 @@ impl FromStr for Dialect {
 }
 
 impl Dialect {
-    /// The first command. The engine ends its answer with this word and `ok`.
     pub fn handshake(self) -> &'static str {
         match self {
             Self::Uci | Self::Sanmill => "uci",
             Self::Ugi => "ugi",
             Self::Gbgp => "gbgp",
         }
+    }
+
+    pub fn handshake_done(self) -> &'static str {
+        match self {
+            Self::Uci | Self::Sanmill => "uciok",
+            Self::Ugi => "ugiok",
+            Self::Gbgp => "gbgpok",
+        }
+    }
+
+    /// UGI promises an `isready` after the options and after each position, not only before a game.
+    pub fn awaits_each_step(self) -> bool {
+        self == Self::Ugi
+    }
+
+    /// Refuses limits that the dialect's `go` cannot express.
+    pub fn check(self, limits: Limits) -> Result<(), String> {
+        if self == Self::Ugi && limits.count() > 1 {
+            return Err("proto=ugi takes only one of movetime, tc, depth and nodes".into());
+        }
+        Ok(())
     }
 
     pub fn new_game(self) -> &'static str {
@@ -70,30 +78,7 @@ impl Dialect {
             (Self::Gbgp, Variant::Morris(morris::Variant::TWELVE)) => {
                 Ok(vec![("TwelveMensMorris", "true".into())])
             }
-            (Self::Sanmill, Variant::Morris(morris))
-                if morris.men() >= 9 && !morris.first_mill_wins() =>
-            {
-                const FULL_BOARD_DRAWS: &str = "4";
-                let rules = [
-                    ("PiecesCount", morris.men().to_string()),
-                    (
-                        "HasDiagonalLines",
-                        morris.board().has_diagonals().to_string(),
-                    ),
-                    (
-                        "MayMoveInPlacingPhase",
-                        morris.slides_while_placing().to_string(),
-                    ),
-                    ("MayFly", morris.has_flying().to_string()),
-                    ("BoardFullAction", FULL_BOARD_DRAWS.into()),
-                ];
-                Ok(SANMILL_STRENGTH
-                    .into_iter()
-                    .map(|(name, value)| (name, value.into()))
-                    .chain(rules)
-                    .collect())
-            }
-            (Self::Sanmill, _) => Err(format!("Sanmill does not play {variant}")),
+            (Self::Sanmill, _) => sanmill::options(variant),
             _ => Ok(Vec::new()),
         }
     }
@@ -118,46 +103,89 @@ impl Dialect {
         line
     }
 
-    /// `clocks` are the first player's and the second's.
-    pub fn go(
-        self,
-        limits: Limits,
-        clocks: [Option<Clock>; 2],
-        moves_to_go: Option<u32>,
-    ) -> String {
-        let mut line = "go".to_owned();
-        let mut add = |word: &str, value: Option<u128>| {
-            if let Some(value) = value {
-                let _ = write!(line, " {word} {value}");
-            }
-        };
+    /// `clocks` has an entry for each seat.
+    pub fn go(self, limits: Limits, clocks: &[Option<Clock>], seat: Seat) -> String {
+        let mut fields = Vec::new();
         if self != Self::Sanmill {
-            let (times, increments) = match self {
-                Self::Ugi => (["p1time", "p2time"], ["p1inc", "p2inc"]),
-                _ => (["wtime", "btime"], ["winc", "binc"]),
-            };
-            for (word, clock) in times.into_iter().zip(clocks) {
-                add(word, clock.map(|clock| clock.left.as_millis()));
+            // An engine with no clock is shown none: its opponent's alone would mean "move at once".
+            if let Some(own) = clocks[seat] {
+                fields = self.clock_fields(own, clocks);
             }
-            for (word, clock) in increments.into_iter().zip(clocks) {
-                add(word, clock.map(|clock| clock.increment().as_millis()));
-            }
-            add("movestogo", moves_to_go.map(u128::from));
-            add("movetime", limits.move_time().map(|time| time.as_millis()));
+            fields.extend(
+                limits
+                    .move_time()
+                    .map(|time| ("movetime", time.as_millis())),
+            );
         }
-        add("depth", limits.depth.map(u128::from));
-        add("nodes", limits.nodes.map(u128::from));
-        line
+        fields.extend(limits.depth.map(|depth| ("depth", depth.into())));
+        fields.extend(limits.nodes.map(|nodes| ("nodes", nodes.into())));
+        fields.iter().fold("go".to_owned(), |line, (word, value)| {
+            format!("{line} {word} {value}")
+        })
     }
 
-    /// Sanmill overshoots any time that it is given, so the referee keeps its time with `stop`.
-    pub fn stop_after(self, limits: Limits, clock: Option<Clock>) -> Option<Duration> {
-        let share = |clock: Clock| {
-            (clock.left / clock.moves_to_go().unwrap_or(30) + clock.increment()).min(clock.left / 2)
+    /// The protocols know two clocks. Where there are not just two, an engine's own stands for both.
+    fn clock_fields(self, own: Clock, clocks: &[Option<Clock>]) -> Vec<(&'static str, u128)> {
+        let pair = match *clocks {
+            [Some(first), Some(second)] => [first, second],
+            _ => [own; 2],
         };
-        limits
-            .move_time()
-            .or(clock.map(share))
-            .filter(|_| self == Self::Sanmill)
+        // UGI rules out a time of 0, and many UCI engines take it for no limit.
+        let times = pair.map(|clock| clock.left.as_millis().max(1));
+        let increments = pair.map(|clock| clock.increment().as_millis());
+        let values = times.into_iter().chain(increments);
+        if self == Self::Ugi {
+            let words = ["p1time", "p2time", "p1inc", "p2inc"];
+            return words.into_iter().zip(values).collect();
+        }
+        let words = ["wtime", "btime", "winc", "binc", "movestogo"];
+        let values = values.chain(own.moves_to_go().map(u128::from));
+        let fields = words.into_iter().zip(values);
+        fields.filter(|&(_, value)| value > 0).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::tournament::limits::Time;
+
+    fn timed(control: &str) -> Limits {
+        Limits {
+            time: Some(Time::Clock(control.parse().unwrap())),
+            ..Limits::default()
+        }
+    }
+
+    #[test]
+    fn each_dialect_gets_the_clock_fields_that_it_defines() {
+        let limits = timed("40/2");
+        let mut spent = timed("1+0.5").clock().unwrap();
+        spent.spend(Duration::from_secs(9));
+        let go = |dialect: Dialect| dialect.go(limits, &[limits.clock(), Some(spent)], 0);
+        let uci = "go wtime 2000 btime 1 binc 500 movestogo 40";
+        assert_eq!(go(Dialect::Uci), uci);
+        assert_eq!(go(Dialect::Gbgp), uci);
+        assert_eq!(
+            go(Dialect::Ugi),
+            "go p1time 2000 p2time 1 p1inc 0 p2inc 500"
+        );
+        assert_eq!(go(Dialect::Sanmill), "go");
+    }
+
+    #[test]
+    fn an_engine_sees_two_clocks_or_none() {
+        let deep = Limits {
+            depth: Some(8),
+            ..Limits::default()
+        };
+        let clocks = [None, timed("2+1").clock()];
+        assert_eq!(Dialect::Uci.go(deep, &clocks, 0), "go depth 8");
+        assert_eq!(
+            Dialect::Ugi.go(timed("2+1"), &clocks, 1),
+            "go p1time 2000 p2time 2000 p1inc 1000 p2inc 1000"
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! An engine as the command line describes it.
 
+use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,10 +10,14 @@ use crate::text::echo;
 use crate::tournament::key_value::{key_and_value, number};
 use crate::tournament::limits::{Limits, MAX_SECONDS, Time};
 
+const MAX_NAME_CHARS: usize = 100;
+const MAX_DEPTH: u32 = 1000;
 const KEYS: &str = "cmd, arg, dir, name, proto, option.NAME, movetime, tc, depth and nodes";
 
 #[derive(Clone, Debug, Default)]
 pub struct Entrant {
+    /// Its place on the command line, from 1.
+    number: usize,
     pub command: PathBuf,
     pub arguments: Vec<String>,
     pub folder: Option<PathBuf>,
@@ -25,8 +30,11 @@ pub struct Entrant {
 
 impl Entrant {
     /// Reads the words of `--each` and then those of one `--engine`, which overrule them.
-    pub fn from_words(shared: &[String], own: &[String]) -> Result<Self, String> {
-        let mut entrant = Self::default();
+    pub fn from_words(number: usize, shared: &[String], own: &[String]) -> Result<Self, String> {
+        let mut entrant = Self {
+            number,
+            ..Self::default()
+        };
         for word in shared.iter().chain(own) {
             let (key, value) = key_and_value(word)?;
             entrant.set(key, value)?;
@@ -35,6 +43,7 @@ impl Entrant {
             return Err("cmd=PATH is missing".into());
         }
         entrant.limits = entrant.limits.or_usual();
+        entrant.dialect.check(entrant.limits)?;
         Ok(entrant)
     }
 
@@ -48,19 +57,33 @@ impl Entrant {
         printable(self.name.as_deref().unwrap_or(&program)).into_owned()
     }
 
+    /// The program and its folder, as an error quotes them.
+    pub fn program(&self) -> String {
+        let command = self.command.display();
+        match &self.folder {
+            Some(folder) => format!("'{command}' in '{}'", folder.display()),
+            None => format!("'{command}'"),
+        }
+    }
+
+    pub fn sets_option(&self, name: &str) -> bool {
+        let mut names = self.options.iter().map(|(name, _)| name);
+        names.any(|set| set.eq_ignore_ascii_case(name))
+    }
+
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         match key {
             "cmd" => self.command = value.into(),
             "arg" => self.arguments.push(value.into()),
             "dir" => self.folder = Some(value.into()),
-            "name" => self.name = Some(value.into()),
+            "name" => self.name = Some(name(value)?),
             "proto" => self.dialect = value.parse()?,
             "tc" => self.limits.time = Some(Time::Clock(value.parse()?)),
             "movetime" => {
                 let millis = number(key, value, 1..=u64::from(MAX_SECONDS) * 1000)?;
                 self.limits.time = Some(Time::PerMove(Duration::from_millis(millis)));
             }
-            "depth" => self.limits.depth = Some(number(key, value, 1..=1000)?),
+            "depth" => self.limits.depth = Some(number(key, value, 1..=MAX_DEPTH)?),
             "nodes" => self.limits.nodes = Some(number(key, value, 1..=u64::MAX)?),
             _ => match key.strip_prefix("option.") {
                 Some(name) => self.set_option(name, value)?,
@@ -82,6 +105,34 @@ impl Entrant {
     }
 }
 
+fn name(text: &str) -> Result<String, String> {
+    let name = printable(text);
+    if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS {
+        return Err(format!(
+            "name takes 1 to {MAX_NAME_CHARS} characters, not '{}'",
+            echo(text)
+        ));
+    }
+    Ok(name.into_owned())
+}
+
+/// What can be used of the name that an engine gives itself.
+pub fn usable_name(text: &str) -> Option<String> {
+    let name: String = printable(text)
+        .trim()
+        .chars()
+        .take(MAX_NAME_CHARS)
+        .collect();
+    (!name.is_empty()).then_some(name)
+}
+
+/// How an error names it.
+impl Display for Entrant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "engine {} ({})", self.number, self.label())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,7 +143,7 @@ mod tests {
                 .map(String::from)
                 .collect::<Vec<_>>()
         };
-        Entrant::from_words(&words(shared), &words(own))
+        Entrant::from_words(1, &words(shared), &words(own))
     }
 
     #[test]
@@ -102,8 +153,30 @@ mod tests {
             "cmd=a movetime=50 option.hash=a=b",
         )
         .unwrap();
-        assert_eq!(entrant.limits.to_string(), "0.05/move, depth 3");
+        assert_eq!(entrant.limits.move_time(), Some(Duration::from_millis(50)));
+        assert_eq!(entrant.limits.depth, Some(3));
         assert_eq!(entrant.options, [("hash".to_owned(), "a=b".to_owned())]);
+    }
+
+    #[test]
+    fn each_limit_is_accepted_and_the_next_value_is_refused_by_name() {
+        let name = "é".repeat(MAX_NAME_CHARS);
+        for (most, past, limit) in [
+            ("depth=1000", "depth=1001", "1000"),
+            ("movetime=2592000000", "movetime=2592000001", "2592000000"),
+            ("tc=43200:0+2592000", "tc=43200:1", "2592000"),
+            ("tc=2592000", "tc=1+2592001", "2592000"),
+            (&format!("name={name}"), &format!("name={name}a"), "100"),
+        ] {
+            assert!(entrant("cmd=a", most).is_ok(), "{most}");
+            let refusal = entrant("cmd=a", past).unwrap_err();
+            assert!(refusal.contains(&format!("to {limit}")), "{refusal}");
+        }
+    }
+
+    #[test]
+    fn a_name_with_nothing_to_see_is_not_used() {
+        assert_eq!(usable_name("\u{1b}\0"), None);
     }
 
     #[test]
@@ -114,6 +187,8 @@ mod tests {
             "cmd=a st=1",
             "cmd=a proto=xboard",
             "cmd=a depth=0",
+            "cmd=a name=",
+            "cmd=a proto=ugi depth=1 movetime=5",
             "cmd=a option.A=1\nquit",
         ] {
             assert!(entrant("", own).is_err(), "{own}");

@@ -2,46 +2,77 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
+
+use crate::record::printable;
 
 #[derive(Debug)]
 pub struct Log {
+    path: PathBuf,
     file: File,
     opened: Instant,
     processes: AtomicU64,
-    failed: AtomicBool,
+    /// A log is not worth a game, so it ends at its first error and the match goes on.
+    error: OnceLock<io::Error>,
+}
+
+/// Logs the lines of one process, if there is a log.
+#[derive(Clone)]
+pub struct Tap {
+    log: Option<Arc<Log>>,
+    label: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Stdin,
+    Stdout,
+    Stderr,
 }
 
 impl Log {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = File::options().create(true).append(true).open(path)?;
         Ok(Self {
-            file,
+            path: path.to_owned(),
+            file: File::options().create(true).append(true).open(path)?,
             opened: Instant::now(),
             processes: AtomicU64::new(0),
-            failed: AtomicBool::new(false),
+            error: OnceLock::new(),
         })
     }
 
-    /// Tells a new process from the other copies of its engine.
-    pub(super) fn label(&self, engine: &str) -> String {
-        format!(
-            "{engine}({})",
-            self.processes.fetch_add(1, Ordering::Relaxed) + 1
-        )
+    /// The file and the cause, if the log has ended early.
+    pub fn failure(&self) -> Option<String> {
+        Some(format!("{}: {}", self.path.display(), self.error.get()?))
+    }
+}
+
+impl Tap {
+    pub fn new(log: Option<&Arc<Log>>, engine: &str) -> Self {
+        // The number tells this process from the other copies of its engine.
+        let earlier = log.map_or(0, |log| log.processes.fetch_add(1, Ordering::Relaxed));
+        Self {
+            log: log.cloned(),
+            label: format!("{engine}({})", earlier + 1),
+        }
     }
 
-    /// A log that cannot be written is not worth a game, so the match goes on without it.
-    pub(super) fn write(&self, label: &str, direction: char, line: &str) {
-        let seconds = self.opened.elapsed().as_secs_f64();
-        let line = line.replace(char::is_control, " ");
-        let entry = format!("{seconds:.3} {label} {direction} {line}\n");
-        if let Err(error) = (&self.file).write_all(entry.as_bytes())
-            && !self.failed.swap(true, Ordering::Relaxed)
-        {
-            log::error!("cannot write the log: {error}");
+    pub fn write(&self, stream: Stream, line: &str) {
+        let Some(log) = self.log.as_ref().filter(|log| log.error.get().is_none()) else {
+            return;
+        };
+        let mark = match stream {
+            Stream::Stdin => '>',
+            Stream::Stdout => '<',
+            Stream::Stderr => '!',
+        };
+        let seconds = log.opened.elapsed().as_secs_f64();
+        let entry = format!("{seconds:.3} {} {mark} {}\n", self.label, printable(line));
+        if let Err(error) = (&log.file).write_all(entry.as_bytes()) {
+            log.error.get_or_init(|| error);
         }
     }
 }

@@ -1,18 +1,21 @@
 //! The engines of a match.
 //!
 //! An `entrant` is an engine as the command line describes it, and the `conditions` are what all of
-//! them share. A `player` is a running copy, which speaks a `dialect` to its `process`. Each thread
-//! of the match keeps its players in a `pool`.
+//! them share. A `player` is a running copy: it writes in a `dialect` to its `process`, and reads
+//! the `lines` that come back as a `reply` each. Each thread of the match has a `pool` of players.
 
+mod child;
 mod conditions;
 mod dialect;
 mod entrant;
+mod lines;
 mod log;
 mod options;
 mod player;
 mod pool;
 mod process;
 mod reply;
+mod sanmill;
 
 pub use conditions::Conditions;
 pub use entrant::Entrant;

@@ -1,27 +1,30 @@
 //! A running engine: shake hands, set options, start a game, ask for a move.
 
-use std::io;
-use std::sync::Arc;
+use std::mem;
 use std::time::{Duration, Instant};
 
 use super::conditions::Conditions;
 use super::dialect::Dialect;
-use super::entrant::Entrant;
+use super::entrant::{Entrant, usable_name};
 use super::options::Options;
-use super::process::{Line, Process};
-use super::reply::{Score, Thinking};
+use super::process::Process;
+use super::reply::{Reply, Score, Thinking};
+use super::sanmill;
 use crate::game::Game;
-use crate::text::echo;
-use crate::tournament::fault::{Cause, Failure};
-use crate::tournament::limits::{Clock, Limits};
+use crate::tournament::fault::{Cause, Failure, Halt};
+use crate::tournament::limits::{Clock, in_seconds};
 
 const OPPONENT: &str = "UCI_Opponent";
+/// UCI has a manager turn these off when it neither ponders nor analyses.
+const OFF_IN_A_MATCH: [&str; 2] = ["Ponder", "UCI_AnalyseMode"];
 
 pub struct Player<'a> {
     process: Process,
     entrant: &'a Entrant,
     conditions: &'a Conditions,
     options: Options,
+    /// The `setoption` commands that go out before the next game.
+    unsent: Vec<String>,
     /// What the engine calls itself.
     pub name: Option<String>,
 }
@@ -34,83 +37,44 @@ pub struct Answer {
     pub time: Duration,
 }
 
+/// A `go` that has not been answered yet.
+struct Search {
+    started: Instant,
+    thinking: Thinking,
+}
+
 impl<'a> Player<'a> {
-    pub fn spawn(entrant: &'a Entrant, conditions: &'a Conditions) -> io::Result<Self> {
-        let process = Process::spawn(
-            entrant,
-            conditions.log.as_ref(),
-            Arc::clone(&conditions.stop),
-        )?;
-        Ok(Self {
+    /// Starts an engine, shakes hands, and checks that it takes the options that it is to get.
+    pub fn start(entrant: &'a Entrant, conditions: &'a Conditions) -> Result<Self, Failure> {
+        let refusal = |cause| Halt::CannotEnter(format!("{entrant}: {cause}"));
+        let process = Process::spawn(entrant, conditions)
+            .map_err(|error| refusal(format!("cannot start {}: {error}", entrant.program())))?;
+        let mut player = Self {
             process,
             entrant,
             conditions,
             options: Options::default(),
+            unsent: Vec::new(),
             name: None,
-        })
+        };
+        player.shake_hands()?;
+        player.unsent = player.option_commands().map_err(refusal)?;
+        Ok(player)
     }
 
-    pub fn shake_hands(&mut self) -> Result<(), Failure> {
-        let handshake = self.entrant.dialect.handshake();
-        self.process.send(handshake.to_owned())?;
-        let (options, name) = (&mut self.options, &mut self.name);
-        await_word(
-            &mut self.process,
-            &format!("{handshake}ok"),
-            self.conditions.patience,
-            |line| match &line.split_whitespace().collect::<Vec<_>>()[..] {
-                ["id", "name", words @ ..] => {
-                    *name = Some(words.join(" ").chars().take(100).collect());
-                }
-                ["option", "name", words @ ..] => options.list(words),
-                _ => {}
-            },
-        )
-    }
-
-    /// The commands that set the referee's options, where listed, and then the user's.
-    pub fn option_commands(&self) -> Result<Vec<String>, String> {
-        let mut rules = self.conditions.options();
-        rules.extend(
-            self.entrant
-                .dialect
-                .options(self.conditions.rules.variant)?,
-        );
-        let is_superseded = |name| name == "UCI_Variant" && self.options.has("Variant");
-        let referees = rules
-            .iter()
-            .map(|(name, value)| (*name, value))
-            .filter(|&(name, _)| self.options.has(name) && !is_superseded(name));
-        let users = self
-            .entrant
-            .options
-            .iter()
-            .map(|(name, value)| (name.as_str(), value));
-        referees
-            .chain(users)
-            .map(|(name, value)| self.options.command(name, value))
-            .collect()
-    }
-
-    /// Sends `commands` and whatever else precedes a game, and waits until the engine is ready.
-    pub fn begin_game(
-        &mut self,
-        mut commands: Vec<String>,
-        opponents: &str,
-    ) -> Result<(), Failure> {
-        let is_users = self
-            .entrant
-            .options
-            .iter()
-            .any(|(name, _)| name.eq_ignore_ascii_case(OPPONENT));
-        if !is_users {
-            commands.extend(
-                self.options
-                    .command(OPPONENT, &format!("none none computer {opponents}")),
-            );
+    /// Sends whatever precedes a game, and waits until the engine is ready.
+    pub fn begin_game(&mut self, opponents: &str) -> Result<(), Failure> {
+        let mut options = mem::take(&mut self.unsent);
+        if !self.entrant.sets_option(OPPONENT) {
+            let opponent = format!("none none computer {opponents}");
+            options.extend(self.options.command(OPPONENT, &opponent));
         }
-        commands.push(self.entrant.dialect.new_game().to_owned());
-        self.synchronise(commands)
+        let mut commands: Vec<_> = options.iter().map(String::as_str).collect();
+        if self.entrant.dialect.awaits_each_step() {
+            self.synchronise(&mem::take(&mut commands))?;
+        }
+        commands.push(self.entrant.dialect.new_game());
+        self.synchronise(&commands)
     }
 
     /// Asks for the next token. `clocks` has an entry for each seat.
@@ -120,128 +84,150 @@ impl<'a> Player<'a> {
         moves: &str,
         clocks: &[Option<Clock>],
     ) -> Result<Answer, Failure> {
-        let Entrant {
-            dialect, limits, ..
-        } = *self.entrant;
-        let own = clocks[game.turn()];
-        // The protocols know two clocks, so with more seats an engine sees its own in both.
-        let pair = clocks.try_into().unwrap_or([own; 2]);
-        let go = dialect.go(limits, pair, own.and_then(Clock::moves_to_go));
-        let request = format!("{}\n{go}", dialect.position(game, moves));
-        let started = Instant::now();
-        self.process.send(request)?;
-
-        let mut search = Search {
-            dialect,
-            started,
-            thinking: Thinking::default(),
+        let (dialect, seat) = (self.entrant.dialect, game.turn());
+        let position = dialect.position(game, moves);
+        let go = dialect.go(self.entrant.limits, clocks, seat);
+        let mut search = if dialect.awaits_each_step() {
+            self.synchronise(&[&position])?;
+            self.begin_search(&[&go])?
+        } else {
+            self.begin_search(&[&position, &go])?
         };
-        if let Some(budget) = dialect.stop_after(limits, own) {
-            if let Some(answer) = search.listen(&mut self.process, budget)? {
-                return Ok(answer.seen_from(game, dialect));
-            }
-            self.process.send("stop".to_owned())?;
+        if dialect != Dialect::Sanmill {
+            return self.await_answer(&mut search, clocks[seat]);
         }
-        let (allowed, cause) = self.allowance(limits, own);
-        let late = || cause.because(format!("no move within {} ms", allowed.as_millis()));
-        let answer = search
-            .listen(&mut self.process, allowed)?
-            .filter(|answer| answer.time <= allowed)
-            .ok_or_else(late)?;
-        if dialect == Dialect::Sanmill {
-            // A `stop` that came just too late has its own answer, which is not the next move.
-            self.synchronise(Vec::new())?;
+        let mut answer = self.await_sanmill(&mut search, clocks[seat])?;
+        // It scores from White's side, and everyone else from the mover's.
+        if seat == 1 {
+            answer.thinking.score = answer.thinking.score.map(Score::negated);
         }
-        Ok(answer.seen_from(game, dialect))
+        Ok(answer)
     }
 
     pub fn dismiss(self) {
         self.process.finish("quit");
     }
 
-    fn allowance(&self, limits: Limits, clock: Option<Clock>) -> (Duration, Cause) {
-        match limits.move_time().or(clock.map(|clock| clock.left)) {
+    fn shake_hands(&mut self) -> Result<(), Failure> {
+        let dialect = self.entrant.dialect;
+        self.process.send(&[dialect.handshake()])?;
+        let deadline = Instant::now() + self.conditions.patience;
+        loop {
+            match self.next_reply(deadline, dialect.handshake_done())? {
+                Reply::HandshakeDone => return Ok(()),
+                Reply::Option(listed) => self.options.add(listed),
+                Reply::Name(name) => self.name = usable_name(&name),
+                _ => {}
+            }
+        }
+    }
+
+    /// The commands that set the referee's options, where listed, and then the user's.
+    fn option_commands(&self) -> Result<Vec<String>, String> {
+        let (options, variant) = (&self.options, self.conditions.rules.variant);
+        let mut wanted = self.conditions.options();
+        wanted.extend(self.entrant.dialect.options(variant)?);
+        let wrongly_on = OFF_IN_A_MATCH.iter().filter(|name| options.is_on(name));
+        wanted.extend(wrongly_on.map(|&name| (name, "false".to_owned())));
+        let is_superseded = |name| name == "UCI_Variant" && options.has("Variant");
+        wanted.retain(|&(name, _)| options.has(name) && !is_superseded(name));
+        let referees = wanted.iter().map(|(name, value)| (*name, value));
+        let users = self.entrant.options.iter();
+        referees
+            .chain(users.map(|(name, value)| (name.as_str(), value)))
+            .map(|(name, value)| options.command(name, value))
+            .collect()
+    }
+
+    /// Sends `commands` and `isready`, and waits for `readyok`.
+    fn synchronise(&mut self, commands: &[&str]) -> Result<(), Failure> {
+        self.process.send(&[commands, &["isready"]].concat())?;
+        let deadline = Instant::now() + self.conditions.patience;
+        while self.next_reply(deadline, "readyok")? != Reply::Ready {}
+        Ok(())
+    }
+
+    /// Past the deadline the engine hangs, for want of the `awaited` word.
+    fn next_reply(&mut self, deadline: Instant, awaited: &str) -> Result<Reply, Failure> {
+        while let Some(line) = self.process.receive(deadline)?
+            && line.arrived <= deadline
+        {
+            if let Some(reply) = Reply::parse(&line.text, self.entrant.dialect) {
+                return Ok(reply);
+            }
+        }
+        let seconds = in_seconds(self.conditions.patience);
+        Err(Cause::Hang.because(format!("no {awaited} within {seconds} s")))
+    }
+
+    fn begin_search(&mut self, commands: &[&str]) -> Result<Search, Failure> {
+        let started = Instant::now();
+        self.process.send(commands)?;
+        Ok(Search {
+            started,
+            thinking: Thinking::default(),
+        })
+    }
+
+    fn await_answer(
+        &mut self,
+        search: &mut Search,
+        clock: Option<Clock>,
+    ) -> Result<Answer, Failure> {
+        let time = self.entrant.limits.move_time();
+        let (allowed, cause) = match time.or(clock.map(|clock| clock.left)) {
             Some(time) => (time + self.conditions.margin, Cause::Time),
             None => (self.conditions.patience, Cause::Hang),
-        }
+        };
+        self.listen(search, allowed)?
+            .filter(|answer| answer.time <= allowed)
+            .ok_or_else(|| cause.because(format!("no move within {} ms", allowed.as_millis())))
     }
 
-    fn synchronise(&mut self, mut commands: Vec<String>) -> Result<(), Failure> {
-        commands.push("isready".to_owned());
-        self.process.send(commands.join("\n"))?;
-        await_word(
-            &mut self.process,
-            "readyok",
-            self.conditions.patience,
-            |_| {},
-        )
-    }
-}
-
-/// Reads up to a line that is just `word`, and shows the others to `other`.
-fn await_word(
-    process: &mut Process,
-    word: &str,
-    patience: Duration,
-    mut other: impl FnMut(&str),
-) -> Result<(), Failure> {
-    let deadline = Instant::now() + patience;
-    while let Some(line) = process
-        .receive(deadline)?
-        .filter(|line| line.arrived <= deadline)
-    {
-        match line.text.trim_start_matches('\u{feff}').trim() {
-            text if text == word => return Ok(()),
-            text => other(text),
-        }
-    }
-    Err(Cause::Hang.because(format!("no {word} within {} s", patience.as_secs_f64())))
-}
-
-/// One `go` that is being listened to.
-struct Search {
-    dialect: Dialect,
-    started: Instant,
-    thinking: Thinking,
-}
-
-impl Search {
-    /// The answer, unless `limit` passes first.
-    fn listen(
+    fn await_sanmill(
         &mut self,
-        process: &mut Process,
-        limit: Duration,
-    ) -> Result<Option<Answer>, Failure> {
-        while let Some(Line { text, arrived }) = process.receive(self.started + limit)? {
-            let time = arrived.saturating_duration_since(self.started);
-            if let Some(token) = self.thinking.hear(&text, self.dialect) {
-                return Ok(Some(Answer {
-                    token: token.to_owned(),
-                    thinking: self.thinking,
-                    time,
-                }));
+        search: &mut Search,
+        clock: Option<Clock>,
+    ) -> Result<Answer, Failure> {
+        if let Some(time) = sanmill::search_time(self.entrant.limits, clock) {
+            if let Some(answer) = self.listen(search, time)? {
+                return Ok(answer);
             }
-            if let Some(error) = text.strip_prefix("info string sanmill_error ") {
-                let error: serde_json::Value = serde_json::from_str(error).unwrap_or_default();
-                let code = echo(error["code"].as_str().unwrap_or_default());
-                return Err(
-                    Cause::IllegalMove.because(format!("it gives the error '{code}' for a move"))
-                );
+            self.process.send(&["stop"])?;
+        }
+        let answer = self.await_answer(search, clock)?;
+        // A `stop` that came just too late has its own answer, which is not the next move.
+        self.synchronise(&[])?;
+        Ok(answer)
+    }
+
+    /// The answer, unless `limit` passes first.
+    fn listen(&mut self, search: &mut Search, limit: Duration) -> Result<Option<Answer>, Failure> {
+        while let Some(line) = self.process.receive(search.started + limit)? {
+            // What the engine printed before it was asked is about an earlier position.
+            let Some(time) = line.arrived.checked_duration_since(search.started) else {
+                continue;
+            };
+            match Reply::parse(&line.text, self.entrant.dialect) {
+                Some(Reply::Info(later)) => search.thinking.update(later),
+                Some(Reply::Move(token, last)) => {
+                    search.thinking.update(last);
+                    return Ok(Some(Answer {
+                        token,
+                        thinking: search.thinking,
+                        time,
+                    }));
+                }
+                Some(Reply::Error(code)) => {
+                    let detail = format!("it gives the error '{code}' for a move");
+                    return Err(Cause::IllegalMove.because(detail));
+                }
+                _ => {}
             }
             if time > limit {
                 break;
             }
         }
         Ok(None)
-    }
-}
-
-impl Answer {
-    /// Sanmill scores from White's side, and everyone else from the mover's.
-    fn seen_from(mut self, game: &Game, dialect: Dialect) -> Self {
-        if dialect == Dialect::Sanmill && game.turn() == 1 {
-            self.thinking.score = self.thinking.score.map(Score::negated);
-        }
-        self
     }
 }

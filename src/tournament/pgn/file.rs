@@ -1,59 +1,94 @@
-//! The PGN file of a match, which grows by whole games.
+//! A PGN file that grows by whole games.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::tags::EVENT;
+use super::torn::start_of_torn_game;
+use crate::text::guess_encoding;
 
 /// Longer than any game that a match writes.
 const TAIL_BYTES: u64 = 4 << 20;
 
-/// Each change is made under a lock, so that shards may share one file. Errors name the file.
+/// Each change is made under a lock, so that matches may share one file. Errors name the file.
 #[derive(Debug)]
 pub struct PgnFile<'a> {
     path: &'a Path,
     file: File,
-    /// A pipe or a terminal can only be written to.
+    /// A pipe or a device can only be written to.
     is_regular: bool,
+    /// Up to here the file has been seen, and needs no mending.
+    seen_bytes: u64,
 }
 
 impl<'a> PgnFile<'a> {
     /// Opens or creates the file, and drops a game that a kill left half written.
     pub fn open(path: &'a Path) -> io::Result<Self> {
-        let is_regular = path.metadata().map_or(true, |metadata| metadata.is_file());
+        let is_special = path.metadata().is_ok_and(|metadata| !metadata.is_file());
         // Not in append mode, in which Windows refuses to shorten a file.
         let file = File::options()
             .create(true)
             .truncate(false)
-            .read(is_regular)
+            .read(!is_special)
             .write(true)
-            .open(path);
-        let mut file = Self {
+            .open(path)
+            .map_err(|error| naming(path, &error))?;
+        let mut opened = Self {
             path,
-            file: file.map_err(|error| naming(path, &error))?,
-            is_regular,
+            // Windows has no metadata for its devices, such as NUL.
+            is_regular: file.metadata().is_ok_and(|metadata| metadata.is_file()),
+            file,
+            seen_bytes: 0,
         };
-        if is_regular {
-            file.locked(mend)?;
+        if opened.is_regular {
+            opened.locked(|file| mend(file, 0))?;
         }
-        Ok(file)
+        Ok(opened)
     }
 
-    pub fn append(&mut self, game: &str) -> io::Result<()> {
+    /// Lends out the games that have not been seen yet, while nobody else writes.
+    pub fn read(&mut self, read: impl FnOnce(&mut dyn Read) -> io::Result<()>) -> io::Result<()> {
         if !self.is_regular {
-            return self.locked(|file| file.write_all(game.as_bytes()));
+            let cause = io::Error::other("only a regular file can be resumed");
+            return Err(naming(self.path, &cause));
         }
-        self.locked(|file| {
-            let length = file.seek(SeekFrom::End(0))?;
-            file.write_all(game.as_bytes())
-                .or_else(|error| file.set_len(length).and(Err(error)))
-        })
+        self.append_if("", |games| read(games).map(|()| false))
+            .map(drop)
     }
 
-    /// Lends out the file from its start, while nobody else writes to it.
-    pub fn read<T>(&mut self, read: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
-        self.locked(|file| file.rewind().and_then(|()| read(file)))
+    /// Adds a game, whole or not at all.
+    pub fn append(&mut self, game: &str) -> io::Result<()> {
+        self.append_if(game, |_| Ok(true)).map(drop)
+    }
+
+    /// Adds a game if it is still wanted after a look at what others have added.
+    pub fn append_if(
+        &mut self,
+        game: &str,
+        is_wanted: impl FnOnce(&mut dyn Read) -> io::Result<bool>,
+    ) -> io::Result<bool> {
+        if !self.is_regular {
+            return self.locked(|file| file.write_all(game.as_bytes()).map(|()| true));
+        }
+        let seen_bytes = self.seen_bytes;
+        let (is_added, length) = self.locked(|file| {
+            let has_shrunk = file.metadata()?.len() < seen_bytes;
+            let seen_bytes = if has_shrunk { 0 } else { seen_bytes };
+            // Another match may have been killed while it wrote.
+            mend(file, seen_bytes)?;
+            file.seek(SeekFrom::Start(seen_bytes))?;
+            let is_wanted = is_wanted(file)?;
+            let length = file.seek(SeekFrom::End(0))?;
+            if is_wanted {
+                file.write_all(game.as_bytes()).inspect_err(|_| {
+                    // If this fails too, the next to open the file mends it.
+                    let _ = file.set_len(length);
+                })?;
+            }
+            Ok((is_wanted, file.stream_position()?))
+        })?;
+        self.seen_bytes = length;
+        Ok(is_added)
     }
 
     fn locked<T>(&mut self, change: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
@@ -71,90 +106,94 @@ impl<'a> PgnFile<'a> {
     }
 }
 
+/// Until the result is dropped, no match writes to this file. A reader then sees only whole games,
+/// and on Windows, where a writer's lock makes reads fail, it can read at all.
+pub fn pause_writers(path: &Path) -> Option<File> {
+    // Opening a named pipe would disturb its writer.
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    file.lock_shared().is_ok().then_some(file)
+}
+
 fn naming(path: &Path, error: &io::Error) -> io::Error {
     io::Error::other(format!("{}: {error}", path.display()))
 }
 
-/// Leaves the file empty or ending in a blank line, ready for another game.
-fn mend(file: &mut File) -> io::Result<()> {
-    let start = file.metadata()?.len().saturating_sub(TAIL_BYTES);
+/// Leaves the file empty or ending in a blank line. Its first `sound_bytes` are not looked at.
+fn mend(file: &mut File, sound_bytes: u64) -> io::Result<()> {
+    let length = file.metadata()?.len();
+    let start = length.saturating_sub(TAIL_BYTES).max(sound_bytes);
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(start))?;
     file.read_to_end(&mut tail)?;
-    if !crate::text::guess_encoding(&tail).is_ascii_compatible() {
-        return Err(io::Error::other(
-            "it is in UTF-16, and games are appended in UTF-8",
-        ));
+    if !guess_encoding(&tail).is_ascii_compatible() {
+        let cause = "it is in UTF-16, and games are appended in UTF-8";
+        return Err(io::Error::other(cause));
     }
-    if let Some(torn) = torn_game(&tail) {
+    if let Some(torn) = start_of_torn_game(&tail) {
         log::warn!("dropping a game that was cut short");
         tail.truncate(torn);
         file.set_len(start + torn as u64)?;
     }
-    let line_feeds = tail
-        .iter()
-        .rev()
-        .take_while(|&&byte| byte == b'\n')
-        .take(2)
-        .count();
     file.seek(SeekFrom::End(0))?;
-    file.write_all(if tail.is_empty() {
-        b""
-    } else {
-        &b"\n\n"[line_feeds..]
+    file.write_all(match tail[..] {
+        [] | [.., b'\n', b'\n'] | [.., b'\n', b'\r', b'\n'] => b"",
+        [.., b'\n'] => b"\n",
+        _ => b"\n\n",
     })
-}
-
-/// Where the last game starts, if a match wrote it and it stops before its result.
-fn torn_game(tail: &[u8]) -> Option<usize> {
-    let first_line = format!("[Event \"{EVENT}\"]\n");
-    let opens_a_game = |&start: &usize| {
-        let rest = &tail[start..];
-        let follows = |ending: &[u8]| start == 0 || tail[..start].ends_with(ending);
-        (follows(b"\n") && rest.starts_with(b"[Event "))
-            || (follows(b"\n\n") && first_line.as_bytes().starts_with(rest))
-    };
-    let start = (0..tail.len()).rev().find(opens_a_game)?;
-    let game = String::from_utf8_lossy(&tail[start..]);
-    let is_ours = game.starts_with(&first_line) || first_line.starts_with(&*game);
-    let result = game
-        .lines()
-        .find_map(|line| line.strip_prefix("[Result \"")?.strip_suffix("\"]"));
-    let is_whole = result.is_some_and(|result| game.split_whitespace().any(|word| word == result));
-    (is_ours && !is_whole).then_some(start)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
+    use tempfile::NamedTempFile;
+
     use super::*;
 
     const GAME: &str =
         "[Event \"Moriarty match\"]\n[Result \"1/2-1/2\"]\n\n1. d2 {0.1s} d6 1/2-1/2\n\n";
 
-    fn after_appending_to(text: &[u8]) -> io::Result<String> {
-        let file = tempfile::NamedTempFile::new()?;
-        std::fs::write(file.path(), text)?;
-        PgnFile::open(file.path())?.append(GAME)?;
-        std::fs::read_to_string(file.path())
+    /// Gives what the file has gained from others.
+    fn append(file: &mut PgnFile) -> io::Result<String> {
+        let mut added = String::new();
+        file.append_if(GAME, |text| text.read_to_string(&mut added).map(|_| true))?;
+        Ok(added)
+    }
+
+    fn after_appending_to(text: impl AsRef<[u8]>) -> io::Result<String> {
+        let file = NamedTempFile::new()?;
+        fs::write(file.path(), text)?;
+        append(&mut PgnFile::open(file.path())?)?;
+        fs::read_to_string(file.path())
     }
 
     #[test]
     fn a_game_cut_at_any_byte_is_dropped_and_a_whole_one_kept() {
         for length in 0..=GAME.len() {
-            let text = after_appending_to(format!("{GAME}{}", &GAME[..length]).as_bytes()).unwrap();
-            assert_eq!(
-                text,
-                GAME.repeat(if length < GAME.trim_end().len() { 2 } else { 3 }),
-                "{length}"
-            );
+            let text = after_appending_to(format!("{GAME}{}", &GAME[..length])).unwrap();
+            let games = if length < GAME.trim_end().len() { 2 } else { 3 };
+            assert_eq!(text, GAME.repeat(games), "{length}");
         }
+    }
+
+    #[test]
+    fn what_another_writer_tears_meanwhile_does_not_spoil_the_next_game() {
+        let file = NamedTempFile::new().unwrap();
+        let mut ours = PgnFile::open(file.path()).unwrap();
+        assert_eq!(append(&mut ours).unwrap(), "");
+        fs::write(file.path(), [GAME, GAME, &GAME[..55]].concat()).unwrap();
+        assert_eq!(append(&mut ours).unwrap(), GAME);
+        assert_eq!(fs::read_to_string(file.path()).unwrap(), GAME.repeat(3));
+        fs::write(file.path(), &GAME[..55]).unwrap();
+        assert_eq!(append(&mut ours).unwrap(), "");
+        assert_eq!(fs::read_to_string(file.path()).unwrap(), GAME);
     }
 
     #[test]
     fn other_peoples_games_are_left_alone() {
         let unfinished = "[Event \"Club\"]\n\n1. d2";
         assert_eq!(
-            after_appending_to(unfinished.as_bytes()).unwrap(),
+            after_appending_to(unfinished).unwrap(),
             format!("{unfinished}\n\n{GAME}")
         );
         assert!(after_appending_to(b"\xff\xfe1\0.\0 \0d\x002\0").is_err());

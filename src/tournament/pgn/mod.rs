@@ -3,8 +3,9 @@
 mod file;
 mod result;
 mod tags;
+mod torn;
 mod write;
 
-pub use file::PgnFile;
+pub use file::{PgnFile, pause_writers};
 pub use result::GameResult;
 pub use write::{Heading, record};

@@ -4,7 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::tags::{FORFEIT_TAG, MATCH_TAG, SLOT_TAG, START_TAG};
-use crate::record::{Record, SEAT_TAGS, Score};
+use crate::record::{Record, SEAT_TAGS, Score, printable};
 use crate::tournament::fault::Cause;
 use crate::tournament::schedule::Slot;
 
@@ -18,6 +18,7 @@ pub struct GameResult {
     pub origin: Option<Origin>,
 }
 
+/// Which game of which match a record is of.
 #[derive(Clone, Debug, Hash)]
 pub struct Origin {
     pub match_id: String,
@@ -35,7 +36,7 @@ impl GameResult {
         let Some(score) = record.result()? else {
             return Ok(None);
         };
-        let name = |tag: &&str| record.tag(tag).unwrap_or(tag).to_owned();
+        let name = |tag: &&str| printable(record.tag(tag).unwrap_or(tag)).into_owned();
         let names = SEAT_TAGS[..score.by_seat().len()]
             .iter()
             .map(name)

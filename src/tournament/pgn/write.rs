@@ -17,17 +17,11 @@ pub struct Heading<'a> {
 }
 
 /// The record. Its last note says how the game ended.
-pub fn record(
-    heading: &Heading,
-    Played {
-        game,
-        mut notes,
-        verdict,
-    }: Played,
-) -> Record {
+pub fn record(heading: &Heading, played: Played) -> Record {
+    let (game, mut notes) = (played.game, played.notes);
     let seats = heading.seats.len();
     let name = |seat: usize| heading.seats[seat].name;
-    let (score, summary, cause) = match verdict {
+    let (score, summary, cause) = match played.verdict {
         Verdict::ByRules(outcome) => {
             let result = outcome
                 .winner

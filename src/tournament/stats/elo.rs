@@ -19,8 +19,8 @@ pub struct Pairs {
 /// What an engine scored from one opening: a game from each seat, or fewer if some are missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
-    pub games: u32,
-    pub points: Points,
+    games: u32,
+    points: Points,
 }
 
 /// A rating against the opponents met. `None` stands for a figure that the games do not bound.
@@ -32,8 +32,14 @@ pub struct Rating {
 }
 
 impl Pairs {
-    pub fn add(&mut self, pair: Pair) {
-        *self.counts.entry(pair).or_default() += 1;
+    /// Adds a game to a pair, which is either empty or counted here already.
+    pub fn extend(&mut self, pair: &mut Pair, points: Points) {
+        if let Some(count) = self.counts.get_mut(pair) {
+            *count -= 1;
+        }
+        pair.games += 1;
+        pair.points += points;
+        *self.counts.entry(*pair).or_default() += 1;
     }
 
     /// How many two-game pairs scored 0, 1/2, 1, 3/2 and 2 points.
@@ -146,13 +152,11 @@ pub(super) mod tests {
     fn the_interval_holds_the_true_rating_95_times_in_100() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let covers = |_: &u32| {
-            let mut pairs = Pairs::default();
+            let mut pentanomial = [0; 5];
             for _ in 0..200 {
-                pairs.add(Pair::of_halves(
-                    random_pair(expected_score(40.0), &mut rng) as u32
-                ));
+                pentanomial[random_pair(expected_score(40.0), &mut rng)] += 1;
             }
-            let rating = pairs.rating(1.0);
+            let rating = pairs_of(pentanomial).rating(1.0);
             (rating.low.unwrap()..rating.high.unwrap()).contains(&40.0)
         };
         let covered = (0..4000).filter(covers).count();

@@ -224,6 +224,19 @@ mod tests {
     }
 
     #[test]
+    fn the_widest_bounds_and_the_most_games_give_a_ratio_of_the_right_sign() {
+        for model in ["logistic", "normalized"] {
+            let test = sprt(&format!("elo0=-500 elo1=500 model={model}")).unwrap();
+            for pairs in [1, 1000, u64::from(u32::MAX)] {
+                let llr = |pentanomial| test.weigh(pentanomial).llr;
+                let (lost, won) = (llr([pairs, 0, 0, 0, 0]), llr([0, 0, 0, 0, pairs]));
+                assert!(lost < 0.0 && won > 0.0, "{model} {pairs}: {lost} {won}");
+                assert!((won - lost + llr([0, 0, pairs, 0, 0])).is_finite());
+            }
+        }
+    }
+
+    #[test]
     fn refuses_bounds_that_make_no_test() {
         for text in [
             "elo0=5 elo1=5",

@@ -1,6 +1,6 @@
 //! The running totals of a match.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::elo::{Pair, Pairs};
 use super::report::{EngineReport, Report};
@@ -10,15 +10,22 @@ use crate::tournament::fault::Cause;
 use crate::tournament::pgn::GameResult;
 use crate::tournament::schedule::Slot;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Standings {
     games: u64,
     engines: HashMap<String, Tally>,
-    /// The legs so far of pairs that lack some, by match and pair.
-    open_pairs: BTreeMap<(String, u64), Vec<GameResult>>,
+    /// By match and pair.
+    open_pairs: HashMap<(String, u64), OpenPair>,
 }
 
-#[derive(Clone, Debug, Default)]
+/// A pair that still lacks a leg. The tallies count it as far as it goes.
+#[derive(Debug, Default)]
+struct OpenPair {
+    legs: Vec<u64>,
+    by_engine: HashMap<String, Pair>,
+}
+
+#[derive(Debug, Default)]
 struct Tally {
     first_seat: Option<FirstSeat>,
     wins: u64,
@@ -55,32 +62,37 @@ impl Standings {
         }
     }
 
-    pub fn add(&mut self, result: GameResult) {
+    pub fn add(&mut self, result: &GameResult) {
         self.games += 1;
-        for (seat, (name, &points)) in result.names.iter().zip(result.score.by_seat()).enumerate() {
-            let scheduled = result
-                .origin
-                .as_ref()
-                .map(|origin| FirstSeat::Scheduled(origin.slot, seat));
-            let here = scheduled.unwrap_or(FirstSeat::Read(self.games, seat));
+        let mut open = self.take_pair(result).unwrap_or_default();
+        let seats = result.names.iter().zip(result.score.by_seat());
+        for (seat, (name, &points)) in seats.enumerate() {
+            let here = match &result.origin {
+                Some(origin) => FirstSeat::Scheduled(origin.slot, seat),
+                None => FirstSeat::Read(self.games, seat),
+            };
             let tally = self.engines.entry(name.clone()).or_default();
             tally.first_seat = Some(tally.first_seat.map_or(here, |first| first.min(here)));
-            tally.count(points, &result);
+            tally.count(points, result);
+            let pair = open.by_engine.entry(name.clone()).or_default();
+            tally.pairs.extend(pair, points);
         }
-        self.pair_up(result);
+        if let Some(origin) = &result.origin {
+            open.legs.push(origin.slot.leg);
+            if open.legs.len() < result.names.len() {
+                let key = (origin.match_id.clone(), origin.slot.pair);
+                self.open_pairs.insert(key, open);
+            }
+        }
     }
 
     /// A test, if one is given, is of the first engine.
     pub fn report(&self, sprt: Option<Sprt>) -> Report {
-        let mut closed = self.clone();
-        self.open_pairs.values().for_each(|legs| closed.close(legs));
-        let mut tallies: Vec<_> = closed.engines.into_iter().collect();
-        tallies.sort_by(|(a_name, a), (b_name, b)| {
-            (a.first_seat, a_name).cmp(&(b.first_seat, b_name))
-        });
+        let mut tallies: Vec<_> = self.engines.iter().collect();
+        tallies.sort_by_key(|&(name, tally)| (tally.first_seat, name));
         let engines: Vec<_> = tallies
             .into_iter()
-            .map(|(name, tally)| tally.report(name))
+            .map(|(name, tally)| tally.report(name.clone()))
             .collect();
         let sprt = sprt
             .zip(engines.first())
@@ -92,48 +104,12 @@ impl Standings {
         }
     }
 
-    fn pair_up(&mut self, result: GameResult) {
-        let Some(origin) = &result.origin else {
-            return self.close(&[result]);
-        };
-        let (key, slot, seats) = (
-            (origin.match_id.clone(), origin.slot.pair),
-            origin.slot,
-            result.names.len(),
-        );
-        let mut legs = self.open_pairs.remove(&key).unwrap_or_default();
-        let is_replayed = legs
-            .iter()
-            .filter_map(|leg| leg.origin.as_ref())
-            .any(|leg| leg.slot == slot);
-        if is_replayed {
-            self.close(&std::mem::take(&mut legs));
-        }
-        legs.push(result);
-        if legs.len() >= seats {
-            self.close(&legs);
-        } else {
-            self.open_pairs.insert(key, legs);
-        }
-    }
-
-    fn close(&mut self, legs: &[GameResult]) {
-        let mut pairs: HashMap<&String, Pair> = HashMap::new();
-        for (name, &points) in legs
-            .iter()
-            .flat_map(|leg| leg.names.iter().zip(leg.score.by_seat()))
-        {
-            let pair = pairs.entry(name).or_default();
-            pair.games += 1;
-            pair.points += points;
-        }
-        for (name, pair) in pairs {
-            self.engines
-                .entry(name.clone())
-                .or_default()
-                .pairs
-                .add(pair);
-        }
+    /// The pair that a game continues. A leg that is played again begins another.
+    fn take_pair(&mut self, result: &GameResult) -> Option<OpenPair> {
+        let origin = result.origin.as_ref()?;
+        self.open_pairs
+            .remove(&(origin.match_id.clone(), origin.slot.pair))
+            .filter(|open| !open.legs.contains(&origin.slot.leg))
     }
 }
 
@@ -150,7 +126,7 @@ impl Tally {
         }
     }
 
-    fn report(self, name: String) -> EngineReport {
+    fn report(&self, name: String) -> EngineReport {
         let games = self.wins + self.draws + self.losses;
         let rating = self.pairs.rating(self.opponents as f64 / games as f64);
         let forfeits = Cause::ALL.map(|cause| (cause.name(), self.forfeits[cause as usize]));

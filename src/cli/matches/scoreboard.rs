@@ -4,18 +4,21 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::problem::remark;
+use crate::cli::problem::remark;
 use crate::record::{Note, Record};
-use crate::tournament::{Event, GameResult, Report};
+use crate::tournament::{Event, GameResult, Log, Match, Report};
 
 pub struct Scoreboard<'a> {
     bar: ProgressBar,
     total: Option<u64>,
     pgn: &'a Path,
+    /// Until its failure has been shown.
+    log: Option<&'a Log>,
 }
 
 impl<'a> Scoreboard<'a> {
-    pub fn new(total: Option<u64>, pgn: Option<&'a Path>) -> Self {
+    pub fn new(plan: &'a Match) -> Self {
+        let total = plan.schedule.total();
         let (bar, template) = match total {
             Some(total) => (
                 ProgressBar::new(total),
@@ -30,11 +33,13 @@ impl<'a> Scoreboard<'a> {
         Self {
             bar: bar.with_style(style),
             total,
-            pgn: pgn.unwrap_or("".as_ref()),
+            pgn: plan.pgn.as_deref().unwrap_or("".as_ref()),
+            log: plan.conditions.log.as_deref(),
         }
     }
 
-    pub fn show(&self, event: &Event) {
+    pub fn show(&mut self, event: &Event) {
+        self.check_log();
         let pgn = self.pgn.display();
         match *event {
             Event::FailedHandshake(engine, fault) => {
@@ -44,19 +49,7 @@ impl<'a> Scoreboard<'a> {
             Event::Begun {
                 report,
                 other_games,
-            } => {
-                if report.games > 0 {
-                    self.say(&format!(
-                        "Resuming after {} games: {}",
-                        report.games,
-                        report.headline()
-                    ));
-                } else if other_games > 0 {
-                    self.say(&format!("warning: no game in {pgn} has these engines, limits and openings, so the match starts afresh"));
-                }
-                self.update(report);
-                self.bar.reset_eta();
-            }
+            } => self.begin(report, other_games),
             Event::Finished {
                 record,
                 result,
@@ -67,6 +60,47 @@ impl<'a> Scoreboard<'a> {
                 }
                 self.update(report);
             }
+            Event::Forestalled(report) => {
+                self.say(&format!(
+                    "warning: another run of this match has saved this game in {pgn} first, and its result counts"
+                ));
+                self.update(report);
+            }
+            Event::Unsaved(record) => {
+                self.bar
+                    .suspend(|| record.to_string().lines().for_each(remark));
+                self.say(&format!(
+                    "The game above could not be saved. {pgn} keeps those before it, and --resume goes on from there"
+                ));
+            }
+        }
+    }
+
+    pub fn finish(mut self) {
+        self.check_log();
+        self.bar.finish_and_clear();
+    }
+
+    fn begin(&self, report: &Report, other_games: u64) {
+        let (games, pgn) = (report.games, self.pgn.display());
+        if games > 0 {
+            self.say(&format!(
+                "Resuming after {games} games: {}",
+                report.headline()
+            ));
+        } else if other_games > 0 {
+            self.say(&format!(
+                "warning: no game in {pgn} has these engines, limits and openings, so the match starts afresh"
+            ));
+        }
+        self.update(report);
+        self.bar.reset_eta();
+    }
+
+    fn check_log(&mut self) {
+        if let Some(failure) = self.log.and_then(Log::failure) {
+            self.log = None;
+            self.say(&format!("warning: {failure}; nothing more is logged"));
         }
     }
 
@@ -95,11 +129,5 @@ impl<'a> Scoreboard<'a> {
 
     fn say(&self, line: &str) {
         self.bar.suspend(|| remark(line));
-    }
-}
-
-impl Drop for Scoreboard<'_> {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

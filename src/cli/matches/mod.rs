@@ -1,19 +1,25 @@
 //! `moriarty match`
 
+mod engines;
+mod files;
+mod interrupt;
+mod scoreboard;
+
 use std::path::{self, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
+use clap::{Args, value_parser};
 
+use self::engines::Engines;
+use self::interrupt::Interrupt;
+use self::scoreboard::Scoreboard;
 use super::games::RulesArgs;
 use super::problem::Problem;
 use super::report::ReportArgs;
-use super::scoreboard::Scoreboard;
 use crate::game::Rules;
 use crate::tournament::{
-    self, Conditions, Entrant, Format, Log, MAX_SECONDS, Openings, Schedule, Shard,
+    self, Conditions, Entrant, Format, Log, MAX_SECONDS, Openings, RandomPlies, Schedule, Shard,
 };
 
 const MAX_ENGINES: usize = 64;
@@ -80,32 +86,27 @@ pub struct Match {
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (0.001..=f64::from(MAX_SECONDS)).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or(format!("expected 0.001 to {MAX_SECONDS} seconds"))
+    tournament::seconds(text)
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| format!("expected 0.001 to {MAX_SECONDS} seconds"))
 }
 
 impl Match {
     pub fn run(self) -> Result<(), Problem> {
         let plan = self.plan()?;
-        let interrupted = stop_on_interrupt(Arc::clone(&plan.conditions.stop))?;
-        let scoreboard = Scoreboard::new(plan.schedule.total(), self.pgn.as_deref());
+        let interrupt = Interrupt::watch(Arc::clone(&plan.conditions.stop))?;
+        let mut scoreboard = Scoreboard::new(&plan);
         let report = plan.run(|event| scoreboard.show(&event));
-        drop(scoreboard);
+        scoreboard.finish();
         self.style.print(&report?)?;
-        if interrupted.load(Ordering::Relaxed) {
+        if interrupt.has_come() {
             let advice = if self.pgn.is_some() {
                 "; --resume goes on from here"
             } else {
                 ""
             };
-            return Err(Problem::Interrupted(Some(format!(
-                "the match was interrupted{advice}"
-            ))));
+            let message = format!("the match was interrupted{advice}");
+            return Err(Problem::Interrupted(Some(message)));
         }
         Ok(())
     }
@@ -119,7 +120,21 @@ impl Match {
         }
         let games = self.games.or(sprt.is_none().then_some(seats as u32));
         let file = self.openings.as_deref();
-        let openings = Openings::load(&rules, file, self.random_plies, self.seed);
+        files::check(
+            &[
+                ("--pgn", self.pgn.as_deref()),
+                ("--log", self.log.as_deref()),
+            ],
+            &[
+                ("--openings", file),
+                ("--board", self.rules.board.as_deref()),
+            ],
+        )?;
+        let random = RandomPlies {
+            plies: self.random_plies,
+            seed: self.seed,
+        };
+        let openings = Openings::load(&rules, file, random);
         Ok(tournament::Match {
             schedule: Schedule::new(self.tournament, entrants.len(), seats, games, self.shard),
             entrants,
@@ -139,8 +154,8 @@ impl Match {
                 "this game needs {seats} to {MAX_ENGINES} engines, each after an --engine"
             )));
         }
-        let entrant = |(number, words): (u32, &Vec<String>)| {
-            Entrant::from_words(&self.each, words)
+        let entrant = |(number, words): (usize, &Vec<String>)| {
+            Entrant::from_words(number, &self.each, words)
                 .map_err(|cause| Problem::Usage(format!("engine {number}: {cause}")))
         };
         (1..).zip(&self.engines.0).map(entrant).collect()
@@ -166,55 +181,5 @@ impl Match {
             log: log.transpose()?.map(Arc::new),
             stop: Arc::default(),
         })
-    }
-}
-
-/// Has Ctrl-C and requests to end set `stop`, and gives a flag that only they set.
-fn stop_on_interrupt(stop: Arc<AtomicBool>) -> Result<Arc<AtomicBool>, Problem> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let flag = Arc::clone(&interrupted);
-    ctrlc::set_handler(move || {
-        flag.store(true, Ordering::Relaxed);
-        stop.store(true, Ordering::Relaxed);
-    })
-    .map_err(|error| Problem::Failed(error.to_string()))?;
-    Ok(interrupted)
-}
-
-/// The words of each `--engine`, which clap's derive would run together.
-struct Engines(Vec<Vec<String>>);
-
-impl Args for Engines {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        let engine = Arg::new("engine")
-            .long("engine")
-            .num_args(1..)
-            .action(ArgAction::Append)
-            .required(true);
-        command.arg(
-            engine
-                .value_name("KEY=VALUE")
-                .help("An engine; give one for each"),
-        )
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        Self::augment_args(command)
-    }
-}
-
-impl FromArgMatches for Engines {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let occurrences = matches
-            .get_occurrences::<String>("engine")
-            .into_iter()
-            .flatten();
-        Ok(Self(
-            occurrences.map(|words| words.cloned().collect()).collect(),
-        ))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|engines| *self = engines)
     }
 }

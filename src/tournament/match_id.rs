@@ -1,0 +1,66 @@
+//! The `Match` tag, by which `--resume` knows its games.
+//! It is stored, so its recipe cannot change: `spec/matches.md` gives it line by line.
+
+use sha2::{Digest, Sha256};
+
+use super::engine::Entrant;
+use super::limits::Limits;
+use super::openings::Openings;
+use super::schedule::Schedule;
+use crate::game::{Rules, Variant};
+
+/// A hash of all that decides the games. Programs are left out, since their paths differ between hosts.
+pub fn match_id(
+    entrants: &[Entrant],
+    names: &[String],
+    schedule: &Schedule,
+    openings: &Openings,
+) -> String {
+    let lines = (entrants.iter().zip(names))
+        .flat_map(|(entrant, name)| engine_lines(entrant, name))
+        .chain([format!("pairings {}", schedule.pairings())])
+        .chain(board_lines(openings.rules()))
+        .chain(opening_lines(openings));
+    let mut hash = Sha256::new();
+    lines.for_each(|line| hash.update(line + "\n"));
+    let id = hash.finalize()[..8]
+        .iter()
+        .fold(0, |id, &byte| id << 8 | u64::from(byte));
+    format!("{id:016x}")
+}
+
+fn engine_lines(entrant: &Entrant, name: &str) -> Vec<String> {
+    let Limits { time, depth, nodes } = entrant.limits;
+    let mut lines = vec![format!("engine {name}")];
+    lines.extend(time.map(|time| format!("time {time}")));
+    lines.extend(depth.map(|depth| format!("depth {depth}")));
+    lines.extend(nodes.map(|nodes| format!("nodes {nodes}")));
+    let options = entrant.options.iter();
+    lines.extend(options.map(|(name, value)| format!("option {name}={value}")));
+    lines
+}
+
+/// The openings' positions tell all the other rules.
+fn board_lines(rules: &Rules) -> Vec<String> {
+    if rules.variant != Variant::Morra {
+        return Vec::new();
+    }
+    let rings = rules.board.rings().iter();
+    let spots = rules.board.spots();
+    let mut spots: Vec<_> = spots
+        .map(|(from, to)| format!("spot {from}-{to}"))
+        .collect();
+    spots.sort_unstable();
+    let rings = rings.map(|places| format!("ring {places}"));
+    rings.chain(spots).collect()
+}
+
+fn opening_lines(openings: &Openings) -> impl Iterator<Item = String> {
+    let random = openings.random();
+    let random = (random.plies > 0).then(|| format!("random {} {}", random.plies, random.seed));
+    let lines = openings.lines().map(|(start, moves)| match moves {
+        "" => format!("opening {start}"),
+        _ => format!("opening {start} moves {moves}"),
+    });
+    lines.chain(random)
+}

@@ -1,0 +1,85 @@
+//! Every later version must report on and resume the files in `fixtures/match-v1`, which `match`
+//! wrote. Each is cut off inside its last game. They are never written again.
+
+use serde_json::{Value, json};
+
+use crate::commands::{Folder, tag_values};
+
+/// A file, the match that wrote it, and what it holds.
+struct Stored {
+    pgn: &'static str,
+    line: &'static str,
+    /// Each engine's name, wins, draws, losses and forfeits.
+    standings: Value,
+    /// Those of the whole match. The last is the one that was cut.
+    rounds: &'static [&'static str],
+}
+
+impl Stored {
+    fn check(&self) {
+        let folder = Folder::new();
+        folder.write("games", self.pgn);
+        let ran = folder.run("report games --json");
+        let cut = format!("game {}", self.rounds.len());
+        assert!(
+            ran.status == 1 && ran.stderr.contains(&cut),
+            "{}",
+            ran.stderr
+        );
+        let report: Value = serde_json::from_str(&ran.stdout).unwrap();
+        let row = |engine: &Value| {
+            ["name", "wins", "draws", "losses", "forfeits"].map(|field| engine[field].clone())
+        };
+        let rows: Vec<_> = report["engines"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(row)
+            .collect();
+        assert_eq!(json!(rows), self.standings);
+
+        let line = format!("match {} --pgn games --resume --json", self.line);
+        let resumed = folder.run(&line).json();
+        assert_eq!(resumed["games"], self.rounds.len());
+        assert_eq!(folder.run("report games --json").json(), resumed);
+        let games = folder.read("games");
+        let (whole, torn) = self.pgn.split_at(self.pgn.rfind("[Event ").unwrap());
+        let replayed = games.strip_prefix(whole).expect("the whole games are kept");
+        assert_eq!(tag_values(&games, "Round"), self.rounds);
+        for tag in ["Match", "White", "Black"] {
+            assert_eq!(tag_values(replayed, tag), tag_values(torn, tag));
+        }
+        assert!(!opening(torn).is_empty());
+        assert_eq!(opening(replayed), opening(torn));
+    }
+}
+
+fn opening(game: &str) -> Vec<&str> {
+    let words: Vec<_> = game.split_whitespace().collect();
+    let book_moves = words.windows(2).filter(|pair| pair[1] == "{book}");
+    book_moves.map(|pair| pair[0]).collect()
+}
+
+#[test]
+fn a_morris_match_of_version_1() {
+    let stored = Stored {
+        pgn: include_str!("../fixtures/match-v1/morris.pgn"),
+        line: "ENGINE name=Åse depth=3 option.Hash=1 ENGINE name=Bo movetime=60000 nodes=50 \
+            --openings TESTS/fixtures/match-v1/openings.txt --random-plies 4 --seed 7 --games 4",
+        standings: json!([["Åse", 1, 2, 0, {}], ["Bo", 0, 2, 1, { "crash": 1 }]]),
+        rounds: &["1.1", "1.2", "2.1", "2.2"],
+    };
+    stored.check();
+}
+
+#[test]
+fn a_morra_match_of_version_1() {
+    let stored = Stored {
+        pgn: include_str!("../fixtures/match-v1/morra.pgn"),
+        line: "--variant morra --board TESTS/fixtures/match-v1/board.toml --players 3 --direction ccw \
+            ENGINE name=A ENGINE name=B ENGINE name=C --each tc=40/60+0.5 --random-plies 5",
+        standings: json!([["A", 1, 0, 1, {}], ["B", 1, 0, 1, {}], ["C", 0, 0, 2, {}]]),
+        rounds: &["1.1", "1.2", "1.3"],
+    };
+    stored.check();
+}
