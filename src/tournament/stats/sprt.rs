@@ -15,8 +15,10 @@ type PerResult = [f64; 5];
 const SCORES: PerResult = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// Stands in for the count of a result that has not occurred, so that none is held impossible.
 const UNSEEN: f64 = 1e-3;
-/// Beyond this, either model is too near a sure win to be fitted.
+/// Beyond this a lead is too near a sure win to be fitted.
 const MAX_ELO: f64 = 500.0;
+/// From about 231, the first step of the normalized model's fit has no solution.
+const MAX_NORMALIZED_ELO: f64 = 200.0;
 
 /// A test of "the first engine leads by `elo0`" (H0) against "it leads by `elo1`" (H1).
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -76,6 +78,12 @@ impl Sprt {
                     return Err(format!("'{}' is none of {known}", echo(word)));
                 }
             }
+        }
+        let widest = test.elo0.abs().max(test.elo1.abs());
+        if matches!(test.model, Model::Normalized) && widest > MAX_NORMALIZED_ELO {
+            return Err(format!(
+                "model=normalized takes bounds from -{MAX_NORMALIZED_ELO} to {MAX_NORMALIZED_ELO}"
+            ));
         }
         (test.elo0 < test.elo1)
             .then_some(test)
@@ -225,8 +233,8 @@ mod tests {
 
     #[test]
     fn the_widest_bounds_and_the_most_games_give_a_ratio_of_the_right_sign() {
-        for model in ["logistic", "normalized"] {
-            let test = sprt(&format!("elo0=-500 elo1=500 model={model}")).unwrap();
+        for (model, most) in [("logistic", MAX_ELO), ("normalized", MAX_NORMALIZED_ELO)] {
+            let test = sprt(&format!("elo0=-{most} elo1={most} model={model}")).unwrap();
             for pairs in [1, 1000, u64::from(u32::MAX)] {
                 let llr = |pentanomial| test.weigh(pentanomial).llr;
                 let (lost, won) = (llr([pairs, 0, 0, 0, 0]), llr([0, 0, 0, 0, pairs]));
@@ -244,6 +252,7 @@ mod tests {
             "elo0=0 elo1=nan",
             "elo0=0 elo1=5 alpha=1",
             "elo0=0 elo1=5 x=1",
+            "elo0=-201 elo1=5 model=normalized",
         ] {
             assert!(sprt(text).is_err(), "{text}");
         }
