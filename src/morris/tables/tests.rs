@@ -17,6 +17,11 @@ fn variant(name: &str) -> Variant {
     name.parse().unwrap()
 }
 
+fn on_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> R {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    pool.build().unwrap().install(job)
+}
+
 fn products(
     existing: &Tables,
     max_men: Option<u8>,
@@ -30,12 +35,8 @@ fn products(
         }
         Ok::<_, SolveError>(())
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .unwrap();
-    pool.install(|| solver::solve(&Plan::new(existing, max_men), existing, kernels, &mut keep))
-        .unwrap();
+    let solve = || solver::solve(&Plan::new(existing, max_men), existing, kernels, &mut keep);
+    on_threads(threads, solve).unwrap();
     products
 }
 
@@ -295,12 +296,11 @@ fn any_one_table_is_made_again_from_the_others() {
 
 #[test]
 fn a_solve_guesses_its_time() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
     let seconds = |variant, max_men| {
         let plan = Plan::new(&Tables::empty(variant, Limit::USUAL), max_men);
         plan.duration(Kernels::Portable).as_secs()
     };
-    pool.unwrap().install(|| {
+    on_threads(1, || {
         assert!(seconds(Variant::NINE, Some(5)) < 60);
         assert!((1200..2400).contains(&seconds(Variant::NINE, None)));
         assert!(seconds(Variant::TWELVE, None) > 3600);
@@ -310,7 +310,7 @@ fn a_solve_guesses_its_time() {
 #[test]
 fn a_solve_that_cannot_fit_says_what_would() {
     let nothing = Tables::empty(Variant::NINE, Limit::USUAL);
-    let plan = |memory, disk| plan_within(Room { memory, disk }, &nothing, None);
+    let plan = |memory, disk| on_threads(2, || plan_within(Room { memory, disk }, &nothing, None));
     assert!(plan(8_000_000_000, u64::MAX).is_ok());
     assert!(matches!(
         plan(600_000_000, u64::MAX),
@@ -323,4 +323,13 @@ fn a_solve_that_cannot_fit_says_what_would() {
         plan(u64::MAX, 0),
         Err(BuildError::NoRoom { fitting: None, .. })
     ));
+}
+
+#[test]
+fn a_solve_counts_the_memory_of_its_threads() {
+    // With 256 threads it was measured to take this much.
+    const MEASURED: u64 = 560_000_000;
+    let nothing = Tables::empty(Variant::TWELVE, Limit::USUAL);
+    let memory = |threads| on_threads(threads, || Plan::new(&nothing, Some(6)).memory);
+    assert!(memory(2) < MEASURED && MEASURED < memory(256));
 }

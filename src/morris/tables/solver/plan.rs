@@ -11,8 +11,10 @@ use crate::morris::tables::index::Index;
 use crate::morris::tables::material::Material;
 use crate::morris::tables::set::Tables;
 
-/// Look-up tables, buffers and the program itself.
+/// Look-up tables and the program itself.
 const FIXED_MEMORY: u64 = 48 << 20;
+/// A thread's stack and buffers.
+const THREAD_MEMORY: u64 = 4 << 20;
 /// The least that a file takes.
 const DISK_BLOCK: u64 = 4096;
 /// What a unit of work takes one thread, on average over the whole of nine men.
@@ -87,7 +89,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// What it takes to add to `existing` the rest of its variant, or of the endings with `max_men`.
+    /// What it takes on the current thread pool to add to `existing` the rest of its variant, or of
+    /// the endings with `max_men`.
     pub fn new(existing: &Tables, max_men: Option<u8>) -> Self {
         let (variant, index) = (existing.variant, &existing.index);
         let all = Material::all(variant, max_men);
@@ -207,7 +210,8 @@ fn peak_memory(steps: &[Step], index: &Index) -> u64 {
         peak = peak.max(held + total(&outputs, step.job.working_bits()));
         held -= total(&step.last_use_of, PLANES);
     }
-    FIXED_MEMORY + peak + peak / 32
+    let threads = rayon::current_num_threads() as u64;
+    FIXED_MEMORY + threads * THREAD_MEMORY + peak + peak / 32
 }
 
 /// The size of a table at so many bits for each position.
