@@ -48,10 +48,11 @@ impl<'a> Stored<'a> {
         Some(if self.is(Part::Slow)? { slow } else { quick })
     }
 
-    /// The distance of a moving position that is lost.
+    /// The distance of a moving position that is lost, and in which the game is not over yet.
     pub fn distance(self) -> Option<u32> {
         let earlier_losses = self.look(Part::Losses, |bits| ones_before(bits, self.bit))?;
         let code = self.look(Part::Distances, |codes| codes.get(earlier_losses).copied())?;
+        let code = code.filter(|&code| code > 0);
         if code.is_none() {
             self.tables
                 .condemn(self.table, &Defect::Distances(self.page));

@@ -222,6 +222,22 @@ fn a_longest_distance_that_is_too_short_fails_its_proof() {
 }
 
 #[test]
+fn a_loss_with_no_distance_is_a_fault_and_no_value() {
+    let position = position("six WW./BB./..../W.W/B.B w 0 0");
+    for codes_in_a_byte_of_bits in [0, 8] {
+        let table = Material::of(position.layout);
+        let all_lost = forge(table, |part, _, bytes| match part {
+            Part::Distances => vec![0; bytes * codes_in_a_byte_of_bits],
+            _ => vec![u8::MAX; bytes],
+        });
+        let forged = tables_of("six", [(table, &all_lost)]);
+        assert_eq!(forged.value_of(&position), None);
+        let faults = forged.take_faults();
+        assert!(faults[0].cause.contains("a distance for each loss"));
+    }
+}
+
+#[test]
 fn nonsense_with_sound_checksums_is_neither_proved_nor_built_on() {
     let noise = |_, _, length| {
         let mut bytes = vec![0; length];
