@@ -78,6 +78,13 @@ async function press(page, ...keys) {
   }
 }
 
+/** Stands between the page and its engine. */
+function rewriteReplies(page, rewrite) {
+  return page.routeWebSocket(/./, (socket) => {
+    socket.connectToServer().onMessage((line) => socket.send(rewrite(line)));
+  });
+}
+
 async function photograph(page, name) {
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, name), fullPage: true });
 }
@@ -119,6 +126,13 @@ test("a solved game shows exact values, and is played by keyboard", async (t) =>
   await press(page, "ArrowUp", "Enter", "ArrowRight", "ArrowDown", "Enter");
   assert.deepEqual(await moves(page), ["a1", "a2", "b1", "b2", "c1"]);
   assert.equal(await status(page), "White wins: the first mill.");
+});
+
+test("a search that reaches a solved win is shown as one", async (t) => {
+  const solve = (page) => rewriteReplies(page, (line) => line.replace(/ score cp \S+/, " score cp 18995"));
+  const page = await open(t, DESK, { side: "1 2" }, solve);
+  await click(page, "#values");
+  assert.equal(await page.textContent(point("d2")), "W");
 });
 
 test("a whole game of Morra-board, by touch on a phone", async (t) => {
@@ -168,10 +182,7 @@ test("three play on a board whose name stays text", async (t) => {
 
 test("a false seal is caught", async (t) => {
   const cheat = (page) =>
-    page.routeWebSocket(/./, (socket) => {
-      const engine = socket.connectToServer();
-      engine.onMessage((line) => socket.send(line.replace(/^revealed (\d)/, (_, balls) => `revealed ${balls ^ 1}`)));
-    });
+    rewriteReplies(page, (line) => line.replace(/^revealed (\d)/, (_, balls) => `revealed ${balls ^ 1}`));
   const page = await open(t, DESK, { variant: "morra" }, cheat);
   await click(page, point("a1"), ".hand >> nth=0");
   assert.match(await page.textContent("#notice"), /The seal is false/);
