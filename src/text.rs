@@ -36,19 +36,32 @@ pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
 
 /// Makes a user's token safe to quote in an error: [`one_line`], cut to 40 characters.
 pub fn echo(token: &str) -> String {
-    let start: String = printable(token).take(ECHO_LIMIT).collect();
+    let start: String = stripped(token).take(ECHO_LIMIT).collect();
     one_line(&start).chars().take(ECHO_LIMIT).collect()
 }
 
 /// Makes text safe inside a protocol line: it cannot end the line or be taken for a `bestmove`.
 pub fn one_line(text: &str) -> String {
-    let text: String = printable(text).collect();
+    let text: String = stripped(text).collect();
     text.replace("bestmove", "best-move")
 }
 
-fn printable(text: &str) -> impl Iterator<Item = char> {
-    text.chars()
-        .filter(|&c| !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}'))
+/// Text that stays on its line and cannot steer a terminal. Its words stay apart.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    // Records hold a great deal of plain text, which is quicker to check by the byte.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
+    text.replace(is_unprintable, " ").into()
+}
+
+fn stripped(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|&c| !is_unprintable(c))
+}
+
+/// Control characters, and Unicode's own ends of a line and of a paragraph.
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
 #[cfg(test)]
@@ -78,6 +91,11 @@ mod tests {
     #[test]
     fn every_line_ending_becomes_a_line_feed() {
         assert_eq!(decode(b"a\r\nb\rc\n"), "a\nb\nc\n");
+    }
+
+    #[test]
+    fn printable_text_keeps_its_words_apart() {
+        assert_eq!(printable("Søren\n\u{1b}[2J\u{2028}b"), "Søren  [2J b");
     }
 
     #[test]

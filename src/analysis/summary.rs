@@ -6,7 +6,7 @@ use super::turn::Turn;
 use super::{Analysis, Findings, percent};
 use crate::morra::{Review, rounded_up};
 use crate::morris::Color;
-use crate::record::printable;
+use crate::text::printable;
 
 impl Display for Analysis {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::engine::{self, Engine};
-use crate::record::printable;
+use crate::text::printable;
 
 #[derive(Debug)]
 pub enum Problem {

@@ -12,7 +12,7 @@ mod writer;
 
 pub use read::{BadRecord, Layout, Place, Reading, open, read};
 pub use score::{Points, Score};
-pub use spelling::{plain, printable};
+pub use spelling::plain;
 pub use tags::SEAT_TAGS;
 
 use crate::game::Game;

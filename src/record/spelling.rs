@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::text::printable;
+
 /// The dash and the cross, however a word processor or a web page has dressed them.
 pub fn plain_char(c: char) -> char {
     match c {
@@ -33,15 +35,6 @@ pub fn plain(word: &str) -> Cow<'_, str> {
         .filter(|&c| !is_blank(c))
         .map(plain_char)
         .collect()
-}
-
-/// Text that stays on its line and cannot steer a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return text.into();
-    }
-    let is_unprintable = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    text.replace(is_unprintable, " ").into()
 }
 
 /// Adds a comment in its braces. PGN has no way to escape a closing brace, so it becomes a bracket.

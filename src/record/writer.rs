@@ -3,9 +3,10 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::numbering::{self, Label};
-use super::spelling::{is_blank, printable, push_comment};
+use super::spelling::{is_blank, push_comment};
 use super::tags::{EVENT, RESULT, SEAT_TAGS, SITE};
 use super::{Note, Record, setup};
+use crate::text::printable;
 
 const LINE_WIDTH: usize = 79;
 /// The most that PGN allows in a tag. A longer title becomes a comment.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::log::Log;
 use crate::game::{Rules, Variant};
-use crate::record::printable;
+use crate::text::printable;
 
 #[derive(Debug)]
 pub struct Conditions {

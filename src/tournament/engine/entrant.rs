@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::dialect::Dialect;
-use crate::record::printable;
 use crate::text::echo;
+use crate::text::printable;
 use crate::tournament::key_value::{key_and_value, number};
 use crate::tournament::limits::{Limits, MAX_SECONDS, Time};
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use crate::record::printable;
+use crate::text::printable;
 
 #[derive(Debug)]
 pub struct Log {

@@ -4,7 +4,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::tags::{FORFEIT_TAG, MATCH_TAG, SLOT_TAG, START_TAG};
-use crate::record::{Record, SEAT_TAGS, Score, printable};
+use crate::record::{Record, SEAT_TAGS, Score};
+use crate::text::printable;
 use crate::tournament::fault::Cause;
 use crate::tournament::schedule::Slot;
 
