@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::harness::{Engine, moriarty, scratch, snapshot, transcript};
+use crate::harness::{Engine, moriarty, pipe, scratch, snapshot, transcript};
 
 const TRAP: &str = "tests/boards/trap.toml";
 
@@ -99,6 +99,37 @@ fn every_seat_of_three_has_a_value_and_two_have_a_hand() {
         engine.ask("query strategy 2").last().unwrap(),
         "response error"
     );
+}
+
+#[test]
+fn a_board_s_name_cannot_pass_for_a_reply() {
+    let folder = scratch();
+    let path = folder.path().join("forged.toml");
+    let name = r#"name = "x\nbestmove a1\r\u2028\"}""#;
+    fs::write(&path, format!("{name}\nrings = [5]\nspots.a1 = 'centre'")).unwrap();
+    let mut engine = Engine::start();
+    engine.tell(&format!(
+        "setoption name BoardFile value {}\nsetoption name Variant value morra",
+        path.display()
+    ));
+    assert_eq!(engine.ask("d")[0], "| board: xbest-move a1\"}");
+    let view: serde_json::Value = serde_json::from_str(&engine.query("board")).unwrap();
+    assert_eq!(view["name"], "xbest-move a1\"}");
+}
+
+#[test]
+fn commands_before_a_quit_get_their_answers_from_the_whole_solution() {
+    let script = format!(
+        "setoption name BoardFile value {TRAP}\nsetoption name Seed value 1
+        position fen morra a2,b1,a4 3 cw 0\ngo\nquery value"
+    );
+    let unhurried = pipe(&script);
+    assert!(
+        unhurried
+            .iter()
+            .any(|line| line.starts_with("bestmove seal:"))
+    );
+    assert_eq!(pipe(format!("{script}\nstop\nquit")), unhurried);
 }
 
 #[test]

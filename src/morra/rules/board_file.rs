@@ -60,6 +60,10 @@ impl Fault {
             cause: cause.into(),
         }
     }
+
+    fn line(&self, text: &str) -> usize {
+        text.get(..self.at).unwrap_or(text).matches('\n').count() + 1
+    }
 }
 
 impl Board {
@@ -93,12 +97,22 @@ impl Board {
         if text.chars().count() > MAX_BYTES {
             return Err(BoardError::TooLong);
         }
-        // Typographic marks are fine inside a name, so they are only replaced as a second try.
-        build(text).or_else(|as_typed| {
-            let replaced = build(&plain_punctuation(text));
-            // If the marks were not in the way, replacing them may only have added a fault.
-            replaced.map_err(|error| if is_toml(text) { as_typed } else { error })
-        })
+        // Typographic marks are fine inside a name, so no more are replaced than it takes.
+        let spaced = plain_spacing(text);
+        let quoted = plain_quotes(&spaced);
+        let mut faults = Vec::new();
+        for reading in [text, &spaced, &quoted] {
+            match build(reading) {
+                Ok(board) => return Ok(board),
+                Err(fault) => faults.push((is_toml(reading), fault.line(reading), fault.cause)),
+            }
+        }
+        // The reading that got furthest has the fault that the author made.
+        let furthest = faults
+            .into_iter()
+            .max_by_key(|&(toml, line, _)| (toml, line));
+        let (_, line, cause) = furthest.expect("every reading has failed");
+        Err(BoardError::Invalid { line, cause })
     }
 
     /// The text of a file that gives this board.
@@ -115,14 +129,12 @@ impl Board {
     }
 }
 
-/// Undoes what word processors and web pages do to typed text. Every line keeps its number.
-fn plain_punctuation(text: &str) -> String {
+/// Undoes what web pages and chats put round and between words. Every line keeps its number.
+fn plain_spacing(text: &str) -> String {
     let is_fence = |line: &str| line.trim_start().starts_with("```");
     text.split_inclusive('\n')
         .flat_map(|line| if is_fence(line) { "\n" } else { line }.chars())
         .filter_map(|c| match c {
-            '“' | '”' | '„' => Some('"'),
-            '‘' | '’' => Some('\''),
             '\u{200b}' | '\u{feff}' | '\u{1a}' => None,
             _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
             _ => Some(c),
@@ -130,16 +142,18 @@ fn plain_punctuation(text: &str) -> String {
         .collect()
 }
 
+/// Undoes what word processors do to quotes.
+fn plain_quotes(text: &str) -> String {
+    text.replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'")
+}
+
 fn is_toml(text: &str) -> bool {
     check_nesting(text).is_ok() && DeTable::parse(text).is_ok()
 }
 
-fn build(text: &str) -> Result<Board, BoardError> {
-    let fields = check_nesting(text).and_then(|()| toml::from_str(text).map_err(Fault::from));
-    fields.and_then(checked).map_err(|Fault { at, cause }| {
-        let line = text.get(..at).unwrap_or(text).matches('\n').count() + 1;
-        BoardError::Invalid { line, cause }
-    })
+fn build(text: &str) -> Result<Board, Fault> {
+    check_nesting(text)?;
+    checked(toml::from_str(text)?)
 }
 
 /// The parser limits brackets and dotted keys only apart, and together they can overflow the stack.

@@ -131,6 +131,7 @@ fn broken_boards_name_the_line_and_the_cause() {
             format!("name = 'Piet’s'\n{spots}a2 = 'c1'"),
             "line 5: 'c1' is not a place",
         ),
+        (format!("name = 'Piet’s'\n{spots}a2 = b1"), "line 5: "),
     ] {
         let error = Board::parse(&text).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{text}: {error}");
@@ -145,6 +146,12 @@ fn a_board_reads_the_same_however_it_is_typed() {
         Board::parse(&board("large").to_toml()).unwrap(),
         *board("large")
     );
+}
+
+#[test]
+fn a_name_keeps_its_curly_quotes_when_a_fence_is_dropped() {
+    let typed = "```\nname = 'Piet’s “own”'\nrings = [2]\nspots.a1 = 'centre'\n```";
+    assert_eq!(Board::parse(typed).unwrap().name(), "Piet’s “own”");
 }
 
 #[test]

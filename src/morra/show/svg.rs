@@ -113,8 +113,7 @@ impl<'a> Target<'a> {
     fn point(&self, place: Place) -> [f64; 2] {
         let radius = self.band * self.board.rings().len() as f64;
         let [x, y] = self.board.coordinates(place);
-        // Not `-y`, which makes -0 of the centre.
-        [x * radius, (0.0 - y) * radius]
+        [x * radius, -y * radius]
     }
 
     fn bands(&self) -> impl Iterator<Item = String> {
@@ -168,16 +167,27 @@ impl<'a> Target<'a> {
 /// The point `ahead` along the line from one point to another, and `aside` to its right.
 fn towards([x, y]: [f64; 2], [to_x, to_y]: [f64; 2], ahead: f64, aside: f64) -> [f64; 2] {
     let (sin, cos) = (to_y - y).atan2(to_x - x).sin_cos();
-    [x + ahead * cos - aside * sin, y + ahead * sin + aside * cos]
+    [x + ahead * cos - aside * sin, y + ahead * sin + aside * cos].map(tidy)
 }
 
-fn circle([x, y]: [f64; 2], radius: f64, fill: &str, outline: f64) -> String {
+/// Makes 0 of a coordinate that would be written `-0.00`.
+fn tidy(coordinate: f64) -> f64 {
+    if coordinate.abs() < 0.005 {
+        0.0
+    } else {
+        coordinate
+    }
+}
+
+fn circle(middle: [f64; 2], radius: f64, fill: &str, outline: f64) -> String {
+    let [x, y] = middle.map(tidy);
     format!(
         r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{fill}" stroke="{INK}" stroke-width="{outline:.3}"/>"#
     )
 }
 
-fn text([x, y]: [f64; 2], size: f64, words: &str) -> String {
+fn text(anchor: [f64; 2], size: f64, words: &str) -> String {
+    let [x, y] = anchor.map(tidy);
     format!(
         r#"<text x="{x:.2}" y="{y:.2}" font-size="{size:.2}">{}</text>"#,
         escaped(words)
@@ -195,6 +205,14 @@ fn escaped(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::Board;
+    use crate::morra::testing::board;
+
+    #[test]
+    fn no_zero_has_a_sign() {
+        for name in ["small", "trap", "large"] {
+            assert!(!board(name).to_svg().contains("-0.00"), "{name}");
+        }
+    }
 
     #[test]
     fn a_name_stays_text() {
