@@ -60,7 +60,7 @@ pub struct Client {
     /// The words after `position` that give the game's start.
     start: String,
     hold: Hold,
-    /// A search was sent that waits for neither `stop` nor `ponderhit`, but would take too long.
+    /// A search was sent that would outlast the test, and no `stop` since.
     must_stop: bool,
 }
 

@@ -12,7 +12,7 @@ use self::audit::Audit;
 use self::client::Client;
 use crate::harness::Engine;
 
-/// How far the usual resident memory may drift: `Hash` alone varies by 1 MB.
+/// How far the usual memory may drift: `Hash` varies by 1 MB, and the allocator keeps some.
 const DRIFT_KILOBYTES: u64 = 4096;
 
 #[test]
@@ -48,7 +48,8 @@ fn soak(seed: u64, commands: usize) {
             panic!("{fault}\nafter {sent} commands, the last {lines:#?}\nanswered {answers:#?}");
         }
         if !client.is_holding_search() {
-            kilobytes.push(status(&engine, "VmRSS:"));
+            // Pages of the program's own file come and go with the machine's load.
+            kilobytes.push(status(&engine, "RssAnon:"));
             threads.push(status(&engine, "Threads:"));
         }
     }
