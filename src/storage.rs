@@ -1,10 +1,11 @@
 //! Where stored data lives, and how a file is written whole or not at all.
 
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 /// Ends the name of a file that is still being written.
-pub const UNFINISHED: &str = ".unfinished";
+const UNFINISHED: &str = ".unfinished";
 
 /// The tables folder when no flag or option names one: `MORIARTY_TABLES`, or the user's data folder.
 pub fn default_tables_folder() -> Option<PathBuf> {
@@ -25,19 +26,72 @@ pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
+    let path = replaceable(path)?;
     let draft = tempfile::Builder::new()
         .prefix(path.file_name().unwrap_or_default())
         .suffix(UNFINISHED)
         // A plain file, which unlike a temporary one is as readable as the user's other files.
-        .make_in(folder.unwrap_or(Path::new(".")), |path| {
-            std::fs::File::create_new(path)
+        .make_in(path.parent().unwrap_or(&path), |path| {
+            File::create_new(path)
         })?;
     let mut buffered = BufWriter::with_capacity(1 << 20, draft.as_file());
     write(&mut buffered)?;
     buffered.into_inner()?.sync_all()?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// Removes what [`write_whole`] left in `folder` when it was killed, if the name `is_ours`.
+/// The caller must hold a lock that keeps other writers of such files away.
+pub fn remove_drafts(folder: &Path, is_ours: impl Fn(&str) -> bool) -> io::Result<()> {
+    let is_draft = |name: &str| name.ends_with(UNFINISHED) && is_ours(name);
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_str().is_some_and(is_draft) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// The file that `path` leads to. Renaming onto a link or a device would destroy it.
+fn replaceable(path: &Path) -> io::Result<PathBuf> {
+    match path.metadata() {
+        Ok(found) if found.is_file() => path.canonicalize(),
+        Ok(_) => Err(io::Error::other("it is not a plain file")),
+        Err(_) => std::path::absolute(path),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_folder_as_it_was() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write_whole(&path, |file| file.write_all(b"old")).unwrap();
+        let fail = |file: &mut dyn Write| file.write_all(b"new").and(Err(io::Error::other("full")));
+        assert!(write_whole(&path, fail).is_err());
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_and_a_socket_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link, socket] = ["file", "link", "socket"].map(|name| folder.path().join(name));
+        let write = |path| write_whole(path, |file| file.write_all(b"new"));
+        fs::write(&file, "old").unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        write(&link).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+
+        std::os::unix::net::UnixListener::bind(&socket).unwrap();
+        assert!(write(&socket).is_err());
+        assert!(!socket.is_file());
+    }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::file::{self, Flaw};
 use super::graph::Graph;
 use super::strategies::Strategies;
-use crate::storage::{UNFINISHED, write_whole};
+use crate::storage::{remove_drafts, write_whole};
 
 /// Why the folder has no solution to offer.
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +47,7 @@ pub fn load_or(tables: &Path, graph: &Graph, solve: impl FnOnce() -> Strategies)
         Err(miss) => log::info!("{}: {miss}; solving", path.display()),
     }
     if turn.is_ok()
-        && let Err(cause) = remove_drafts(tables, &name)
+        && let Err(cause) = remove_drafts(tables, |draft| draft.starts_with(&name))
     {
         log::warn!("cannot tidy {}: {cause}", tables.display());
     }
@@ -74,18 +74,6 @@ fn load(path: &Path, graph: &Graph) -> Result<Strategies, Miss> {
     let mut source = File::open(path)?.take(past_the_end as u64);
     source.read_to_end(&mut bytes)?;
     Ok(file::parse(&bytes, graph)?)
-}
-
-/// Removes what was left by engines that were killed while they wrote the file `name`.
-fn remove_drafts(tables: &Path, name: &str) -> io::Result<()> {
-    let is_draft = |other: &str| other.starts_with(name) && other.ends_with(UNFINISHED);
-    for entry in fs::read_dir(tables)? {
-        let entry = entry?;
-        if entry.file_name().to_str().is_some_and(is_draft) {
-            fs::remove_file(entry.path())?;
-        }
-    }
-    Ok(())
 }
 
 #[cfg(test)]

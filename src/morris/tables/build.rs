@@ -12,7 +12,7 @@ use super::set::{Fault, Tables};
 use super::solver::{self, Event, Kernels, Plan, Product, SolveError};
 use crate::morris::hardware::memory;
 use crate::morris::rules::{FEWEST_MEN, Variant};
-use crate::storage::{UNFINISHED, write_whole};
+use crate::storage::{remove_drafts, write_whole};
 
 const LOCK_FILE: &str = ".lock";
 
@@ -122,14 +122,7 @@ fn claim(folder: &Path, report: &mut dyn FnMut(Milestone<'_>)) -> io::Result<Fil
         }
         Err(TryLockError::Error(error)) => return Err(error),
     }
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_draft =
-            |name: &str| name.ends_with(UNFINISHED) && name.contains(&format!(".{EXTENSION}"));
-        if entry.file_name().to_str().is_some_and(is_draft) {
-            fs::remove_file(entry.path())?;
-        }
-    }
+    remove_drafts(folder, |draft| draft.contains(&format!(".{EXTENSION}")))?;
     Ok(lock)
 }
 
