@@ -24,6 +24,22 @@ fn every_subcommand_has_an_example() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn every_example_has_arguments_that_are_accepted() {
+    let folder = Folder::new();
+    for name in subcommands().iter().map(String::as_str).chain([""]) {
+        let help = folder.run(&format!("{name} --help")).output();
+        let (_, examples) = help.split_once("\nExample").expect(name);
+        let lines = examples.lines().skip(1).take_while(|line| !line.is_empty());
+        let lines = lines
+            .collect::<Vec<_>>()
+            .join("\n")
+            .replace(['(', ')'], " ");
+        crate::manual::check_arguments(&folder, &lines).unwrap();
+    }
+}
+
 #[test]
 fn every_shell_completes_every_subcommand() {
     let names = subcommands();

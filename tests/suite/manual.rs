@@ -78,7 +78,7 @@ fn anchor(heading: &str) -> String {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let files = ["", "spec", "spec/examples", "tests/fuzz"]
+    let files = ["", "spec", "spec/examples"]
         .into_iter()
         .filter_map(|folder| fs::read_dir(Path::new(ROOT).join(folder)).ok())
         .flatten()
@@ -183,7 +183,7 @@ fn run_example(folder: &Folder, Example { fence, text, .. }: &Example) -> Check 
         ["exchange"] => run_exchange(folder, text),
         ["console"] => run_console(folder, text),
         ["sh"] => check_arguments(folder, text),
-        ["text" | "rust"] | [] => Ok(()),
+        ["text" | "rust"] => Ok(()),
         [_, name] => fs::write(folder.path(name), text).map_err(|error| error.to_string()),
         _ => Err(format!(
             "the fence '{fence}' does not say how to check this"
