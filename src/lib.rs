@@ -4,6 +4,9 @@ mod analysis;
 mod api;
 mod cli;
 mod engine;
+#[cfg(any(test, fuzzing))]
+#[path = "../tests/fuzz/checks/mod.rs"]
+pub mod fuzz;
 mod game;
 mod morra;
 mod morris;

@@ -21,6 +21,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+#[cfg(any(test, fuzzing))]
+pub use self::play::Request;
 use self::problem::Problem;
 use crate::protocol::{self, OnError, Verdict};
 

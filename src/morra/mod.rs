@@ -26,3 +26,5 @@ pub use rules::{
 };
 pub use show::rounded_up;
 pub use solver::Solution;
+#[cfg(any(test, fuzzing))]
+pub use solver::for_fuzzing;

@@ -16,3 +16,9 @@ mod words;
 
 pub use interpreter::Verdict;
 pub use session::{OnError, run};
+
+#[cfg(any(test, fuzzing))]
+pub mod for_fuzzing {
+    pub use super::command::{Command, Kind};
+    pub use super::input::read_requests;
+}

@@ -27,3 +27,9 @@ pub use pgn::{GameResult, PgnFile, pause_writers};
 pub use runner::{Event, Match};
 pub use schedule::{Format, Schedule, Shard};
 pub use stats::{Report, Sprt, Standings};
+
+#[cfg(any(test, fuzzing))]
+pub mod for_fuzzing {
+    pub use super::engine::for_fuzzing::{Dialect, Options, Reply, lines};
+    pub use super::pgn::start_of_torn_game;
+}

@@ -14,6 +14,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+#[cfg(any(test, fuzzing))]
+pub use self::request::Request;
 use self::scoresheet::Scoresheet;
 use self::sitting::Sitting;
 use super::games::RulesArgs;

@@ -33,3 +33,10 @@ pub use matrix::{Mix, blend, favourite, hand_values};
 pub use measures::Measures;
 pub use plan::{Forecast, Outlook, Plan};
 pub use solution::Solution;
+
+#[cfg(any(test, fuzzing))]
+pub mod for_fuzzing {
+    pub use super::file::{name, parse};
+    pub use super::graph::Graph;
+    pub use super::strategies::Strategies;
+}

@@ -22,3 +22,11 @@ pub use entrant::Entrant;
 pub use log::Log;
 pub use player::Answer;
 pub use pool::{Audition, Pool};
+
+#[cfg(any(test, fuzzing))]
+pub mod for_fuzzing {
+    pub use super::dialect::Dialect;
+    pub use super::lines::lines;
+    pub use super::options::Options;
+    pub use super::reply::Reply;
+}

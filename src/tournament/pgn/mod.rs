@@ -8,4 +8,6 @@ mod write;
 
 pub use file::{PgnFile, pause_writers};
 pub use result::GameResult;
+#[cfg(any(test, fuzzing))]
+pub use torn::start_of_torn_game;
 pub use write::{Heading, record};
