@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = moriarty::fuzz::boards::check(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    moriarty::fuzz::boards::check(input);
+});
