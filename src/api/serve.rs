@@ -7,8 +7,8 @@ use crate::protocol::{self, OnError};
 /// Runs an engine that reads protocol commands from `input` and answers on `output`, until `quit`
 /// or the end of input. Any number may run at once.
 ///
-/// `input` is read on a thread of its own, so that `stop` is seen during a search. After `quit`,
-/// that thread ends when its last read returns.
+/// `input` is read on a thread of its own, so that `stop` is seen during a search. Nothing is read
+/// after `quit`. If `output` fails, that thread ends when its last read returns.
 ///
 /// ```
 /// let script = "position startpos moves a1 a7 d1 d7\ngo depth 6\n";
@@ -20,8 +20,8 @@ use crate::protocol::{self, OnError};
 ///
 /// # Errors
 ///
-/// If `output` fails, or the system has no thread or memory for an engine. A refused command is no
-/// error: it is answered with `info string error: ...`, and the engine goes on.
+/// If either stream fails, or the system has no thread or memory for an engine. A refused command
+/// is no error: it is answered with `info string error: ...`, and the engine goes on.
 pub fn serve(input: impl Read + Send + 'static, output: impl Write) -> io::Result<()> {
     protocol::run(input, output, OnError::GoOn).map(drop)
 }

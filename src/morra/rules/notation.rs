@@ -105,7 +105,8 @@ pub fn position(board: &Board, text: &str) -> Result<Position, Error> {
         .and_then(|seat| usize::from(seat).checked_sub(1))
         .filter(|&owner| owner < position.players)
         .ok_or_else(|| refuse(seat, "there is no such seat"))?;
-    position.rounds = whole(u32, rounds).ok_or_else(|| refuse(rounds, "not a count of rounds"))?;
+    position.rounds =
+        whole(u32, rounds).ok_or_else(|| refuse(rounds, "not a count of rounds under 2^32"))?;
     if !position.is_placing() {
         position.owner = owner;
     } else if owner != position.owner && owner != 0 {

@@ -47,8 +47,11 @@ impl Position {
                 .next()
                 .map_or(Ok(default), |token| field(token, number, what))
         };
-        let clock = count(0, "the number of plies since a placement or capture")?;
-        let move_number = count(1, "the move number")?;
+        let clock = count(
+            0,
+            "the number of plies since a placement or capture, under 2^32",
+        )?;
+        let move_number = count(1, "the move number, under 2^32")?;
         if let Some(extra) = fields.next() {
             return Err(PositionError::Extra(echo(extra)));
         }

@@ -70,8 +70,12 @@ pub(super) fn parse<'a>(
     for token in tail.to_take {
         field(token, one_of("01"), "0 or 1 men to take")?;
     }
-    let clock = field(tail.clock, number, "the number of plies since a capture")?;
-    let move_number = field(tail.move_number, number, "the move number")?;
+    let clock = field(
+        tail.clock,
+        number,
+        "the number of plies since a capture, under 2^32",
+    )?;
+    let move_number = field(tail.move_number, number, "the move number, under 2^32")?;
     Setup {
         variant,
         men,
