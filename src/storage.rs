@@ -1,7 +1,7 @@
-//! Where stored data lives, and how a file is written whole or not at all.
+//! Where stored data lives, and how files are read, and written whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// Ends the name of a file that is still being written.
@@ -19,6 +19,35 @@ pub fn default_tables_folder() -> Option<PathBuf> {
         )
     };
     named.map(PathBuf::from).or_else(usual)
+}
+
+/// A file to read, or standard input for `-`.
+pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin()));
+    }
+    let file = File::open(path)?;
+    Ok(if path.is_file() {
+        Box::new(TakingTurns(file))
+    } else {
+        Box::new(file)
+    })
+}
+
+/// Waits for any writer's lock before each read. So a file that a match is adding to never ends
+/// in half a game, and on Windows, where such a lock makes reads fail, it can be read at all.
+struct TakingTurns(File);
+
+impl Read for TakingTurns {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // Some network file systems have no locks.
+        let is_locked = self.0.lock_shared().is_ok();
+        let length = self.0.read(buffer);
+        if is_locked {
+            self.0.unlock()?;
+        }
+        length
+    }
 }
 
 /// Creates or replaces a file. Whatever happens meanwhile, it is either as it was or complete.
@@ -59,6 +88,7 @@ fn replaceable(path: &Path) -> io::Result<PathBuf> {
     match path.metadata() {
         Ok(found) if found.is_file() => path.canonicalize(),
         Ok(_) => Err(io::Error::other("it is not a plain file")),
+        Err(_) if path.is_symlink() => Err(io::Error::other("it is a link that leads nowhere")),
         Err(_) => std::path::absolute(path),
     }
 }
@@ -78,6 +108,19 @@ mod tests {
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
+    #[test]
+    fn a_reader_waits_for_a_writer_s_lock() {
+        let mut writer = tempfile::NamedTempFile::new().unwrap();
+        writer.as_file().lock().unwrap();
+        writer.write_all(b"half").unwrap();
+        let path = writer.path().to_owned();
+        let reader = std::thread::spawn(move || io::read_to_string(open(&path)?));
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        writer.write_all(b" and half").unwrap();
+        writer.as_file().unlock().unwrap();
+        assert_eq!(reader.join().unwrap().unwrap(), "half and half");
+    }
+
     #[cfg(unix)]
     #[test]
     fn a_link_is_followed_and_a_socket_is_left_alone() {
@@ -89,6 +132,8 @@ mod tests {
         write(&link).unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read(&file).unwrap(), b"new");
+        fs::remove_file(&file).unwrap();
+        assert!(write(&link).is_err() && link.is_symlink());
 
         std::os::unix::net::UnixListener::bind(&socket).unwrap();
         assert!(write(&socket).is_err());

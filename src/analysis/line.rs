@@ -3,15 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::engine::Info;
-use crate::morris::{Score, Value};
+use crate::morris::{GREATEST_GUESS, MATE, Score, Value};
 
 /// A lead that the search takes for a win, in hundredths of a man.
 const DECISIVE: i32 = 150;
 /// The search's scores wobble, so a smaller drop is no mistake even if it crosses that mark.
 const LEAST_DROP: i32 = 120;
-/// No guess is greater than this, and no proven result is less.
-const GREATEST_GUESS: i32 = 10_000;
-const MATE: i32 = 3 * GREATEST_GUESS;
 
 pub struct Line {
     /// Never empty.

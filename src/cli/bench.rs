@@ -7,7 +7,8 @@ use clap::{Args, value_parser};
 
 use super::problem::Problem;
 use crate::morris::{
-    DrawRules, Game, Limits, Oracle, Player, Position, Request, Settings, Signals, Variant,
+    DrawRules, Game, Limits, MAX_THREADS, Oracle, Player, Position, Request, Settings, Signals,
+    Variant,
 };
 
 const EXAMPLES: &str = "\
@@ -41,7 +42,7 @@ pub struct Bench {
     #[arg(long, value_name = "N", default_value_t = 13, value_parser = value_parser!(u32).range(1..=100))]
     depth: u32,
     /// How many threads search
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
     threads: u16,
 }
 

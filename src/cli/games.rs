@@ -1,6 +1,5 @@
 //! The flags that say which game is played or read.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +7,8 @@ use clap::Args;
 
 use super::problem::Problem;
 use crate::game::{Rules, Variant};
-use crate::morra::{Board, Direction, PLAYERS};
+use crate::morra::{Board, BoardError, Direction, PLAYERS};
+use crate::storage;
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
@@ -29,11 +29,8 @@ pub struct RulesArgs {
 
 /// Reads a board file, or stdin for `-`.
 pub fn load_board(path: &Path) -> Result<Arc<Board>, Problem> {
-    let board = if path == "-" {
-        Board::read(io::stdin())
-    } else {
-        Board::load(path)
-    };
+    let source = storage::open(path).map_err(BoardError::from);
+    let board = source.and_then(Board::read);
     board
         .map(Arc::new)
         .map_err(|error| Problem::in_file(path, error))

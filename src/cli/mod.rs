@@ -5,6 +5,7 @@ mod bench;
 mod board;
 mod completions;
 mod convert;
+mod files;
 mod games;
 mod lab;
 mod matches;
@@ -69,7 +70,8 @@ enum Command {
 /// ```
 #[must_use]
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    // Windows' shells leave wildcards to the program.
+    let cli = Cli::parse_from(wild::args_os());
     // Past a limit on file size, a write should fail as on a full disk and not kill the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());

@@ -3,11 +3,11 @@
 use std::io;
 use std::path::Path;
 
-use same_file::Handle;
-
+use super::files::check_is_not_the_output;
 use super::problem::{Problem, remark};
 use crate::game::Rules;
 use crate::record::{self, BadRecord, Layout, Place, Reading, Record};
+use crate::storage;
 
 /// Why one game of a file was not used.
 pub enum Setback {
@@ -47,7 +47,7 @@ pub fn for_each_game(
         remark(format_args!("error: {}: {bad}", path.display()));
         Ok(())
     };
-    match record::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
+    match storage::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
         Err(error) if has_output_failed => Err(unwritten(error)),
         Err(error) => Err(Problem::in_file(path, error)),
         Ok(()) if has_bad_games => Err(Problem::Reported),
@@ -58,26 +58,6 @@ pub fn for_each_game(
         }
         Ok(()) => Ok(()),
     }
-}
-
-/// With `>>`, a command would read what it writes until the disk was full.
-pub fn check_is_not_the_output(path: &Path) -> Result<(), Problem> {
-    let file = match path {
-        _ if path == "-" => Handle::stdin(),
-        _ if path.is_file() => Handle::from_path(path),
-        // Opening a named pipe just to look would disturb its writer.
-        _ => return Ok(()),
-    };
-    let (Ok(file), Ok(output)) = (file, Handle::stdout()) else {
-        return Ok(());
-    };
-    // A terminal is rightly both.
-    let is_regular = file.as_file().metadata().is_ok_and(|data| data.is_file());
-    if is_regular && file == output {
-        let cause = "this file is the output too; send the output to another";
-        return Err(Problem::in_file(path, cause));
-    }
-    Ok(())
 }
 
 /// Says that it was stdout that failed, and not the file that is being read.

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::files::check_is_not_the_output;
 use super::problem::{Problem, remark};
-use super::records::{Setback, check_is_not_the_output, for_each_game};
+use super::records::{Setback, for_each_game};
 use crate::game::Rules;
 use crate::record::Record;
 use crate::tournament::{self, GameResult, Sprt, Standings};
@@ -81,7 +82,6 @@ impl Report {
         }
         let (mut counter, mut verdict) = (Counter::default(), Ok(()));
         for file in &self.files {
-            let _pause = tournament::pause_writers(file);
             let read = for_each_game(file, &Rules::default(), |_, record| {
                 counter.add(&record).map_err(Setback::BadGame)
             });

@@ -8,7 +8,7 @@ use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::problem::{Problem, remark};
 use super::tables::{TablesArg, so_many_tables};
-use crate::morris::tables::{self, Kernels, Milestone, Plan, Product, Tables};
+use crate::morris::tables::{self, BuildError, Kernels, Milestone, Plan, Product, Tables};
 use crate::morris::{Position, Variant};
 
 const EXAMPLES: &str = "\
@@ -60,7 +60,7 @@ impl Solve {
             })
         });
         progress.bar.finish_and_clear();
-        let tables = built.map_err(|error| Problem::Failed(error.to_string()))?;
+        let tables = built.map_err(|error| Problem::Failed(with_advice(&error)))?;
         let summary = format!(
             "{}: wrote {} in {:.1} s; {} now holds {}{}",
             self.variant,
@@ -84,6 +84,28 @@ impl Solve {
         } else {
             Kernels::Best
         }
+    }
+}
+
+fn with_advice(error: &BuildError) -> String {
+    match error {
+        BuildError::SlidesWhilePlacing(_) => format!("{error}; --max-men solves its endings"),
+        BuildError::LaterFile(_) => format!("{error}, so name another folder with --tables"),
+        BuildError::NoRoom {
+            need,
+            have,
+            fitting,
+        } => format!(
+            "this solve needs {} of memory and {} of disk, and there are {} and {}; {}",
+            DecimalBytes(need.memory),
+            DecimalBytes(need.disk),
+            DecimalBytes(have.memory),
+            DecimalBytes(have.disk),
+            fitting.map_or("no smaller one would fit".to_owned(), |men| format!(
+                "--max-men {men} would fit"
+            ))
+        ),
+        BuildError::Write { .. } | BuildError::Solve(_) => error.to_string(),
     }
 }
 

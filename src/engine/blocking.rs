@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::mpsc::{self, Receiver};
 
-use super::{Ending, Engine, Error, Event, Go, Info};
+use super::error::Error;
+use super::go::{Ending, Event, Go, Info};
+use super::state::Engine;
 
 /// An [`Engine`] that is always idle between calls.
 pub struct BlockingEngine {

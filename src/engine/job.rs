@@ -7,10 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use super::error::Error;
 use super::go::{BestMove, Ending, Event, Go, Info};
-use crate::morris::Signals;
-
-/// What the main thread has on Linux; a search recurses deeply, with its moves on the stack.
-const STACK_BYTES: usize = 8 << 20;
+use crate::morris::{STACK_BYTES, Signals};
 
 pub type Notify = Arc<dyn Fn(Event) + Send + Sync>;
 

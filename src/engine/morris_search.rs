@@ -1,17 +1,18 @@
 //! A `go` in Morris: its limits as the player takes them, and the player's moves as tokens.
 
-use std::sync::{Arc, Mutex};
-
+use super::error::Error;
 use super::go::{BestMove, Go, Info};
-use super::{Engine, Error, Settings, lock};
-use crate::morris::{self, Choice, Clock, Game, Limits, Move, Oracle, Player, Request, Signals};
+use super::settings::Settings;
+use super::shared_player::SharedPlayer;
+use super::state::Engine;
+use crate::morris::{self, Choice, Clock, Game, Limits, Move, Oracle, Request, Signals};
 
 /// All that the search thread needs, so that the engine stays free to answer queries.
 pub struct MorrisSearch {
     game: Game,
     limits: Limits,
     settings: Settings,
-    player: Arc<Mutex<Player>>,
+    player: SharedPlayer,
     oracle: Oracle,
 }
 
@@ -21,7 +22,7 @@ impl MorrisSearch {
             game: game.clone(),
             limits: limits(game, go)?,
             settings: engine.settings.clone(),
-            player: Arc::clone(&engine.morris),
+            player: engine.morris.clone(),
             oracle: engine.oracle.clone(),
         })
     }
@@ -41,8 +42,10 @@ impl MorrisSearch {
             signals,
             oracle,
         };
-        let Choice { best, ponder } =
-            lock(&self.player).go(request, &mut |info| report(self.describe(&info)))?;
+        let Choice { best, ponder } = self
+            .player
+            .lock()
+            .go(request, &mut |info| report(self.describe(&info)))?;
         // The same side moves again after half a turn, so there is no reply to ponder on.
         let ponder = ponder.filter(|_| settings.ponder && self.tokens(best).count() == 1);
         Some(BestMove {

@@ -1,6 +1,7 @@
 //! What the engine can tell about the current position beyond its rules. None of it waits for a search.
 
-use super::{Engine, Error};
+use super::error::Error;
+use super::state::Engine;
 use crate::game::{Game, Seat};
 use crate::{morra, morris};
 

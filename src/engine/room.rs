@@ -7,15 +7,16 @@ use std::thread;
 
 use memmap2::MmapMut;
 
+use crate::morris::STACK_BYTES;
+
 /// What is kept free for the search's own thread, and for solving small games.
 const SPARE_BYTES: usize = 32 << 20;
-/// What each further thread of a search takes, at most: its stack, and what it allocates.
-const STACK_BYTES: usize = 2 << 20;
+/// The most that each further thread of a search allocates.
 const HEAP_BYTES: usize = 1 << 20;
 
 /// Holds the memory that a search with so many threads will need, until the result is dropped.
 pub fn reserve_for(threads: usize) -> io::Result<impl Sized> {
-    // Pages that are never touched cost nothing but their addresses.
+    // Pages that are never touched are only promised, not provided.
     MmapMut::map_anon(SPARE_BYTES + (threads - 1) * (STACK_BYTES + HEAP_BYTES))
 }
 

@@ -1,9 +1,11 @@
 //! Starting, steering and ending a search.
 
+use super::error::Error;
 use super::go::{BestMove, Ending, Go, Info};
 use super::job::{Activity, Hold, Job};
 use super::morris_search::MorrisSearch;
-use super::{Engine, Error, perft};
+use super::perft;
+use super::state::Engine;
 use crate::game::{Game, Outcome, Seat};
 use crate::morra;
 use crate::morris::{self, Score};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::Error;
+use super::error::Error;
 use crate::{morra, morris};
 
 const MORRA: &str = "morra";

@@ -2,6 +2,8 @@
 
 use crate::text::echo;
 
+pub(super) const FALSE_SEAL: &str = "it does not match the seal";
+
 /// Each message names the token and the cause, and is safe to print on one line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -38,4 +40,16 @@ pub enum Error {
         players: usize,
         limit: usize,
     },
+}
+
+impl Error {
+    pub fn is_false_seal(&self) -> bool {
+        matches!(
+            self,
+            Self::Move {
+                cause: FALSE_SEAL,
+                ..
+            }
+        )
+    }
 }

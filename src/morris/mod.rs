@@ -32,5 +32,7 @@ pub use player::{Choice, Oracle, Player, Request, Settings, Skill, book};
 pub use rules::{
     Color, DrawRules, Game, MAX_PERFT_DEPTH, Move, Outcome, Position, Reason, Variant, perft,
 };
-pub use search::{Clock, Info, Limits, Score, Signals};
+pub use search::{
+    Clock, GREATEST_GUESS, Info, Limits, MATE, MAX_THREADS, STACK_BYTES, Score, Signals,
+};
 pub use tables::Value;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::engine;
+use crate::morris::tables::Fault;
 use crate::text::echo;
 
 #[derive(Debug, thiserror::Error)]
@@ -12,8 +13,8 @@ pub enum Error {
     #[error(transparent)]
     Engine(#[from] engine::Error),
     /// A table file that the engine goes on without.
-    #[error("{0}")]
-    Table(String),
+    #[error("{0}; it is left unused")]
+    Table(Fault),
     #[error("perft was cut short")]
     PerftCutShort,
 }

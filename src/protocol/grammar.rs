@@ -12,14 +12,16 @@ use super::command::{Command, Kind, Query};
 use super::dialect::DIALECTS;
 use super::error::LineError;
 use super::options;
-use super::words::{Parsed, Rule, end, keyword, number, remainder, word, words_until};
+use super::words::{Parsed, Rule, end, number, remainder, words_until};
 use crate::engine::{Go, Start};
 use crate::game::Seat;
 use crate::morris::MAX_PERFT_DEPTH;
+use crate::text::words::{keyword, word};
 
 /// Reads one line. An empty line or a comment is no command.
 pub fn parse(line: &str) -> Option<Command> {
-    let (arguments, name) = word(line).ok().filter(|(_, name)| !name.starts_with('#'))?;
+    let first: Parsed<'_, _> = word(line);
+    let (arguments, name) = first.ok().filter(|(_, name)| !name.starts_with('#'))?;
     let parsed = match name.to_ascii_lowercase().as_str() {
         "debug" => whole(debug, arguments),
         "register" => return Some(Command::Ignored),

@@ -9,7 +9,8 @@ use super::backlog::{Backlog, Share};
 use super::command::Command;
 use super::error::LineError;
 use super::grammar;
-use super::lines::{Lines, MAX_LINE_BYTES};
+use super::lines::Lines;
+use crate::text::lines::MAX_LINE_BYTES;
 
 /// What a waiting command is taken to hold besides its line.
 const BYTES_PER_COMMAND: usize = 128;

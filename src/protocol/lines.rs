@@ -1,8 +1,8 @@
-//! From a stream of bytes to its lines, none of which can fill the memory.
+//! From a stream of bytes to its lines. Unlike in a file, a stray CR must not end one.
 
 use std::io::{self, BufRead, BufReader, Read};
 
-pub const MAX_LINE_BYTES: usize = 1 << 20;
+use crate::text::lines::MAX_LINE_BYTES;
 
 pub struct Lines<R> {
     input: BufReader<LineEndings<R>>,

@@ -11,7 +11,7 @@ use super::error::LineError;
 use crate::engine::{Setting, Settings};
 use crate::game::{Rules, Variant};
 use crate::morra::{Direction, PLAYERS, Style};
-use crate::morris::Skill;
+use crate::morris::{MAX_THREADS, Skill};
 use crate::storage::default_tables_folder;
 use crate::text::one_line;
 
@@ -47,7 +47,7 @@ fn all() -> Vec<Spec> {
         spin(
             "Threads",
             settings.morris.threads,
-            1..=256,
+            1..=MAX_THREADS.into(),
             Setting::Threads,
         ),
         spin(

@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use nom::bytes::complete::{take_till1, take_while};
 use nom::combinator::{eof, map_opt, recognize, rest, verify};
 use nom::error::{ContextError, ErrorKind, ParseError, context};
 use nom::multi::many0_count;
@@ -11,6 +10,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::error::LineError;
+use crate::text::words::{spaces, word};
 
 pub type Parsed<'a, T> = IResult<&'a str, T, Fault<'a>>;
 
@@ -78,18 +78,6 @@ impl<'a> ContextError<&'a str> for Fault<'a> {
             }
         }
     }
-}
-
-fn spaces(input: &str) -> Parsed<'_, &str> {
-    take_while(char::is_whitespace).parse(input)
-}
-
-pub fn word(input: &str) -> Parsed<'_, &str> {
-    preceded(spaces, take_till1(char::is_whitespace)).parse(input)
-}
-
-pub fn keyword<'a>(name: &'static str) -> impl Rule<'a, &'a str> {
-    verify(word, move |word: &str| word.eq_ignore_ascii_case(name))
 }
 
 /// One or more words, up to the end of the line or the first that `ends` them.

@@ -2,6 +2,8 @@
 
 pub const EVENT: &str = "Event";
 pub const SITE: &str = "Site";
+pub const DATE: &str = "Date";
+pub const ROUND: &str = "Round";
 pub const RESULT: &str = "Result";
 /// The tags that name the player in each seat.
 pub const SEAT_TAGS: [&str; 4] = ["White", "Black", "Seat3", "Seat4"];

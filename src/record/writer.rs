@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use super::contents::{Note, Record};
 use super::numbering::{self, Label};
+use super::setup;
 use super::spelling::{is_blank, push_comment};
-use super::tags::{EVENT, RESULT, SEAT_TAGS, SITE};
-use super::{Note, Record, setup};
+use super::tags::{DATE, EVENT, RESULT, ROUND, SEAT_TAGS, SITE};
 use crate::text::printable;
 
 const LINE_WIDTH: usize = 79;
@@ -16,8 +17,8 @@ const LONGEST_EVENT: usize = 255;
 const ROSTER: [(&str, &str); 7] = [
     (EVENT, "?"),
     (SITE, "?"),
-    ("Date", "????.??.??"),
-    ("Round", "?"),
+    (DATE, "????.??.??"),
+    (ROUND, "?"),
     (SEAT_TAGS[0], "?"),
     (SEAT_TAGS[1], "?"),
     (RESULT, "*"),

@@ -23,7 +23,7 @@ pub use engine::{Conditions, Entrant, Log};
 pub use exam::first_moves;
 pub use limits::{MAX_SECONDS, seconds};
 pub use openings::{Openings, RandomPlies};
-pub use pgn::{GameResult, PgnFile, pause_writers};
+pub use pgn::{GameResult, PgnFile};
 pub use runner::{Event, Match};
 pub use schedule::{Format, Schedule, Shard};
 pub use stats::{Report, Sprt, Standings};

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::game::{Game, Rules};
 use crate::record::{self, BadRecord, Layout};
+use crate::storage;
 
 const MAX_OPENINGS: usize = 1_000_000;
 /// Leaves room for the rest of the game in a `position` line and in a record.
@@ -101,7 +102,7 @@ fn play_at_random(game: &mut Game, salt: &str) {
 
 fn read(path: &Path, rules: &Rules, usual: &Game) -> io::Result<Vec<Line>> {
     let mut lines = Vec::new();
-    record::read(record::open(path)?, rules, Layout::GameALine, |reading| {
+    record::read(storage::open(path)?, rules, Layout::GameALine, |reading| {
         let (place, record) = reading.map_err(io::Error::other)?;
         let objection = objection(&record.game, usual)
             .or((lines.len() == MAX_OPENINGS).then(|| "there are over a million openings".into()));

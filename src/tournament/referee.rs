@@ -3,7 +3,7 @@
 use super::engine::{Answer, Pool};
 use super::fault::{Cause, Failure, Fault, Halt};
 use super::limits::{Clock, Limits};
-use crate::game::{Game, Outcome, Seat};
+use crate::game::{Error, Game, Outcome, Seat};
 use crate::record::Note;
 use crate::text::echo;
 
@@ -147,9 +147,6 @@ impl<'a, 'b> Referee<'a, 'b> {
 
 /// Plays a token if an engine may give it here.
 fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
-    // At the last step of a sealed round, and only there, no legal token can be listed.
-    let awaits_opening =
-        |game: &Game| matches!(game, Game::Morra(game) if game.legal_moves().is_empty());
     // The rules take a whole round as one token, but an owner may not choose the other hand.
     if matches!(game, Game::Morra(_)) && token.contains('+') {
         return Err(
@@ -157,11 +154,9 @@ fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
         );
     }
     game.play(token).map_err(|error| {
-        let is_false_seal = awaits_opening(game) && token.to_ascii_lowercase().starts_with("open:");
-        let cause = if is_false_seal {
-            Cause::FalseSeal
-        } else {
-            Cause::IllegalMove
+        let cause = match &error {
+            Error::Morra(error) if error.is_false_seal() => Cause::FalseSeal,
+            _ => Cause::IllegalMove,
         };
         cause.because(error.to_string().trim_start_matches("illegal move "))
     })

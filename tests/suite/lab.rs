@@ -99,6 +99,17 @@ fn an_exam_over_the_limit_is_refused() {
 }
 
 #[test]
+fn an_exam_takes_only_live_positions_of_nine() {
+    let folder = Folder::new();
+    for position in ["morra a1,a2,a3 3 cw 0", "nine WW./3/3/6/3/3/BBB w 0 0"] {
+        folder.write("set.tsv", format!("{position}\twin\t1"));
+        let ran = folder.run("lab exam set.tsv ENGINE depth=1");
+        let is_named = ran.stderr.contains("line 1: expected a position of nine");
+        assert!(ran.status == 1 && is_named, "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn the_lab_refuses_missing_and_damaged_tables() {
     let folder = Folder::new();
     let refusals = |cause| {

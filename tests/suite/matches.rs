@@ -349,6 +349,7 @@ fn mistakes_are_reported_before_the_first_game() {
     folder.write("over", "nine WW./BBB/.../....../.../.../... w 0 0");
     folder.write("half", "a1 b2 d1 d2 g1");
     folder.write("empty", "# nothing");
+    std::fs::hard_link(folder.path("slip"), folder.path("link")).unwrap();
     let mut text = String::new();
     for flags in [
         "",
@@ -372,6 +373,7 @@ fn mistakes_are_reported_before_the_first_game() {
         "ENGINE --openings empty",
         "ENGINE --log ./games",
         "ENGINE --log slip --openings slip",
+        "ENGINE --log link --openings slip",
         "ENGINE --log -",
     ] {
         let ran = folder.run(&format!("match --pgn games ENGINE {flags}"));

@@ -183,6 +183,7 @@ fn bad_flags_are_refused_before_the_game() {
     for (flags, status, cause) in [
         ("--side 3", 2, "this game has 2 seats"),
         ("--level 21", 2, "--level"),
+        ("--pgn -", 2, "it takes a file"),
         ("--pgn no/such/folder.pgn", 1, "no/such/folder.pgn"),
     ] {
         let ran = Folder::new().run(&format!("play {flags}"));

@@ -1,6 +1,5 @@
 //! `moriarty lab exam`
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +9,7 @@ use clap::Args;
 
 use crate::cli::problem::Problem;
 use crate::game::{Game, Rules};
+use crate::storage;
 use crate::text::decode;
 use crate::tournament::{self, Conditions, Entrant};
 
@@ -63,11 +63,7 @@ impl Exam {
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    };
+    let source = storage::open(path)?;
     let (mut bytes, most) = (Vec::new(), MOST_MEBIBYTES << 20);
     if source.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
         return Err(io::Error::other(format!("it is over {MOST_MEBIBYTES} MiB")));
@@ -80,10 +76,7 @@ fn questions<'a>(text: &'a str, rules: &Rules) -> Result<Vec<(Game, &'a str)>, S
         .zip(text.lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     let question = |line: &'a str| match line.split('\t').collect::<Vec<_>>()[..] {
-        [position, _, keeping] => Ok((
-            Game::from_fen(rules, position).map_err(|error| error.to_string())?,
-            keeping,
-        )),
+        [position, _, keeping] => Ok((game(position, rules)?, keeping)),
         _ => Err("expected three fields, separated by tabs".to_owned()),
     };
     lines
@@ -91,4 +84,15 @@ fn questions<'a>(text: &'a str, rules: &Rules) -> Result<Vec<(Game, &'a str)>, S
             question(line).map_err(|cause| format!("line {number}: {cause}"))
         })
         .collect()
+}
+
+fn game(position: &str, rules: &Rules) -> Result<Game, String> {
+    let game = Game::from_fen(rules, position).map_err(|error| error.to_string())?;
+    if game.variant() != rules.variant || game.outcome().is_some() {
+        return Err(format!(
+            "expected a position of {} in which the game goes on",
+            rules.variant
+        ));
+    }
+    Ok(game)
 }

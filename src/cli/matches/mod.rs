@@ -1,7 +1,6 @@
 //! `moriarty match`
 
 mod engines;
-mod files;
 mod interrupt;
 mod scoreboard;
 
@@ -14,6 +13,7 @@ use clap::{Args, value_parser};
 use self::engines::Engines;
 use self::interrupt::Interrupt;
 use self::scoreboard::Scoreboard;
+use super::files::{check_are_apart, output_file};
 use super::games::RulesArgs;
 use super::problem::Problem;
 use super::report::ReportArgs;
@@ -65,7 +65,7 @@ pub struct Match {
     #[arg(long, value_name = "K/N", default_value = "1/1")]
     shard: Shard,
     /// Append each game to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_file())]
     pgn: Option<PathBuf>,
     /// Count this match's games in the PGN file, and play only the rest
     #[arg(long, requires = "pgn")]
@@ -77,7 +77,7 @@ pub struct Match {
     #[arg(long, value_name = "S", default_value = "120", value_parser = seconds)]
     ready_timeout: Duration,
     /// Append every line exchanged to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_file())]
     log: Option<PathBuf>,
     #[command(flatten)]
     rules: RulesArgs,
@@ -120,7 +120,9 @@ impl Match {
         }
         let games = self.games.or(sprt.is_none().then_some(seats as u32));
         let file = self.openings.as_deref();
-        files::check(
+        // This makes the log, so of any two files at least one now exists.
+        let conditions = self.conditions(&rules)?;
+        check_are_apart(
             &[
                 ("--pgn", self.pgn.as_deref()),
                 ("--log", self.log.as_deref()),
@@ -134,13 +136,13 @@ impl Match {
             plies: self.random_plies,
             seed: self.seed,
         };
-        let openings = Openings::load(&rules, file, random);
+        let openings = Openings::load(&rules, file, random)
+            .map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?;
         Ok(tournament::Match {
             schedule: Schedule::new(self.tournament, entrants.len(), seats, games, self.shard),
             entrants,
-            openings: openings
-                .map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?,
-            conditions: self.conditions(&rules)?,
+            openings,
+            conditions,
             concurrency: self.concurrency.into(),
             sprt,
             pgn: self.pgn.clone(),

@@ -18,6 +18,7 @@ use clap::Args;
 pub use self::request::Request;
 use self::scoresheet::Scoresheet;
 use self::sitting::Sitting;
+use super::files::output_file;
 use super::games::RulesArgs;
 use super::problem::Problem;
 use super::tables::TablesArg;
@@ -48,7 +49,7 @@ pub struct Play {
     #[arg(long, value_name = "STYLE", default_value_t, value_parser = style)]
     style: Style,
     /// Add each game to this file, finished or not
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_file())]
     pgn: Option<PathBuf>,
     #[command(flatten)]
     tables: TablesArg,

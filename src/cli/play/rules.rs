@@ -1,6 +1,6 @@
 //! The rules in words, for the very game that is being played.
 
-use crate::game::Game;
+use crate::game::{Game, Reason};
 use crate::morris;
 
 const MORRA: &str = "\
@@ -56,17 +56,18 @@ fn morris_rules(game: &morris::Game) -> String {
     lines.join("\n")
 }
 
-/// Why a game ended, from the engine's word for it.
-pub fn explain(reason: &str) -> &str {
+/// Why a game ended.
+pub fn explain(reason: Reason) -> &'static str {
+    use crate::morra::Outcome::{Draw, Win};
+    use crate::morris::Reason::{FirstMill, FullBoard, NoMoves, PlyLimit, Repetition, TooFewMen};
     match reason {
-        "too-few-men" => "the other side is down to two men",
-        "no-moves" => "the other side cannot move",
-        "first-mill" => "that is the first mill",
-        "full-board" => "the board is full",
-        "repetition" => "the position keeps coming back",
-        "draw-plies" => "no man has been placed or taken for too long",
-        "centre" => "that piece is on the centre",
-        "max-rounds" => "the rounds have run out",
-        _ => reason,
+        Reason::Morris(TooFewMen) => "the other side is down to two men",
+        Reason::Morris(NoMoves) => "the other side cannot move",
+        Reason::Morris(FirstMill) => "that is the first mill",
+        Reason::Morris(FullBoard) => "the board is full",
+        Reason::Morris(Repetition) => "the position keeps coming back",
+        Reason::Morris(PlyLimit) => "no man has been placed or taken for too long",
+        Reason::Morra(Win(_)) => "that piece is on the centre",
+        Reason::Morra(Draw) => "the rounds have run out",
     }
 }

@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::cli::files::check_is_not_the_output;
 use crate::cli::problem::{Problem, remark};
-use crate::cli::records::check_is_not_the_output;
 use crate::game::{Game, Seat};
-use crate::record::{Record, SEAT_TAGS};
+use crate::record::{DATE, EVENT, Record, SEAT_TAGS};
 use crate::tournament::PgnFile;
-
-const DATE: &str = "Date";
 
 #[derive(Clone)]
 pub struct Scoresheet {
@@ -49,7 +47,7 @@ impl Scoresheet {
             None => jiff::ZonedDateTime::now().strftime("%Y.%m.%d").to_string(),
         };
         let players = (0..game.seats()).map(|seat| (SEAT_TAGS[seat], name(seat)));
-        let tags = [("Event", "Moriarty play"), (DATE, &date)]
+        let tags = [(EVENT, "Moriarty play"), (DATE, &date)]
             .into_iter()
             .chain(players);
         *unsaved = (game.length() > 0).then(|| Record {

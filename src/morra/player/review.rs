@@ -1,7 +1,7 @@
 //! What each choice of a game cost against best play.
 
-use crate::morra::rules::{Game, HANDS, Position};
-use crate::morra::solver::Solution;
+use crate::morra::rules::{Game, Position};
+use crate::morra::solver::{Solution, favourite};
 
 pub struct Review {
     /// In the order made; in a round, the owner's is first.
@@ -74,8 +74,7 @@ impl Judge<'_> {
     fn hand(&self, seat: usize, balls: u8) -> Decision {
         let cost = self.solution.cost(self.before, seat, balls);
         let mix = self.solution.mix(self.before, seat);
-        let likeliest = (0..HANDS).max_by(|&a, &b| mix[a].total_cmp(&mix[b]));
-        let best = likeliest.unwrap_or_default().to_string();
+        let best = favourite(&mix).to_string();
         Decision {
             round: Some(self.before.rounds.saturating_add(1)),
             ..self.decision(seat, balls.to_string(), cost, best)

@@ -11,7 +11,7 @@ use super::position::Position;
 use super::round::Journeys;
 use super::seal::Seal;
 use super::seats::PLAYERS;
-use crate::morra::error::Error;
+use crate::morra::error::{Error, FALSE_SEAL};
 
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,16 @@ pub enum Outcome {
     Win(usize),
     /// The limit on rounds was reached.
     Draw,
+}
+
+impl Outcome {
+    /// Its word in `query state`.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Win(_) => "centre",
+            Self::Draw => "max-rounds",
+        }
+    }
 }
 
 /// How far the current round has got.
@@ -206,26 +216,22 @@ impl Game {
         moves
     }
 
-    /// Plays a place, a round or a step of a sealed round, and gives the engine's spelling of it.
+    /// Plays a place, a round or a step of a sealed round.
     /// A refused token changes nothing. Play may go on past the limit on rounds.
-    pub fn play(&mut self, token: &str) -> Result<String, Error> {
+    pub fn play(&mut self, token: &str) -> Result<(), Error> {
         let refuse = |cause| Error::Move {
             token: token.to_owned(),
             cause,
         };
         let played = notation::token(token).ok_or_else(|| refuse(self.expectation()))?;
-        let spelling = played.to_string();
-        self.apply(played).map_err(refuse)?;
-        Ok(spelling)
+        self.apply(played).map_err(refuse)
     }
 
     /// Takes back the last token, if there is one.
-    pub fn undo(&mut self) -> bool {
-        let Some(step) = self.history.pop() else {
-            return false;
-        };
-        (self.position, self.stage) = (step.position, step.stage);
-        true
+    pub fn undo(&mut self) {
+        if let Some(step) = self.history.pop() {
+            (self.position, self.stage) = (step.position, step.stage);
+        }
     }
 
     pub fn position(&self) -> &Position {
@@ -310,7 +316,7 @@ impl Game {
             }
             (Stage::Answered(seal, rival), Move::Open(secret)) => {
                 let opened = (secret.seal() == seal).then(|| after(secret.balls + rival));
-                opened.ok_or("it does not match the seal")
+                opened.ok_or(FALSE_SEAL)
             }
             _ => Err(self.expectation()),
         }

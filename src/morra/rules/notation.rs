@@ -6,7 +6,7 @@ use std::str::FromStr;
 use nom::branch::alt;
 use nom::bytes::complete::{tag_no_case, take_while_m_n};
 use nom::character::complete::{char, satisfy, u8, u32};
-use nom::combinator::{all_consuming, value, verify};
+use nom::combinator::{value, verify};
 use nom::multi::{fill, separated_list1};
 use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser};
@@ -18,6 +18,7 @@ use super::position::Position;
 use super::seal::{Seal, Secret};
 use super::seats::PLAYERS;
 use crate::morra::error::Error;
+use crate::text::words::whole;
 
 /// One token of a game.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +72,7 @@ impl FromStr for Direction {
 
 /// A place, which need not be on any given board.
 pub fn place(text: &str) -> Option<Place> {
-    whole(any_place, text)
+    whole(text, any_place)
 }
 
 /// A move, which need not be legal.
@@ -84,7 +85,7 @@ pub fn token(text: &str) -> Option<Move> {
         hand.map(Move::Answer),
         any_place.map(Move::Start),
     ));
-    whole(moves, text)
+    whole(text, moves)
 }
 
 /// A position on `board`. The word `morra` and the count of rounds may be left out.
@@ -101,12 +102,12 @@ pub fn position(board: &Board, text: &str) -> Result<Position, Error> {
     }
 
     let mut position = placed(board, pieces, direction)?;
-    let owner = whole(u8, seat)
+    let owner = whole(seat, u8)
         .and_then(|seat| usize::from(seat).checked_sub(1))
         .filter(|&owner| owner < position.players)
         .ok_or_else(|| refuse(seat, "there is no such seat"))?;
     position.rounds =
-        whole(u32, rounds).ok_or_else(|| refuse(rounds, "not a count of rounds under 2^32"))?;
+        whole(rounds, u32).ok_or_else(|| refuse(rounds, "not a count of rounds under 2^32"))?;
     if !position.is_placing() {
         position.owner = owner;
     } else if owner != position.owner && owner != 0 {
@@ -124,7 +125,7 @@ pub fn position(board: &Board, text: &str) -> Result<Position, Error> {
 /// The position in which the listed pieces have just been put down.
 fn placed(board: &Board, list: &str, direction: Direction) -> Result<Position, Error> {
     let piece = alt((value(None, char('-')), any_place.map(Some)));
-    let pieces = whole(separated_list1(char(','), piece), list)
+    let pieces = whole(list, separated_list1(char(','), piece))
         .ok_or_else(|| refuse(list, "expected places, 'centre' or '-', joined by commas"))?;
     if !PLAYERS.contains(&pieces.len()) {
         return Err(refuse(list, "a game has 2 to 4 pieces"));
@@ -153,14 +154,6 @@ fn placed(board: &Board, list: &str, direction: Direction) -> Result<Position, E
 fn refuse(token: &str, cause: &'static str) -> Error {
     let token = token.to_owned();
     Error::Position { token, cause }
-}
-
-fn whole<'a, T>(
-    parser: impl Parser<&'a str, Output = T, Error = nom::error::Error<&'a str>>,
-    text: &'a str,
-) -> Option<T> {
-    let (_, parsed) = all_consuming(parser).parse(text).ok()?;
-    Some(parsed)
 }
 
 fn any_place(input: &str) -> IResult<&str, Place> {

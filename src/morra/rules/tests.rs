@@ -27,7 +27,8 @@ fn rounds_match_the_vectors() {
 #[test]
 fn choosing_a_place_follows_no_spot_and_pushes_nobody() {
     let mut game = game("morra -,-,- 1 cw 0");
-    assert_eq!(game.play("A2").unwrap(), "a2");
+    game.play("A2").unwrap();
+    assert_eq!(game.moves(), ["a2"]);
     assert_eq!(game.fen(), "morra a2,-,- 2 cw 0");
     for token in ["b1", "a9", "centre", "1+1", SEAL] {
         assert!(game.play(token).is_err(), "{token}");
@@ -233,10 +234,12 @@ proptest! {
             if game.outcome().is_none() {
                 seen.push(game.fen());
                 let token = pick.get(&game.legal_moves()).clone();
-                prop_assert_eq!(game.play(&token).unwrap(), token);
+                game.play(&token).unwrap();
+ prop_assert_eq!(game.last_move(), Some(token));
             }
         }
-        while game.undo() {
+        while game.length() > 0 {
+ game.undo();
             prop_assert_eq!(Some(game.fen()), seen.pop());
         }
         prop_assert!(seen.is_empty());

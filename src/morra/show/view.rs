@@ -117,10 +117,10 @@ impl StateView {
     pub fn new(game: &Game, solution: Option<&Solution>) -> Self {
         let position = game.position();
         let moves = game.moves();
-        let (result, reason) = match game.outcome() {
-            Some(Outcome::Win(seat)) => (format!("p{}win", seat + 1), Some("centre")),
-            Some(Outcome::Draw) => ("draw".to_owned(), Some("max-rounds")),
-            None => ("none".to_owned(), None),
+        let result = match game.outcome() {
+            Some(Outcome::Win(seat)) => format!("p{}win", seat + 1),
+            Some(Outcome::Draw) => "draw".to_owned(),
+            None => "none".to_owned(),
         };
         let round = |(before, hands)| RoundView::new(game.board(), before, hands, solution);
         Self {
@@ -132,7 +132,7 @@ impl StateView {
             turn: game.turn() + 1,
             legal: game.legal_moves(),
             result,
-            reason,
+            reason: game.outcome().map(Outcome::reason),
             pieces: (0..position.players)
                 .map(|seat| position.pieces.get(seat).copied())
                 .collect(),

@@ -48,8 +48,8 @@ impl Words {
     }
 }
 
-/// How many bytes this process could use, as far as the system tells.
-pub fn available() -> u64 {
+/// How many of the `wanted` bytes this process could use, as far as the system tells.
+pub fn available(wanted: u64) -> u64 {
     let told = sysinfo::System::new().ok().and_then(|mut system| {
         system.refresh_memory();
         let container = system
@@ -61,8 +61,10 @@ pub fn available() -> u64 {
             .filter(|&bytes| bytes > 0)
             .min()
     });
-    // A limit on the address space shows only by trying. Untouched pages cost nothing.
-    let tries = std::iter::successors(Some(told.unwrap_or(1 << 40)), |bytes| Some(bytes / 8 * 7));
+    // A limit on the address space shows only by trying. Windows promises a try its pages, which
+    // other processes then lack, so it is no larger than need be.
+    let most = wanted.min(told.unwrap_or(1 << 40));
+    let tries = std::iter::successors(Some(most), |bytes| Some(bytes / 8 * 7));
     let mut fitting = tries.take_while(|&bytes| bytes > 0).filter(|&bytes| {
         usize::try_from(bytes).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok())
     });

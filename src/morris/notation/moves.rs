@@ -7,9 +7,10 @@ use nom::combinator::opt;
 use nom::sequence::{preceded, terminated};
 
 use super::error::MoveError;
-use super::parts::{find_point, square, whole};
+use super::parts::{find_point, square};
 use crate::morris::rules::{Board, Game, Illegal, Move};
 use crate::text::echo;
+use crate::text::words::whole;
 
 impl Move {
     /// Reads a move on `board`, legal or not.

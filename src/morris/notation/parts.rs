@@ -2,12 +2,13 @@
 
 use nom::branch::alt;
 use nom::character::complete::{one_of, satisfy};
-use nom::combinator::{all_consuming, value};
+use nom::combinator::value;
 use nom::{IResult, Parser};
 
 use super::error::PositionError;
 use crate::morris::rules::{Board, Color, Illegal, Point, Points, each};
 use crate::text::echo;
+use crate::text::words::whole;
 
 /// A file and a rank as written, which the board may not have.
 type Square = (char, char);
@@ -28,16 +29,6 @@ pub fn color(input: &str) -> IResult<&str, Color> {
         value(Color::Black, one_of("bB")),
     ))
     .parse(input)
-}
-
-pub fn whole<'a, P>(token: &'a str, parser: P) -> Option<P::Output>
-where
-    P: Parser<&'a str, Error = nom::error::Error<&'a str>>,
-{
-    all_consuming(parser)
-        .parse(token)
-        .ok()
-        .map(|(_, output)| output)
 }
 
 /// Reads one whole field of a position, or says what was expected there.

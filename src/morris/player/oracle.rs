@@ -8,7 +8,7 @@ use std::thread;
 
 use crate::morris::evaluation::Evaluation;
 use crate::morris::rules::{Game, Position, Variant};
-use crate::morris::tables::{Judge, Limit, Material, Tables, Value, build_in_memory};
+use crate::morris::tables::{Fault, Judge, Limit, Material, Tables, Value, build_in_memory};
 
 /// Endings of up to this many men a side are solved in memory, once the two sides together have
 /// no more than the second number.
@@ -70,15 +70,10 @@ impl Oracle {
     }
 
     /// The faults met in table files since the last call, each to be reported once.
-    pub fn take_faults(&self) -> Vec<String> {
+    pub fn take_faults(&self) -> Vec<Fault> {
         let shelves = self.shelves();
-        let faults = shelves
-            .iter()
-            .filter_map(|(_, shelf)| shelf.get())
-            .flat_map(|tables| tables.take_faults());
-        faults
-            .map(|fault| format!("{fault}; it is left unused"))
-            .collect()
+        let opened = shelves.iter().filter_map(|(_, shelf)| shelf.get());
+        opened.flat_map(|tables| tables.take_faults()).collect()
     }
 
     pub(super) fn tables(&self, game: &Game, patience: Patience) -> Option<Arc<Tables>> {

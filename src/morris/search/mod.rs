@@ -20,7 +20,7 @@ use std::thread;
 
 pub use limits::{Clock, Info, Limits, Signals};
 pub use root::Line;
-pub use score::Score;
+pub use score::{GREATEST_GUESS, MATE, Score};
 pub use timer::Timer;
 pub use transpositions::Transpositions;
 
@@ -35,6 +35,9 @@ use super::hardware::cpu::{Cpu, with_best_cpu};
 use super::rules::{Game, Move};
 use super::tables::Tables;
 
+/// The stack of each thread: a search recurses deeply, with its moves on it.
+pub const STACK_BYTES: usize = 4 << 20;
+pub const MAX_THREADS: u16 = 256;
 const MAX_DEPTH: u32 = 100;
 
 /// One search of a game that is not over.
@@ -87,7 +90,8 @@ impl Search<'_> {
         thread::scope(|scope| {
             for _ in 1..self.threads {
                 // A helper only fills the table, so one that cannot start is no loss.
-                let _ = thread::Builder::new().spawn_scoped(scope, || self.help(worker()));
+                let builder = thread::Builder::new().stack_size(STACK_BYTES);
+                let _ = builder.spawn_scoped(scope, || self.help(worker()));
             }
             let lines = self.lead(worker(), report);
             shared.is_finished.store(true, Relaxed);

@@ -66,7 +66,8 @@ impl Transpositions {
     }
 
     pub fn resize(&mut self, megabytes: usize) -> io::Result<()> {
-        let room = (memory::available() + size_of_val(self.words.get()) as u64) >> 20;
+        let held = size_of_val(self.words.get()) as u64;
+        let room = (memory::available((megabytes as u64) << 20) + held) >> 20;
         if megabytes as u64 > room {
             return Err(io::Error::other(format!("only {room} MB are free")));
         }

@@ -4,8 +4,6 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use indicatif::DecimalBytes;
-
 use super::entry::Limit;
 use super::file::EXTENSION;
 use super::set::{Fault, Tables};
@@ -21,20 +19,17 @@ pub enum BuildError {
     #[error("cannot write {}: {source}", path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error(
-        "solving {0} in full is beyond this solver, as its men may slide while others are in hand; --max-men solves its endings"
+        "solving {0} in full is beyond this solver, as its men may slide while others are in hand"
     )]
     SlidesWhilePlacing(Variant),
-    #[error(
-        "this solve needs {} of memory and {} of disk, and there are {} and {}; {}",
-        DecimalBytes(need.memory), DecimalBytes(need.disk), DecimalBytes(have.memory), DecimalBytes(have.disk),
-        fitting.map_or("no smaller one would fit".to_owned(), |men| format!("--max-men {men} would fit"))
-    )]
+    #[error("this solve does not fit")]
     NoRoom {
         need: Room,
         have: Room,
+        /// The most men a side with which it would.
         fitting: Option<u8>,
     },
-    #[error("{0}; a solve would replace it, so name another folder with --tables")]
+    #[error("{0}; a solve would replace it")]
     LaterFile(Fault),
     #[error(transparent)]
     Solve(#[from] SolveError),
@@ -86,7 +81,7 @@ pub fn build(
     }
 
     let have = Room {
-        memory: memory::available(),
+        memory: memory::available(u64::MAX),
         disk: fs4::available_space(folder).unwrap_or(u64::MAX),
     };
     let plan = plan_within(have, &existing, max_men)?;

@@ -16,7 +16,7 @@ mod tests;
 mod value;
 mod verify;
 
-pub use build::{Milestone, build, build_in_memory};
+pub use build::{BuildError, Milestone, build, build_in_memory};
 pub use entry::{Entry, Grade, Limit};
 pub use judge::Judge;
 pub use material::Material;

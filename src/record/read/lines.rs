@@ -1,22 +1,18 @@
 //! The lines of a stream of any length, in any encoding that people save.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::text;
+use crate::text::lines::{ByteLines, MAX_LINE_BYTES};
 
-pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Enough of a stream's start to tell whether it is UTF-16.
 const SAMPLE_BYTES: u64 = 256;
 
-pub struct Lines<'a> {
-    source: Box<dyn BufRead + 'a>,
-    bytes: Vec<u8>,
-    after_return: bool,
-}
+pub struct Lines<'a>(ByteLines<Box<dyn Read + 'a>>);
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Line<'a> {
@@ -44,54 +40,22 @@ impl<'a> Lines<'a> {
                     .build(whole),
             )
         };
-        let source = Box::new(BufReader::with_capacity(1 << 16, source));
-        Ok(Self {
-            source,
-            bytes: Vec::new(),
-            after_return: false,
-        })
+        Ok(Self(ByteLines::new(source)))
     }
 
     /// Each line is UTF-8 if it can be and Windows-1252 if not, since files get joined together.
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
-        if !self.read_bytes()? {
+        let Some(bytes) = self.0.read()? else {
             return Ok(None);
-        }
-        if self.bytes.len() > MAX_LINE_BYTES {
+        };
+        if bytes.len() > MAX_LINE_BYTES {
             return Ok(Some(Line::TooLong));
         }
-        let bytes = self
-            .bytes
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(&self.bytes);
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         Ok(Some(Line::Text(match str::from_utf8(bytes) {
             Ok(text) => text.into(),
             Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
         })))
-    }
-
-    /// Reads past the next LF, CRLF or CR, and tells whether there was a line.
-    fn read_bytes(&mut self) -> io::Result<bool> {
-        self.bytes.clear();
-        if self.after_return && self.source.fill_buf()?.starts_with(b"\n") {
-            self.source.consume(1);
-        }
-        loop {
-            let buffer = self.source.fill_buf()?;
-            if buffer.is_empty() {
-                return Ok(!self.bytes.is_empty());
-            }
-            let end = memchr::memchr2(b'\n', b'\r', buffer);
-            let length = end.unwrap_or(buffer.len());
-            if self.bytes.len() <= MAX_LINE_BYTES {
-                self.bytes.extend_from_slice(&buffer[..length]);
-            }
-            self.after_return = buffer.get(length) == Some(&b'\r');
-            self.source.consume(length + usize::from(end.is_some()));
-            if end.is_some() {
-                return Ok(true);
-            }
-        }
     }
 }
 
@@ -109,11 +73,6 @@ mod tests {
             });
         }
         all
-    }
-
-    #[test]
-    fn every_ending_ends_one_line() {
-        assert_eq!(all(b"a\r\nb\rc\n\r\n\rd"), ["a", "b", "c", "", "", "d"]);
     }
 
     #[test]

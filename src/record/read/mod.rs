@@ -15,18 +15,5 @@ mod reader;
 mod tag;
 mod token;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
 pub use fault::{BadRecord, Place, Reading};
 pub use reader::{Layout, read};
-
-/// A file, or standard input for `-`.
-pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    })
-}

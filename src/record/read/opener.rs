@@ -1,7 +1,6 @@
 //! Lines that open a game other than by a tag or a move: titles, rows of numbers and positions.
 
 use nom::branch::alt;
-use nom::bytes::complete::{take_till1, take_while};
 use nom::combinator::{not, opt, peek, recognize, rest, verify};
 use nom::multi::many0_count;
 use nom::sequence::preceded;
@@ -9,6 +8,7 @@ use nom::{IResult, Parser};
 
 use super::playok;
 use super::token::{Placed, Token, resembles_move};
+use crate::text::words::{keyword, word};
 
 /// How many of a line's tokens come before its first tag or move.
 pub fn title_length(tokens: &[Placed]) -> usize {
@@ -77,7 +77,7 @@ impl<'a> PositionLine<'a> {
         if is_plainly_pgn(line) {
             return None;
         }
-        let fields = recognize(many0_count((not(keyword("moves")), field)));
+        let fields = recognize(many0_count((not(keyword("moves")), word)));
         let position = preceded(
             (opt(alt((keyword("fen"), keyword("fen:")))), peek(likeness)),
             fields.map(str::trim),
@@ -100,32 +100,21 @@ fn is_plainly_pgn(line: &str) -> bool {
 /// The start of what can only be a position. It is loose, so that one with a slip in it is refused
 /// for that slip.
 fn likeness(input: &str) -> IResult<&str, &str> {
-    let pieces = verify(field, |pieces: &str| {
+    let pieces = verify(word, |pieces: &str| {
         pieces.trim_end_matches(',').contains(',')
     });
     let morra = preceded(keyword("morra"), pieces);
-    alt((morra, morris_board, preceded(field, morris_board))).parse(input)
+    alt((morra, morris_board, preceded(word, morris_board))).parse(input)
 }
 
 fn morris_board(input: &str) -> IResult<&str, &str> {
-    let ranks = verify(field, |ranks: &str| ranks.matches('/').count() > 1);
+    let ranks = verify(word, |ranks: &str| ranks.matches('/').count() > 1);
     let side = alt((keyword("w"), keyword("b"), keyword("wx"), keyword("bx")));
     // A date has two slashes too.
     let is_no_date = |(ranks, side): &(&str, Option<_>)| {
         side.is_some() || ranks.contains("/.") || ranks.contains("/*")
     };
     recognize(verify((ranks, opt(side)), is_no_date)).parse(input)
-}
-
-fn keyword<'a>(
-    keyword: &'static str,
-) -> impl Parser<&'a str, Output = &'a str, Error = nom::error::Error<&'a str>> {
-    verify(field, move |word: &str| word.eq_ignore_ascii_case(keyword))
-}
-
-fn field(input: &str) -> IResult<&str, &str> {
-    let spaces = take_while(char::is_whitespace);
-    preceded(spaces, take_till1(char::is_whitespace)).parse(input)
 }
 
 #[cfg(test)]

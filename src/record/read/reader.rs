@@ -6,7 +6,7 @@ use std::mem;
 use super::draft::{Draft, MAX_TITLE_BYTES};
 use super::fault::Reading;
 use super::lexer::{Form, Lexer};
-use super::lines::{Line, Lines, MAX_LINE_BYTES};
+use super::lines::{Line, Lines};
 use super::opener::{self, PositionLine};
 use super::tag;
 use super::token::{Placed, Token, resembles_move};
@@ -14,6 +14,7 @@ use crate::game::Rules;
 use crate::record::setup::Setup;
 use crate::record::spelling::is_blank;
 use crate::text::echo;
+use crate::text::lines::MAX_LINE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {

@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 use super::child::{self, Child};
 use super::conditions::Conditions;
 use super::entrant::Entrant;
-use super::lines::{Line, MAX_LINE_BYTES, lines};
+use super::lines::{Line, lines};
 use super::log::{Stream, Tap};
+use crate::text::lines::MAX_LINE_BYTES;
 use crate::tournament::fault::{Cause, Failure, Halt};
 
 /// The most that an engine may print in answer to one request.

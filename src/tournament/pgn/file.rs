@@ -106,14 +106,6 @@ impl<'a> PgnFile<'a> {
     }
 }
 
-/// Until the result is dropped, no match writes to this file. A reader then sees only whole games,
-/// and on Windows, where a writer's lock makes reads fail, it can read at all.
-pub fn pause_writers(path: &Path) -> Option<File> {
-    // Opening a named pipe would disturb its writer.
-    let file = path.is_file().then(|| File::open(path))?.ok()?;
-    file.lock_shared().is_ok().then_some(file)
-}
-
 fn naming(path: &Path, error: &io::Error) -> io::Error {
     io::Error::other(format!("{}: {error}", path.display()))
 }

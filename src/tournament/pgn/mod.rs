@@ -6,7 +6,7 @@ mod tags;
 mod torn;
 mod write;
 
-pub use file::{PgnFile, pause_writers};
+pub use file::PgnFile;
 pub use result::GameResult;
 #[cfg(any(test, fuzzing))]
 pub use torn::start_of_torn_game;

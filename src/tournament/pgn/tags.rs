@@ -4,6 +4,6 @@
 pub const EVENT: &str = "Moriarty match";
 /// Identifies the settings that the game was played under.
 pub const MATCH_TAG: &str = "Match";
-pub const SLOT_TAG: &str = "Round";
+pub const SLOT_TAG: &str = crate::record::ROUND;
 pub const START_TAG: &str = "GameStartTime";
 pub const FORFEIT_TAG: &str = "Forfeit";

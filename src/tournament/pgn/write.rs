@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::tags::{EVENT, FORFEIT_TAG, MATCH_TAG, SLOT_TAG, START_TAG};
-use crate::record::{Note, Record, SEAT_TAGS, Score};
+use crate::record::{self, Note, Record, SEAT_TAGS, Score};
 use crate::tournament::limits::Limits;
 use crate::tournament::referee::{Contestant, Played, Verdict};
 use crate::tournament::schedule::Slot;
@@ -28,7 +28,7 @@ pub fn record(heading: &Heading, played: Played) -> Record {
                 .map_or("Draw".to_owned(), |seat| format!("{} wins", name(seat)));
             (
                 Score::of(outcome, seats),
-                format!("{result}: {}", outcome.reason),
+                format!("{result}: {}", outcome.reason.name()),
                 None,
             )
         }
@@ -57,8 +57,8 @@ pub fn record(heading: &Heading, played: Played) -> Record {
 impl Heading<'_> {
     fn tags(&self) -> Vec<(String, String)> {
         let mut tags = vec![
-            tag("Event", EVENT),
-            tag("Date", self.started.strftime("%Y.%m.%d")),
+            tag(record::EVENT, EVENT),
+            tag(record::DATE, self.started.strftime("%Y.%m.%d")),
             tag(SLOT_TAG, self.slot),
         ];
         tags.extend(

@@ -25,7 +25,9 @@ pub fn check(input: &[u8]) -> bool {
             }
         }
         for (name, value) in SETTINGS {
-            accepted(options.command(name, value)).map(assert_one_line);
+            if let Some(command) = accepted(options.command(name, value)) {
+                assert_one_line(command);
+            }
         }
     }
     has_moved

@@ -1,4 +1,7 @@
-//! Text from outside: decoding files as people save them, and quoting it safely.
+//! Text from outside: decoding files as people save them, cutting it up, and quoting it safely.
+
+pub mod lines;
+pub mod words;
 
 use std::borrow::Cow;
 

@@ -1,0 +1,79 @@
+//! What a record holds, and what follows from it.
+
+use super::score::Score;
+use super::spelling::plain;
+use super::tags::{self, SEAT_TAGS};
+use crate::game::Game;
+
+/// One game, checked by the rules, with all that was written about it.
+/// It displays as PGN.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The text before the first tag or move.
+    pub title: String,
+    pub tags: Vec<(String, String)>,
+    /// The final position, and the moves that led to it.
+    pub game: Game,
+    /// In order, each with the number of moves that come before it.
+    pub notes: Vec<(usize, Note)>,
+    /// The result that follows the moves.
+    pub ending: Option<Score>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    Comment(String),
+    /// One of PGN's numeric annotation glyphs: 1 is `!`, 2 is `?`, and so on.
+    Glyph(u8),
+    /// Alternative moves as PGN text, in their brackets. They are kept, not checked.
+    Variation(String),
+}
+
+impl Record {
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        tags::find(&self.tags, name)
+    }
+
+    /// The name of the player in a seat, if the record gives one.
+    pub fn player(&self, seat: usize) -> Option<&str> {
+        let name = self.tag(SEAT_TAGS[seat])?;
+        Some(name).filter(|name| !["", "?"].contains(name))
+    }
+
+    /// `None` if the game is unfinished, and an error if the result cannot be this game's.
+    pub fn result(&self) -> Result<Option<Score>, String> {
+        let Some(stated) = self.stated_result() else {
+            return Ok(None);
+        };
+        let seats = self.game.seats();
+        if stated.by_seat().len() != seats {
+            return Err(format!("the result {stated} is not for {seats} players"));
+        }
+        // Only a win is certain: draws by repetition or by count differ from place to place.
+        if let Some(outcome) = self.game.outcome()
+            && outcome.winner.is_some()
+        {
+            stated.check_against(&Score::of(outcome, seats))?;
+        }
+        Ok(Some(stated))
+    }
+
+    /// What follows `position` in the protocol to reach the end of the game.
+    pub fn position_line(&self) -> String {
+        let (start, moves) = (self.game.start_fen(), self.game.moves().join(" "));
+        if moves.is_empty() {
+            format!("fen {start}")
+        } else {
+            format!("fen {start} moves {moves}")
+        }
+    }
+
+    /// By the tag, or else after the moves. The rules only speak for a record that has no such tag.
+    pub(super) fn stated_result(&self) -> Option<Score> {
+        let by_rules = || Some(Score::of(self.game.outcome()?, self.game.seats()));
+        match self.tag(tags::RESULT) {
+            Some(tagged) => Score::parse(&plain(tagged)).or_else(|| self.ending.clone()),
+            None => self.ending.clone().or_else(by_rules),
+        }
+    }
+}
