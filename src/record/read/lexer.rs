@@ -181,6 +181,13 @@ fn continues(word: &str, next: &str) -> bool {
     }
 }
 
+/// Whether a plain word would be read as itself again, whatever stood beside it.
+pub fn stands_alone(word: &str) -> bool {
+    word.starts_with(char::is_alphanumeric)
+        && word.ends_with(char::is_alphanumeric)
+        && !continues(word, "a1")
+}
+
 /// `12.`, `12...`, or `12` and one of `closers` before a space.
 fn number<'a>(text: &'a str, closers: &str) -> IResult<&'a str, Token<'a>> {
     let dot = satisfy(|c| matches!(c, '.' | '…'));

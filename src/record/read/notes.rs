@@ -1,5 +1,6 @@
 //! Gathers the comments, marks and variations of a game that is being read.
 
+use super::lexer::stands_alone;
 use super::token::Token;
 use crate::record::Note;
 use crate::record::spelling::push_comment;
@@ -94,7 +95,8 @@ impl Notes {
             Token::Glyph(glyph) => variation.extend(["$", &glyph.to_string()]),
             Token::Ending(Some(score)) => variation.push_str(&score.to_string()),
             Token::Ending(None) => variation.push('*'),
-            Token::Word(word) => variation.push_str(word),
+            Token::Word(word) if stands_alone(word) => variation.push_str(word),
+            Token::Word(word) => push_comment(variation, word),
             Token::Tag(..) | Token::BadTag | Token::CommentLine(_) => {}
         }
     }
