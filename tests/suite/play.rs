@@ -1,8 +1,5 @@
 //! `play`, with pipes for a terminal.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
-
 use sha2::{Digest, Sha256};
 
 use crate::commands::{Folder, finish, tag_values};
@@ -131,6 +128,9 @@ fn colour_is_for_those_who_want_it() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_loses_no_game() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+
     let folder = Folder::new();
     let mut command = folder.command("play --pgn games.pgn");
     command
