@@ -40,14 +40,23 @@ struct TakingTurns(File);
 
 impl Read for TakingTurns {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // Some network file systems have no locks.
-        let is_locked = self.0.lock_shared().is_ok();
-        let length = self.0.read(buffer);
-        if is_locked {
-            self.0.unlock()?;
-        }
-        length
+        while_locked(&mut self.0, File::lock_shared, |file| file.read(buffer))
     }
+}
+
+/// Does `work` under a lock, or without one on a file system that has none.
+pub fn while_locked<T>(
+    file: &mut File,
+    lock: fn(&File) -> io::Result<()>,
+    work: impl FnOnce(&mut File) -> T,
+) -> T {
+    let is_locked = lock(file).is_ok();
+    let result = work(file);
+    if is_locked {
+        // Wine reports a failure here though it lets go.
+        let _ = file.unlock();
+    }
+    result
 }
 
 /// Creates or replaces a file. Whatever happens meanwhile, it is either as it was or complete.
@@ -110,14 +119,15 @@ mod tests {
 
     #[test]
     fn a_reader_waits_for_a_writer_s_lock() {
-        let mut writer = tempfile::NamedTempFile::new().unwrap();
-        writer.as_file().lock().unwrap();
-        writer.write_all(b"half").unwrap();
-        let path = writer.path().to_owned();
-        let reader = std::thread::spawn(move || io::read_to_string(open(&path)?));
-        std::thread::sleep(std::time::Duration::from_millis(50));
-        writer.write_all(b" and half").unwrap();
-        writer.as_file().unlock().unwrap();
+        let (mut writer, path) = tempfile::NamedTempFile::new().unwrap().into_parts();
+        let to_read = path.to_path_buf();
+        let reader = while_locked(&mut writer, File::lock, |writer| {
+            writer.write_all(b"half").unwrap();
+            let reader = std::thread::spawn(move || io::read_to_string(open(&to_read)?));
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            writer.write_all(b" and half").unwrap();
+            reader
+        });
         assert_eq!(reader.join().unwrap().unwrap(), "half and half");
     }
 

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::torn::start_of_torn_game;
+use crate::storage::while_locked;
 use crate::text::guess_encoding;
 
 /// Longer than any game that a match writes.
@@ -92,17 +93,12 @@ impl<'a> PgnFile<'a> {
     }
 
     fn locked<T>(&mut self, change: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
-        // Some network file systems have no locks; one match at a time works there too.
-        let is_locked = self.is_regular && self.file.lock().is_ok();
-        let result = change(&mut self.file);
-        let unlocked = if is_locked {
-            self.file.unlock()
+        let result = if self.is_regular {
+            while_locked(&mut self.file, File::lock, change)
         } else {
-            Ok(())
+            change(&mut self.file)
         };
-        unlocked
-            .and(result)
-            .map_err(|error| naming(self.path, &error))
+        result.map_err(|error| naming(self.path, &error))
     }
 }
 
