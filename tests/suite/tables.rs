@@ -117,3 +117,13 @@ fn files_of_format_version_1_still_open() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn verify_names_a_link_that_leads_nowhere() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("nowhere", folder.path("three.3v3.mtb")).unwrap();
+    let ran = folder.run("verify");
+    let is_named = ran.stderr.contains("three.3v3.mtb: it is a link");
+    assert!(ran.status == 1 && is_named, "{}", ran.stderr);
+}

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -30,7 +30,7 @@ pub enum Coverage {
 pub struct Survey {
     /// The variants that have tables there.
     pub variants: Vec<Variant>,
-    /// The table files that are named for no table.
+    /// The table files that are named for no table, or that lead to no file.
     pub strays: Vec<Fault>,
 }
 
@@ -47,13 +47,21 @@ impl Survey {
         variants.retain(|&variant| {
             let before = paths.len();
             for table in Material::stored(variant) {
-                paths.remove(&folder.join(Identity::usual(variant, table).file_name()));
+                let path = folder.join(Identity::usual(variant, table).file_name());
+                if paths.contains(&path) && path.exists() {
+                    paths.remove(&path);
+                }
             }
             paths.len() < before
         });
-        let stray = |path| Fault {
-            path,
-            cause: "its name is not that of any table".to_owned(),
+        let stray = |path: PathBuf| {
+            let cause = if path.exists() {
+                "its name is not that of any table"
+            } else {
+                "it is a link that leads nowhere"
+            };
+            let cause = cause.to_owned();
+            Fault { path, cause }
         };
         Ok(Self {
             variants,
