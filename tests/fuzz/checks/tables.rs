@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::common::{assert_one_line, test_file};
 use super::edits;
-use crate::morris::tables::{Coverage, Limit, Material, Tables};
+use crate::morris::tables::{Coverage, Limit, Material, Tables, Value};
 use crate::morris::{Position, Variant};
 
 /// Where the header's fields start, and the offsets after it: see `spec/tables.md`.
@@ -18,8 +18,10 @@ const OFFSETS_AT: usize = 64;
 const FILE: u8 = 0;
 const FRAMES: [u8; 3] = [1, 2, 3];
 const CONTENTS: [u8; 3] = [4, 5, 6];
-/// More than any table of three men has.
-const PROVED: usize = 400;
+/// More positions than any table of three men has.
+const ALL: usize = 400;
+/// The larger table is there for its many pages, and is slow to prove.
+const SOME: usize = 2;
 
 /// A table file taken apart.
 struct Sound {
@@ -38,8 +40,8 @@ static SOUND: LazyLock<Vec<Sound>> = LazyLock::new(|| {
     ["three", "nine"].into_iter().flat_map(of_variant).collect()
 });
 
-/// A spread of the positions of three men.
-static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
+/// A spread of the positions of three men, with the values that the sound tables give.
+static VALUES: LazyLock<Vec<(Position, Value)>> = LazyLock::new(|| {
     let boards = (0..3_usize.pow(9)).map(|number| {
         let man = |point: u32| ['.', 'W', 'B'][number / 3_usize.pow(point) % 3];
         let row = |row: u32| (0..3).map(|file| man(3 * row + file)).collect::<String>();
@@ -52,7 +54,11 @@ static POSITIONS: LazyLock<Vec<Position>> = LazyLock::new(|| {
         format!("three {board} {turn} {white} {black}")
     });
     let positions = fens.filter_map(|fen| Position::parse(&fen, Variant::default()).ok());
-    positions.step_by(7).collect()
+    let tables = SOUND[0].with_its_fellows();
+    let valued = positions.filter_map(|position| Some((position, tables.value_of(&position)?)));
+    let values: Vec<_> = valued.step_by(7).collect();
+    assert!(values.len() > 100);
+    values
 });
 
 pub fn check(input: &[u8]) -> bool {
@@ -61,8 +67,9 @@ pub fn check(input: &[u8]) -> bool {
     };
     let sound = &SOUND[usize::from(choice) % SOUND.len()];
     let mut tables = sound.with_its_fellows();
+    let is_small = sound.variant != Variant::NINE;
     let coverage = Coverage::Sample {
-        positions: PROVED,
+        positions: if is_small { ALL } else { SOME },
         seed: 1,
     };
     let proof = tables
@@ -71,20 +78,17 @@ pub fn check(input: &[u8]) -> bool {
     tables.check_all();
     tables.take_faults().iter().for_each(assert_one_line);
     match &proof {
-        Ok(..PROVED) => assert_same_values(&tables, &sound.with_its_fellows()),
+        Ok(_) if is_small => assert_same_values(&tables),
         Ok(_) => {}
         Err(fault) => assert_one_line(fault),
     }
     proof.is_ok()
 }
 
-fn assert_same_values(tables: &Tables, sound: &Tables) {
-    for position in &*POSITIONS {
+fn assert_same_values(tables: &Tables) {
+    for (position, sound) in &*VALUES {
         let value = tables.value_of(position);
-        assert!(
-            value.is_none() || value == sound.value_of(position),
-            "{position}"
-        );
+        assert!(value.is_none_or(|value| value == *sound), "{position}");
     }
 }
 
