@@ -1,11 +1,15 @@
 //! Where stored data lives, and how files are read, and written whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::Duration;
 
 /// Ends the name of a file that is still being written.
 const UNFINISHED: &str = ".unfinished";
+/// A reader waits for a lock about this many milliseconds, which is far longer than a write takes.
+const LOCK_TRIES: u32 = 2000;
 
 /// The tables folder when no flag or option names one: `MORIARTY_TABLES`, or the user's data folder.
 pub fn default_tables_folder() -> Option<PathBuf> {
@@ -28,7 +32,10 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     }
     let file = File::open(path)?;
     Ok(if path.is_file() {
-        Box::new(TakingTurns(file))
+        Box::new(TakingTurns {
+            file,
+            is_patient: true,
+        })
     } else {
         Box::new(file)
     })
@@ -36,21 +43,39 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 
 /// Waits for any writer's lock before each read. So a file that a match is adding to never ends
 /// in half a game, and on Windows, where such a lock makes reads fail, it can be read at all.
-struct TakingTurns(File);
+struct TakingTurns {
+    file: File,
+    /// A lock that is kept for long, as by a script that runs us under `flock`, is waited for once.
+    is_patient: bool,
+}
 
 impl Read for TakingTurns {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while_locked(&mut self.0, File::lock_shared, |file| file.read(buffer))
+        let lock = |file: &File| {
+            self.is_patient = self.is_patient && lock_soon(file);
+            self.is_patient
+        };
+        while_locked(&mut self.file, lock, |file| file.read(buffer))
     }
 }
 
-/// Does `work` under a lock, or without one on a file system that has none.
+fn lock_soon(file: &File) -> bool {
+    for _ in 0..LOCK_TRIES {
+        match file.try_lock_shared() {
+            Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(1)),
+            tried => return tried.is_ok(),
+        }
+    }
+    false
+}
+
+/// Does `work` under a lock, or without one if `lock` gets none, as on some network file systems.
 pub fn while_locked<T>(
     file: &mut File,
-    lock: fn(&File) -> io::Result<()>,
+    lock: impl FnOnce(&File) -> bool,
     work: impl FnOnce(&mut File) -> T,
 ) -> T {
-    let is_locked = lock(file).is_ok();
+    let is_locked = lock(file);
     let result = work(file);
     if is_locked {
         // Wine reports a failure here though it lets go.
@@ -121,14 +146,30 @@ mod tests {
     fn a_reader_waits_for_a_writer_s_lock() {
         let (mut writer, path) = tempfile::NamedTempFile::new().unwrap().into_parts();
         let to_read = path.to_path_buf();
-        let reader = while_locked(&mut writer, File::lock, |writer| {
-            writer.write_all(b"half").unwrap();
-            let reader = std::thread::spawn(move || io::read_to_string(open(&to_read)?));
-            std::thread::sleep(std::time::Duration::from_millis(50));
-            writer.write_all(b" and half").unwrap();
-            reader
-        });
+        let reader = while_locked(
+            &mut writer,
+            |file| file.lock().is_ok(),
+            |writer| {
+                writer.write_all(b"half").unwrap();
+                let reader = std::thread::spawn(move || io::read_to_string(open(&to_read)?));
+                sleep(Duration::from_millis(50));
+                writer.write_all(b" and half").unwrap();
+                reader
+            },
+        );
         assert_eq!(reader.join().unwrap().unwrap(), "half and half");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_lock_that_is_never_let_go_does_not_stop_a_reader() {
+        let mut kept = tempfile::NamedTempFile::new().unwrap();
+        kept.write_all(b"text").unwrap();
+        kept.as_file().lock().unwrap();
+        assert_eq!(
+            io::read_to_string(open(kept.path()).unwrap()).unwrap(),
+            "text"
+        );
     }
 
     #[cfg(unix)]

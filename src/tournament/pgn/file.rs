@@ -94,7 +94,7 @@ impl<'a> PgnFile<'a> {
 
     fn locked<T>(&mut self, change: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
         let result = if self.is_regular {
-            while_locked(&mut self.file, File::lock, change)
+            while_locked(&mut self.file, |file| file.lock().is_ok(), change)
         } else {
             change(&mut self.file)
         };
