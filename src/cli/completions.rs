@@ -22,10 +22,30 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, mut command: Command) -> Result<(), Problem> {
+    pub fn run(self, command: &Command) -> Result<(), Problem> {
         // The generator would panic on a closed stdout.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command, "moriarty", &mut script);
+        clap_complete::generate(self.shell, &mut listed(command), "moriarty", &mut script);
         Ok(io::stdout().write_all(&script)?)
     }
+}
+
+/// The command as `--help` lists it. The generator would offer its hidden parts too.
+fn listed(command: &Command) -> Command {
+    let arguments = command
+        .get_arguments()
+        .filter(|argument| !argument.is_hide_set());
+    let subcommands = command
+        .get_subcommands()
+        .filter(|below| !below.is_hide_set());
+    let mut listed = Command::new(command.get_name().to_owned())
+        .args(arguments)
+        .subcommands(subcommands.map(listed));
+    if let Some(about) = command.get_about() {
+        listed = listed.about(about.clone());
+    }
+    if let Some(version) = command.get_version() {
+        listed = listed.version(version.to_owned());
+    }
+    listed
 }

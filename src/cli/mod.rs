@@ -88,7 +88,7 @@ pub fn run() -> ExitCode {
         Some(Command::Report(command)) => command.run(),
         Some(Command::Convert(command)) => command.run(),
         Some(Command::Board(command)) => command.run(),
-        Some(Command::Completions(command)) => command.run(Cli::command()),
+        Some(Command::Completions(command)) => command.run(&Cli::command()),
     };
     done.map_or_else(|problem| problem.report().into(), |()| ExitCode::SUCCESS)
 }

@@ -141,7 +141,7 @@ impl FromStr for TimeControl {
         Self::parse(text).ok_or_else(|| {
             let text = echo(text);
             format!(
-                "tc takes 0.001 to {MAX_SECONDS} seconds, as in 10+0.1, 1:30 or 40/60, not '{text}'"
+                "tc takes 0.001 to {MAX_SECONDS} seconds, for 1 move or more, as in 10+0.1, 1:30 or 40/60, not '{text}'"
             )
         })
     }

@@ -41,10 +41,18 @@ fn every_example_has_arguments_that_are_accepted() {
 }
 
 #[test]
-fn every_shell_completes_every_subcommand() {
+fn every_shell_completes_all_that_help_lists() {
     let names = subcommands();
     for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
         let script = Folder::new().run(&format!("completions {shell}")).output();
         assert!(names.iter().all(|name| script.contains(name)), "{shell}");
+        assert!(
+            script.contains("max-men") && script.contains("version"),
+            "{shell}"
+        );
+        assert!(
+            !script.contains("design") && !script.contains("train"),
+            "{shell}"
+        );
     }
 }

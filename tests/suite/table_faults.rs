@@ -216,10 +216,9 @@ impl Mishap {
                 file.set_len(place as u64)
             }
             Self::Deleted => fs::remove_file(path),
-            Self::Replaced => {
-                let draft = path.with_extension("new");
-                fs::write(&draft, stranger).and_then(|()| fs::rename(&draft, path))
-            }
+            // Not every system lets a file be renamed onto one that is open.
+            Self::Replaced => fs::rename(path, path.with_extension("old"))
+                .and_then(|()| fs::write(path, stranger)),
             Self::Overwritten => fs::write(path, stranger),
             Self::Scribbled => {
                 dice.fill_bytes(&mut bytes[place..]);

@@ -120,24 +120,16 @@ impl Match {
         }
         let games = self.games.or(sprt.is_none().then_some(seats as u32));
         let file = self.openings.as_deref();
-        // This makes the log, so of any two files at least one now exists.
-        let conditions = self.conditions(&rules)?;
-        check_are_apart(
-            &[
-                ("--pgn", self.pgn.as_deref()),
-                ("--log", self.log.as_deref()),
-            ],
-            &[
-                ("--openings", file),
-                ("--board", self.rules.board.as_deref()),
-            ],
-        )?;
+        self.check_files()?;
         let random = RandomPlies {
             plies: self.random_plies,
             seed: self.seed,
         };
         let openings = Openings::load(&rules, file, random)
             .map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?;
+        let conditions = self.conditions(&rules)?;
+        // The log exists now, so it can be told from a PGN file that does not.
+        self.check_files()?;
         Ok(tournament::Match {
             schedule: Schedule::new(self.tournament, entrants.len(), seats, games, self.shard),
             entrants,
@@ -148,6 +140,19 @@ impl Match {
             pgn: self.pgn.clone(),
             resume: self.resume,
         })
+    }
+
+    fn check_files(&self) -> Result<(), Problem> {
+        check_are_apart(
+            &[
+                ("--pgn", self.pgn.as_deref()),
+                ("--log", self.log.as_deref()),
+            ],
+            &[
+                ("--openings", self.openings.as_deref()),
+                ("--board", self.rules.board.as_deref()),
+            ],
+        )
     }
 
     fn entrants(&self, seats: usize) -> Result<Vec<Entrant>, Problem> {
