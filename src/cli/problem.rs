@@ -61,7 +61,7 @@ impl From<engine::Error> for Problem {
 /// Tells of any table file that the engine has had to go on without.
 pub fn warn_of_faults(engine: &Engine) {
     for fault in engine.take_faults() {
-        remark(format_args!("warning: {fault}; it is left unused"));
+        remark(format_args!("warning: {fault}"));
     }
 }
 

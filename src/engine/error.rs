@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::text::echo;
-use crate::{game, morra};
+use crate::{game, morra, morris};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -49,3 +49,8 @@ fn file_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or(path.as_os_str());
     echo(&name.to_string_lossy())
 }
+
+/// A table file that the engine goes on without.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}; it is left unused")]
+pub struct UnusedTable(pub(super) morris::tables::Fault);

@@ -19,7 +19,7 @@ mod state;
 
 pub use blocking::{BlockingEngine, Thought};
 pub use current::Start;
-pub use error::Error;
+pub use error::{Error, UnusedTable};
 pub use go::{BestMove, Branch, Ending, Event, Go, Info, Perft};
 pub use job::Activity;
 pub use queries::Value;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::current::{Current, Start};
-use super::error::Error;
+use super::error::{Error, UnusedTable};
 use super::go::Event;
 use super::job::{Activity, Job, Notify};
 use super::settings::Settings;
@@ -63,8 +63,9 @@ impl Engine {
     }
 
     /// What went wrong in table files since the last call. The engine goes on without them.
-    pub fn take_faults(&self) -> Vec<morris::tables::Fault> {
-        self.oracle.take_faults()
+    pub fn take_faults(&self) -> Vec<UnusedTable> {
+        let faults = self.oracle.take_faults();
+        faults.into_iter().map(UnusedTable).collect()
     }
 
     /// What goes with the Morra answers given since the last call.

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::engine;
-use crate::morris::tables::Fault;
 use crate::text::echo;
 
 #[derive(Debug, thiserror::Error)]
@@ -12,9 +11,8 @@ pub enum Error {
     Line(#[from] LineError),
     #[error(transparent)]
     Engine(#[from] engine::Error),
-    /// A table file that the engine goes on without.
-    #[error("{0}; it is left unused")]
-    Table(Fault),
+    #[error(transparent)]
+    Table(engine::UnusedTable),
     #[error("perft was cut short")]
     PerftCutShort,
 }
