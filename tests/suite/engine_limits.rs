@@ -92,22 +92,15 @@ fn perft_goes_64_deep_and_no_deeper() {
 /// Other systems do not hold a process to `ulimit -v`.
 #[cfg(target_os = "linux")]
 mod under_a_memory_cap {
-    use std::process::Command;
-
-    use crate::commands::finish;
-    use crate::harness::scratch;
+    use crate::commands::{Folder, finish};
 
     /// Sets options and searches, which must give a move. Returns the errors.
     fn errors(megabytes: usize, options: &[(&str, usize)]) -> Vec<String> {
         let set = |(name, value): &_| format!("setoption name {name} value {value}\n");
         let script = options.iter().map(set).collect::<String>() + "go depth 2";
-        let tables = scratch();
-        let mut command = Command::new("sh");
-        command
-            .args(["-c", &format!("ulimit -v {}; exec \"$0\"", megabytes << 10)])
-            .arg(env!("CARGO_BIN_EXE_moriarty"))
-            .env("MORIARTY_TABLES", tables.path())
-            .env("RAYON_NUM_THREADS", "2");
+        let folder = Folder::new();
+        let mut command = folder.command_after(&format!("ulimit -v {}", megabytes << 10), "");
+        command.env("RAYON_NUM_THREADS", "2");
         let output = finish(&mut command, script.as_bytes()).output();
         assert!(!output.contains("bestmove (none)"), "{output}");
         assert!(output.contains("bestmove"), "{output}");
