@@ -1,13 +1,14 @@
 #![doc = include_str!("../spec/library.md")]
 
 mod analysis;
+mod any;
 mod api;
 mod cli;
 mod engine;
 #[cfg(any(test, fuzzing))]
 #[path = "../tests/fuzz/checks/mod.rs"]
 pub mod fuzz;
-mod game;
+
 mod morra;
 mod morris;
 mod protocol;

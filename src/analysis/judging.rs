@@ -2,8 +2,8 @@
 
 use super::line::{Line, Outlook, Worth};
 use super::turn::Turn;
+use crate::any::Game;
 use crate::engine::{BlockingEngine, Error, Go, Info, Setting};
-use crate::game::Game;
 use crate::morris::{self, Reason};
 
 /// The most plies of a line that is shown.

@@ -10,8 +10,8 @@ mod turn;
 pub use line::Worth;
 
 use self::turn::Turn;
+use crate::any::Game;
 use crate::engine::{self, BlockingEngine};
-use crate::game::Game;
 use crate::morra::Review;
 use crate::record::Record;
 

@@ -1,6 +1,6 @@
 //! The rules of both games, in the protocol's notation.
 
-use crate::game::{self, Rules};
+use crate::any::{self, Rules};
 
 /// A game of Morris or Morra-board: a start position and the moves played since.
 ///
@@ -18,7 +18,7 @@ use crate::game::{self, Rules};
 /// # Ok::<(), moriarty::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Game(game::Game);
+pub struct Game(any::Game);
 
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +32,7 @@ pub enum Outcome {
 /// A refused variant, position or move. Its message names the token and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct Error(game::Error);
+pub struct Error(any::Error);
 
 impl Game {
     /// The start of a variant, such as `nine`, `six-nofly`, or `morra` for two players.
@@ -45,7 +45,7 @@ impl Game {
             variant: variant.parse().map_err(Error)?,
             ..Rules::default()
         };
-        game::Game::new(&rules).map(Self).map_err(Error)
+        any::Game::new(&rules).map(Self).map_err(Error)
     }
 
     /// A game from a position. One that names no variant is of nine men's Morris.
@@ -60,7 +60,7 @@ impl Game {
     ///
     /// If the text is no position, or one that the rules refuse.
     pub fn from_fen(fen: &str) -> Result<Self, Error> {
-        game::Game::from_fen(&Rules::default(), fen)
+        any::Game::from_fen(&Rules::default(), fen)
             .map(Self)
             .map_err(Error)
     }
@@ -93,7 +93,7 @@ impl Game {
     /// # Ok::<(), moriarty::Error>(())
     /// ```
     pub fn undo(&mut self) -> Option<String> {
-        let last = self.0.last_move();
+        let last = self.0.last_token();
         self.0.undo();
         last
     }
@@ -101,13 +101,13 @@ impl Game {
     /// The legal moves in byte order, as `query moves` lists them.
     #[must_use]
     pub fn legal_moves(&self) -> Vec<String> {
-        self.0.legal_moves()
+        self.0.legal_tokens()
     }
 
     /// The moves played. A mill and its capture are one, and so is each step of a sealed round.
     #[must_use]
     pub fn moves(&self) -> Vec<String> {
-        self.0.moves()
+        self.0.tokens()
     }
 
     /// The current position; during a sealed round, the one at its start.

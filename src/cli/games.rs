@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::problem::Problem;
-use crate::game::{Rules, Variant};
+use crate::any::{Rules, Variant};
 use crate::morra::{Board, BoardError, Direction, PLAYERS};
 use crate::storage;
 
@@ -46,7 +46,7 @@ pub fn players(text: &str) -> Result<usize, &'static str> {
 impl RulesArgs {
     pub fn rules(&self) -> Result<Rules, Problem> {
         let mut rules = Rules {
-            variant: self.variant,
+            variant: self.variant.clone(),
             ..Rules::default()
         };
         let is_for_morra =

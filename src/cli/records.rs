@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::files::check_is_not_the_output;
 use super::problem::{Problem, remark};
-use crate::game::Rules;
+use crate::any::Rules;
 use crate::record::{self, BadRecord, Layout, Place, Reading, Record};
 use crate::storage;
 

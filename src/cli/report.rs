@@ -9,7 +9,7 @@ use clap::Args;
 use super::files::check_is_not_the_output;
 use super::problem::{Problem, remark};
 use super::records::{Setback, for_each_game};
-use crate::game::Rules;
+use crate::any::Rules;
 use crate::record::Record;
 use crate::tournament::{self, GameResult, Sprt, Standings};
 

@@ -8,7 +8,7 @@ use super::error::Error;
 use super::room;
 use super::settings::Setting;
 use super::state::Engine;
-use crate::game::{Rules, Variant};
+use crate::any::{Rules, Variant};
 use crate::{morra, morris};
 
 impl Engine {

@@ -1,7 +1,7 @@
 //! The game that the engine is set to, and the rules for the next one.
 
 use super::error::Error;
-use crate::game::{Game, Rules, Variant};
+use crate::any::{Game, Rules, Variant};
 use crate::{morra, morris};
 
 /// Bounds a game's memory. It is more than a `position` line can hold.
@@ -111,7 +111,7 @@ impl Current {
     }
 
     fn game_at(&self, start: &Start) -> Result<Game, Error> {
-        Ok(match (start, self.rules.variant) {
+        Ok(match (start, self.rules.variant.clone()) {
             (Start::Initial, _) => Game::new(&self.rules)?,
             (Start::Fen(fen), _) => Game::from_fen(&self.rules, fen)?,
             (Start::PieceLists(lists), Variant::Morris(variant)) => Game::morris(

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::text::echo;
-use crate::{game, morra, morris};
+use crate::{any, morra, morris};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -34,11 +34,11 @@ pub enum Error {
     #[error("no room for {threads} Threads: {cause}")]
     Threads { threads: usize, cause: io::Error },
     #[error(transparent)]
-    Game(game::Error),
+    Game(any::Error),
 }
 
-/// Whatever either game refuses comes through [`game::Error`].
-impl<E: Into<game::Error>> From<E> for Error {
+/// Whatever either game refuses comes through [`any::Error`].
+impl<E: Into<any::Error>> From<E> for Error {
     fn from(error: E) -> Self {
         Self::Game(error.into())
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::Seat;
+use crate::any::Seat;
 use crate::morris::{self, Score};
 
 /// A request for a move. Pairs are by seat.

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::go::{Branch, Perft};
-use crate::game::{Game, Rules};
+use crate::any::{Game, Rules};
 use crate::morris;
 
 /// Ignores every draw by counting. There is no answer if `stop` cuts the count short.
@@ -42,7 +42,7 @@ fn morris_branches(game: &morris::Game, depth: u32, stop: &AtomicBool) -> Option
 
 /// Counts the tokens that can be listed, so in Morra a line ends at a seal's opening.
 fn listed_branches(game: &mut Game, depth: u32, stop: &AtomicBool) -> Option<Vec<Branch>> {
-    let tokens = game.legal_moves().into_iter();
+    let tokens = game.legal_tokens().into_iter();
     if depth == 1 {
         return Some(tokens.map(|token| Branch { token, lines: 1 }).collect());
     }
@@ -50,7 +50,7 @@ fn listed_branches(game: &mut Game, depth: u32, stop: &AtomicBool) -> Option<Vec
         return None;
     }
     let branch = |token: String| {
-        game.play(&token).expect("a listed token is legal");
+        game.play_token(&token).expect("a listed token is legal");
         let lines = total(&listed_branches(game, depth - 1, stop)?);
         game.undo();
         Some(Branch { token, lines })

@@ -2,7 +2,7 @@
 
 use super::error::Error;
 use super::state::Engine;
-use crate::game::{Game, Seat};
+use crate::any::{Game, Seat};
 use crate::{morra, morris};
 
 /// What is known of the current position.

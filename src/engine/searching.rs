@@ -6,7 +6,7 @@ use super::job::{Activity, Hold, Job};
 use super::morris_search::MorrisSearch;
 use super::perft;
 use super::state::Engine;
-use crate::game::{Game, Outcome, Seat};
+use crate::any::{Game, Outcome, Seat};
 use crate::morra;
 use crate::morris::{self, Score};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::game::Variant;
+use crate::any::Variant;
 use crate::{morra, morris};
 
 /// An option with its new value.

@@ -8,7 +8,7 @@ use super::go::Event;
 use super::job::{Activity, Job, Notify};
 use super::settings::Settings;
 use super::shared_player::SharedPlayer;
-use crate::game::{Game, Rules, Seat};
+use crate::any::{Game, Rules, Seat};
 use crate::storage::default_tables_folder;
 use crate::{morra, morris};
 

@@ -22,7 +22,7 @@ mod testing;
 pub use error::Error;
 pub use player::{Choice, Decision, Lesson, Note, Player, Review, Style};
 pub use rules::{
-    Board, BoardError, Direction, Game, HANDS, Hands, Journey, Outcome, PLAYERS, Secret,
+    Board, BoardError, Direction, Game, HANDS, Hands, Journey, Move, Outcome, PLAYERS, Secret,
 };
 pub use show::rounded_up;
 pub use solver::Solution;

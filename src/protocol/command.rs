@@ -2,8 +2,8 @@
 
 use super::dialect::Dialect;
 use super::error::LineError;
+use crate::any::Seat;
 use crate::engine::{Go, Setting, Start};
-use crate::game::Seat;
 
 #[derive(Debug, PartialEq)]
 pub enum Command {

@@ -13,8 +13,8 @@ use super::dialect::DIALECTS;
 use super::error::LineError;
 use super::options;
 use super::words::{Parsed, Rule, end, number, remainder, words_until};
+use crate::any::Seat;
 use crate::engine::{Go, Start};
-use crate::game::Seat;
 use crate::morris::MAX_PERFT_DEPTH;
 use crate::text::words::{keyword, word};
 

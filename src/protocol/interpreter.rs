@@ -6,8 +6,8 @@ use super::command::{Command, Kind, Query};
 use super::dialect::{self, Dialect};
 use super::error::Error;
 use super::reply::{Reply, Response};
+use crate::any::Game;
 use crate::engine::{Activity, Ending, Engine, Event};
-use crate::game::Game;
 
 /// Whether something ended in an error line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,7 +141,7 @@ fn respond(engine: &mut Engine, query: Query) -> Result<Response, Error> {
         Query::P1Turn => Response::Truth(engine.game()?.turn() == 0),
         Query::Turn => Response::Seat(engine.game()?.turn()),
         Query::Fen => Response::Position(engine.game()?.fen()),
-        Query::Moves => Response::Moves(engine.game()?.legal_moves()),
+        Query::Moves => Response::Moves(engine.game()?.legal_tokens()),
         Query::State => Response::Json(engine.state()?),
         Query::Board => Response::Json(engine.board()?),
         Query::Value => Response::Value(engine.value()?),

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::dialect::{self, Dialect};
 use super::error::LineError;
+use crate::any::{Rules, Variant};
 use crate::engine::{Setting, Settings};
-use crate::game::{Rules, Variant};
 use crate::morra::{Direction, PLAYERS, Style};
 use crate::morris::{MAX_THREADS, Skill};
 use crate::storage::default_tables_folder;
@@ -188,7 +188,7 @@ where
     )
 }
 
-fn combo<T: Copy + fmt::Display>(
+fn combo<T: fmt::Display>(
     name: &'static str,
     default: T,
     choices: impl IntoIterator<Item = T>,

@@ -3,7 +3,7 @@
 use super::score::Score;
 use super::spelling::plain;
 use super::tags::{self, SEAT_TAGS};
-use crate::game::Game;
+use crate::any::Game;
 
 /// One game, checked by the rules, with all that was written about it.
 /// It displays as PGN.
@@ -60,7 +60,7 @@ impl Record {
 
     /// What follows `position` in the protocol to reach the end of the game.
     pub fn position_line(&self) -> String {
-        let (start, moves) = (self.game.start_fen(), self.game.moves().join(" "));
+        let (start, moves) = (self.game.start_fen(), self.game.tokens().join(" "));
         if moves.is_empty() {
             format!("fen {start}")
         } else {

@@ -1,6 +1,6 @@
 //! Move numbers. In Morris one covers a ply by each side; in Morra-board, a round.
 
-use crate::game::Game;
+use crate::any::Game;
 use crate::morris::{Color, Position};
 
 /// The number of the move that comes next.

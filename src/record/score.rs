@@ -12,7 +12,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::tags::SEAT_TAGS;
-use crate::game::Outcome;
+use crate::any::Outcome;
 
 /// A number of points, counted in twelfths so that shares among two, three or four are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

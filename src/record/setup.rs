@@ -6,7 +6,7 @@ use std::iter;
 use std::sync::Arc;
 
 use super::tags;
-use crate::game::{Game, Rules, Variant};
+use crate::any::{Game, Rules, Variant};
 use crate::morra::{Board, BoardError};
 use crate::text::echo;
 

@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::{BadRecord, Layout, Reading, Record, read};
-use crate::game::Rules;
+use crate::any::Rules;
 
 const PIECES: &str = "d2|D6|f4|b4|a1|d1|g1|xb4|a7|11|7|2+1|1.|1...|2.|1)|1|*|1-0|½-½|{|}|{é}|(|)|(a1)|;|%|#|!?|$7|-|×|…|\"|\\|[|]|\
     [Event \"a\"]|[White “b\\\"”]|[Result \"0-1\"]|[Site PlayOK]|[Variant morra]|startpos|three 3/3/3 w 3 3|Søren|\u{feff}|\0|\n|\n|\n\n|\r";

@@ -74,7 +74,7 @@ impl Record {
     fn put_moves(&self, movetext: &mut Movetext) -> fmt::Result {
         let mut notes = self.notes.iter().peekable();
         let labels = numbering::labels(&self.game);
-        for (index, (label, played)) in labels.into_iter().zip(self.game.moves()).enumerate() {
+        for (index, (label, played)) in labels.into_iter().zip(self.game.tokens()).enumerate() {
             let mut follows_a_move = index > 0;
             while let Some((_, note)) = notes.next_if(|(after, _)| *after <= index) {
                 movetext.put_note(note)?;

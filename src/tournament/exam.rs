@@ -3,7 +3,7 @@
 use super::engine::{Conditions, Entrant, Pool};
 use super::fault::{Failure, Halt};
 use super::referee::{self, Contestant};
-use crate::game::Game;
+use crate::any::Game;
 
 /// The engine's move in each game, each met as a new game.
 pub fn first_moves(

@@ -7,7 +7,7 @@ use super::engine::Entrant;
 use super::limits::Limits;
 use super::openings::Openings;
 use super::schedule::Schedule;
-use crate::game::{Rules, Variant};
+use crate::any::{Rules, Variant};
 
 /// A hash of all that decides the games. Programs are left out, since their paths differ between hosts.
 pub fn match_id(

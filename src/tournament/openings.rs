@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::game::{Game, Rules};
+use crate::any::{Game, Rules};
 use crate::record::{self, BadRecord, Layout};
 use crate::storage;
 
@@ -80,7 +80,7 @@ impl Line {
     fn of(game: &Game) -> Self {
         Self {
             start: game.start_fen().into(),
-            moves: game.moves().join(" ").into(),
+            moves: game.tokens().join(" ").into(),
         }
     }
 }
@@ -88,10 +88,10 @@ impl Line {
 /// Plays a move that does not end the game, if there is one. A later version that resumes the
 /// match must pick the same, so it goes by a hash and not by a library's way of shuffling.
 fn play_at_random(game: &mut Game, salt: &str) {
-    let mut moves = game.legal_moves();
+    let mut moves = game.legal_tokens();
     moves.sort_by_cached_key(|token| Sha256::digest(format!("{salt} {token}")));
     for token in moves {
-        if game.play(&token).is_ok() {
+        if game.play_token(&token).is_ok() {
             if game.outcome().is_none() {
                 return;
             }

@@ -3,7 +3,7 @@
 use super::engine::{Answer, Pool};
 use super::fault::{Cause, Failure, Fault, Halt};
 use super::limits::{Clock, Limits};
-use crate::game::{Error, Game, Outcome, Seat};
+use crate::any::{Error, Game, Outcome, Seat};
 use crate::record::Note;
 use crate::text::echo;
 
@@ -66,7 +66,7 @@ pub fn first_move(
     pool.player(contestants[seat].engine)?.begin_game("")?;
     let mut referee = Referee::new(opening, contestants, pool);
     referee.take_turn(seat)?;
-    Ok(referee.game.last_move().unwrap_or_default())
+    Ok(referee.game.last_token().unwrap_or_default())
 }
 
 impl<'a, 'b> Referee<'a, 'b> {
@@ -79,7 +79,7 @@ impl<'a, 'b> Referee<'a, 'b> {
                 .map(|contestant| contestant.limits.clock())
                 .collect(),
             moves: opening
-                .moves()
+                .tokens()
                 .iter()
                 .flat_map(|played| [" ", played])
                 .collect(),
@@ -140,7 +140,7 @@ impl<'a, 'b> Referee<'a, 'b> {
         }
         // In our own spelling, so that one engine's habits cannot trip another.
         self.moves
-            .extend([" ", &self.game.last_move().unwrap_or_default()]);
+            .extend([" ", &self.game.last_token().unwrap_or_default()]);
         Ok(answer)
     }
 }
@@ -153,7 +153,7 @@ fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
             Cause::IllegalMove.because(format!("'{}': a round goes by three steps", echo(token)))
         );
     }
-    game.play(token).map_err(|error| {
+    game.play_token(token).map_err(|error| {
         let cause = match &error {
             Error::Morra(error) if error.is_false_seal() => Cause::FalseSeal,
             _ => Cause::IllegalMove,

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use super::pgn::GameResult;
 use super::schedule::{Schedule, Slot};
 use super::stats::Standings;
-use crate::game::Rules;
+use crate::any::Rules;
 use crate::record::{self, BadRecord, Layout, Reading};
 
 /// What is known of the file so far.

@@ -10,10 +10,10 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::truth;
+use crate::any::{Game, Rules};
 use crate::cli::problem::Problem;
 use crate::cli::records::for_each_game;
 use crate::cli::tables::TablesArg;
-use crate::game::{Game, Rules};
 use crate::morris::tables::Tables;
 use crate::morris::{Color, Position, Value, Variant};
 

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use clap::Args;
 
+use crate::any::{Game, Rules};
 use crate::cli::problem::Problem;
-use crate::game::{Game, Rules};
 use crate::storage;
 use crate::text::decode;
 use crate::tournament::{self, Conditions, Entrant};

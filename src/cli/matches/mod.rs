@@ -17,7 +17,7 @@ use super::files::{check_are_apart, output_file};
 use super::games::RulesArgs;
 use super::problem::Problem;
 use super::report::ReportArgs;
-use crate::game::Rules;
+use crate::any::Rules;
 use crate::tournament::{
     self, Conditions, Entrant, Format, Log, MAX_SECONDS, Openings, RandomPlies, Schedule, Shard,
 };

@@ -6,9 +6,9 @@ use super::request::{HELP, Request};
 use super::scoresheet::Scoresheet;
 use super::sitting::{Attempt, Manners, Sitting};
 use super::{morra, morris, rules};
+use crate::any::{Game, Outcome};
 use crate::cli::problem::{Problem, warn_of_faults};
 use crate::engine::Error;
-use crate::game::{Game, Outcome};
 
 struct Dialogue<'a> {
     sitting: Sitting,

@@ -22,8 +22,8 @@ use super::files::output_file;
 use super::games::RulesArgs;
 use super::problem::Problem;
 use super::tables::TablesArg;
+use crate::any::{Game, Seat};
 use crate::engine::Setting;
-use crate::game::{Game, Seat};
 use crate::morra::Style;
 use crate::morris::Skill;
 

@@ -3,9 +3,9 @@
 use super::console::say;
 use super::sitting::{Attempt, Manners, Sitting};
 use crate::analysis::percent;
+use crate::any::{Game, Seat};
 use crate::cli::problem::Problem;
 use crate::engine::{Error, Go, Revealed, Value};
-use crate::game::{Game, Seat};
 use crate::morra::{self, Direction, HANDS, Journey, Note, rounded_up};
 use crate::morris::Skill;
 use crate::text::echo;
@@ -104,7 +104,7 @@ impl Manners for Morra {
     fn legal_words(&self, sitting: &Sitting) -> Result<Vec<String>, Problem> {
         let game = game(sitting)?;
         Ok(if game.is_placing() {
-            game.legal_moves()
+            game.legal_tokens()
         } else {
             (0..HANDS).map(|balls| balls.to_string()).collect()
         })
@@ -149,7 +149,7 @@ fn seal(sitting: &mut Sitting, seat: Seat) -> Result<String, Error> {
 
 fn best_start(sitting: &mut Sitting) -> Result<String, Problem> {
     let mut best = (f64::NEG_INFINITY, String::new());
-    for place in sitting.game()?.legal_moves() {
+    for place in sitting.game()?.legal_tokens() {
         sitting.engine.play(&place)?;
         let value = sitting.engine.value();
         sitting.engine.undo(1)?;

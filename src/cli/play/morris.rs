@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::console::say;
 use super::sitting::{Attempt, Manners, Sitting};
 use crate::analysis::Worth;
+use crate::any::Game;
 use crate::cli::problem::Problem;
 use crate::engine::{Error, Go, Setting, Thought};
-use crate::game::Game;
 use crate::morris::{self, Color, Skill};
 
 const THINKING_TIME: Duration = Duration::from_millis(400);
@@ -71,7 +71,7 @@ impl Manners for Morris {
     }
 
     fn legal_words(&self, sitting: &Sitting) -> Result<Vec<String>, Problem> {
-        Ok(sitting.game()?.legal_moves())
+        Ok(sitting.game()?.legal_tokens())
     }
 
     fn hint(&self, sitting: &mut Sitting) -> Result<String, Problem> {

@@ -1,6 +1,6 @@
 //! The rules in words, for the very game that is being played.
 
-use crate::game::{Game, Reason};
+use crate::any::{Game, Reason};
 use crate::morris;
 
 const MORRA: &str = "\

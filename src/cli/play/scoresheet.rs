@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::any::{Game, Seat};
 use crate::cli::files::check_is_not_the_output;
 use crate::cli::problem::{Problem, remark};
-use crate::game::{Game, Seat};
 use crate::record::{DATE, EVENT, Record, SEAT_TAGS};
 use crate::tournament::PgnFile;
 
@@ -85,14 +85,14 @@ impl Scoresheet {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Rules;
+    use crate::any::Rules;
 
     #[test]
     fn a_game_keeps_its_date_past_midnight() {
         let (path, unsaved) = (None, Arc::default());
         let sheet = Scoresheet { path, unsaved };
         let mut game = Game::new(&Rules::default()).unwrap();
-        game.play("d2").unwrap();
+        game.play_token("d2").unwrap();
         sheet.note(&game, 0, "Engine");
         sheet.unsaved().as_mut().unwrap().tags = vec![(DATE.into(), "1999.12.31".into())];
         sheet.note(&game, 0, "Engine");

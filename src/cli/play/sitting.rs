@@ -1,8 +1,8 @@
 //! One person at the board with the engine, and what each game must provide for that.
 
+use crate::any::{Game, Seat};
 use crate::cli::problem::Problem;
 use crate::engine::{BlockingEngine, Error};
-use crate::game::{Game, Seat};
 use crate::morris::Skill;
 
 pub struct Sitting {

@@ -122,7 +122,7 @@ impl Player {
             (other, kept.secret.balls)
         };
         let hands = Hands { owner, rival };
-        game.play(&hands.to_string())?;
+        game.play_token(&hands.to_string())?;
         self.reader.observe(game);
         Ok((kept.secret.clone(), hands))
     }

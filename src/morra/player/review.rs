@@ -29,7 +29,7 @@ pub struct Decision {
 impl Review {
     pub(super) fn new(game: &Game, solution: &Solution) -> Self {
         let (mut game, mut decisions) = (game.clone(), Vec::new());
-        while let Some(token) = game.last_move() {
+        while let Some(token) = game.last_token() {
             let (moves, after) = (game.length(), game.position().clone());
             let round = game.rounds().next_back().filter(|_| !game.is_in_a_round());
             let hands = round.map(|(_, hands)| hands);

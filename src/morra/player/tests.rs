@@ -12,11 +12,11 @@ fn only_the_latest_seals_can_be_opened() {
         .collect();
     let mut open = |seal: &str| {
         let mut game = start.clone();
-        game.play(seal).unwrap();
-        game.play("0").unwrap();
+        game.play_token(seal).unwrap();
+        game.play_token("0").unwrap();
         player
             .choose(&game)
-            .and_then(|choice| game.play(&choice.token))
+            .and_then(|choice| game.play_token(&choice.token))
     };
     assert_eq!(open(&seals[0]), Err(Error::ForeignSeal));
     assert!(open(&seals[1]).is_ok());

@@ -132,26 +132,26 @@ impl Game {
         self.position.to_string()
     }
 
-    /// The position before the first of [`Self::moves`].
+    /// The position before the first of [`Self::tokens`].
     pub fn start_fen(&self) -> String {
         self.start().to_string()
     }
 
     /// The tokens played so far, as the engine spells them.
-    pub fn moves(&self) -> Vec<String> {
+    pub fn tokens(&self) -> Vec<String> {
         self.history
             .iter()
             .map(|step| step.played.to_string())
             .collect()
     }
 
-    /// The number of [`Self::moves`].
+    /// The number of [`Self::tokens`].
     pub fn length(&self) -> usize {
         self.history.len()
     }
 
-    /// The last of [`Self::moves`].
-    pub fn last_move(&self) -> Option<String> {
+    /// The last of [`Self::tokens`].
+    pub fn last_token(&self) -> Option<String> {
         self.history.last().map(|step| step.played.to_string())
     }
 
@@ -164,7 +164,7 @@ impl Game {
         self.position.rounds
     }
 
-    /// For each of [`Self::moves`], the number of the round that it begins, if it begins one.
+    /// For each of [`Self::tokens`], the number of the round that it begins, if it begins one.
     pub fn round_numbers(&self) -> impl Iterator<Item = Option<u32>> {
         self.history.iter().map(|step| {
             let begins = matches!(step.played, Move::Round(_) | Move::Seal(_));
@@ -210,7 +210,7 @@ impl Game {
     }
 
     /// The legal tokens that can be listed, in byte order: seals and their openings cannot.
-    pub fn legal_moves(&self) -> Vec<String> {
+    pub fn legal_tokens(&self) -> Vec<String> {
         let mut moves: Vec<String> = self.options().iter().map(Move::to_string).collect();
         moves.sort_unstable();
         moves
@@ -218,13 +218,39 @@ impl Game {
 
     /// Plays a place, a round or a step of a sealed round.
     /// A refused token changes nothing. Play may go on past the limit on rounds.
-    pub fn play(&mut self, token: &str) -> Result<(), Error> {
+    pub fn play_token(&mut self, token: &str) -> Result<(), Error> {
         let refuse = |cause| Error::Move {
             token: token.to_owned(),
             cause,
         };
         let played = notation::token(token).ok_or_else(|| refuse(self.expectation()))?;
         self.apply(played).map_err(refuse)
+    }
+
+    /// Reads a move, legal or not.
+    pub fn parse_move(&self, token: &str) -> Result<Move, Error> {
+        notation::token(token).ok_or_else(|| Error::Move {
+            token: token.to_owned(),
+            cause: self.expectation(),
+        })
+    }
+
+    /// Plays a move if it is legal.
+    pub fn play(&mut self, played: Move) -> Result<(), Error> {
+        self.apply(played.clone()).map_err(|cause| Error::Move {
+            token: played.to_string(),
+            cause,
+        })
+    }
+
+    /// The moves played so far.
+    pub fn moves(&self) -> impl DoubleEndedIterator<Item = &Move> {
+        self.history.iter().map(|step| &step.played)
+    }
+
+    /// The legal moves that can be listed: commitments and their openings cannot.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.options()
     }
 
     /// Takes back the last token, if there is one.

@@ -15,7 +15,7 @@ fn rounds_match_the_vectors() {
     for [fen, round, expected] in vectors("morra-rounds.tsv") {
         let mut game = game(&fen);
         assert_eq!(game.fen(), fen);
-        game.play(&round).unwrap();
+        game.play_token(&round).unwrap();
         assert_eq!(
             game.fen().split(' ').nth(1).unwrap(),
             expected,
@@ -27,14 +27,14 @@ fn rounds_match_the_vectors() {
 #[test]
 fn choosing_a_place_follows_no_spot_and_pushes_nobody() {
     let mut game = game("morra -,-,- 1 cw 0");
-    game.play("A2").unwrap();
-    assert_eq!(game.moves(), ["a2"]);
+    game.play_token("A2").unwrap();
+    assert_eq!(game.tokens(), ["a2"]);
     assert_eq!(game.fen(), "morra a2,-,- 2 cw 0");
     for token in ["b1", "a9", "centre", "1+1", SEAL] {
-        assert!(game.play(token).is_err(), "{token}");
+        assert!(game.play_token(token).is_err(), "{token}");
     }
-    game.play("a2").unwrap();
-    game.play("a2").unwrap();
+    game.play_token("a2").unwrap();
+    game.play_token("a2").unwrap();
     assert_eq!(game.fen(), "morra a2,a2,a2 1 cw 0");
 }
 
@@ -43,16 +43,16 @@ fn a_sealed_round_takes_three_steps_in_order() {
     let mut game = game("morra a1,a3,a6 3 cw 0");
     let steps = [(2, 16, SEAL), (0, 4, "0"), (2, 0, "open:2:abc")];
     for (turn, listed, token) in steps {
-        assert_eq!((game.turn(), game.legal_moves().len()), (turn, listed));
+        assert_eq!((game.turn(), game.legal_tokens().len()), (turn, listed));
         assert_eq!(game.fen(), "morra a1,a3,a6 3 cw 0");
         let out_of_turn = steps
             .iter()
             .map(|step| step.2)
             .filter(|&other| other != token);
         for wrong in out_of_turn.chain(["open:1:abc", "open:2:ABC", "4", "seal:ab"]) {
-            assert!(game.play(wrong).is_err(), "{wrong} before {token}");
+            assert!(game.play_token(wrong).is_err(), "{wrong} before {token}");
         }
-        game.play(token).unwrap();
+        game.play_token(token).unwrap();
     }
     assert_eq!(game.fen(), "morra a1,a3,a8 1 cw 1");
 }
@@ -61,16 +61,16 @@ fn a_sealed_round_takes_three_steps_in_order() {
 fn the_limit_on_rounds_draws_but_a_win_stands() {
     let mut game = game("morra b2,a1 1 cw 9");
     game.set_max_rounds(10);
-    game.play("0+0").unwrap();
+    game.play_token("0+0").unwrap();
     assert_eq!(game.outcome(), Some(Outcome::Draw));
-    assert!(game.legal_moves().is_empty());
+    assert!(game.legal_tokens().is_empty());
     game.set_max_rounds(0);
     assert_eq!(game.outcome(), None);
     game.set_max_rounds(10);
     game.undo();
-    game.play("1+0").unwrap();
+    game.play_token("1+0").unwrap();
     assert_eq!(game.outcome(), Some(Outcome::Win(0)));
-    assert!(game.play("0+0").is_err());
+    assert!(game.play_token("0+0").is_err());
 }
 
 #[test]
@@ -204,13 +204,13 @@ fn a_mark_skips_only_the_rounds_of_the_same_history() {
     let played = |moves: [&str; 2]| {
         let mut game = game("morra a1,a4 1 cw 0");
         for token in moves {
-            game.play(token).unwrap();
+            game.play_token(token).unwrap();
         }
         game
     };
     let mut game = played(["1+1", "0+0"]);
     let mark = game.mark();
-    game.play("0+0").unwrap();
+    game.play_token("0+0").unwrap();
     assert_eq!(game.rounds_since(mark).count(), 1);
     assert_eq!(played(["1+1", "0+0"]).rounds_since(mark).count(), 0);
     // The same positions, by other hands.
@@ -233,9 +233,9 @@ proptest! {
             prop_assert_eq!(copy.position(), game.position());
             if game.outcome().is_none() {
                 seen.push(game.fen());
-                let token = pick.get(&game.legal_moves()).clone();
-                game.play(&token).unwrap();
- prop_assert_eq!(game.last_move(), Some(token));
+                let token = pick.get(&game.legal_tokens()).clone();
+                game.play_token(&token).unwrap();
+ prop_assert_eq!(game.last_token(), Some(token));
             }
         }
         while game.length() > 0 {

@@ -116,7 +116,7 @@ struct HandView {
 impl StateView {
     pub fn new(game: &Game, solution: Option<&Solution>) -> Self {
         let position = game.position();
-        let moves = game.moves();
+        let moves = game.tokens();
         let result = match game.outcome() {
             Some(Outcome::Win(seat)) => format!("p{}win", seat + 1),
             Some(Outcome::Draw) => "draw".to_owned(),
@@ -130,7 +130,7 @@ impl StateView {
             moves,
             position: game.fen(),
             turn: game.turn() + 1,
-            legal: game.legal_moves(),
+            legal: game.legal_tokens(),
             result,
             reason: game.outcome().map(Outcome::reason),
             pieces: (0..position.players)

@@ -53,7 +53,7 @@ impl Game {
     }
 
     /// The moves played, as text.
-    pub fn moves_played(&self) -> Vec<String> {
+    pub fn tokens(&self) -> Vec<String> {
         self.history()
             .iter()
             .map(|&(_, played)| self.text_of(played))
@@ -61,7 +61,7 @@ impl Game {
     }
 
     /// The legal moves as text, in byte order; none once the game is over.
-    pub fn legal_moves(&self) -> Vec<String> {
+    pub fn legal_tokens(&self) -> Vec<String> {
         if self.outcome().is_some() {
             return Vec::new();
         }
@@ -97,8 +97,18 @@ impl Game {
         Ok(played)
     }
 
+    /// Plays a move if it is legal.
+    pub fn play(&mut self, played: Move) -> Result<(), MoveError> {
+        self.position().check(played).map_err(|cause| MoveError {
+            token: self.text_of(played),
+            cause,
+        })?;
+        self.push(played);
+        Ok(())
+    }
+
     /// Plays a move or half of one. A draw by repetition or by count does not stop it.
-    pub fn play(&mut self, token: &str) -> Result<(), MoveError> {
+    pub fn play_token(&mut self, token: &str) -> Result<(), MoveError> {
         self.parse_move(token).map(|played| self.push(played))
     }
 }

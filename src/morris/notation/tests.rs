@@ -92,7 +92,7 @@ fn the_largest_numbers_do_not_wrap_round() {
 
     let start = read(format!("B.B/B.B/3/6/3/W.W/W.W b 0 0 {most} {most}")).unwrap();
     let mut game = Game::new(start, DrawRules::USUAL);
-    game.play("a7-d7").unwrap();
+    game.play_token("a7-d7").unwrap();
     assert_eq!(
         (game.position().clock, game.position().move_number),
         (most, most)

@@ -92,10 +92,10 @@ impl Game {
         StateView {
             variant: position.variant.to_string(),
             start: self.start().to_string(),
-            moves: self.moves_played(),
+            moves: self.tokens(),
             position: position.to_string(),
             turn: position.turn as usize + 1,
-            legal: self.legal_moves(),
+            legal: self.legal_tokens(),
             last: self
                 .history()
                 .last()

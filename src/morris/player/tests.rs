@@ -118,7 +118,7 @@ fn three_men_lasts_nine_plies_in_self_play() {
     let mut rig = Rig::new();
     for _ in 0..20 {
         let game = rig.play_out(game("three .../.../... w 3 3", ""));
-        assert_eq!(game.history().len(), 9, "{:?}", game.moves_played());
+        assert_eq!(game.history().len(), 9, "{:?}", game.tokens());
     }
 }
 

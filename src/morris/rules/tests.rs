@@ -26,7 +26,7 @@ pub fn game(start: &str, moves: &str) -> Game {
     let mut game = Game::new(position(start), DrawRules::USUAL);
     moves
         .split_whitespace()
-        .for_each(|token| game.play(token).unwrap());
+        .for_each(|token| game.play_token(token).unwrap());
     game
 }
 
@@ -60,8 +60,8 @@ fn a_split_turn_is_one_ply() {
         split.position().to_string(),
         "nine BB./.../.../....../.../.../WWW wx 6 7 0 3"
     );
-    assert_eq!(split.legal_moves(), ["xa7", "xd7"]);
-    split.play("xd7").unwrap();
+    assert_eq!(split.legal_tokens(), ["xa7", "xd7"]);
+    split.play_token("xd7").unwrap();
     assert_eq!(split, game(start, "a1 a7 d1 d7 g1xd7"));
 }
 
@@ -123,7 +123,7 @@ proptest! {
     #[test]
     fn text_round_trips(game in games()) {
         prop_assert_eq!(&position(&game.position().to_string()), game.position());
-        let replayed = self::game(&game.start().to_string(), &game.moves_played().join(" "));
+        let replayed = self::game(&game.start().to_string(), &game.tokens().join(" "));
         prop_assert_eq!(replayed, game);
     }
 

@@ -1,7 +1,7 @@
 //! Plays the words and checks the move numbers of a game that is being read.
 
 use super::playok;
-use crate::game::Game;
+use crate::any::Game;
 use crate::record::numbering::NumberCheck;
 use crate::text::echo;
 
@@ -103,7 +103,9 @@ impl MainLine {
     }
 
     fn play(&mut self, token: &str) -> Result<(), String> {
-        self.game.play(token).map_err(|error| error.to_string())
+        self.game
+            .play_token(token)
+            .map_err(|error| error.to_string())
     }
 
     fn is_morra(&self) -> bool {

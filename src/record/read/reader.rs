@@ -10,7 +10,7 @@ use super::lines::{Line, Lines};
 use super::opener::{self, PositionLine};
 use super::tag;
 use super::token::{Placed, Token, resembles_move};
-use crate::game::Rules;
+use crate::any::Rules;
 use crate::record::setup::Setup;
 use crate::record::spelling::is_blank;
 use crate::text::echo;

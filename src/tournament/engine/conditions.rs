@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::log::Log;
-use crate::game::{Rules, Variant};
+use crate::any::{Rules, Variant};
 use crate::text::printable;
 
 #[derive(Debug)]
@@ -38,12 +38,12 @@ impl Conditions {
             players,
             direction,
             ..
-        } = self.rules;
+        } = &self.rules;
         let mut options = vec![
             ("Variant", variant.to_string()),
             ("UCI_Variant", variant.to_string()),
         ];
-        if variant == Variant::Morra {
+        if *variant == Variant::Morra {
             options.extend(
                 self.board_file
                     .iter()

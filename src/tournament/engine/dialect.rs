@@ -3,8 +3,7 @@
 use std::str::FromStr;
 
 use super::sanmill;
-use crate::game::{Game, Seat, Variant};
-use crate::morris;
+use crate::any::{Game, Seat, Variant};
 use crate::text::echo;
 use crate::tournament::limits::{Clock, Limits};
 
@@ -73,9 +72,9 @@ impl Dialect {
     }
 
     /// The options by which only this dialect's engines learn the rules.
-    pub fn options(self, variant: Variant) -> Result<Vec<(&'static str, String)>, String> {
+    pub fn options(self, variant: &Variant) -> Result<Vec<(&'static str, String)>, String> {
         match (self, variant) {
-            (Self::Gbgp, Variant::Morris(morris::Variant::TWELVE)) => {
+            (Self::Gbgp, Variant::Morris(variant)) if variant.to_string() == "twelve" => {
                 Ok(vec![("TwelveMensMorris", "true".into())])
             }
             (Self::Sanmill, _) => sanmill::options(variant),

@@ -10,7 +10,7 @@ use super::options::Options;
 use super::process::Process;
 use super::reply::{Reply, Score, Thinking};
 use super::sanmill;
-use crate::game::Game;
+use crate::any::Game;
 use crate::tournament::fault::{Cause, Failure, Halt};
 use crate::tournament::limits::{Clock, in_seconds};
 
@@ -124,7 +124,7 @@ impl<'a> Player<'a> {
 
     /// The commands that set the referee's options, where listed, and then the user's.
     fn option_commands(&self) -> Result<Vec<String>, String> {
-        let (options, variant) = (&self.options, self.conditions.rules.variant);
+        let (options, variant) = (&self.options, &self.conditions.rules.variant);
         let mut wanted = self.conditions.options();
         wanted.extend(self.entrant.dialect.options(variant)?);
         let wrongly_on = OFF_IN_A_MATCH.iter().filter(|name| options.is_on(name));

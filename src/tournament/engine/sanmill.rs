@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::Variant;
+use crate::any::Variant;
 use crate::tournament::limits::{Clock, Limits};
 
 /// Its strongest play without its database.
@@ -20,7 +20,7 @@ const FULL_BOARD_DRAWS: &str = "4";
 const SEARCHES_TO_GO: u32 = 30;
 
 /// The options that set its strength and the rules.
-pub fn options(variant: Variant) -> Result<Vec<(&'static str, String)>, String> {
+pub fn options(variant: &Variant) -> Result<Vec<(&'static str, String)>, String> {
     let morris = match variant {
         Variant::Morris(morris) if morris.men() >= 9 && !morris.first_mill_wins() => morris,
         _ => return Err(format!("Sanmill does not play {variant}")),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::common::{accepted, play_through};
 use super::records::assert_reads_back;
-use crate::game::{Game, Rules, Variant};
+use crate::any::{Game, Rules, Variant};
 use crate::morra::Board;
 use crate::record::Record;
 

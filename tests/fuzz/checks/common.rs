@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::game::{Game, Rules};
+use crate::any::{Game, Rules};
 
 pub fn test_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -27,14 +27,14 @@ pub fn play_through(mut game: Game, rules: &Rules, tokens: &str) {
     assert_is_sound(&mut game, rules);
     for token in tokens.split_whitespace() {
         let before = (game.fen(), game.length());
-        if accepted(game.play(token)).is_some() {
+        if accepted(game.play_token(token)).is_some() {
             assert_is_sound(&mut game, rules);
         } else {
             assert_eq!((game.fen(), game.length()), before);
         }
     }
     let mut replayed = Game::from_fen(rules, &game.start_fen()).unwrap();
-    replayed.play_all(&game.moves().join(" ")).unwrap();
+    replayed.play_all(&game.tokens().join(" ")).unwrap();
     assert_eq!(replayed.fen(), game.fen());
     game.drawing().iter().for_each(assert_one_line);
 }
@@ -43,7 +43,7 @@ pub fn play_through(mut game: Game, rules: &Rules, tokens: &str) {
 fn assert_is_sound(game: &mut Game, rules: &Rules) {
     let fen = game.fen();
     assert_eq!(Game::from_fen(rules, &fen).unwrap().fen(), fen);
-    for token in game.legal_moves() {
-        game.clone().play(&token).unwrap();
+    for token in game.legal_tokens() {
+        game.clone().play_token(&token).unwrap();
     }
 }

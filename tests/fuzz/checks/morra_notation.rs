@@ -1,7 +1,7 @@
 //! Input: a position on the built-in Morra board, and moves on the lines after it.
 
 use super::common::{accepted, play_through};
-use crate::game::{Game, Rules, Variant};
+use crate::any::{Game, Rules, Variant};
 
 pub fn check(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);

@@ -1,7 +1,7 @@
 //! Input: a Morris position in any of its three notations, and moves on the lines after it.
 
 use super::common::{accepted, play_through};
-use crate::game::{Game, Rules};
+use crate::any::{Game, Rules};
 use crate::morris::Position;
 
 pub fn check(input: &[u8]) -> bool {

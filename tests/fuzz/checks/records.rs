@@ -1,7 +1,7 @@
 //! Input: a file of games, as `convert`, `analyse`, `report`, and `match` with its openings read it.
 
 use super::common::{accepted, assert_one_line};
-use crate::game::Rules;
+use crate::any::Rules;
 use crate::record::{self, Layout, Reading, Record};
 use crate::tournament::for_fuzzing::start_of_torn_game;
 use crate::tournament::{GameResult, Standings};

@@ -84,7 +84,7 @@ impl Duel {
         self.player.reader.new_game();
         while game.position().is_placing() {
             let place = self.solution.best_starts(game.position())[0];
-            game.play(&place.to_string()).unwrap();
+            game.play_token(&place.to_string()).unwrap();
         }
         let mut memory = Memory::default();
         loop {
@@ -121,7 +121,7 @@ impl Duel {
         } else {
             [theirs, ours]
         };
-        game.play(&format!("{owner}+{rival}")).unwrap();
+        game.play_token(&format!("{owner}+{rival}")).unwrap();
         if seat == before.owner {
             self.player.reader.observe(game);
         }
@@ -141,7 +141,7 @@ impl Duel {
     fn mix_at(&mut self, fen: &str, moves: &str) -> Mix {
         let mut game = Game::from_fen(Arc::clone(self.solution.board()), fen).unwrap();
         for token in moves.split_whitespace() {
-            game.play(token).unwrap();
+            game.play_token(token).unwrap();
         }
         self.player.reader.take_seat(&game, 0);
         self.player.reader.mix(&self.solution, game.position(), 0)
@@ -214,11 +214,11 @@ fn a_resent_round_counts_once() {
     let [mut once, mut resent] = [1, 2].map(|seed| Duel::new(&board("small"), 10, seed));
     let mut game = Game::from_fen(board("small"), START).unwrap();
     for token in ZEROS.split(' ') {
-        game.play(token).unwrap();
+        game.play_token(token).unwrap();
         resent.player.reader.observe(&game);
         game.undo();
         resent.player.reader.observe(&game);
-        game.play(token).unwrap();
+        game.play_token(token).unwrap();
     }
     let learned = once.mix_at(START, ZEROS);
     assert!(differ(learned, once.solution.mix(game.position(), 0)));

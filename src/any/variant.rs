@@ -9,7 +9,7 @@ use crate::{morra, morris};
 
 const MORRA: &str = "morra";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Variant {
     Morris(morris::Variant),
     Morra,

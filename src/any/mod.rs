@@ -6,7 +6,7 @@ mod error;
 mod outcome;
 mod variant;
 
-pub use either::Game;
+pub use either::{Game, Move};
 pub use error::Error;
 pub use outcome::{Outcome, Reason, Seat};
 pub use variant::{Rules, Variant};

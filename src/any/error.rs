@@ -8,6 +8,8 @@ use crate::{morra, morris};
 pub enum Error {
     #[error("unknown variant '{}'", echo(.0))]
     Variant(String),
+    #[error("that is a move of the other game")]
+    OtherGame,
     #[error(transparent)]
     MorrisPosition(#[from] morris::PositionError),
     #[error(transparent)]

@@ -12,10 +12,74 @@ pub enum Game {
     Morra(morra::Game),
 }
 
+/// A move of either game.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Move {
+    Morris(morris::Move),
+    Morra(morra::Move),
+}
+
 impl Game {
+    /// Reads a move in this game's notation.
+    pub fn parse_move(&self, token: &str) -> Result<Move, Error> {
+        Ok(match self {
+            Self::Morris(game) => Move::Morris(game.parse_move(token)?),
+            Self::Morra(game) => Move::Morra(game.parse_move(token)?),
+        })
+    }
+
+    /// Writes a move in this game's notation.
+    pub fn format_move(&self, played: &Move) -> String {
+        match (self, played) {
+            (Self::Morris(game), Move::Morris(played)) => game.text_of(*played),
+            (_, Move::Morra(played)) => played.to_string(),
+            (Self::Morra(_), Move::Morris(played)) => format!("{played:?}"),
+        }
+    }
+
+    /// Plays a move if it is legal. Play may go on after a draw by counting.
+    pub fn play(&mut self, played: Move) -> Result<(), Error> {
+        match (self, played) {
+            (Self::Morris(game), Move::Morris(played)) => Ok(game.play(played)?),
+            (Self::Morra(game), Move::Morra(played)) => Ok(game.play(played)?),
+            _ => Err(Error::OtherGame),
+        }
+    }
+
+    /// The legal moves that can be listed, and none once the game is over.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        match self {
+            _ if self.outcome().is_some() => Vec::new(),
+            Self::Morris(game) => {
+                let moves = game.position().legal_moves();
+                moves.into_iter().map(Move::Morris).collect()
+            }
+            Self::Morra(game) => game.legal_moves().into_iter().map(Move::Morra).collect(),
+        }
+    }
+
+    /// The moves played. A Morris turn is one move, however it was sent.
+    pub fn moves(&self) -> Vec<Move> {
+        match self {
+            Self::Morris(game) => {
+                let history = game.history().iter();
+                history.map(|&(_, played)| Move::Morris(played)).collect()
+            }
+            Self::Morra(game) => game.moves().cloned().map(Move::Morra).collect(),
+        }
+    }
+
+    /// The last of [`Self::moves`].
+    pub fn last_move(&self) -> Option<Move> {
+        match self {
+            Self::Morris(game) => Some(Move::Morris(game.history().last()?.1)),
+            Self::Morra(game) => game.moves().next_back().cloned().map(Move::Morra),
+        }
+    }
+
     /// A game at its usual start.
     pub fn new(rules: &Rules) -> Result<Self, Error> {
-        Ok(match rules.variant {
+        Ok(match rules.variant.clone() {
             Variant::Morris(variant) => Self::morris(morris::Position::start(variant), rules),
             Variant::Morra => {
                 let game = morra::Game::new(rules.board.clone(), rules.players, rules.direction)?;
@@ -30,7 +94,7 @@ impl Game {
             .split_whitespace()
             .next()
             .and_then(|word| word.parse().ok());
-        Ok(match named.unwrap_or(rules.variant) {
+        Ok(match named.unwrap_or_else(|| rules.variant.clone()) {
             Variant::Morris(variant) => Self::morris(morris::Position::parse(fen, variant)?, rules),
             Variant::Morra => Self::morra(morra::Game::from_fen(rules.board.clone(), fen)?, rules),
         })
@@ -91,7 +155,7 @@ impl Game {
         }
     }
 
-    /// The position before the first of [`Self::moves`].
+    /// The position before the first of [`Self::tokens`].
     pub fn start_fen(&self) -> String {
         match self {
             Self::Morris(game) => game.start().to_string(),
@@ -101,21 +165,21 @@ impl Game {
 
     /// What was played, as the engine spells it. A mill and its capture are one move, however they
     /// were sent; each step of a sealed round is one.
-    pub fn moves(&self) -> Vec<String> {
+    pub fn tokens(&self) -> Vec<String> {
         match self {
-            Self::Morris(game) => game.moves_played(),
-            Self::Morra(game) => game.moves(),
+            Self::Morris(game) => game.tokens(),
+            Self::Morra(game) => game.tokens(),
         }
     }
 
-    /// The last of [`Self::moves`].
-    pub fn last_move(&self) -> Option<String> {
+    /// The last of [`Self::tokens`].
+    pub fn last_token(&self) -> Option<String> {
         match self {
             Self::Morris(game) => game
                 .history()
                 .last()
                 .map(|&(_, played)| game.text_of(played)),
-            Self::Morra(game) => game.last_move(),
+            Self::Morra(game) => game.last_token(),
         }
     }
 
@@ -132,7 +196,7 @@ impl Game {
         matches!(self, Self::Morris(game) if game.position().owes_capture())
     }
 
-    /// The number of [`Self::moves`].
+    /// The number of [`Self::tokens`].
     pub fn length(&self) -> usize {
         match self {
             Self::Morris(game) => game.history().len(),
@@ -141,25 +205,29 @@ impl Game {
     }
 
     /// The legal tokens that can be listed, in byte order; none once the game is over.
-    pub fn legal_moves(&self) -> Vec<String> {
+    pub fn legal_tokens(&self) -> Vec<String> {
         match self {
-            Self::Morris(game) => game.legal_moves(),
-            Self::Morra(game) => game.legal_moves(),
+            Self::Morris(game) => game.legal_tokens(),
+            Self::Morra(game) => game.legal_tokens(),
         }
     }
 
     /// A refused token changes nothing. Play may go on after a draw by counting.
-    pub fn play(&mut self, token: &str) -> Result<(), Error> {
+    pub fn play_token(&mut self, token: &str) -> Result<(), Error> {
         match self {
-            Self::Morris(game) => game.play(token)?,
-            Self::Morra(game) => game.play(token)?,
+            Self::Morris(game) => game.play_token(token)?,
+            Self::Morra(game) => game.play_token(token)?,
         }
         Ok(())
     }
 
     /// Plays the words of `tokens`, all or none.
     pub fn play_all(&mut self, tokens: &str) -> Result<(), Error> {
-        let play = |game: &mut Self| tokens.split_whitespace().try_for_each(|t| game.play(t));
+        let play = |game: &mut Self| {
+            tokens
+                .split_whitespace()
+                .try_for_each(|t| game.play_token(t))
+        };
         let length = self.length();
         // A capture is joined to the move before it, so undoing that takes back too much.
         let last_turn = match self {
@@ -177,7 +245,7 @@ impl Game {
         })
     }
 
-    /// Takes back the last of [`Self::moves`], if there is one.
+    /// Takes back the last of [`Self::tokens`], if there is one.
     pub fn undo(&mut self) {
         match self {
             Self::Morris(game) => _ = game.undo(),
