@@ -3,9 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use super::pgn::{GameResult, PgnFile};
+use super::pgn::GameResult;
 use super::resume::Resume;
 use super::stats::{Report, Sprt, Standings};
+use crate::record::PgnFile;
 use crate::record::{BadRecord, Record};
 
 pub struct Ledger<'a> {

@@ -23,7 +23,7 @@ pub use engine::{Conditions, Entrant, Log};
 pub use exam::first_moves;
 pub use limits::{MAX_SECONDS, seconds};
 pub use openings::{Openings, RandomPlies};
-pub use pgn::{GameResult, PgnFile};
+pub use pgn::GameResult;
 pub use runner::{Event, Match};
 pub use schedule::{Format, Schedule, Shard};
 pub use stats::{Report, Sprt, Standings};
@@ -31,5 +31,5 @@ pub use stats::{Report, Sprt, Standings};
 #[cfg(any(test, fuzzing))]
 pub mod for_fuzzing {
     pub use super::engine::for_fuzzing::{Dialect, Options, Reply, lines};
-    pub use super::pgn::start_of_torn_game;
+    pub use crate::record::start_of_torn_game;
 }

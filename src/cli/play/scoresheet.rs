@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::any::{Game, Seat};
 use crate::cli::files::check_is_not_the_output;
 use crate::cli::problem::{Problem, remark};
+use crate::record::PgnFile;
 use crate::record::{DATE, EVENT, Record, SEAT_TAGS};
-use crate::tournament::PgnFile;
 
 #[derive(Clone)]
 pub struct Scoresheet {

@@ -1,11 +1,13 @@
 //! Finds a game that a killed match left half written.
 
-use super::tags::EVENT;
-use crate::record::Score;
+use super::score::Score;
+
+/// The `Event` tag of the games that `match` writes.
+pub const MATCH_EVENT: &str = "Moriarty match";
 
 /// Where the last game of a file's tail starts, if a match wrote it and it stops before its result.
 pub fn start_of_torn_game(tail: &[u8]) -> Option<usize> {
-    let first_line = format!("[Event \"{EVENT}\"]");
+    let first_line = format!("[Event \"{MATCH_EVENT}\"]");
     let opens_a_game = |&start: &usize| {
         let (before, rest) = tail.split_at(start);
         let follows = |ending: &[u8]| before.is_empty() || before.ends_with(ending);
