@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::Args;
+use clap::{Args, value_parser};
 
 use super::problem::Problem;
 use crate::any::{Rules, Variant};
@@ -25,6 +25,15 @@ pub struct RulesArgs {
     /// Morra: cw or ccw [default: cw]
     #[arg(long, value_name = "D")]
     direction: Option<Direction>,
+    /// Morris: draw after this many plies with no placement or capture; 0 for never [default: 100]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=10_000))]
+    draw_plies: Option<u32>,
+    /// Morris: draw when a position occurs this many times; 0 for never [default: 3]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=100))]
+    draw_repetitions: Option<u32>,
+    /// Morra: draw after this many rounds; 0 for never [default: 1000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=1_000_000))]
+    max_rounds: Option<u32>,
 }
 
 /// Reads a board file, or stdin for `-`.
@@ -62,6 +71,9 @@ impl RulesArgs {
         }
         rules.players = self.players.unwrap_or(rules.players);
         rules.direction = self.direction.unwrap_or(rules.direction);
+        rules.draws.plies = self.draw_plies.unwrap_or(rules.draws.plies);
+        rules.draws.repetitions = self.draw_repetitions.unwrap_or(rules.draws.repetitions);
+        rules.max_rounds = self.max_rounds.unwrap_or(rules.max_rounds);
         Ok(rules)
     }
 }

@@ -13,6 +13,7 @@ mod play;
 mod problem;
 mod records;
 mod report;
+mod signals;
 mod solve;
 mod tables;
 mod verify;
@@ -72,9 +73,7 @@ enum Command {
 pub fn run() -> ExitCode {
     // Windows' shells leave wildcards to the program.
     let cli = Cli::parse_from(wild::args_os());
-    // Past a limit on file size, a write should fail as on a full disk and not kill the process.
-    #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    signals::survive_file_size_limit();
     let done = match cli.command {
         None if cli.strict => speak_protocol(OnError::Quit),
         None => speak_protocol(OnError::GoOn),

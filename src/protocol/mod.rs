@@ -3,7 +3,7 @@
 
 mod backlog;
 mod command;
-mod dialect;
+pub mod dialect;
 mod error;
 mod grammar;
 mod input;

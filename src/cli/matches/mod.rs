@@ -1,22 +1,22 @@
 //! `moriarty match`
 
 mod engines;
-mod interrupt;
 mod scoreboard;
 
 use std::path::{self, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
 
 use self::engines::Engines;
-use self::interrupt::Interrupt;
 use self::scoreboard::Scoreboard;
 use super::files::{check_are_apart, output_file};
 use super::games::RulesArgs;
 use super::problem::Problem;
 use super::report::ReportArgs;
+use super::signals;
 use crate::any::Rules;
 use crate::tournament::{
     self, Conditions, Entrant, Format, Log, MAX_SECONDS, Openings, RandomPlies, Schedule, Shard,
@@ -94,12 +94,14 @@ fn seconds(text: &str) -> Result<Duration, String> {
 impl Match {
     pub fn run(self) -> Result<(), Problem> {
         let plan = self.plan()?;
-        let interrupt = Interrupt::watch(Arc::clone(&plan.conditions.stop))?;
+        let is_interrupted = Arc::default();
+        signals::set_on_interrupt(&is_interrupted)?;
+        signals::set_on_interrupt(&plan.conditions.stop)?;
         let mut scoreboard = Scoreboard::new(&plan);
         let report = plan.run(|event| scoreboard.show(&event));
         scoreboard.finish();
         self.style.print(&report?)?;
-        if interrupt.has_come() {
+        if is_interrupted.load(Ordering::Relaxed) {
             let advice = if self.pgn.is_some() {
                 "; --resume goes on from here"
             } else {
