@@ -6,17 +6,20 @@ use std::path::Path;
 use super::files::check_is_not_the_output;
 use super::problem::{Problem, remark};
 use crate::any::Rules;
-use crate::record::{self, BadRecord, Layout, Place, Reading, Record};
+use crate::record::{self, InputFormat, Location, ReadResult, Record, RecordError};
 use crate::storage;
 
 /// Why one game of a file was not used.
-pub enum Setback {
+pub enum VisitError {
     /// The game is reported, and the others are still read.
     BadGame(String),
     Output(io::Error),
 }
 
-impl From<io::Error> for Setback {
+// SHIM
+pub use VisitError as Setback;
+
+impl From<io::Error> for VisitError {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
     }
@@ -26,18 +29,18 @@ impl From<io::Error> for Setback {
 pub fn for_each_game(
     path: &Path,
     rules: &Rules,
-    mut each: impl FnMut(Place, Record) -> Result<(), Setback>,
+    mut each: impl FnMut(Location, Record) -> Result<(), VisitError>,
 ) -> Result<(), Problem> {
     check_is_not_the_output(path)?;
     let (mut is_empty, mut has_bad_games, mut has_output_failed) = (true, false, false);
-    let take = |reading: Reading| {
+    let take = |reading: ReadResult| {
         is_empty = false;
         let bad = match reading {
             Err(bad) => bad,
             Ok((place, record)) => match each(place, record) {
                 Ok(()) => return Ok(()),
-                Err(Setback::BadGame(cause)) => BadRecord { place, cause },
-                Err(Setback::Output(error)) => {
+                Err(VisitError::BadGame(cause)) => RecordError { place, cause },
+                Err(VisitError::Output(error)) => {
                     has_output_failed = true;
                     return Err(error);
                 }
@@ -47,7 +50,9 @@ pub fn for_each_game(
         remark(format_args!("error: {}: {bad}", path.display()));
         Ok(())
     };
-    match storage::open(path).and_then(|source| record::read(source, rules, Layout::Free, take)) {
+    match storage::open(path)
+        .and_then(|source| record::read(source, rules, InputFormat::Free, take))
+    {
         Err(error) if has_output_failed => Err(unwritten(error)),
         Err(error) => Err(Problem::in_file(path, error)),
         Ok(()) if has_bad_games => Err(Problem::Reported),

@@ -1,6 +1,6 @@
 //! What a record holds, and what follows from it.
 
-use super::score::Score;
+use super::result::PgnResult;
 use super::spelling::plain;
 use super::tags::{self, SEAT_TAGS};
 use crate::any::Game;
@@ -15,13 +15,13 @@ pub struct Record {
     /// The final position, and the moves that led to it.
     pub game: Game,
     /// In order, each with the number of moves that come before it.
-    pub notes: Vec<(usize, Note)>,
+    pub notes: Vec<(usize, Annotation)>,
     /// The result that follows the moves.
-    pub ending: Option<Score>,
+    pub ending: Option<PgnResult>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Note {
+pub enum Annotation {
     Comment(String),
     /// One of PGN's numeric annotation glyphs: 1 is `!`, 2 is `?`, and so on.
     Glyph(u8),
@@ -30,6 +30,17 @@ pub enum Note {
 }
 
 impl Record {
+    /// A record of the moves alone, with no tags, annotations or stated result.
+    pub fn new(game: Game) -> Self {
+        Self {
+            title: String::new(),
+            tags: Vec::new(),
+            game,
+            notes: Vec::new(),
+            ending: None,
+        }
+    }
+
     pub fn tag(&self, name: &str) -> Option<&str> {
         tags::find(&self.tags, name)
     }
@@ -41,7 +52,7 @@ impl Record {
     }
 
     /// `None` if the game is unfinished, and an error if the result cannot be this game's.
-    pub fn result(&self) -> Result<Option<Score>, String> {
+    pub fn result(&self) -> Result<Option<PgnResult>, String> {
         let Some(stated) = self.stated_result() else {
             return Ok(None);
         };
@@ -53,7 +64,7 @@ impl Record {
         if let Some(outcome) = self.game.outcome()
             && outcome.winner.is_some()
         {
-            stated.check_against(&Score::of(outcome, seats))?;
+            stated.check_against(&PgnResult::of(outcome, seats))?;
         }
         Ok(Some(stated))
     }
@@ -69,10 +80,10 @@ impl Record {
     }
 
     /// By the tag, or else after the moves. The rules only speak for a record that has no such tag.
-    pub(super) fn stated_result(&self) -> Option<Score> {
-        let by_rules = || Some(Score::of(self.game.outcome()?, self.game.seats()));
+    pub(super) fn stated_result(&self) -> Option<PgnResult> {
+        let by_rules = || Some(PgnResult::of(self.game.outcome()?, self.game.seats()));
         match self.tag(tags::RESULT) {
-            Some(tagged) => Score::parse(&plain(tagged)).or_else(|| self.ending.clone()),
+            Some(tagged) => PgnResult::parse(&plain(tagged)).or_else(|| self.ending.clone()),
             None => self.ending.clone().or_else(by_rules),
         }
     }

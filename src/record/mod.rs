@@ -4,8 +4,8 @@ mod contents;
 mod file;
 mod numbering;
 mod read;
-mod score;
-mod setup;
+mod result;
+mod rule_tags;
 mod spelling;
 mod tags;
 #[cfg(test)]
@@ -13,12 +13,22 @@ mod tests;
 mod torn;
 mod writer;
 
-pub use contents::{Note, Record};
+pub use contents::{Annotation, Record};
 pub use file::PgnFile;
-pub use read::{BadRecord, Layout, Place, Reading, read};
-pub use score::{Points, Score};
+pub use read::{InputFormat, Location, ReadResult, RecordError, read};
+pub use result::{GamePoints, PgnResult};
 pub use spelling::plain;
 pub use tags::{DATE, EVENT, ROUND, SEAT_TAGS};
 pub use torn::MATCH_EVENT;
 #[cfg(any(test, fuzzing))]
 pub use torn::start_of_torn_game;
+
+// SHIM
+pub use {
+    Annotation as Note, GamePoints as Points, InputFormat as Layout, PgnResult as Score,
+    ReadResult as Reading, RecordError as BadRecord,
+};
+// SHIM
+mod score {
+    pub use super::PgnResult as Score;
+}

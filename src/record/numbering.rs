@@ -13,7 +13,7 @@ pub fn next(game: &Game) -> u32 {
 
 /// The number that is written before a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Label {
+pub enum MoveNumber {
     /// `12.`, always written.
     First(u32),
     /// `12...`, written only if the move does not follow straight on from White's.
@@ -22,17 +22,17 @@ pub enum Label {
 }
 
 /// A label for each of the game's moves.
-pub fn labels(game: &Game) -> Vec<Label> {
+pub fn labels(game: &Game) -> Vec<MoveNumber> {
     match game {
         Game::Morris(game) => {
             let label = |(position, _): &(Position, _)| match position.turn() {
-                Color::White => Label::First(position.move_number()),
-                Color::Black => Label::Second(position.move_number()),
+                Color::White => MoveNumber::First(position.move_number()),
+                Color::Black => MoveNumber::Second(position.move_number()),
             };
             game.history().iter().map(label).collect()
         }
         Game::Morra(game) => {
-            let label = |round: Option<u32>| round.map_or(Label::None, Label::First);
+            let label = |round: Option<u32>| round.map_or(MoveNumber::None, MoveNumber::First);
             game.round_numbers().map(label).collect()
         }
     }

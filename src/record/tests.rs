@@ -4,19 +4,19 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{BadRecord, Layout, Reading, Record, read};
+use super::{InputFormat, ReadResult, Record, RecordError, read};
 use crate::any::Rules;
 
 const PIECES: &str = "d2|D6|f4|b4|a1|d1|g1|xb4|a7|11|7|2+1|1.|1...|2.|1)|1|*|1-0|½-½|{|}|{é}|(|)|(a1)|;|%|#|!?|$7|-|×|…|\"|\\|[|]|\
     [Event \"a\"]|[White “b\\\"”]|[Result \"0-1\"]|[Site PlayOK]|[Variant morra]|startpos|three 3/3/3 w 3 3|Søren|\u{feff}|\0|\n|\n|\n\n|\r";
 
-fn records(text: &str) -> Vec<Result<Record, BadRecord>> {
+fn records(text: &str) -> Vec<Result<Record, RecordError>> {
     let mut records = Vec::new();
-    let keep = |reading: Reading| {
+    let keep = |reading: ReadResult| {
         records.push(reading.map(|(_, record)| record));
         Ok(())
     };
-    read(text.as_bytes(), &Rules::default(), Layout::Free, keep).unwrap();
+    read(text.as_bytes(), &Rules::default(), InputFormat::Free, keep).unwrap();
     records
 }
 

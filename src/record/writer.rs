@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::contents::{Note, Record};
-use super::numbering::{self, Label};
-use super::setup;
+use super::contents::{Annotation, Record};
+use super::numbering::{self, MoveNumber};
+use super::rule_tags;
 use super::spelling::{is_blank, push_comment};
 use super::tags::{DATE, EVENT, RESULT, ROUND, SEAT_TAGS, SITE};
 use crate::text::printable;
@@ -32,7 +32,7 @@ impl Display for Record {
         f.write_str(&self.tag_section(&result))?;
         let mut movetext = Movetext::with_room_for(self.game.length() + self.notes.len());
         if !self.title.is_empty() && !self.is_title_the_event() {
-            movetext.put_note(&Note::Comment(self.title.clone()))?;
+            movetext.put_note(&Annotation::Comment(self.title.clone()))?;
         }
         self.put_moves(&mut movetext)?;
         movetext.put(&result);
@@ -54,9 +54,9 @@ impl Record {
         });
         let is_replaced = |name: &str| {
             let is_named = |(known, _): &(&str, _)| known.eq_ignore_ascii_case(name);
-            ROSTER.iter().any(is_named) || setup::is_setup_tag(name)
+            ROSTER.iter().any(is_named) || rule_tags::is_setup_tag(name)
         };
-        let setup = setup::tags_of(&self.game);
+        let setup = rule_tags::tags_of(&self.game);
         let mut others: Vec<_> = (self.tags.iter())
             .map(|(name, value)| (name.as_str(), value.as_str()))
             .filter(|(name, _)| !is_replaced(name))
@@ -81,9 +81,11 @@ impl Record {
                 follows_a_move = false;
             }
             match label {
-                Label::First(number) => movetext.put_number(number, ".")?,
-                Label::Second(number) if !follows_a_move => movetext.put_number(number, "...")?,
-                Label::Second(_) | Label::None => {}
+                MoveNumber::First(number) => movetext.put_number(number, ".")?,
+                MoveNumber::Second(number) if !follows_a_move => {
+                    movetext.put_number(number, "...")?
+                }
+                MoveNumber::Second(_) | MoveNumber::None => {}
             }
             movetext.put(&played);
         }
@@ -134,14 +136,14 @@ impl Movetext {
         })
     }
 
-    fn put_note(&mut self, note: &Note) -> fmt::Result {
+    fn put_note(&mut self, note: &Annotation) -> fmt::Result {
         self.put_composed(|token| match note {
-            Note::Comment(comment) => {
+            Annotation::Comment(comment) => {
                 push_comment(token, comment);
                 Ok(())
             }
-            Note::Glyph(glyph) => write!(token, "${glyph}"),
-            Note::Variation(variation) => token.write_str(&printable(variation)),
+            Annotation::Glyph(glyph) => write!(token, "${glyph}"),
+            Annotation::Variation(variation) => token.write_str(&printable(variation)),
         })
     }
 

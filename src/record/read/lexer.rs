@@ -8,8 +8,8 @@ use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::tag;
-use super::token::{Placed, Token, resembles_move};
-use crate::record::Score;
+use super::token::{Spanned, Token, resembles_move};
+use crate::record::PgnResult;
 use crate::record::spelling::{is_blank, is_invisible, plain, plain_char};
 
 /// The marks that stand for PGN's glyphs `$1` to `$6`.
@@ -37,14 +37,14 @@ impl Lexer {
         self.in_comment
     }
 
-    pub fn tokens<'a>(&mut self, line: &'a str, mut form: Form) -> Vec<Placed<'a>> {
+    pub fn tokens<'a>(&mut self, line: &'a str, mut form: Form) -> Vec<Spanned<'a>> {
         let mut tokens = Vec::with_capacity(16);
         let mut rest = line;
         if self.in_comment {
             let comment;
             (rest, comment) = self.comment(line);
             let token = Token::CommentLine(comment);
-            tokens.push(Placed { start: 0, token });
+            tokens.push(Spanned { start: 0, token });
         }
         loop {
             rest = skip_filler(rest);
@@ -64,7 +64,7 @@ impl Lexer {
             if let Token::Tag(..) = token {
                 (form, self.depth) = (Form::Pgn, 0);
             }
-            tokens.push(Placed { start, token });
+            tokens.push(Spanned { start, token });
         }
     }
 
@@ -149,8 +149,8 @@ fn word(text: &str) -> (&str, Token<'_>) {
     }
     let word = plain(&text[..end]);
     let token = match word.chars().next() {
-        Some('0' | '1' | '½') if let Some(score) = Score::parse(&word) => {
-            Token::Ending(Some(score))
+        Some('0' | '1' | '½') if let Some(score) = PgnResult::parse(&word) => {
+            Token::Result(Some(score))
         }
         _ => Token::Word(word),
     };
@@ -214,7 +214,7 @@ fn glyph(text: &str) -> IResult<&str, Token<'_>> {
 fn star(text: &str) -> IResult<&str, Token<'_>> {
     let heading = satisfy(|c| c == '*' || c.is_alphabetic());
     (char('*'), not(heading))
-        .map(|_| Token::Ending(None))
+        .map(|_| Token::Result(None))
         .parse(text)
 }
 
@@ -242,7 +242,7 @@ mod tests {
     #[test]
     fn a_star_is_a_result_unless_it_marks_a_heading() {
         assert_eq!(tokens("d2* *1.", Form::Pgn), tokens("d2 * * 1.", Form::Pgn));
-        assert!(!tokens("**Game 1** *final*", Form::List).contains(&Token::Ending(None)));
+        assert!(!tokens("**Game 1** *final*", Form::List).contains(&Token::Result(None)));
     }
 
     #[test]

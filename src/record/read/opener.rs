@@ -7,12 +7,12 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::playok;
-use super::token::{Placed, Token, resembles_move};
+use super::token::{Spanned, Token, resembles_move};
 use crate::text::words::{keyword, word};
 
 /// How many of a line's tokens come before its first tag or move.
-pub fn title_length(tokens: &[Placed]) -> usize {
-    let opens_a_game = |placed: &Placed| placed.token.is_tag() || is_move(placed);
+pub fn title_length(tokens: &[Spanned]) -> usize {
+    let opens_a_game = |placed: &Spanned| placed.token.is_tag() || is_move(placed);
     match tokens.iter().position(opens_a_game) {
         Some(first) if tokens[first].token.is_tag() => first,
         Some(first) => start_of_moves(tokens, first).unwrap_or(tokens.len()),
@@ -22,12 +22,13 @@ pub fn title_length(tokens: &[Placed]) -> usize {
 }
 
 /// Where the moves begin, unless `first` is a lone point amid words, as in "A1 league" or "Table B2".
-fn start_of_moves(tokens: &[Placed], first: usize) -> Option<usize> {
+fn start_of_moves(tokens: &[Spanned], first: usize) -> Option<usize> {
     if tokens[0].token == Token::Number(1) || !tokens.iter().any(is_prose) {
         return Some(0);
     }
     let before = &tokens[..first];
-    let is_one = |Placed { token, .. }: &Placed| *token == Token::Number(1) || token.word() == "1";
+    let is_one =
+        |Spanned { token, .. }: &Spanned| *token == Token::Number(1) || token.word() == "1";
     let is_numbered = before.last().is_some_and(is_one);
     let start = if before.iter().any(is_prose) {
         first - usize::from(is_numbered)
@@ -38,7 +39,7 @@ fn start_of_moves(tokens: &[Placed], first: usize) -> Option<usize> {
 }
 
 /// Whether a line with no move in coordinates is part of a game all the same.
-fn begins_without_a_word(tokens: &[Placed]) -> bool {
+fn begins_without_a_word(tokens: &[Spanned]) -> bool {
     match tokens {
         [first, others @ ..] if first.token == Token::Number(1) => others
             .first()
@@ -48,19 +49,19 @@ fn begins_without_a_word(tokens: &[Placed]) -> bool {
 }
 
 /// Whether a line is three or more of `PlayOK`'s moves, with no move numbers among them.
-pub fn is_row_of_numbers(tokens: &[Placed]) -> bool {
+pub fn is_row_of_numbers(tokens: &[Spanned]) -> bool {
     (tokens.first_chunk::<3>()).is_some_and(|first| first.iter().all(is_numbered_move))
 }
 
-fn is_move(placed: &Placed) -> bool {
+fn is_move(placed: &Spanned) -> bool {
     resembles_move(placed.token.word())
 }
 
-fn is_numbered_move(placed: &Placed) -> bool {
+fn is_numbered_move(placed: &Spanned) -> bool {
     playok::in_coordinates(placed.token.word()).is_some()
 }
 
-fn is_prose(placed: &Placed) -> bool {
+fn is_prose(placed: &Spanned) -> bool {
     !is_move(placed) && placed.token.word().contains(|c: char| !c.is_ascii_digit())
 }
 

@@ -6,7 +6,7 @@ use nom::combinator::{all_consuming, opt};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use crate::record::setup::GAME_TYPE;
+use crate::record::rule_tags::GAME_TYPE;
 use crate::record::tags::{self, SITE};
 
 /// Numbered from 1, in reading order.

@@ -3,25 +3,31 @@
 use std::io::{self, Read};
 use std::mem;
 
-use super::draft::{Draft, MAX_TITLE_BYTES};
-use super::fault::Reading;
+use super::builder::{MAX_TITLE_BYTES, RecordBuilder};
 use super::lexer::{Form, Lexer};
 use super::lines::{Line, Lines};
+use super::location::ReadResult;
 use super::opener::{self, PositionLine};
 use super::tag;
-use super::token::{Placed, Token, resembles_move};
+use super::token::{Spanned, Token, resembles_move};
 use crate::any::Rules;
-use crate::record::setup::Setup;
+use crate::record::rule_tags::GameLoader;
 use crate::record::spelling::is_blank;
 use crate::text::echo;
 use crate::text::lines::MAX_LINE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum InputFormat {
     /// Games may have titles and span lines.
     Free,
     /// As in an openings file: outside PGN, every line is a game.
-    GameALine,
+    GamePerLine,
+}
+
+impl InputFormat {
+    // SHIM
+    #[allow(non_upper_case_globals)]
+    pub const GameALine: Self = Self::GamePerLine;
 }
 
 /// Hands each game of a stream to `each`, holding one at a time.
@@ -29,16 +35,16 @@ pub enum Layout {
 pub fn read(
     source: impl Read,
     rules: &Rules,
-    layout: Layout,
-    mut each: impl FnMut(Reading) -> io::Result<()>,
+    layout: InputFormat,
+    mut each: impl FnMut(ReadResult) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut lines = Lines::new(source)?;
-    let setup = Setup::new(rules);
+    let setup = GameLoader::new(rules);
     let mut reader = Reader {
         layout,
         each: &mut each,
         lexer: Lexer::default(),
-        draft: Draft::new(&setup, 1),
+        draft: RecordBuilder::new(&setup, 1),
         heading: None,
         open_tag: None,
         line: 0,
@@ -55,10 +61,10 @@ pub fn read(
 }
 
 struct Reader<'a> {
-    layout: Layout,
-    each: &'a mut dyn FnMut(Reading) -> io::Result<()>,
+    layout: InputFormat,
+    each: &'a mut dyn FnMut(ReadResult) -> io::Result<()>,
     lexer: Lexer,
-    draft: Draft<'a>,
+    draft: RecordBuilder<'a>,
     /// Prose, which is a title if a new game follows it and a fault if it is in the middle of one.
     heading: Option<Held>,
     /// A tag that may go on in the next line.
@@ -94,7 +100,8 @@ impl Reader<'_> {
         }
         let moves = self.take_position(line)?;
         self.take_text(moves)?;
-        if self.layout == Layout::GameALine && !self.draft.is_pgn() && self.draft.is_begun() {
+        if self.layout == InputFormat::GamePerLine && !self.draft.is_pgn() && self.draft.is_begun()
+        {
             self.end_game()?;
         }
         Ok(())
@@ -120,7 +127,7 @@ impl Reader<'_> {
         };
         let mut tokens = self.lexer.tokens(text, form);
         let is_blank = text.is_empty() || tokens.is_empty();
-        let is_open = |last: &mut Placed| {
+        let is_open = |last: &mut Spanned| {
             last.token == Token::BadTag && tag::is_well_begun(&text[last.start..])
         };
         if let Some(last) = tokens.pop_if(is_open) {
@@ -133,7 +140,7 @@ impl Reader<'_> {
         }
         // What follows a result is read as a line of its own.
         let mut rest = &tokens[..];
-        for part in tokens.split_inclusive(|placed| matches!(placed.token, Token::Ending(_))) {
+        for part in tokens.split_inclusive(|placed| matches!(placed.token, Token::Result(_))) {
             let title_length = self.title_length(part);
             if title_length > 0 {
                 let end = rest.get(title_length).map_or(text.len(), |next| next.start);
@@ -148,7 +155,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn take_tokens(&mut self, tokens: &[Placed]) -> io::Result<()> {
+    fn take_tokens(&mut self, tokens: &[Spanned]) -> io::Result<()> {
         if self.starts_unnumbered_game(tokens) {
             self.begin_game_if(true)?;
         }
@@ -157,7 +164,7 @@ impl Reader<'_> {
             let first = tokens[0].token.word();
             self.draft.expect_numbered_points(first, self.line);
         }
-        for Placed { token, .. } in tokens {
+        for Spanned { token, .. } in tokens {
             // A comment just after a result is still about that game.
             if !token.is_comment() || (self.after_blank && matches!(token, Token::Comment(_))) {
                 self.begin_game_if(self.starts_game(token))?;
@@ -187,8 +194,8 @@ impl Reader<'_> {
     }
 
     /// With no numbers to go by, a game begins where the last one cannot go on.
-    fn starts_unnumbered_game(&self, tokens: &[Placed]) -> bool {
-        let is_placement = |Placed { token, .. }: &&Placed| {
+    fn starts_unnumbered_game(&self, tokens: &[Spanned]) -> bool {
+        let is_placement = |Spanned { token, .. }: &&Spanned| {
             token.word().len() == "d2".len() && resembles_move(token.word())
         };
         let placements = tokens.iter().take(3).take_while(is_placement).count();
@@ -199,7 +206,7 @@ impl Reader<'_> {
     }
 
     /// How many of these tokens are prose, where prose may stand.
-    fn title_length(&self, tokens: &[Placed]) -> usize {
+    fn title_length(&self, tokens: &[Spanned]) -> usize {
         let starts_with_prose = match &tokens[0].token {
             Token::CommentLine(_) => return 0,
             Token::Word(word) => !word.contains(|c: char| c.is_ascii_digit()),
@@ -208,7 +215,8 @@ impl Reader<'_> {
         let is_between_games = !self.draft.is_begun() || self.draft.is_ended();
         let may_interrupt =
             (self.after_blank || !self.draft.is_pgn()) && !self.draft.in_variation();
-        if self.layout == Layout::Free && (is_between_games || (starts_with_prose && may_interrupt))
+        if self.layout == InputFormat::Free
+            && (is_between_games || (starts_with_prose && may_interrupt))
         {
             opener::title_length(tokens)
         } else {

@@ -8,7 +8,7 @@ use nom::character::complete::{char, satisfy};
 use nom::combinator::opt;
 
 use super::playok;
-use crate::record::Score;
+use crate::record::PgnResult;
 
 /// `d2-d3xg7`, and a slip or two.
 const LONGEST_NEAR_MISS: usize = 10;
@@ -29,12 +29,12 @@ pub enum Token<'a> {
     SecondNumber(u32),
     Glyph(u8),
     /// A result, or `*` for none.
-    Ending(Option<Score>),
+    Result(Option<PgnResult>),
     /// Anything else, in its plain spelling.
     Word(Cow<'a, str>),
 }
 
-pub struct Placed<'a> {
+pub struct Spanned<'a> {
     /// Where in its line the token starts.
     pub start: usize,
     pub token: Token<'a>,

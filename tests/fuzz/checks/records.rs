@@ -2,13 +2,14 @@
 
 use super::common::{accepted, assert_one_line};
 use crate::any::Rules;
-use crate::record::{self, Layout, Reading, Record};
+use crate::record::{self, InputFormat, ReadResult, Record};
 use crate::tournament::for_fuzzing::start_of_torn_game;
 use crate::tournament::{GameResult, Standings};
 
 pub fn check(input: &[u8]) -> bool {
     assert!(start_of_torn_game(input).is_none_or(|start| start < input.len()));
-    let [games, openings] = [Layout::Free, Layout::GameALine].map(|layout| read(input, layout));
+    let [games, openings] =
+        [InputFormat::Free, InputFormat::GamePerLine].map(|layout| read(input, layout));
     let mut standings = Standings::of([]);
     for record in games.iter().chain(&openings) {
         assert_reads_back(record);
@@ -24,16 +25,16 @@ pub fn check(input: &[u8]) -> bool {
 /// What we write is one game, the same one, which we would write the same way again.
 pub(super) fn assert_reads_back(record: &Record) {
     let pgn = record.to_string();
-    let [again] = &read(pgn.as_bytes(), Layout::Free)[..] else {
+    let [again] = &read(pgn.as_bytes(), InputFormat::Free)[..] else {
         panic!("not one game:\n{pgn}");
     };
     assert_eq!(again.position_line(), record.position_line(), "{pgn}");
     assert_eq!(again.to_string(), pgn);
 }
 
-fn read(input: &[u8], layout: Layout) -> Vec<Record> {
+fn read(input: &[u8], layout: InputFormat) -> Vec<Record> {
     let mut records = Vec::new();
-    let keep = |reading: Reading| {
+    let keep = |reading: ReadResult| {
         records.extend(accepted(reading).map(|(_, record)| record));
         Ok(())
     };

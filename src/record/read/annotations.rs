@@ -2,14 +2,14 @@
 
 use super::lexer::stands_alone;
 use super::token::Token;
-use crate::record::Note;
+use crate::record::Annotation;
 use crate::record::spelling::push_comment;
 
 const MAX_NESTING: usize = 64;
 
 #[derive(Debug, Default)]
-pub struct Notes {
-    kept: Vec<(usize, Note)>,
+pub struct Annotations {
+    kept: Vec<(usize, Annotation)>,
     depth: usize,
     variation_line: u64,
     comment_line: u64,
@@ -17,7 +17,7 @@ pub struct Notes {
     inner_comment: Option<String>,
 }
 
-impl Notes {
+impl Annotations {
     pub fn in_variation(&self) -> bool {
         self.depth > 0
     }
@@ -44,10 +44,10 @@ impl Notes {
             }
             (Token::VariationStart, 0) => {
                 self.variation_line = line;
-                self.kept.push((moves, Note::Variation("(".into())));
+                self.kept.push((moves, Annotation::Variation("(".into())));
             }
-            (&Token::Glyph(glyph), 0) => self.kept.push((moves, Note::Glyph(glyph))),
-            (&Token::Comment(text), 0) => self.kept.push((moves, Note::Comment(text.into()))),
+            (&Token::Glyph(glyph), 0) => self.kept.push((moves, Annotation::Glyph(glyph))),
+            (&Token::Comment(text), 0) => self.kept.push((moves, Annotation::Comment(text.into()))),
             (Token::CommentLine(text), _) => self.extend_comment(text),
             _ => self.extend_variation(token),
         }
@@ -63,12 +63,12 @@ impl Notes {
         }
     }
 
-    pub fn finish(self) -> Vec<(usize, Note)> {
+    pub fn finish(self) -> Vec<(usize, Annotation)> {
         self.kept
     }
 
     fn extend_comment(&mut self, line: &str) {
-        if let (Some(comment), _) | (None, Some((_, Note::Comment(comment)))) =
+        if let (Some(comment), _) | (None, Some((_, Annotation::Comment(comment)))) =
             (&mut self.inner_comment, self.kept.last_mut())
             && !line.is_empty()
         {
@@ -77,7 +77,7 @@ impl Notes {
     }
 
     fn extend_variation(&mut self, token: &Token) {
-        let Some((_, Note::Variation(variation))) = self.kept.last_mut() else {
+        let Some((_, Annotation::Variation(variation))) = self.kept.last_mut() else {
             return;
         };
         if let Some(comment) = self.inner_comment.take() {
@@ -93,8 +93,8 @@ impl Notes {
             Token::Number(number) => variation.extend([&number.to_string(), "."]),
             Token::SecondNumber(number) => variation.extend([&number.to_string(), "..."]),
             Token::Glyph(glyph) => variation.extend(["$", &glyph.to_string()]),
-            Token::Ending(Some(score)) => variation.push_str(&score.to_string()),
-            Token::Ending(None) => variation.push('*'),
+            Token::Result(Some(score)) => variation.push_str(&score.to_string()),
+            Token::Result(None) => variation.push('*'),
             Token::Word(word) if stands_alone(word) => variation.push_str(word),
             Token::Word(word) => push_comment(variation, word),
             Token::Tag(..) | Token::BadTag | Token::CommentLine(_) => {}

@@ -1,12 +1,12 @@
 //! One game in the course of being read.
 
-use super::fault::{BadRecord, Place, Reading};
+use super::annotations::Annotations;
+use super::location::{Location, ReadResult, RecordError};
 use super::main_line::MainLine;
-use super::notes::Notes;
 use super::token::Token;
-use crate::record::setup::Setup;
+use crate::record::rule_tags::GameLoader;
 use crate::record::tags::{self, RESULT};
-use crate::record::{Record, Score, numbering, plain};
+use crate::record::{PgnResult, Record, numbering, plain};
 use crate::text::echo;
 
 pub const MAX_TITLE_BYTES: usize = 64 << 10;
@@ -16,21 +16,21 @@ const MAX_ITEMS: usize = 100_000;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 
 /// After its first fault a draft keeps nothing more, and only watches for the game's end.
-pub struct Draft<'a> {
-    setup: &'a Setup<'a>,
+pub struct RecordBuilder<'a> {
+    setup: &'a GameLoader<'a>,
     /// Where the game begins.
-    place: Place,
+    place: Location,
     progress: Progress,
     title: String,
     tags: Vec<(String, String)>,
     /// Set up at the first move, when all tags are known.
     main_line: Option<MainLine>,
-    notes: Notes,
-    ending: Option<Score>,
+    notes: Annotations,
+    ending: Option<PgnResult>,
     words: usize,
     items: usize,
     text_bytes: usize,
-    fault: Option<BadRecord>,
+    fault: Option<RecordError>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ enum Progress {
 }
 
 /// What the reader asks, to find where the game ends.
-impl Draft<'_> {
+impl RecordBuilder<'_> {
     pub fn is_begun(&self) -> bool {
         self.progress > Progress::Nothing || self.fault.is_some()
     }
@@ -92,11 +92,11 @@ impl Draft<'_> {
     }
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(setup: &'a Setup<'a>, number: u64) -> Self {
+impl<'a> RecordBuilder<'a> {
+    pub fn new(setup: &'a GameLoader<'a>, number: u64) -> Self {
         Self {
             setup,
-            place: Place {
+            place: Location {
                 line: 0,
                 game: number,
                 move_number: None,
@@ -105,7 +105,7 @@ impl<'a> Draft<'a> {
             title: String::new(),
             tags: Vec::new(),
             main_line: None,
-            notes: Notes::default(),
+            notes: Annotations::default(),
             ending: None,
             words: 0,
             items: 0,
@@ -151,7 +151,7 @@ impl<'a> Draft<'a> {
         let progress = match token {
             Token::Comment(_) | Token::CommentLine(_) => Progress::Nothing,
             Token::Tag(..) | Token::BadTag => Progress::Tags,
-            Token::Ending(_) if !self.in_variation() => Progress::Ended,
+            Token::Result(_) if !self.in_variation() => Progress::Ended,
             _ => Progress::Play,
         };
         self.advance(progress, line);
@@ -164,12 +164,12 @@ impl<'a> Draft<'a> {
     }
 
     pub fn refuse(&mut self, line: u64, cause: String) {
-        let place = Place {
+        let place = Location {
             line,
             move_number: self.move_number(),
             ..self.place
         };
-        self.fault.get_or_insert(BadRecord { place, cause });
+        self.fault.get_or_insert(RecordError { place, cause });
     }
 
     pub fn refuse_open_comment(&mut self) {
@@ -177,7 +177,7 @@ impl<'a> Draft<'a> {
         self.refuse(line, "the comment that opens here is never closed".into());
     }
 
-    pub fn finish(mut self) -> Reading {
+    pub fn finish(mut self) -> ReadResult {
         if let Some(line) = self.notes.open_variation_line() {
             self.refuse(line, "the variation that opens here is never closed".into());
         }
@@ -192,7 +192,7 @@ impl<'a> Draft<'a> {
         let record = Record {
             title: self.title.trim().to_owned(),
             tags: self.tags,
-            game: game.map_err(|cause| BadRecord { place, cause })?,
+            game: game.map_err(|cause| RecordError { place, cause })?,
             notes: self.notes.finish(),
             ending: self.ending,
         };
@@ -237,7 +237,7 @@ impl<'a> Draft<'a> {
             &(Token::Number(number) | Token::SecondNumber(number)) => {
                 self.play(|main_line| main_line.take_number(number))
             }
-            Token::Ending(score) => self.end(score.clone()),
+            Token::Result(score) => self.end(score.clone()),
             _ => self.add_note(token, line),
         }
     }
@@ -271,9 +271,10 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn end(&mut self, ending: Option<Score>) -> Result<(), String> {
+    fn end(&mut self, ending: Option<PgnResult>) -> Result<(), String> {
         self.ending = ending;
-        let tagged = tags::find(&self.tags, RESULT).and_then(|value| Score::parse(&plain(value)));
+        let tagged =
+            tags::find(&self.tags, RESULT).and_then(|value| PgnResult::parse(&plain(value)));
         match (tagged, &self.ending) {
             (Some(tagged), Some(ending)) => tagged.check_against(ending),
             _ => Ok(()),
@@ -295,5 +296,5 @@ impl<'a> Draft<'a> {
 /// Whether it is a score, or says that there is none.
 fn is_result(value: &str) -> bool {
     let value = plain(value);
-    ["*", "?", ""].contains(&&*value) || Score::parse(&value).is_some()
+    ["*", "?", ""].contains(&&*value) || PgnResult::parse(&value).is_some()
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::tags;
 use crate::any::{Game, Rules, Variant};
 use crate::morra::{Board, BoardError};
+use crate::morris::DrawRules;
 use crate::text::echo;
 
 const VARIANT: &str = "Variant";
@@ -19,11 +20,15 @@ const RINGS: &str = "Rings";
 const SPOTS: &str = "Spots";
 /// So that no line is longer than the 255 characters that PGN allows.
 const SPOTS_A_TAG: usize = 20;
+/// The rules that draw a game by counting, each with its greatest value.
+const DRAW_PLIES: (&str, u32) = ("DrawPlies", 10_000);
+const DRAW_REPETITIONS: (&str, u32) = ("DrawRepetitions", 100);
+const MAX_ROUNDS: (&str, u32) = ("MaxRounds", 1_000_000);
 /// `PlayOK`'s code for the game, with its options after a comma.
 pub const GAME_TYPE: &str = "GameType";
 const PLAYOK_MORRIS: &str = "70";
 
-pub struct Setup<'a> {
+pub struct GameLoader<'a> {
     defaults: &'a Rules,
     /// The games of a file mostly share one board.
     last_board: RefCell<Option<KnownBoard>>,
@@ -34,7 +39,7 @@ struct KnownBoard {
     board: Arc<Board>,
 }
 
-impl<'a> Setup<'a> {
+impl<'a> GameLoader<'a> {
     pub fn new(defaults: &'a Rules) -> Self {
         Self {
             defaults,
@@ -81,6 +86,19 @@ impl<'a> Setup<'a> {
         if let Some(name) = tag(VARIANT) {
             rules.variant = variant_called(name)?;
         }
+        for ((name, most), rule) in [
+            (DRAW_PLIES, &mut rules.draws.plies),
+            (DRAW_REPETITIONS, &mut rules.draws.repetitions),
+            (MAX_ROUNDS, &mut rules.max_rounds),
+        ] {
+            if let Some(text) = tag(name) {
+                let number = text.parse().ok().filter(|&number| number <= most);
+                *rule = number.ok_or_else(|| {
+                    let text = echo(text);
+                    format!("the {name} tag is '{text}', and not a number from 0 to {most}")
+                })?;
+            }
+        }
         match (tag(RINGS), tag(SPOTS)) {
             (None, None) => {}
             (Some(rings), Some(_)) => {
@@ -114,7 +132,12 @@ fn value<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
 /// Whether [`tags_of`] takes the place of this tag.
 pub fn is_setup_tag(name: &str) -> bool {
     let others = [VARIANT, SET_UP, FEN, BOARD, RINGS, GAME_TYPE];
-    is_spots_tag(name) || others.iter().any(|known| known.eq_ignore_ascii_case(name))
+    let draws = [DRAW_PLIES.0, DRAW_REPETITIONS.0, MAX_ROUNDS.0];
+    is_spots_tag(name)
+        || others
+            .iter()
+            .chain(&draws)
+            .any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn is_spots_tag(name: &str) -> bool {
@@ -130,6 +153,15 @@ pub fn tags_of(game: &Game) -> Vec<(Cow<'static, str>, String)> {
             (SET_UP.into(), "1".to_owned()),
             (FEN.into(), game.start_fen()),
         ]);
+    }
+    if let Game::Morris(game) = game {
+        let (draws, usual) = (game.draw_rules(), DrawRules::default());
+        if draws.plies != usual.plies {
+            tags.push((DRAW_PLIES.0.into(), draws.plies.to_string()));
+        }
+        if draws.repetitions != usual.repetitions {
+            tags.push((DRAW_REPETITIONS.0.into(), draws.repetitions.to_string()));
+        }
     }
     if let Game::Morra(game) = game {
         let board = game.board();

@@ -16,9 +16,9 @@ use crate::any::Outcome;
 
 /// A number of points, counted in twelfths so that shares among two, three or four are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Points(u32);
+pub struct GamePoints(u32);
 
-impl Points {
+impl GamePoints {
     pub const NONE: Self = Self(0);
     pub const WIN: Self = Self(12);
 
@@ -31,7 +31,7 @@ impl Points {
     }
 }
 
-impl AddAssign for Points {
+impl AddAssign for GamePoints {
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
     }
@@ -39,15 +39,21 @@ impl AddAssign for Points {
 
 /// Written as in PGN, and likewise for more seats: `1-0`, `1/2-1/2`, `0-1-0`, `1/2-0-1/2`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Score(ArrayVec<Points, { SEAT_TAGS.len() }>);
+pub struct PgnResult(ArrayVec<GamePoints, { SEAT_TAGS.len() }>);
 
-impl Score {
+impl PgnResult {
     /// The point, split evenly among the seats that `share` in it. At least one must.
     pub fn shared(seats: usize, shares: impl Fn(usize) -> bool) -> Self {
-        let share = Points::fraction(1, (0..seats).filter(|&seat| shares(seat)).count() as u32);
+        let share = GamePoints::fraction(1, (0..seats).filter(|&seat| shares(seat)).count() as u32);
         Self(
             (0..seats)
-                .map(|seat| if shares(seat) { share } else { Points::NONE })
+                .map(|seat| {
+                    if shares(seat) {
+                        share
+                    } else {
+                        GamePoints::NONE
+                    }
+                })
                 .collect(),
         )
     }
@@ -64,7 +70,7 @@ impl Score {
         let (_, shares) = all_consuming(shares).parse(text).ok()?;
         let seats = ArrayVec::try_from(&shares[..]).ok()?;
         let total: u32 = seats.iter().map(|points| points.0).sum();
-        (seats.len() > 1 && total == Points::WIN.0).then_some(Self(seats))
+        (seats.len() > 1 && total == GamePoints::WIN.0).then_some(Self(seats))
     }
 
     /// Refuses a stated result that is not how the game ends.
@@ -77,32 +83,32 @@ impl Score {
         ))
     }
 
-    pub fn by_seat(&self) -> &[Points] {
+    pub fn by_seat(&self) -> &[GamePoints] {
         &self.0
     }
 }
 
-fn share(input: &str) -> IResult<&str, Points> {
+fn share(input: &str) -> IResult<&str, GamePoints> {
     let sharers = verify(u32, |&sharers| {
         (2..=SEAT_TAGS.len()).contains(&(sharers as usize))
     });
     alt((
-        preceded((char('1'), char('/')), sharers).map(|sharers| Points::fraction(1, sharers)),
-        value(Points::fraction(1, 2), char('½')),
-        value(Points::WIN, char('1')),
-        value(Points::NONE, char('0')),
+        preceded((char('1'), char('/')), sharers).map(|sharers| GamePoints::fraction(1, sharers)),
+        value(GamePoints::fraction(1, 2), char('½')),
+        value(GamePoints::WIN, char('1')),
+        value(GamePoints::NONE, char('0')),
     ))
     .parse(input)
 }
 
-impl Display for Score {
+impl Display for PgnResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (seat, &points) in self.0.iter().enumerate() {
             f.write_str(if seat == 0 { "" } else { "-" })?;
             match points {
-                Points::NONE => f.write_str("0")?,
-                Points::WIN => f.write_str("1")?,
-                Points(twelfths) => write!(f, "1/{}", Points::WIN.0 / twelfths)?,
+                GamePoints::NONE => f.write_str("0")?,
+                GamePoints::WIN => f.write_str("1")?,
+                GamePoints(twelfths) => write!(f, "1/{}", GamePoints::WIN.0 / twelfths)?,
             }
         }
         Ok(())
@@ -124,15 +130,18 @@ mod tests {
             "1/4-1/4-1/4-1/4",
             "1/3-1/3-0-1/3",
         ] {
-            assert_eq!(Score::parse(text).unwrap().to_string(), text);
+            assert_eq!(PgnResult::parse(text).unwrap().to_string(), text);
         }
-        assert_eq!(Score::parse("½-½"), Some(Score::shared(2, |_| true)));
+        assert_eq!(
+            PgnResult::parse("½-½"),
+            Some(PgnResult::shared(2, |_| true))
+        );
     }
 
     #[test]
     fn shares_must_make_one_point() {
         for text in ["1", "1-1", "0-0", "1-2", "1/2-1/3", "1-0-0-0-0", "*", ""] {
-            assert_eq!(Score::parse(text), None, "{text}");
+            assert_eq!(PgnResult::parse(text), None, "{text}");
         }
     }
 }
