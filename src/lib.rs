@@ -9,7 +9,7 @@ mod engine;
 #[path = "../tests/fuzz/checks/mod.rs"]
 pub mod fuzz;
 
-mod morra;
+pub mod morra;
 mod morris;
 mod protocol;
 mod record;

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::Args;
 
 use super::games::{load_board, players};
-use super::problem::Problem;
+use super::problem::{Problem, remark};
 use super::tables::TablesArg;
-use crate::morra::{Board, Direction, Solution};
+use crate::morra::{Board, Direction, Game, SolutionCache, SolveStatus};
 
 const EXAMPLES: &str = "\
 The built-in board is Moriarty's own design, not Piet Hein's. If you own his board, type it into a
@@ -42,6 +43,7 @@ pub struct Describe {
     #[arg(long, conflicts_with_all = ["players", "direction"])]
     svg: bool,
     /// Design a board from a seed, and print its file. For developers: any release may change it
+    #[cfg(feature = "lab")]
     #[arg(long, value_name = "SEED", exclusive = true, hide = true)]
     design: Option<u64>,
     #[command(flatten)]
@@ -51,6 +53,7 @@ pub struct Describe {
 impl Describe {
     pub fn run(self) -> Result<(), Problem> {
         let mut output = io::stdout();
+        #[cfg(feature = "lab")]
         if let Some(seed) = self.design {
             return Ok(output.write_all(Board::design(seed).to_toml().as_bytes())?);
         }
@@ -66,10 +69,18 @@ impl Describe {
 
     fn describe(&self, board: &Arc<Board>, output: &mut impl Write) -> Result<(), Problem> {
         writeln!(output, "{}", board.drawing(&[]).join("\n"))?;
-        let tables = self.tables.folder().ok();
+        let cache = SolutionCache::new(self.tables.folder().ok());
+        let on_status = |status| {
+            if status == SolveStatus::WaitingForLock {
+                remark(format_args!(
+                    "waiting for another process that is solving this board"
+                ));
+            }
+        };
         let mut verdict = Ok(());
         for direction in self.directions() {
-            let solution = Solution::new(board, self.players, direction, tables.as_deref())
+            let solution = Game::new(Arc::clone(board), self.players, direction)
+                .and_then(|game| cache.get_with(&game, &AtomicBool::new(false), on_status))
                 .map_err(|error| Problem::Failed(error.to_string()))?;
             write!(output, "\n{}", solution.report())?;
             if !solution.is_certified() {

@@ -1,4 +1,4 @@
-//! The search that designs the built-in board: hill climbing, with the solver as the judge.
+//! The search that designs the built-in board: hill climbing, with the solver to score each board.
 
 use std::sync::Arc;
 
@@ -6,11 +6,11 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::rules::{Board, Direction, Place};
+use super::rules::{Board, Direction, Game, Place};
 use super::solver::Solution;
 
 const NAME: &str = "Reichenbach";
-/// Few enough places to solve for four. In a ring of four or fewer, a blind guess is best play.
+/// These are few enough places to solve for four. In a ring of four or fewer, uniform play is optimal.
 const RINGS: [u8; 3] = [9, 7, 5];
 const MEDIAN_ROUNDS: f64 = 24.0;
 /// How many boards are solved.
@@ -18,7 +18,7 @@ const TRIALS: usize = 200;
 
 impl Board {
     /// Designs a board. The same seed always gives the same one.
-    pub fn design(seed: u64) -> Self {
+    pub(crate) fn design(seed: u64) -> Self {
         climb(seed, TRIALS)
     }
 }
@@ -28,10 +28,10 @@ fn climb(seed: u64, trials: usize) -> Board {
     let mut best = (f64::INFINITY, Board::blank(NAME.to_owned(), RINGS.to_vec()));
     for _ in 0..trials {
         let board = Arc::new(neighbour(&best.1, &mut rng));
-        let flaws = Direction::BOTH.map(|direction| flaws(&board, direction));
-        let worst = flaws[0].max(flaws[1]);
+        let penalties = Direction::BOTH.map(|direction| penalty(&board, direction));
+        let worst = penalties[0].max(penalties[1]);
         if worst < best.0 {
-            log::info!("a better board, with flaws of {worst:.3}");
+            log::info!("a better board, with a penalty of {worst:.3}");
             best = (worst, Arc::unwrap_or_clone(board));
         }
     }
@@ -43,7 +43,7 @@ fn neighbour(board: &Board, rng: &mut ChaCha8Rng) -> Board {
     let places: Vec<Place> = board.places().collect();
     loop {
         let mut changed = board.clone();
-        // Usually a small change, but any number of spots may be needed to start from nothing.
+        // The change is usually small, but a blank board needs many spots at once.
         let most = if rng.random_bool(0.9) {
             3
         } else {
@@ -76,7 +76,7 @@ fn nearest(board: &Board, place: Place, ring: u8) -> Option<Place> {
     Some(Place { ring, step })
 }
 
-/// Easy to follow by eye, and with every place in play.
+/// Whether the board is easy to follow by eye, and has every place in play.
 fn is_well_formed(board: &Board) -> bool {
     let has_a_way_back =
         |(from, to): (Place, Place)| to != Place::CENTRE && board.spot(to) == Some(from);
@@ -95,16 +95,22 @@ fn is_well_formed(board: &Board) -> bool {
         && Direction::BOTH.into_iter().all(is_connected)
 }
 
-/// How far two-player games are from fair, of the right length and all guesswork. Each term
-/// reaches 1 where a board stops being acceptable.
-fn flaws(board: &Arc<Board>, direction: Direction) -> f64 {
-    let solution = Solution::new(board, 2, direction, None).expect("the board is small");
-    let measures = solution.measures();
-    match measures.median_rounds {
-        Some(median) if solution.is_certified() && measures.endless == 0.0 => {
-            (measures.scores[0] - 0.5).abs() / 0.02
+fn solve(board: &Arc<Board>, direction: Direction) -> Solution {
+    let game = Game::new(Arc::clone(board), 2, direction);
+    let solution = game.and_then(|game| Solution::solve(&game));
+    solution.expect("a small board can be solved for two")
+}
+
+/// How far two-player games are from being fair, of the right length and mixed in every round.
+/// Each term reaches 1 where a board stops being acceptable.
+fn penalty(board: &Arc<Board>, direction: Direction) -> f64 {
+    let solution = solve(board, direction);
+    let statistics = solution.statistics();
+    match statistics.median_rounds {
+        Some(median) if solution.is_certified() && statistics.endless == 0.0 => {
+            (statistics.scores[0] - 0.5).abs() / 0.02
                 + (median as f64 - MEDIAN_ROUNDS).abs() / 10.0
-                + (1.0 - measures.mixed_states.min(measures.mixed_rounds)) / 0.1
+                + (1.0 - statistics.mixed_states.min(statistics.mixed_rounds)) / 0.1
         }
         _ => f64::MAX,
     }
@@ -112,20 +118,20 @@ fn flaws(board: &Arc<Board>, direction: Direction) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::{Board, Direction, Solution, climb, is_well_formed};
+    use super::{Board, Direction, climb, is_well_formed, solve};
 
     #[test]
     fn the_built_in_board_is_worth_playing_both_ways() {
         let board = Board::built_in();
         assert!(is_well_formed(&board));
         for direction in Direction::BOTH {
-            let solution = Solution::new(&board, 2, direction, None).unwrap();
-            let measures = solution.measures();
+            let solution = solve(&board, direction);
+            let statistics = solution.statistics();
             assert!(solution.is_certified());
-            assert!(measures.scores.iter().all(|&score| score <= 0.52));
-            assert!((15..=40).contains(&measures.median_rounds.unwrap()));
-            assert!(measures.endless == 0.0);
-            assert!(measures.mixed_states >= 0.9 && measures.mixed_rounds >= 0.9);
+            assert!(statistics.scores.iter().all(|&score| score <= 0.52));
+            assert!((15..=40).contains(&statistics.median_rounds.unwrap()));
+            assert!(statistics.endless == 0.0);
+            assert!(statistics.mixed_states >= 0.9 && statistics.mixed_rounds >= 0.9);
         }
     }
 

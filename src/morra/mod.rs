@@ -1,30 +1,56 @@
-//! Piet Hein's Morra-board: its rules, its solution and a player.
+//! Piet Hein's Morra-board: its rules, its solution, and a solver for matrix games.
 //!
-//! A [`Game`] takes tokens and knows only the rules. A [`Player`] solves the board and answers
-//! for any seat. Seats count from 0 here, and from 1 in all text.
+//! A [`Game`] is played on a [`Board`] and knows only the rules. A [`Solution`] gives the expected
+//! scores and the mixed strategies of every position. Nothing here reads a file, the clock or the
+//! system's randomness. Seats count from 0 in code, and from 1 in all text.
 //!
-//! Imports point down this list:
+//! ```
+//! use moriarty::morra::{Board, Direction, Game, Move, Solution};
 //!
-//! - `player` picks places and hands, and reads its opponents; `design` searches for a board
-//! - `show` turns boards, games and solutions into text, SVG and JSON
-//! - `solver` finds best play, proves it and stores it
-//! - `rules` holds boards, rounds, seals and their notation
+//! let mut game = Game::new(Board::built_in(), 2, Direction::Clockwise)?;
+//! let solution = Solution::solve(&game)?;
+//! while game.position().is_placing() {
+//!     game.play(Move::Start(solution.best_places(&game)?[0]))?;
+//! }
+//! assert_eq!(game.position().to_string(), "morra a1,a6 1 cw 0");
+//! assert!((solution.values(&game)?[0] - 0.502).abs() < 0.001);
+//! # Ok::<(), moriarty::morra::Error>(())
+//! ```
 
+// Imports point down this list:
+//
+// - `store` keeps solutions in a folder, and `design` searches for a good board
+// - `player` picks places and hands, and `review` says what each choice cost
+// - `show` turns boards, games and solutions into text, SVG and JSON
+// - `matrix` solves a zero-sum matrix game, and `solver` a whole board
+// - `rules` holds boards, positions, moves, games and their notation
+
+#[cfg(feature = "lab")]
 mod design;
 mod error;
-mod player;
+mod matrix;
+pub(crate) mod player;
+mod review;
 mod rules;
+mod shim; // SHIM
 mod show;
 mod solver;
+#[cfg(feature = "fs")]
+mod store;
 #[cfg(test)]
 mod testing;
 
-pub use error::Error;
-pub use player::{Choice, Decision, Lesson, Note, Player, Review, Style};
+pub use error::{Error, MoveError, PositionError};
+pub use matrix::{MatrixError, MatrixGame, MatrixSolution};
 pub use rules::{
-    Board, BoardError, Direction, Game, HANDS, Hands, Journey, Move, Outcome, PLAYERS, Secret,
+    Board, BoardError, Commitment, Direction, Game, Hands, Move, Outcome, Place, Position, Secret,
 };
-pub use show::rounded_up;
-pub use solver::Solution;
-#[cfg(any(test, fuzzing))]
-pub use solver::for_fuzzing;
+pub use solver::{DecodeError, Progress, Solution};
+
+pub(crate) use player::{PlayerError, Style};
+pub(crate) use review::{Action, Decision, Review, RoundAnalysis};
+pub(crate) use rules::{HANDS, Journey, PLAYERS, RULES};
+pub(crate) use shim::{Choice, Lesson, Note, Player}; // SHIM
+pub(crate) use show::{StateView, rounded_up};
+#[cfg(feature = "fs")]
+pub(crate) use store::{SolutionCache, SolveStatus};

@@ -1,5 +1,6 @@
 //! `moriarty lab`: the commands that make the engine's built-in data, and measure its strength.
 
+mod adaptive;
 mod critical;
 mod data;
 mod exam;
@@ -33,6 +34,7 @@ enum Task {
     Openings(openings::Openings),
     Critical(critical::Critical),
     Exam(exam::Exam),
+    Adaptive(adaptive::Adaptive),
 }
 
 impl Lab {
@@ -43,6 +45,7 @@ impl Lab {
             Task::Openings(task) => task.run(),
             Task::Critical(task) => task.run(),
             Task::Exam(task) => task.run(),
+            Task::Adaptive(task) => task.run(),
         }
     }
 }

@@ -1,104 +1,167 @@
-//! The engine's side of a game: it picks places and hands, and keeps its seals.
+//! The engine's side of a game: it picks places and hands, and keeps the secrets of its commitments.
 
 mod adaptive;
-mod dice;
-mod note;
-mod review;
+#[cfg(any(test, feature = "lab"))]
+pub mod simulation;
 #[cfg(test)]
 mod tests;
-mod vault;
 
-use std::path::PathBuf;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use self::adaptive::Reader;
+use rand::distr::weighted::WeightedIndex;
+use rand::rngs::ChaCha20Rng;
+use rand::{RngExt, SeedableRng};
+use sha2::{Digest, Sha256};
+
+use self::adaptive::Opponents;
 pub use self::adaptive::Style;
-use self::dice::Dice;
-pub use self::note::{Lesson, Note};
-pub use self::review::{Decision, Review};
-use self::vault::Vault;
 use super::error::Error;
-use super::rules::{Game, HANDS, Hands, Move, Seal, Secret, Stage};
-use super::show::StateView;
+use super::review::RoundAnalysis;
+use super::rules::{Commitment, Game, HANDS, Hands, MAX_PLAYERS, Move, Position, Secret, Stage};
 use super::solver::Solution;
 
-/// The answer to a `go`. Nothing in it gives a sealed hand away.
-#[derive(Clone, Debug)]
-pub struct Choice {
-    /// The token to play.
-    pub token: String,
-    /// The acting seat's expected score less an even share, in thousandths.
-    pub centipoints: i32,
+/// How many of its latest commitments the player can still reveal.
+const MAX_SECRETS: usize = 1024;
+
+/// Why the player cannot move or reveal.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PlayerError {
+    #[error("this round is already being played in three steps")]
+    RoundUnderWay,
+    #[error("this round's seal is not among the latest {MAX_SECRETS} that this engine made")]
+    ForeignCommitment,
+    #[error("there is no seal to open")]
+    NoCommitment,
+    #[error("the seal was made for another round")]
+    StaleCommitment,
+    #[error(transparent)]
+    Game(#[from] Error),
 }
 
-/// Plays any seat of any game. It outlives games, since it remembers its seals and its opponents.
-#[derive(Debug, Default)]
+/// The answer to a `go`. Nothing in it gives a committed hand away.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub played: Move,
+    /// The acting seat's expected score minus an even share, in thousandths.
+    pub centipoints: i32,
+    /// The round as that seat sees it, if a hand was picked.
+    pub round: Option<RoundAnalysis>,
+}
+
+/// A commitment that the player made, and the round that it was for.
+#[derive(Debug)]
+struct CommittedHand {
+    commitment: Commitment,
+    secret: Secret,
+    seat: usize,
+    position: Position,
+}
+
+/// Plays any seat of any game. It outlives games, as it remembers its secrets and its opponents.
+#[derive(Debug)]
 pub struct Player {
-    pub reader: Reader,
-    /// Where slow solutions are kept, if anywhere.
-    tables: Option<PathBuf>,
-    dice: Dice,
-    vault: Vault,
-    solution: Option<Arc<Solution>>,
-    notes: Vec<Note>,
+    opponents: Opponents,
+    /// Keys `rngs` whenever they have no seed.
+    entropy: ChaCha20Rng,
+    /// A cryptographic stream for each seat, so that one seat's draws say nothing about another's.
+    rngs: [ChaCha20Rng; MAX_PLAYERS],
+    /// Newest first.
+    committed: VecDeque<CommittedHand>,
 }
 
 impl Player {
-    pub fn new(tables: Option<PathBuf>) -> Self {
+    /// Whoever knows `entropy` can predict the hands, so it should be the system's randomness.
+    pub fn new(entropy: [u8; 32]) -> Self {
+        let mut entropy = ChaCha20Rng::from_seed(entropy);
         Self {
-            tables,
-            ..Self::default()
+            opponents: Opponents::default(),
+            rngs: std::array::from_fn(|_| ChaCha20Rng::from_rng(&mut entropy)),
+            entropy,
+            committed: VecDeque::new(),
         }
     }
 
-    pub fn set_tables(&mut self, tables: Option<PathBuf>) {
-        self.tables = tables;
-    }
-
-    /// Restarts the random streams from `seed`; 0 means the system's randomness.
+    /// Restarts the random streams from `seed`, or makes them unpredictable again if it is 0.
     pub fn set_seed(&mut self, seed: u64) {
-        self.dice = Dice::new(seed);
+        self.rngs = std::array::from_fn(|seat| match seed {
+            0 => ChaCha20Rng::from_rng(&mut self.entropy),
+            _ => ChaCha20Rng::from_seed(Sha256::digest(format!("{seed}:{seat}")).into()),
+        });
     }
 
-    /// Solves the game's board now, which other calls would otherwise do when first they need it.
-    pub fn prepare(&mut self, game: &Game) -> Result<(), Error> {
-        self.solution(game).map(drop)
+    /// A change of style forgets every opponent.
+    pub fn set_style(&mut self, style: Style) {
+        self.opponents.set_style(style);
     }
 
-    /// The next token of whoever is to act: a place, a seal, an open hand or an opening.
-    pub fn choose(&mut self, game: &Game) -> Result<Choice, Error> {
-        if game.outcome().is_some() {
-            return Err(Error::GameOver);
+    /// Sets how far the expected total score may fall below the games' values, in hundredths.
+    pub fn set_risk(&mut self, risk: u32) {
+        self.opponents.set_risk(risk);
+    }
+
+    /// Switches to the model of this opponent.
+    pub fn set_opponent(&mut self, name: &str) {
+        self.opponents.select(name);
+    }
+
+    /// Says that the next rounds belong to another game, even if they repeat this one's.
+    pub fn new_game(&mut self) {
+        self.opponents.new_game();
+    }
+
+    /// Takes note of the game's finished rounds. Call it whenever the game has changed.
+    pub fn observe(&mut self, game: &Game) {
+        self.opponents.observe(game);
+    }
+
+    /// Checks that [`Self::choose`] has a move to make. It needs no solution, so it can come first.
+    pub fn check_turn(game: &Game, seat: Option<usize>) -> Result<(), PlayerError> {
+        match seat {
+            Some(_) if game.is_in_a_round() => Err(PlayerError::RoundUnderWay),
+            Some(seat) => Ok(game.check_has_hand(seat)?),
+            None if game.outcome().is_some() => Err(Error::GameOver.into()),
+            None => Ok(()),
         }
-        let seat = game.turn();
-        self.reader.take_seat(game, seat);
-        let chosen = match game.stage() {
-            _ if game.position().is_placing() => {
-                let best = self.solution(game)?.best_starts(game.position());
-                Move::Start(best[self.dice.pick(seat, &vec![1.0; best.len()])])
+    }
+
+    /// The next move of whoever is to act: a place, a commitment, an answer or a reveal. Given a
+    /// `seat`, which is one of this round's two, it commits to a hand for that seat instead.
+    pub fn choose(
+        &mut self,
+        game: &Game,
+        solution: &Arc<Solution>,
+        seat: Option<usize>,
+    ) -> Result<Choice, PlayerError> {
+        Self::check_turn(game, seat)?;
+        let seat = seat.unwrap_or(game.turn());
+        let advantage = solution.values(game)?[seat] - 1.0 / game.players() as f64;
+        self.opponents.take_seat(game, seat);
+        let played = match game.stage() {
+            _ if game.is_placing() => {
+                let best = solution.best_places(game)?;
+                Move::Start(best[self.sample(seat, &vec![1.0; best.len()])])
             }
-            Stage::Fresh => self.seal(game, seat)?,
-            Stage::Sealed(_) => Move::Answer(self.hand(game, seat)?),
-            Stage::Answered(seal, rival) => self.open(game, seal, rival)?,
+            Stage::NotStarted => Move::Commit(self.commit(game.position(), solution, seat)),
+            Stage::Committed(_) => Move::Answer(self.pick_hand(game.position(), solution, seat)),
+            Stage::Answered(commitment, rival) => {
+                Move::Reveal(self.finish_round(game.position(), commitment, rival)?)
+            }
         };
-        self.describe(game, seat, &chosen)
+        let round = match played {
+            Move::Commit(_) | Move::Answer(_) => Some(RoundAnalysis::new(game, solution, seat)?),
+            _ => None,
+        };
+        Ok(Choice {
+            played,
+            centipoints: (1000.0 * advantage).round() as i32,
+            round,
+        })
     }
 
-    /// Picks a hand for `seat`, one of this round's two, and seals it.
-    pub fn choose_for(&mut self, game: &Game, seat: usize) -> Result<Choice, Error> {
-        if game.stage() != Stage::Fresh {
-            return Err(Error::RoundUnderWay);
-        }
-        check_has_hand(game, seat)?;
-        self.reader.take_seat(game, seat);
-        let sealed = self.seal(game, seat)?;
-        self.describe(game, seat, &sealed)
-    }
-
-    /// Opens the latest seal, of one seat or of any.
-    pub fn reveal(&self, seat: Option<usize>) -> Result<Secret, Error> {
-        let kept = self.vault.latest(seat).ok_or(Error::NoSeal)?;
-        Ok(kept.secret.clone())
+    /// The secret of the latest commitment, of one seat or of any.
+    pub fn reveal(&self, seat: Option<usize>) -> Result<Secret, PlayerError> {
+        Ok(self.latest(seat)?.secret.clone())
     }
 
     /// As [`Self::reveal`], and plays the round against the hand `other`.
@@ -107,138 +170,72 @@ impl Player {
         game: &mut Game,
         seat: Option<usize>,
         other: u8,
-    ) -> Result<(Secret, Hands), Error> {
-        let kept = self.vault.latest(seat).ok_or(Error::NoSeal)?;
+    ) -> Result<(Secret, Hands), PlayerError> {
+        let hand = self.latest(seat)?;
         if usize::from(other) >= HANDS {
-            return Err(Error::Hand(other));
-        } else if kept.position != *game.position() {
-            return Err(Error::StaleSeal);
-        } else if game.stage() != Stage::Fresh {
-            return Err(Error::RoundUnderWay);
+            return Err(Error::Hand(other).into());
+        } else if hand.position != *game.position() {
+            return Err(PlayerError::StaleCommitment);
+        } else if game.is_in_a_round() {
+            return Err(PlayerError::RoundUnderWay);
         }
-        let (owner, rival) = if kept.seat == kept.position.owner {
-            (kept.secret.balls, other)
+        let secret = hand.secret.clone();
+        let (owner, rival) = if hand.seat == hand.position.owner {
+            (secret.balls, other)
         } else {
-            (other, kept.secret.balls)
+            (other, secret.balls)
         };
         let hands = Hands { owner, rival };
-        game.play_token(&hands.to_string())?;
-        self.reader.observe(game);
-        Ok((kept.secret.clone(), hands))
+        game.play(Move::Round(hands))?;
+        self.observe(game);
+        Ok((secret, hands))
     }
 
-    /// Each seat's expected score under best play.
-    pub fn values(&mut self, game: &Game) -> Result<Vec<f64>, Error> {
-        Ok(self
-            .disclosed_solution(game)?
-            .values(game.position())
-            .to_vec())
+    fn latest(&self, seat: Option<usize>) -> Result<&CommittedHand, PlayerError> {
+        let is_wanted = |hand: &&CommittedHand| seat.is_none_or(|seat| hand.seat == seat);
+        let latest = self.committed.iter().find(is_wanted);
+        latest.ok_or(PlayerError::NoCommitment)
     }
 
-    /// The probabilities with which `seat` best shows 0, 1, 2 and 3 balls in this round.
-    pub fn strategy(&mut self, game: &Game, seat: usize) -> Result<[f64; HANDS], Error> {
-        check_has_hand(game, seat)?;
-        Ok(self.disclosed_solution(game)?.mix(game.position(), seat))
+    /// An index drawn in proportion to `weights`.
+    fn sample(&mut self, seat: usize, weights: &[f64]) -> usize {
+        let distribution = WeightedIndex::new(weights).expect("a strategy has a positive weight");
+        self.rngs[seat].sample(distribution)
     }
 
-    /// Best play for `seat` in this round, and what each sum would lead to.
-    pub fn lesson(&mut self, game: &Game, seat: usize) -> Result<Lesson, Error> {
-        check_has_hand(game, seat)?;
-        Ok(Lesson::new(&*self.solution(game)?, game.position(), seat))
+    fn pick_hand(&mut self, position: &Position, solution: &Arc<Solution>, seat: usize) -> u8 {
+        let strategy = self.opponents.strategy(solution, position, seat);
+        self.sample(seat, &strategy) as u8
     }
 
-    /// What each choice so far has cost.
-    pub fn review(&mut self, game: &Game) -> Result<Review, Error> {
-        Ok(Review::new(game, &*self.solution(game)?))
-    }
-
-    /// All that a GUI shows, for `query state`.
-    pub fn state(&mut self, game: &Game) -> StateView {
-        // Only the costs of a finished round need the solution.
-        let solution = game
-            .rounds()
-            .next()
-            .and_then(|_| self.disclosed_solution(game).ok());
-        StateView::new(game, solution.as_deref())
-    }
-
-    /// What goes with the answers given since the last call.
-    pub fn take_notes(&mut self) -> Vec<Note> {
-        std::mem::take(&mut self.notes)
-    }
-
-    fn solution(&mut self, game: &Game) -> Result<Arc<Solution>, Error> {
-        let (board, players, direction) = (game.board(), game.players(), game.direction());
-        let held = self.solution.take();
-        let solution = match held.filter(|held| held.is_for(board, players, direction)) {
-            Some(solution) => solution,
-            None => Arc::new(Solution::new(
-                board,
-                players,
-                direction,
-                self.tables.as_deref(),
-            )?),
-        };
-        Ok(Arc::clone(self.solution.insert(solution)))
-    }
-
-    /// The solution, for figures that will be shown: uncertified ones must not pass for exact.
-    fn disclosed_solution(&mut self, game: &Game) -> Result<Arc<Solution>, Error> {
-        let solution = self.solution(game)?;
-        if !solution.is_certified() {
-            self.notes.push(Note::Uncertified {
-                gap: solution.gap(),
-            });
-        }
-        Ok(solution)
-    }
-
-    fn hand(&mut self, game: &Game, seat: usize) -> Result<u8, Error> {
-        let solution = self.solution(game)?;
-        let lesson = Lesson::new(&solution, game.position(), seat);
-        self.notes.push(Note::Lesson(Box::new(lesson)));
-        let mix = self.reader.mix(&solution, game.position(), seat);
-        Ok(self.dice.pick(seat, &mix) as u8)
-    }
-
-    fn seal(&mut self, game: &Game, seat: usize) -> Result<Move, Error> {
+    fn commit(&mut self, position: &Position, solution: &Arc<Solution>, seat: usize) -> Commitment {
         let secret = Secret {
-            balls: self.hand(game, seat)?,
-            nonce: self.dice.nonce(seat),
+            balls: self.pick_hand(position, solution, seat),
+            nonce: format!("{:032x}", self.rngs[seat].random::<u128>()),
         };
-        let seal = self.vault.keep(secret, seat, game.position().clone());
-        Ok(Move::Seal(seal))
+        let commitment = secret.commitment();
+        self.committed.truncate(MAX_SECRETS - 1);
+        self.committed.push_front(CommittedHand {
+            commitment,
+            secret,
+            seat,
+            position: position.clone(),
+        });
+        commitment
     }
 
-    fn open(&mut self, game: &Game, seal: Seal, rival: u8) -> Result<Move, Error> {
-        let kept = self.vault.find(seal).ok_or(Error::ForeignSeal)?;
-        let hands = Hands {
-            owner: kept.secret.balls,
-            rival,
-        };
-        // If this round ends the game, nobody may send it.
-        self.reader.note_round(game.position(), hands);
-        Ok(Move::Open(kept.secret.clone()))
-    }
-
-    fn describe(&mut self, game: &Game, seat: usize, chosen: &Move) -> Result<Choice, Error> {
-        let edge = self.values(game)?[seat] - 1.0 / game.players() as f64;
-        Ok(Choice {
-            token: chosen.to_string(),
-            centipoints: (1000.0 * edge).round() as i32,
-        })
-    }
-}
-
-fn check_has_hand(game: &Game, seat: usize) -> Result<(), Error> {
-    let position = game.position();
-    if game.outcome().is_some() {
-        Err(Error::GameOver)
-    } else if position.is_placing() {
-        Err(Error::StillPlacing)
-    } else if seat != position.owner && seat != position.rival() {
-        Err(Error::NoHand(seat))
-    } else {
-        Ok(())
+    fn finish_round(
+        &mut self,
+        position: &Position,
+        commitment: Commitment,
+        rival: u8,
+    ) -> Result<Secret, PlayerError> {
+        let ours = self.committed.iter().find(|h| h.commitment == commitment);
+        let secret = ours.ok_or(PlayerError::ForeignCommitment)?.secret.clone();
+        let owner = secret.balls;
+        // The round is recorded now, because nobody will send it back if it ends the game.
+        self.opponents
+            .record_round(position, Hands { owner, rival });
+        Ok(secret)
     }
 }

@@ -1,9 +1,7 @@
 //! Boards as TOML files, the built-in one included. `spec/morra.md` gives the format.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
@@ -11,14 +9,12 @@ use toml::Spanned;
 use toml::de::DeTable;
 use toml_parser::lexer::TokenKind;
 
-use super::board::{Board, PLACES_IN_A_RING, RINGS};
-use super::notation;
-use super::place::{Direction, Place};
+use super::board::{Board, Direction, PLACES_IN_A_RING, Place, RINGS};
 use crate::text::{self, echo};
 
 /// Twice what the largest board takes in UTF-16. Parsed TOML can be 500 times the size of its text.
 const MAX_BYTES: usize = 128 << 10;
-/// A board needs 2.
+/// A valid board nests only 2 deep.
 const MAX_NESTING: usize = 8;
 const MAX_NAME_CHARS: usize = 80;
 
@@ -28,32 +24,42 @@ static BUILT_IN: LazyLock<Arc<Board>> = LazyLock::new(|| {
 
 /// Why a board was refused. The caller names the file.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum BoardError {
+    /// The source could not be read.
     #[error("{0}")]
     Unreadable(#[from] io::Error),
+    /// The text is longer than any board needs.
     #[error("a board file may be at most {} KiB", MAX_BYTES >> 10)]
     TooLong,
+    /// The text is not TOML, or does not describe a board that can be won.
     #[error("line {line}: {cause}")]
-    Invalid { line: usize, cause: String },
+    #[non_exhaustive]
+    Invalid {
+        /// The line of the mistake, counted from 1.
+        line: usize,
+        /// The mistake, in words.
+        cause: String,
+    },
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Fields {
+struct BoardFields {
     name: Option<Spanned<String>>,
     rings: Spanned<Vec<Spanned<i64>>>,
     #[serde(default)]
     spots: BTreeMap<Spanned<String>, Spanned<String>>,
 }
 
-/// What is wrong with a board's text.
-struct Fault {
-    /// The byte at which it starts.
+/// A mistake in a board's text.
+struct SpannedError {
+    /// The byte offset at which it starts.
     at: usize,
     cause: String,
 }
 
-impl Fault {
+impl SpannedError {
     fn new<T>(item: &Spanned<T>, cause: impl Into<String>) -> Self {
         Self {
             at: item.span().start,
@@ -67,22 +73,21 @@ impl Fault {
 }
 
 impl Board {
-    /// The board of this project's own design.
+    /// The default board. It is this project's own design, not Piet Hein's.
+    #[must_use]
     pub fn built_in() -> Arc<Self> {
         Arc::clone(&BUILT_IN)
     }
 
-    /// Whether this is that board, under any name.
-    pub fn is_built_in(&self) -> bool {
-        self.rings() == BUILT_IN.rings() && self.spots().eq(BUILT_IN.spots())
+    /// Whether this is the built-in board, under any name.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.has_same_layout(&BUILT_IN)
     }
 
-    /// Reads a board file, in any encoding that people save.
-    pub fn load(path: &Path) -> Result<Self, BoardError> {
-        Self::read(File::open(path)?)
-    }
-
-    /// As [`Self::load`], from any source.
+    /// Reads a board file in UTF-8, UTF-16 or Windows-1252, with any line ending.
+    ///
+    /// # Errors
+    /// If `source` fails, and as for [`Self::parse`].
     pub fn read(source: impl Read) -> Result<Self, BoardError> {
         let mut bytes = Vec::new();
         source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
@@ -92,30 +97,34 @@ impl Board {
         Self::parse(&text::decode(&bytes))
     }
 
-    /// Parses the text of a board file.
+    /// Parses the TOML text of a board file.
+    ///
+    /// # Errors
+    /// If the text is too long, is malformed, or describes a board that no piece can win on.
     pub fn parse(text: &str) -> Result<Self, BoardError> {
         if text.chars().count() > MAX_BYTES {
             return Err(BoardError::TooLong);
         }
-        // Typographic marks are fine inside a name, so no more are replaced than it takes.
+        // Typographic marks are valid inside a name, so they are only replaced if parsing fails.
         let spaced = plain_spacing(text);
         let quoted = plain_quotes(&spaced);
-        let mut faults = Vec::new();
-        for reading in [text, &spaced, &quoted] {
-            match build(reading) {
+        let mut furthest = (false, 0, String::new());
+        for candidate in [text, &spaced, &quoted] {
+            let error = match build(candidate) {
                 Ok(board) => return Ok(board),
-                Err(fault) => faults.push((is_toml(reading), fault.line(reading), fault.cause)),
+                Err(error) => (is_toml(candidate), error.line(candidate), error.cause),
+            };
+            // The candidate that parses furthest shows the mistake that the author made.
+            if (error.0, error.1) >= (furthest.0, furthest.1) {
+                furthest = error;
             }
         }
-        // The reading that got furthest has the fault that the author made.
-        let furthest = faults
-            .into_iter()
-            .max_by_key(|&(toml, line, _)| (toml, line));
-        let (_, line, cause) = furthest.expect("every reading has failed");
+        let (_, line, cause) = furthest;
         Err(BoardError::Invalid { line, cause })
     }
 
     /// The text of a file that gives this board.
+    #[must_use]
     pub fn to_toml(&self) -> String {
         let name = toml::Value::from(self.name());
         let rings = toml::Value::from(self.rings().to_vec());
@@ -129,7 +138,7 @@ impl Board {
     }
 }
 
-/// Undoes what web pages and chats put round and between words. Every line keeps its number.
+/// Removes the code fences and odd spaces of web pages and chats. Every line keeps its number.
 fn plain_spacing(text: &str) -> String {
     let is_fence = |line: &str| line.trim_start().starts_with("```");
     text.split_inclusive('\n')
@@ -142,7 +151,7 @@ fn plain_spacing(text: &str) -> String {
         .collect()
 }
 
-/// Undoes what word processors do to quotes.
+/// Straightens the curly quotes of word processors.
 fn plain_quotes(text: &str) -> String {
     text.replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'")
 }
@@ -151,25 +160,25 @@ fn is_toml(text: &str) -> bool {
     check_nesting(text).is_ok() && DeTable::parse(text).is_ok()
 }
 
-fn build(text: &str) -> Result<Board, Fault> {
+fn build(text: &str) -> Result<Board, SpannedError> {
     check_nesting(text)?;
     checked(toml::from_str(text)?)
 }
 
-/// The parser limits brackets and dotted keys only apart, and together they can overflow the stack.
-fn check_nesting(text: &str) -> Result<(), Fault> {
-    let mut awaited = Vec::new();
+/// The parser limits brackets and dotted keys separately, but together they can overflow its stack.
+fn check_nesting(text: &str) -> Result<(), SpannedError> {
+    let mut closers = Vec::new();
     let mut dots = 0;
     for token in toml_parser::Source::new(text).lex() {
         match token.kind() {
-            TokenKind::LeftSquareBracket => awaited.push(TokenKind::RightSquareBracket),
-            TokenKind::LeftCurlyBracket => awaited.push(TokenKind::RightCurlyBracket),
+            TokenKind::LeftSquareBracket => closers.push(TokenKind::RightSquareBracket),
+            TokenKind::LeftCurlyBracket => closers.push(TokenKind::RightCurlyBracket),
             TokenKind::Dot => dots += 1,
             TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
-            kind => _ = awaited.pop_if(|closer| *closer == kind),
+            kind => _ = closers.pop_if(|closer| *closer == kind),
         }
-        if awaited.len() + dots > MAX_NESTING {
-            return Err(Fault {
+        if closers.len() + dots > MAX_NESTING {
+            return Err(SpannedError {
                 at: token.span().start(),
                 cause: format!("brackets and dotted keys nest at most {MAX_NESTING} deep"),
             });
@@ -178,7 +187,7 @@ fn check_nesting(text: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-impl From<toml::de::Error> for Fault {
+impl From<toml::de::Error> for SpannedError {
     fn from(error: toml::de::Error) -> Self {
         // The parser's message may quote the file at any length.
         let words = error.message().split_whitespace().take(30);
@@ -189,7 +198,7 @@ impl From<toml::de::Error> for Fault {
     }
 }
 
-fn checked(fields: Fields) -> Result<Board, Fault> {
+fn checked(fields: BoardFields) -> Result<Board, SpannedError> {
     let mut board = Board::blank(name(fields.name)?, rings(&fields.rings)?);
     let mut spots: Vec<_> = fields.spots.iter().collect();
     spots.sort_by_key(|(from, _)| from.span().start);
@@ -201,51 +210,58 @@ fn checked(fields: Fields) -> Result<Board, Fault> {
     }
     let cause = "no piece can ever reach the centre: spots must lead there from ring a";
     Err(match spots.first() {
-        Some((from, _)) => Fault::new(from, cause),
-        None => Fault::new(&fields.rings, cause),
+        Some((from, _)) => SpannedError::new(from, cause),
+        None => SpannedError::new(&fields.rings, cause),
     })
 }
 
-fn name(name: Option<Spanned<String>>) -> Result<String, Fault> {
+fn name(name: Option<Spanned<String>>) -> Result<String, SpannedError> {
     match name.filter(|name| !name.get_ref().trim().is_empty()) {
         None => Ok("unnamed".to_owned()),
         Some(name) if name.get_ref().chars().count() > MAX_NAME_CHARS => {
             let cause = format!("a name has at most {MAX_NAME_CHARS} characters");
-            Err(Fault::new(&name, cause))
+            Err(SpannedError::new(&name, cause))
         }
         Some(name) => Ok(name.into_inner()),
     }
 }
 
-fn rings(rings: &Spanned<Vec<Spanned<i64>>>) -> Result<Vec<u8>, Fault> {
+fn rings(rings: &Spanned<Vec<Spanned<i64>>>) -> Result<Vec<u8>, SpannedError> {
     let count = rings.get_ref().len();
     if !RINGS.contains(&count) {
         let (least, most) = RINGS.into_inner();
         let cause = format!("a board has {least} to {most} rings, not {count}");
-        return Err(Fault::new(rings, cause));
+        return Err(SpannedError::new(rings, cause));
     }
     rings.get_ref().iter().map(ring).collect()
 }
 
-fn ring(places: &Spanned<i64>) -> Result<u8, Fault> {
+fn ring(places: &Spanned<i64>) -> Result<u8, SpannedError> {
     let count = *places.get_ref();
     match u8::try_from(count) {
         Ok(size) if PLACES_IN_A_RING.contains(&size) => Ok(size),
         _ => {
             let (least, most) = PLACES_IN_A_RING.into_inner();
             let cause = format!("a ring has {least} to {most} places, not {count}");
-            Err(Fault::new(places, cause))
+            Err(SpannedError::new(places, cause))
         }
     }
 }
 
-fn add_spot(board: &mut Board, from: &Spanned<String>, to: &Spanned<String>) -> Result<(), Fault> {
+fn add_spot(
+    board: &mut Board,
+    from: &Spanned<String>,
+    to: &Spanned<String>,
+) -> Result<(), SpannedError> {
     let place = |name: &Spanned<String>| {
-        notation::place(name.get_ref().trim())
+        name.get_ref()
+            .trim()
+            .parse()
+            .ok()
             .filter(|&place| place == Place::CENTRE || board.has(place))
             .ok_or_else(|| {
                 let cause = format!("'{}' is not a place on this board", echo(name.get_ref()));
-                Fault::new(name, cause)
+                SpannedError::new(name, cause)
             })
     };
     let (source, target) = (place(from)?, place(to)?);
@@ -259,5 +275,5 @@ fn add_spot(board: &mut Board, from: &Spanned<String>, to: &Spanned<String>) -> 
         board.set_spot(source, Some(target));
         return Ok(());
     };
-    Err(Fault::new(from, cause))
+    Err(SpannedError::new(from, cause))
 }

@@ -1,26 +1,19 @@
-//! The rules and the notation, with nothing of strategy.
+//! The rules and the notation. Nothing here knows about strategy.
 
 mod board;
 mod board_file;
 mod game;
-mod hands;
+mod moves;
 mod notation;
-mod place;
 mod position;
-mod reach;
-mod round;
-mod seal;
-mod seats;
 #[cfg(test)]
 mod tests;
 
-pub use board::Board;
+pub use board::{Board, Direction, Place};
 pub use board_file::BoardError;
-pub use game::{Game, Mark, Outcome, Stage};
-pub use hands::{HANDS, Hands, SUMS};
-pub use notation::Move;
-pub use place::{Direction, Place};
+pub(crate) use game::{Checkpoint, RULES, Stage};
+pub use game::{Game, Outcome};
+pub use moves::{Commitment, Hands, Move, Secret};
+pub(crate) use moves::{HANDS, SUMS, hex};
 pub use position::Position;
-pub use round::{Journey, play_round};
-pub use seal::{Seal, Secret, hex};
-pub use seats::{BySeat, MAX_PLAYERS, PLAYERS};
+pub(crate) use position::{BySeat, Journey, MAX_PLAYERS, PLAYERS, play_round};

@@ -1,4 +1,4 @@
-//! Places, moves and positions as text. Input may be in either case, but for a nonce.
+//! Parsers for places, moves and positions. Only a nonce is case-sensitive.
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,41 +11,11 @@ use nom::multi::{fill, separated_list1};
 use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser};
 
-use super::board::{Board, PLACES_IN_A_RING};
-use super::hands::{HANDS, Hands};
-use super::place::{Direction, Place};
-use super::position::Position;
-use super::seal::{Seal, Secret};
-use super::seats::PLAYERS;
-use crate::morra::error::Error;
+use super::board::{Board, Direction, PLACES_IN_A_RING, Place};
+use super::moves::{Commitment, HANDS, Hands, MAX_NONCE_LENGTH, Move, Secret, is_nonce_char};
+use super::position::{PLAYERS, Position};
+use crate::morra::error::{Error, MoveError, PositionError};
 use crate::text::words::whole;
-
-/// One token of a game.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Move {
-    /// A starting place: `a5`.
-    Start(Place),
-    /// A whole round: `2+1`.
-    Round(Hands),
-    /// Step 1 of a sealed round: `seal:HASH`.
-    Seal(Seal),
-    /// Step 2: the rival's hand, in the open.
-    Answer(u8),
-    /// Step 3: `open:N:NONCE`.
-    Open(Secret),
-}
-
-impl fmt::Display for Move {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Start(place) => place.fmt(f),
-            Self::Round(hands) => hands.fmt(f),
-            Self::Seal(seal) => write!(f, "seal:{seal}"),
-            Self::Answer(balls) => balls.fmt(f),
-            Self::Open(Secret { balls, nonce }) => write!(f, "open:{balls}:{nonce}"),
-        }
-    }
-}
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -70,17 +40,31 @@ impl FromStr for Direction {
     }
 }
 
-/// A place, which need not be on any given board.
-pub fn place(text: &str) -> Option<Place> {
-    whole(text, any_place)
+impl FromStr for Place {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        whole(text, any_place).ok_or_else(|| Error::Place(text.to_owned()))
+    }
+}
+
+impl FromStr for Move {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse_move(text).ok_or_else(|| Error::Move {
+            token: text.to_owned(),
+            cause: MoveError::Syntax,
+        })
+    }
 }
 
 /// A move, which need not be legal.
-pub fn token(text: &str) -> Option<Move> {
+pub(super) fn parse_move(text: &str) -> Option<Move> {
     let hands = separated_pair(hand, char('+'), hand).map(|(owner, rival)| Hands { owner, rival });
     let moves = alt((
-        preceded(tag_no_case("seal:"), seal).map(Move::Seal),
-        preceded(tag_no_case("open:"), secret).map(Move::Open),
+        preceded(tag_no_case("seal:"), commitment).map(Move::Commit),
+        preceded(tag_no_case("open:"), secret).map(Move::Reveal),
         hands.map(Move::Round),
         hand.map(Move::Answer),
         any_place.map(Move::Start),
@@ -89,59 +73,55 @@ pub fn token(text: &str) -> Option<Move> {
 }
 
 /// A position on `board`. The word `morra` and the count of rounds may be left out.
-pub fn position(board: &Board, text: &str) -> Result<Position, Error> {
+pub(super) fn parse_position(board: &Board, text: &str) -> Result<Position, Error> {
     let mut fields = text.split_whitespace().peekable();
     fields.next_if(|word| word.eq_ignore_ascii_case("morra"));
     let mut field = |missing| fields.next().ok_or_else(|| refuse(text.trim(), missing));
-    let pieces = field("the pieces are missing")?;
-    let seat = field("the seat and the direction are missing")?;
-    let direction = field("the direction is missing")?.parse()?;
+    let pieces = field(PositionError::MissingPieces)?;
+    let seat = field(PositionError::MissingSeat)?;
+    let direction = field(PositionError::MissingDirection)?.parse()?;
     let rounds = fields.next().unwrap_or("0");
     if let Some(extra) = fields.next() {
-        return Err(refuse(extra, "nothing follows the count of rounds"));
+        return Err(refuse(extra, PositionError::ExtraField));
     }
 
-    let mut position = placed(board, pieces, direction)?;
+    let mut position = parse_pieces(board, pieces, direction)?;
     let owner = whole(seat, u8)
         .and_then(|seat| usize::from(seat).checked_sub(1))
         .filter(|&owner| owner < position.players)
-        .ok_or_else(|| refuse(seat, "there is no such seat"))?;
-    position.rounds =
-        whole(rounds, u32).ok_or_else(|| refuse(rounds, "not a count of rounds under 2^32"))?;
+        .ok_or_else(|| refuse(seat, PositionError::Seat))?;
+    position.rounds = whole(rounds, u32).ok_or_else(|| refuse(rounds, PositionError::Rounds))?;
     if !position.is_placing() {
         position.owner = owner;
     } else if owner != position.owner && owner != 0 {
-        // Seat 1 is understood too, since the first round is on its piece.
-        return Err(refuse(seat, "players choose their places in seat order"));
+        // Seat 1 is also accepted, since it owns the first round.
+        return Err(refuse(seat, PositionError::PlacingOrder));
     } else if position.rounds > 0 {
-        return Err(refuse(
-            rounds,
-            "no round is played until every piece is placed",
-        ));
+        return Err(refuse(rounds, PositionError::RoundWhilePlacing));
     }
     Ok(position)
 }
 
 /// The position in which the listed pieces have just been put down.
-fn placed(board: &Board, list: &str, direction: Direction) -> Result<Position, Error> {
+fn parse_pieces(board: &Board, list: &str, direction: Direction) -> Result<Position, Error> {
     let piece = alt((value(None, char('-')), any_place.map(Some)));
     let pieces = whole(list, separated_list1(char(','), piece))
-        .ok_or_else(|| refuse(list, "expected places, 'centre' or '-', joined by commas"))?;
+        .ok_or_else(|| refuse(list, PositionError::Pieces))?;
     if !PLAYERS.contains(&pieces.len()) {
-        return Err(refuse(list, "a game has 2 to 4 pieces"));
+        return Err(refuse(list, PositionError::PieceCount));
     }
     if !pieces.is_sorted_by_key(Option::is_none) {
-        return Err(refuse(list, "players choose their places in seat order"));
+        return Err(refuse(list, PositionError::PlacingOrder));
     }
     let placing = pieces.contains(&None);
     let mut position = Position::start(pieces.len(), direction);
     for place in pieces.into_iter().flatten() {
         let cause = if place != Place::CENTRE && !board.has(place) {
-            "there is no such place on this board"
+            PositionError::OffBoard
         } else if placing && place.ring != 0 {
-            "no piece leaves the outer ring until every piece is placed"
+            PositionError::MovedWhilePlacing
         } else if place == Place::CENTRE && position.winner().is_some() {
-            "only one piece can reach the centre"
+            PositionError::SeveralWinners
         } else {
             position = position.after_placing(place);
             continue;
@@ -151,7 +131,7 @@ fn placed(board: &Board, list: &str, direction: Direction) -> Result<Position, E
     Ok(position)
 }
 
-fn refuse(token: &str, cause: &'static str) -> Error {
+fn refuse(token: &str, cause: PositionError) -> Error {
     let token = token.to_owned();
     Error::Position { token, cause }
 }
@@ -172,18 +152,16 @@ fn hand(input: &str) -> IResult<&str, u8> {
     digit.map(|digit| digit as u8 - b'0').parse(input)
 }
 
-fn seal(input: &str) -> IResult<&str, Seal> {
+fn commitment(input: &str) -> IResult<&str, Commitment> {
     let digits = take_while_m_n(2, 2, |c: char| c.is_ascii_hexdigit());
     let byte = digits.map_res(|digits| u8::from_str_radix(digits, 16));
     let mut hash = [0; 32];
     let (rest, ()) = fill(byte, &mut hash).parse(input)?;
-    Ok((rest, Seal(hash)))
+    Ok((rest, Commitment(hash)))
 }
 
 fn secret(input: &str) -> IResult<&str, Secret> {
-    let nonce = take_while_m_n(1, 64, |c: char| {
-        c.is_ascii_digit() || c.is_ascii_lowercase()
-    });
+    let nonce = take_while_m_n(1, MAX_NONCE_LENGTH, is_nonce_char);
     separated_pair(hand, char(':'), nonce.map(str::to_owned))
         .map(|(balls, nonce)| Secret { balls, nonce })
         .parse(input)

@@ -4,20 +4,21 @@ use proptest::prelude::{ProptestConfig, any, prop};
 use proptest::test_runner::RngSeed;
 use proptest::{prop_assert, prop_assert_eq, proptest};
 
-use super::{Board, BoardError, Direction, Game, Outcome, PLAYERS, Place};
-use crate::morra::testing::{board, game, vectors};
+use super::{Board, BoardError, Direction, Game, Hands, Move, Outcome, PLAYERS, Place, Secret};
+use crate::morra::error::{Error, MoveError};
+use crate::morra::testing::{board, game, play, vectors};
 
 /// The output of `printf 2:abc | sha256sum`.
-const SEAL: &str = "seal:744931702c0ccc8206b265f934aba523cea2d969112daa8f14bed36454c6b749";
+const COMMITMENT: &str = "seal:744931702c0ccc8206b265f934aba523cea2d969112daa8f14bed36454c6b749";
 
 #[test]
 fn rounds_match_the_vectors() {
     for [fen, round, expected] in vectors("morra-rounds.tsv") {
         let mut game = game(&fen);
-        assert_eq!(game.fen(), fen);
-        game.play_token(&round).unwrap();
+        assert_eq!(game.position().to_string(), fen);
+        play(&mut game, &round).unwrap();
         assert_eq!(
-            game.fen().split(' ').nth(1).unwrap(),
+            game.position().to_string().split(' ').nth(1).unwrap(),
             expected,
             "{fen} {round}"
         );
@@ -27,50 +28,93 @@ fn rounds_match_the_vectors() {
 #[test]
 fn choosing_a_place_follows_no_spot_and_pushes_nobody() {
     let mut game = game("morra -,-,- 1 cw 0");
-    game.play_token("A2").unwrap();
-    assert_eq!(game.tokens(), ["a2"]);
-    assert_eq!(game.fen(), "morra a2,-,- 2 cw 0");
-    for token in ["b1", "a9", "centre", "1+1", SEAL] {
-        assert!(game.play_token(token).is_err(), "{token}");
+    play(&mut game, "A2").unwrap();
+    assert_eq!(
+        game.moves().map(Move::to_string).collect::<Vec<_>>(),
+        ["a2"]
+    );
+    assert_eq!(game.position().to_string(), "morra a2,-,- 2 cw 0");
+    for token in ["b1", "a9", "centre", "1+1", COMMITMENT] {
+        assert!(play(&mut game, token).is_err(), "{token}");
     }
-    game.play_token("a2").unwrap();
-    game.play_token("a2").unwrap();
-    assert_eq!(game.fen(), "morra a2,a2,a2 1 cw 0");
+    play(&mut game, "a2").unwrap();
+    play(&mut game, "a2").unwrap();
+    assert_eq!(game.position().to_string(), "morra a2,a2,a2 1 cw 0");
 }
 
 #[test]
-fn a_sealed_round_takes_three_steps_in_order() {
+fn a_round_with_a_commitment_takes_three_steps_in_order() {
     let mut game = game("morra a1,a3,a6 3 cw 0");
-    let steps = [(2, 16, SEAL), (0, 4, "0"), (2, 0, "open:2:abc")];
+    let steps = [(2, 16, COMMITMENT), (0, 4, "0"), (2, 0, "open:2:abc")];
     for (turn, listed, token) in steps {
-        assert_eq!((game.turn(), game.legal_tokens().len()), (turn, listed));
-        assert_eq!(game.fen(), "morra a1,a3,a6 3 cw 0");
+        assert_eq!((game.turn(), game.legal_moves().len()), (turn, listed));
+        assert_eq!(game.position().to_string(), "morra a1,a3,a6 3 cw 0");
         let out_of_turn = steps
             .iter()
             .map(|step| step.2)
             .filter(|&other| other != token);
         for wrong in out_of_turn.chain(["open:1:abc", "open:2:ABC", "4", "seal:ab"]) {
-            assert!(game.play_token(wrong).is_err(), "{wrong} before {token}");
+            assert!(play(&mut game, wrong).is_err(), "{wrong} before {token}");
         }
-        game.play_token(token).unwrap();
+        play(&mut game, token).unwrap();
     }
-    assert_eq!(game.fen(), "morra a1,a3,a8 1 cw 1");
+    assert_eq!(game.position().to_string(), "morra a1,a3,a8 1 cw 1");
+}
+
+#[test]
+fn a_typed_move_is_checked_and_its_error_is_typed() {
+    let mut game = game("morra a1,a3 1 cw 0");
+    let mut cause = |played| match game.play(played) {
+        Err(Error::Move { cause, .. }) => Some(cause),
+        _ => None,
+    };
+    for (owner, rival) in [(4, 0), (0, 4), (255, 255)] {
+        let round = Move::Round(Hands { owner, rival });
+        assert_eq!(cause(round), Some(MoveError::ExpectedRound));
+    }
+    let [secret, other] = [2, 1].map(|balls| Secret::new(balls, "abc").unwrap());
+    assert_eq!(cause(Move::Commit(secret.commitment())), None);
+    assert_eq!(cause(Move::Answer(4)), Some(MoveError::ExpectedAnswer));
+    assert_eq!(cause(Move::Answer(3)), None);
+    assert_eq!(cause(Move::Reveal(other)), Some(MoveError::FalseCommitment));
+    assert_eq!(cause(Move::Reveal(secret.clone())), None);
+    assert_eq!(game.take_back(), Some(Move::Reveal(secret)));
+}
+
+#[test]
+fn only_a_secret_that_can_be_written_as_a_move_can_be_made() {
+    assert_eq!(Secret::new(4, "abc"), Err(Error::Hand(4)));
+    for nonce in ["", "ABC", "a b", "é", &"a".repeat(65)] {
+        assert_eq!(Secret::new(0, nonce), Err(Error::Nonce), "{nonce}");
+    }
+    let longest = Move::Reveal(Secret::new(3, &"z".repeat(64)).unwrap());
+    assert_eq!(longest.to_string().parse(), Ok(longest));
+}
+
+#[test]
+fn the_text_of_the_rules_is_for_the_game_at_hand() {
+    let mut game = game("morra a1,a3,a6 3 ccw 0");
+    let ending = "3 players, and goes anticlockwise.";
+    game.set_max_rounds(0);
+    assert!(game.rules_text().ends_with(ending));
+    game.set_max_rounds(20);
+    assert!(game.rules_text().ends_with("It is a draw after 20 rounds."));
 }
 
 #[test]
 fn the_limit_on_rounds_draws_but_a_win_stands() {
     let mut game = game("morra b2,a1 1 cw 9");
     game.set_max_rounds(10);
-    game.play_token("0+0").unwrap();
+    play(&mut game, "0+0").unwrap();
     assert_eq!(game.outcome(), Some(Outcome::Draw));
-    assert!(game.legal_tokens().is_empty());
+    assert!(game.legal_moves().is_empty());
     game.set_max_rounds(0);
     assert_eq!(game.outcome(), None);
     game.set_max_rounds(10);
     game.undo();
-    game.play_token("1+0").unwrap();
+    play(&mut game, "1+0").unwrap();
     assert_eq!(game.outcome(), Some(Outcome::Win(0)));
-    assert!(game.play_token("0+0").is_err());
+    assert!(play(&mut game, "0+0").is_err());
 }
 
 #[test]
@@ -200,21 +244,21 @@ fn brackets_and_dots_in_a_name_or_a_comment_are_not_nesting() {
 }
 
 #[test]
-fn a_mark_skips_only_the_rounds_of_the_same_history() {
+fn a_checkpoint_skips_only_the_rounds_of_the_same_history() {
     let played = |moves: [&str; 2]| {
         let mut game = game("morra a1,a4 1 cw 0");
         for token in moves {
-            game.play_token(token).unwrap();
+            play(&mut game, token).unwrap();
         }
         game
     };
     let mut game = played(["1+1", "0+0"]);
-    let mark = game.mark();
-    game.play_token("0+0").unwrap();
-    assert_eq!(game.rounds_since(mark).count(), 1);
-    assert_eq!(played(["1+1", "0+0"]).rounds_since(mark).count(), 0);
+    let checkpoint = game.checkpoint();
+    play(&mut game, "0+0").unwrap();
+    assert_eq!(game.rounds_since(checkpoint).count(), 1);
+    assert_eq!(played(["1+1", "0+0"]).rounds_since(checkpoint).count(), 0);
     // The same positions, by other hands.
-    assert_eq!(played(["2+0", "0+0"]).rounds_since(mark).count(), 2);
+    assert_eq!(played(["2+0", "0+0"]).rounds_since(checkpoint).count(), 2);
 }
 
 proptest! {
@@ -229,18 +273,18 @@ proptest! {
         let mut game = Game::new(Board::built_in(), players, Direction::BOTH[way]).unwrap();
         let mut seen = Vec::new();
         for pick in picks {
-            let copy = Game::from_fen(Board::built_in(), &game.fen()).unwrap();
+            let copy = Game::from_fen(Board::built_in(), &game.position().to_string()).unwrap();
             prop_assert_eq!(copy.position(), game.position());
             if game.outcome().is_none() {
-                seen.push(game.fen());
-                let token = pick.get(&game.legal_tokens()).clone();
-                game.play_token(&token).unwrap();
- prop_assert_eq!(game.last_token(), Some(token));
+                seen.push(game.position().to_string());
+                let played = pick.get(&game.legal_moves()).clone();
+                game.play(played.to_string().parse().unwrap()).unwrap();
+                prop_assert_eq!(game.moves().next_back(), Some(&played));
             }
         }
         while game.length() > 0 {
- game.undo();
-            prop_assert_eq!(Some(game.fen()), seen.pop());
+            game.undo();
+            prop_assert_eq!(Some(game.position().to_string()), seen.pop());
         }
         prop_assert!(seen.is_empty());
     }

@@ -3,19 +3,19 @@
 use crate::morra::rules::{Board, Game, Place};
 use crate::text::one_line;
 
-/// Longer rings go on in further rows.
+/// Longer rings continue in further rows.
 const PLACES_IN_A_ROW: usize = 12;
 
 impl Game {
-    /// The board and its pieces, as lines of which none can be taken for a protocol reply.
-    pub fn drawing(&self) -> Vec<String> {
+    /// The board and its pieces, with a bar before each line so that none looks like a reply.
+    pub(crate) fn drawing(&self) -> Vec<String> {
         let mut lines = self.board().drawing(&self.position().pieces);
-        lines.push(format!("| {}", self.fen()));
+        lines.push(format!("| {}", self.position()));
         lines
     }
 
     /// The board alone, with square brackets wherever the latest round moved a piece to or from.
-    pub fn diagram(&self) -> Vec<String> {
+    pub(crate) fn diagram(&self) -> Vec<String> {
         let (pieces, journeys) = (&self.position().pieces, self.last_journeys());
         self.board().rows(|place| match seats_on(place, pieces) {
             Some(seats) if journeys.iter().any(|j| j.to == place) => format!("[{seats}]"),
@@ -27,14 +27,14 @@ impl Game {
 }
 
 impl Board {
-    /// Goes with the built-in board wherever it is shown.
+    /// This is shown wherever the built-in board is.
     pub(super) const CREDIT: &str = "Moriarty's own design, not Piet Hein's board";
-    /// So does this, where there is room.
+    /// This follows the credit where there is room.
     pub(super) const ADVICE: &str =
         "To play on another board, type it in as a BoardFile: see moriarty board --help";
 
     /// The name, and whose design the board is if it is ours.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let name = one_line(self.name());
         if self.is_built_in() {
             format!("{name} ({})", Self::CREDIT)
@@ -44,7 +44,7 @@ impl Board {
     }
 
     /// Each place, with the target of its spot and the seats of its `pieces` beneath it.
-    pub fn drawing(&self, pieces: &[Place]) -> Vec<String> {
+    pub(crate) fn drawing(&self, pieces: &[Place]) -> Vec<String> {
         let mut lines = vec![format!("board: {}", self.title())];
         lines.extend(self.is_built_in().then(|| Self::ADVICE.to_owned()));
         lines.push(String::new());
@@ -59,11 +59,10 @@ impl Board {
     fn rows(&self, occupants: impl Fn(Place) -> String) -> Vec<String> {
         let mut rows = Vec::new();
         let mut draw = |row: &[Place]| {
-            let spot = |place| self.has(place).then(|| self.spot(place)).flatten();
             let lines = [
                 cells(row, |place| place.to_string()),
                 cells(row, |p| {
-                    spot(p).map_or(String::new(), |to| format!(">{to}"))
+                    self.spot(p).map_or(String::new(), |to| format!(">{to}"))
                 }),
                 cells(row, &occupants),
             ];

@@ -1,9 +1,9 @@
 //! Boards, games and solutions as people and GUIs see them.
 
 mod drawing;
+mod json;
 mod report;
 mod svg;
-mod view;
 
+pub use json::StateView;
 pub use report::rounded_up;
-pub use view::StateView;

@@ -1,23 +1,23 @@
-//! What best play on a board looks like, in words.
+//! The report of `moriarty board` on a solution.
 
 use std::fmt;
 
 use crate::morra::rules::{Place, Position};
-use crate::morra::solver::{Measures, Solution};
+use crate::morra::solver::{Solution, Statistics};
 
 impl Solution {
-    /// The measures of best play, as lines of text.
-    pub fn report(&self) -> impl fmt::Display {
+    /// The statistics of equilibrium play, as lines of text.
+    pub(crate) fn report(&self) -> impl fmt::Display {
         let start = self.start();
-        let (board, measures) = (self.board(), self.measures());
-        let scores = measures.scores.iter().map(|score| format!("{score:.6}"));
+        let (board, statistics) = (self.board(), self.statistics());
+        let scores = statistics.scores.iter().map(|score| format!("{score:.6}"));
         let rows = [
             ("strategies", self.verdict()),
             ("expected scores", scores.collect::<Vec<_>>().join(" ")),
             ("best starting places", self.best_openings(&start)),
-            ("median game", median_game(&measures)),
-            ("endless play", probability(measures.endless)),
-            ("need a mixed strategy", mixed_shares(&measures)),
+            ("median game", median_game(&statistics)),
+            ("endless play", probability(statistics.endless)),
+            ("need a mixed strategy", mixed_shares(&statistics)),
             (
                 "cannot be reached",
                 listed(&board.unreachable(start.direction)),
@@ -42,7 +42,7 @@ impl Solution {
         let mut position = start.clone();
         let mut seats = Vec::new();
         while position.is_placing() {
-            let best = self.best_starts(&position);
+            let best = self.best_places_at(&position);
             seats.push(format!("seat {}: {}", position.owner + 1, listed(&best)));
             position = position.after_placing(best[0]);
         }
@@ -50,20 +50,20 @@ impl Solution {
     }
 }
 
-fn median_game(measures: &Measures) -> String {
-    match measures.median_rounds {
+fn median_game(statistics: &Statistics) -> String {
+    match statistics.median_rounds {
         None => "most games go on and on".to_owned(),
         Some(1) => "1 round".to_owned(),
         Some(rounds) => format!("{rounds} rounds"),
     }
 }
 
-fn mixed_shares(measures: &Measures) -> String {
+fn mixed_shares(statistics: &Statistics) -> String {
     format!(
         "{:.1}% of the {} states met; {:.1}% of the rounds played",
-        100.0 * measures.mixed_states,
-        measures.states_met,
-        100.0 * measures.mixed_rounds
+        100.0 * statistics.mixed_states,
+        statistics.states_visited,
+        100.0 * statistics.mixed_rounds
     )
 }
 
@@ -76,7 +76,7 @@ fn listed(places: &[Place]) -> String {
     }
 }
 
-/// Only what is impossible is written 0.
+/// A probability is written as 0 only if it is exactly 0.
 fn probability(share: f64) -> String {
     if share == 0.0 {
         "probability 0".to_owned()
@@ -87,7 +87,7 @@ fn probability(share: f64) -> String {
     }
 }
 
-/// A bound to two digits, and still a bound.
+/// An upper bound to two digits, rounded up so that it is still a bound.
 pub fn rounded_up(bound: f64) -> String {
     let unit = 10f64.powf(bound.log10().floor() - 1.0);
     format!("{:.1e}", (bound / unit).ceil() * unit)

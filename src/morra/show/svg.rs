@@ -13,19 +13,19 @@ const EXTENT: f64 = 92.0;
 const INK: &str = "#22252b";
 const BANDS: [&str; 2] = ["#f1e9d8", "#fbf8f0"];
 
-/// The two kinds of spot. They differ in their strokes too, for printers with no colour.
-struct Way {
+/// How a spot is drawn. The two kinds differ in their strokes too, for printers with no colour.
+struct ArrowStyle {
     name: &'static str,
     colour: &'static str,
     dashed: bool,
 }
 
-const INWARDS: Way = Way {
+const INWARDS: ArrowStyle = ArrowStyle {
     name: "in",
     colour: "#17694a",
     dashed: false,
 };
-const OUTWARDS: Way = Way {
+const OUTWARDS: ArrowStyle = ArrowStyle {
     name: "out",
     colour: "#b3261e",
     dashed: true,
@@ -33,8 +33,8 @@ const OUTWARDS: Way = Way {
 
 impl Board {
     /// A whole SVG document.
-    pub fn to_svg(&self) -> String {
-        let target = Target::new(self);
+    pub(crate) fn to_svg(&self) -> String {
+        let layout = Layout::new(self);
         let mut parts = vec![
             format!(
                 r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}mm" height="{HEIGHT}mm" viewBox="{x} {y} {WIDTH} {HEIGHT}" font-family="Georgia, serif" text-anchor="middle" fill="{INK}">"#,
@@ -49,13 +49,13 @@ impl Board {
             ),
             r#"<rect x="-50%" y="-50%" width="100%" height="100%" fill="white"/>"#.to_owned(),
         ];
-        parts.extend(target.bands());
+        parts.extend(layout.bands());
         parts.extend(
             self.places()
                 .chain([Place::CENTRE])
-                .map(|place| target.place(place)),
+                .map(|place| layout.place(place)),
         );
-        parts.extend(self.spots().map(|(from, to)| target.spot(from, to)));
+        parts.extend(self.spots().map(|(from, to)| layout.spot(from, to)));
         parts.extend(self.captions());
         parts.push("</svg>\n".to_owned());
         parts.join("\n")
@@ -81,7 +81,7 @@ impl Board {
     }
 }
 
-impl Way {
+impl ArrowStyle {
     fn arrowhead(&self) -> String {
         let Self { name, colour, .. } = self;
         format!(
@@ -91,7 +91,7 @@ impl Way {
 }
 
 /// The sizes at which a board fills the sheet.
-struct Target<'a> {
+struct Layout<'a> {
     board: &'a Board,
     /// The distance between two rings.
     band: f64,
@@ -99,7 +99,7 @@ struct Target<'a> {
     disc: f64,
 }
 
-impl<'a> Target<'a> {
+impl<'a> Layout<'a> {
     fn new(board: &'a Board) -> Self {
         let rings = board.rings();
         let band = EXTENT / (rings.len() as f64 + 0.5);
@@ -135,7 +135,7 @@ impl<'a> Target<'a> {
 
     /// A dot on the rim of one place, and an arrow from it to the rim of the other.
     fn spot(&self, from: Place, to: Place) -> String {
-        let Way {
+        let ArrowStyle {
             name,
             colour,
             dashed,
@@ -167,11 +167,11 @@ impl<'a> Target<'a> {
 /// The point `ahead` along the line from one point to another, and `aside` to its right.
 fn towards([x, y]: [f64; 2], [to_x, to_y]: [f64; 2], ahead: f64, aside: f64) -> [f64; 2] {
     let (sin, cos) = (to_y - y).atan2(to_x - x).sin_cos();
-    [x + ahead * cos - aside * sin, y + ahead * sin + aside * cos].map(tidy)
+    [x + ahead * cos - aside * sin, y + ahead * sin + aside * cos].map(without_negative_zero)
 }
 
-/// Makes 0 of a coordinate that would be written `-0.00`.
-fn tidy(coordinate: f64) -> f64 {
+/// Rounds a coordinate to 0 if it would be written as `-0.00`.
+fn without_negative_zero(coordinate: f64) -> f64 {
     if coordinate.abs() < 0.005 {
         0.0
     } else {
@@ -180,14 +180,14 @@ fn tidy(coordinate: f64) -> f64 {
 }
 
 fn circle(middle: [f64; 2], radius: f64, fill: &str, outline: f64) -> String {
-    let [x, y] = middle.map(tidy);
+    let [x, y] = middle.map(without_negative_zero);
     format!(
         r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{fill}" stroke="{INK}" stroke-width="{outline:.3}"/>"#
     )
 }
 
 fn text(anchor: [f64; 2], size: f64, words: &str) -> String {
-    let [x, y] = anchor.map(tidy);
+    let [x, y] = anchor.map(without_negative_zero);
     format!(
         r#"<text x="{x:.2}" y="{y:.2}" font-size="{size:.2}">{}</text>"#,
         escaped(words)
@@ -223,7 +223,7 @@ mod tests {
     }
 
     #[test]
-    fn every_spot_has_an_arrow_and_the_design_is_owned_up_to() {
+    fn every_spot_has_an_arrow_and_the_design_is_credited() {
         let board = Board::built_in();
         let svg = board.to_svg();
         assert_eq!(svg.matches("marker-end").count(), board.spots().count());

@@ -1,33 +1,37 @@
-//! Whether strategies from a file fit the game. A checksum only shows that nothing changed them.
+//! Checks that strategies from a file fit the game. A checksum only shows that they are undamaged.
 //!
 //! Every state is checked against the rules, one round deep. The gap itself is not proved again,
-//! which would take a good part of the time that the file is there to save.
+//! as that would take much of the time that the file saves.
 
+use super::bounds;
 use super::graph::{Graph, Scores};
 use super::strategies::{Strategies, TIE};
-use super::{ceilings, floors};
 
 /// The tables must have the graph's sizes, but may hold any numbers.
 pub fn passes(graph: &Graph, strategies: &Strategies) -> bool {
-    let Strategies { mixes, values, gap } = strategies;
+    let Strategies {
+        profiles,
+        values,
+        gap,
+    } = strategies;
     // A value may be out by the gap, and so may those one round later.
-    let slack = 2.0 * strategies.whole_gap();
+    let slack = 2.0 * strategies.total_gap();
     let wins = &values[graph.live_states()..];
-    is_share(*gap)
-        && (mixes.as_flattened().iter().chain(values)).all(|row| is_distribution(row))
+    is_probability(*gap)
+        && (profiles.as_flattened().iter().chain(values)).all(|row| is_distribution(row))
         && wins.iter().copied().eq(graph.wins())
-        && values_come_of_mixes(graph, strategies, slack)
-        && ceilings::nearly_hold(graph, mixes, values, slack)
+        && values_match_profiles(graph, strategies, slack)
+        && bounds::is_nearly_upper(graph, profiles, values, slack)
 }
 
-fn values_come_of_mixes(graph: &Graph, strategies: &Strategies, slack: f64) -> bool {
+fn values_match_profiles(graph: &Graph, strategies: &Strategies, slack: f64) -> bool {
     if graph.players == 2 {
         return values_follow_play(graph, strategies, slack);
     }
-    // With more players the gap is far too coarse a measure of the values. They are precise, unless
-    // games are so long that the solver had to stop short, and then the same work gives them again.
-    values_follow_play(graph, strategies, floors::PRECISION) || {
-        let again = floors::values_of(graph, &strategies.mixes);
+    // With more players, the values are far more precise than the gap. The exception is games so
+    // long that the solver hit its limit on work, and then repeating that work gives the same values.
+    values_follow_play(graph, strategies, bounds::PRECISION) || {
+        let again = bounds::evaluate(graph, &strategies.profiles);
         let mut rows = again.iter().zip(&strategies.values);
         rows.all(|(again, stored)| are_close(again, stored, TIE))
     }
@@ -35,11 +39,13 @@ fn values_come_of_mixes(graph: &Graph, strategies: &Strategies, slack: f64) -> b
 
 /// Whether each value is what the next round is expected to bring, and endless play is a draw.
 fn values_follow_play(graph: &Graph, strategies: &Strategies, slack: f64) -> bool {
-    let Strategies { mixes, values, .. } = strategies;
-    let can_end = graph.can_end(mixes);
+    let Strategies {
+        profiles, values, ..
+    } = strategies;
+    let can_end = graph.can_end(|state| profiles[state]);
     let draws = graph.same_for_all(graph.draw());
     (0..graph.live_states()).all(|state| {
-        let expected = graph.expected(values, state, &mixes[state]);
+        let expected = graph.expectation(values, state, &profiles[state]);
         are_close(&values[state], &expected, slack)
             && (can_end[state] || are_close(&values[state], &draws, slack))
     })
@@ -49,20 +55,21 @@ fn are_close(a: &Scores, b: &Scores, slack: f64) -> bool {
     a.iter().zip(b).all(|(a, b)| (a - b).abs() <= slack)
 }
 
-fn is_distribution(shares: &[f64]) -> bool {
-    shares.iter().copied().all(is_share) && (shares.iter().sum::<f64>() - 1.0).abs() <= TIE
+fn is_distribution(numbers: &[f64]) -> bool {
+    numbers.iter().copied().all(is_probability) && (numbers.iter().sum::<f64>() - 1.0).abs() <= TIE
 }
 
-/// Never true of NaN, nor of -0, which would be printed with its sign.
-fn is_share(number: f64) -> bool {
+/// This is false for NaN, and for -0, which would be printed with its sign.
+fn is_probability(number: f64) -> bool {
     number.is_sign_positive() && number <= 1.0 + TIE
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Graph, Strategies, floors, passes, values_follow_play};
+    use super::{Graph, Strategies, bounds, passes, values_follow_play};
     use crate::morra::rules::{Board, Direction, Game};
-    use crate::morra::solver::{file, general_sum, zero_sum};
+    use crate::morra::solver::Solution;
+    use crate::morra::solver::tests::{graph, solve};
     use crate::morra::testing::{board, stored_solution};
 
     struct Fixture {
@@ -72,10 +79,14 @@ mod tests {
 
     impl Fixture {
         fn new(players: usize) -> Self {
-            let graph = Graph::new(&board("trap"), players, Direction::Clockwise);
-            let sound = match players {
-                2 => zero_sum::solve(&graph),
-                _ => file::parse(&stored_solution(&file::name(&graph)), &graph).unwrap(),
+            let (game, bytes) = stored_solution();
+            let Solution {
+                graph,
+                strategies: sound,
+                ..
+            } = match players {
+                2 => solve(&board("trap"), 2, Direction::Clockwise),
+                _ => Solution::from_bytes(&game, &bytes).unwrap(),
             };
             assert!(passes(&graph, &sound));
             Self { graph, sound }
@@ -91,19 +102,19 @@ mod tests {
 
     fn one_ring(players: usize) -> Graph {
         let board = Board::parse("rings = [5]\nspots.a2 = 'centre'").unwrap();
-        Graph::new(&board.into(), players, Direction::Clockwise)
+        graph(&board.into(), players, Direction::Clockwise)
     }
 
     #[test]
-    fn numbers_that_are_no_shares_are_refused() {
+    fn numbers_that_are_not_probabilities_are_refused() {
         for fixture in [2, 3].map(Fixture::new) {
             for x in [f64::NAN, f64::INFINITY, f64::MAX, -0.5, 2.0] {
-                fixture.refuses(|s| s.mixes[7][1][2] = x);
+                fixture.refuses(|s| s.profiles[7][1][2] = x);
                 fixture.refuses(|s| s.values[7][1] = x);
                 fixture.refuses(|s| s.gap = x);
             }
-            fixture.refuses(|s| s.mixes[7][0] = [0.0; 4]);
-            fixture.refuses(|s| s.mixes[7][0] = [1.5, -0.5, 0.0, 0.0]);
+            fixture.refuses(|s| s.profiles[7][0] = [0.0; 4]);
+            fixture.refuses(|s| s.profiles[7][0] = [1.5, -0.5, 0.0, 0.0]);
             fixture.refuses(|s| s.values[7][3] = -0.0);
         }
     }
@@ -125,9 +136,9 @@ mod tests {
         for fixture in [2, 3].map(Fixture::new) {
             let graph = &fixture.graph;
             fixture.refuses(|s| {
-                s.mixes.fill([[0.7, 0.1, 0.1, 0.1]; 2]);
-                s.values = floors::values_of(graph, &s.mixes);
-                assert!(values_follow_play(graph, s, floors::PRECISION));
+                s.profiles.fill([[0.7, 0.1, 0.1, 0.1]; 2]);
+                s.values = bounds::evaluate(graph, &s.profiles);
+                assert!(values_follow_play(graph, s, bounds::PRECISION));
             });
         }
     }
@@ -135,13 +146,13 @@ mod tests {
     #[test]
     fn endless_play_cannot_be_passed_off_as_anything_but_a_draw() {
         let graph = one_ring(2);
-        let mixes = vec![[[1.0, 0.0, 0.0, 0.0]; 2]; graph.live_states()];
+        let profiles = vec![[[1.0, 0.0, 0.0, 0.0]; 2]; graph.live_states()];
         let mut idle = Strategies {
-            values: floors::values_of(&graph, &mixes),
-            mixes,
+            values: bounds::evaluate(&graph, &profiles),
+            profiles,
             gap: 0.0,
         };
-        assert!(values_follow_play(&graph, &idle, floors::PRECISION));
+        assert!(values_follow_play(&graph, &idle, bounds::PRECISION));
         // Each of these two states leads only to the other, so their values still agree.
         for (fen, score) in [("a1,a3 1 cw", 0.75), ("a1,a3 2 cw", 0.25)] {
             let game = Game::from_fen(graph.board.clone(), fen).unwrap();
@@ -154,7 +165,7 @@ mod tests {
     fn the_solution_of_another_board_of_the_same_size_is_refused() {
         let text = board("trap").to_toml().replace("a3", "a4");
         let other = Board::parse(&text).unwrap().into();
-        let other = general_sum::solve(&Graph::new(&other, 3, Direction::Clockwise));
+        let other = solve(&other, 3, Direction::Clockwise).strategies;
         Fixture::new(3).refuses(|s| *s = other);
     }
 
@@ -162,13 +173,14 @@ mod tests {
     fn values_that_the_solver_had_to_leave_imprecise_pass() {
         // Pieces that stand apart move only on the rival's 1, which is all but never shown.
         let graph = one_ring(3);
-        let mixes = vec![[[1.0, 0.0, 0.0, 0.0], [0.9999, 0.0001, 0.0, 0.0]]; graph.live_states()];
+        let profiles =
+            vec![[[1.0, 0.0, 0.0, 0.0], [0.9999, 0.0001, 0.0, 0.0]]; graph.live_states()];
         let slow = Strategies {
-            values: floors::values_of(&graph, &mixes),
-            mixes,
+            values: bounds::evaluate(&graph, &profiles),
+            profiles,
             gap: 1.0,
         };
-        assert!(!values_follow_play(&graph, &slow, floors::PRECISION));
+        assert!(!values_follow_play(&graph, &slow, bounds::PRECISION));
         assert!(passes(&graph, &slow));
     }
 }

@@ -1,198 +1,281 @@
 //! Gradient descent on the squared regrets of all rounds, which are all 0 only at an equilibrium.
 //!
-//! A mix changes its own round's regret, and through its state's value that of earlier rounds.
-//! That second part flows forwards along the game as *pressure* on each value: the adjoint.
+//! A mixed strategy changes the regret of its own round. Through its state's value, it also changes
+//! the regrets of earlier rounds. That second part of the gradient is found by the adjoint method:
+//! each state passes the gradient with respect to its value on to its successors.
 
-use super::graph::Scores;
+use super::bimatrix::{MixedStrategy, Profile, UNIFORM, blend, hand_values, sum_probabilities};
+use super::graph::{Graph, Scores, expectation, next_role, payoffs};
 use super::linear::dot;
-use super::matrix::{EVEN_MIX, Mix, blend, hand_values, sum_odds};
-use super::play::Play;
+use super::monitor::{Monitor, Stopped};
+use super::sweep::{COSTLY_UPDATES, Scatter, Schedule};
 use crate::morra::rules::{HANDS, SUMS};
 
-/// How far a mix moves in the first step.
-const FIRST_STRIDE: f64 = 0.02;
-/// The stride shrinks steadily, by e to this power in all.
-const STRIDE_DECAY: f64 = 4.5;
+const FIRST_STEP_SIZE: f64 = 0.02;
+/// Over the whole descent, the step size shrinks by e to this power.
+const STEP_SIZE_DECAY: f64 = 4.5;
 const MOMENTUM: f64 = 0.9;
-/// The part of the pressure that is passed on each round. All of it would overshoot, since values
-/// lag behind mixes.
-const PASSED_ON: f64 = 0.9;
-/// The steps over which a mix's gradients are averaged for scale, and between two counts of traffic and truces.
-const WINDOW: usize = 100;
+/// The share of an adjoint that is passed on each round. All of it would overshoot, because the
+/// values lag behind the strategies.
+const ADJOINT_DECAY: f64 = 0.9;
+/// The number of steps over which Adam averages the squared gradients.
+const ADAM_WINDOW: usize = 100;
+/// Visits are counted over so many rounds, with this share of all hands played at random.
+const VISIT_ROUNDS: usize = 40;
+const EXPLORATION: f64 = 0.1;
 
-pub struct Descent<'a, 'g> {
-    play: &'a mut Play<'g>,
-    /// How often each state is met, which is how much its regret counts.
-    traffic: Vec<f64>,
-    /// The gradient by each value, and the one being gathered for the next step.
-    pressure: Vec<Scores>,
-    next_pressure: Vec<Scores>,
-    /// In the order of the play's states.
-    steppers: Vec<[Stepper; 2]>,
+pub struct Descent {
+    players: usize,
+    scatter: Scatter,
+    /// By the schedule's index.
+    states: Vec<DescentState>,
+    /// By rank, how often each state is visited. Its regrets are weighted by that.
+    visits: Vec<f64>,
+    /// By index, each state's rank.
+    ranks: Vec<usize>,
+    /// By rank, the gradient with respect to each state's values.
+    adjoints: Vec<Scores>,
+    steps: usize,
+    steps_done: usize,
+    step_size: f64,
+    /// The discount of the first step. It shrinks with the step size.
+    first_discount: f64,
 }
 
-impl<'a, 'g> Descent<'a, 'g> {
-    pub fn new(play: &'a mut Play<'g>) -> Self {
+/// What the descent keeps for one state.
+#[derive(Clone, Copy, Default)]
+struct DescentState {
+    optimisers: [Adam; 2],
+    /// The state's own adjoint, by the roles of the next round.
+    passed_on: Scores,
+    /// The probability of each sum, which is that successor's share of `passed_on`.
+    probabilities: [f64; SUMS],
+    /// The gradients of the owner's and the rival's regrets with respect to their payoffs.
+    by_payoff: [[f64; SUMS]; 2],
+}
+
+impl Descent {
+    pub fn new(graph: &Graph, schedule: &Schedule, steps: usize, first_discount: f64) -> Self {
         Self {
-            traffic: Vec::new(),
-            pressure: vec![Scores::default(); play.values.len()],
-            next_pressure: vec![Scores::default(); play.values.len()],
-            steppers: vec![Default::default(); play.states.len()],
-            play,
+            players: graph.players,
+            scatter: Scatter::new(graph, schedule),
+            states: vec![DescentState::default(); schedule.len()],
+            visits: vec![1.0; schedule.len()],
+            ranks: (0..schedule.len()).map(|i| schedule.rank(i)).collect(),
+            adjoints: vec![Scores::default(); schedule.len()],
+            steps,
+            steps_done: 0,
+            step_size: FIRST_STEP_SIZE,
+            first_discount,
         }
     }
 
-    /// Impatience shrinks with the stride. Truces are broken while strides are long enough to
-    /// find something else, and accepted after that.
-    pub fn run(mut self, steps: usize, first_impatience: f64) {
-        let mut stride = FIRST_STRIDE;
-        for step in 0..steps {
-            if step % WINDOW == 0 {
-                if first_impatience > 0.0 && step < steps / 2 {
-                    self.play.break_truces();
-                } else {
-                    self.play.seal_truces();
+    /// Counts the expected visits to each state, when one game starts from every state.
+    pub fn count_visits(
+        &mut self,
+        profiles: &[Profile],
+        monitor: &mut Monitor,
+    ) -> Result<(), Stopped> {
+        let exploring = |own: MixedStrategy| blend(&own, &UNIFORM, EXPLORATION);
+        let by_sum = |profile: &Profile| sum_probabilities(&profile.map(exploring));
+        let probabilities: Vec<_> = profiles.iter().map(by_sum).collect();
+        self.visits.fill(1.0);
+        let mut more = self.visits.clone();
+        for _ in 0..VISIT_ROUNDS {
+            (self.scatter).run(&mut more, 1.0, monitor, |index, totals, targets| {
+                let visits = self.visits[self.ranks[index]];
+                for (target, probability) in targets.into_iter().zip(&probabilities[index]) {
+                    if let Some(total) = totals.get_mut(target) {
+                        *total += probability * visits;
+                    }
                 }
-                self.traffic = traffic(self.play);
-            }
-            let novelty = 1.0 / WINDOW.min(step + 1) as f64;
-            for index in 0..self.steppers.len() {
-                let state = self.play.states[index];
-                let gradients = self.gradients(state);
-                let movers = self.steppers[index]
-                    .iter_mut()
-                    .zip(&mut self.play.mixes[state]);
-                for ((stepper, mix), gradient) in movers.zip(gradients) {
-                    stepper.step(mix, gradient, stride, novelty);
-                }
-                self.play
-                    .revalue(state, first_impatience * stride / FIRST_STRIDE);
-            }
-            std::mem::swap(&mut self.pressure, &mut self.next_pressure);
-            stride *= 1.0 - STRIDE_DECAY / steps as f64;
+            })?;
+            std::mem::swap(&mut self.visits, &mut more);
         }
+        Ok(())
     }
 
-    /// The gradient by both mixes of a state. Uses up its pressure, and presses on its successors.
-    fn gradients(&mut self, state: usize) -> [Mix; 2] {
-        let Play { graph, values, .. } = &*self.play;
-        let (mixes, successors) = (
-            self.play.mixes[state],
-            graph.next[state].map(|next| next as usize),
-        );
-
-        let own = std::mem::take(&mut self.pressure[state]);
-        let mut pressure = Scores::default();
-        for role in 0..graph.players {
-            pressure[graph.next_role(role)] = PASSED_ON * own[role];
+    /// Moves every profile one step, and updates the `values`, which are the schedule's slots.
+    pub fn step(
+        &mut self,
+        schedule: &Schedule,
+        profiles: &mut [Profile],
+        values: &mut [Scores],
+        monitor: &mut Monitor,
+    ) -> Result<(), Stopped> {
+        // With a constant number of players, the compiler can keep scores in registers.
+        match self.players {
+            3 => self.step_for::<3>(schedule, profiles, values, monitor)?,
+            _ => self.step_for::<4>(schedule, profiles, values, monitor)?,
         }
-        let by_sum = successors.map(|next| dot(&pressure, &values[next]));
-        let mut gradients = [0, 1].map(|role| hand_values(&by_sum, &mixes[1 - role]));
-        for (&next, odds) in successors.iter().zip(sum_odds(&mixes)) {
-            add(&mut self.next_pressure[next], &pressure, odds);
-        }
+        self.steps_done += 1;
+        self.step_size *= 1.0 - STEP_SIZE_DECAY / self.steps as f64;
+        Ok(())
+    }
 
+    fn step_for<const PLAYERS: usize>(
+        &mut self,
+        schedule: &Schedule,
+        profiles: &mut [Profile],
+        values: &mut [Scores],
+        monitor: &mut Monitor,
+    ) -> Result<(), Stopped> {
+        let averaging = 1.0 / ADAM_WINDOW.min(self.steps_done + 1) as f64;
+        let discount = self.first_discount * self.step_size / FIRST_STEP_SIZE;
+        let mut states: Vec<_> = profiles.iter_mut().zip(&mut self.states).collect();
+        schedule.sweep(
+            values,
+            &mut states,
+            COSTLY_UPDATES,
+            monitor,
+            |node, (profile, state)| {
+                let (successors, rank) = (node.successors(), schedule.rank(node.index));
+                let (adjoint, visits) = (&self.adjoints[rank], self.visits[rank]);
+                let gradients = state.gradients::<PLAYERS>(profile, &successors, adjoint, visits);
+                for role in 0..2 {
+                    let (strategy, gradient) = (&mut profile[role], gradients[role]);
+                    state.optimisers[role].step(strategy, gradient, self.step_size, averaging);
+                }
+                let expected = expectation(PLAYERS, &successors, profile);
+                (expected.map(|score| (1.0 - discount) * score), 0.0)
+            },
+        )?;
+        let zero = Scores::default();
+        (self.scatter).run(&mut self.adjoints, zero, monitor, |index, all, targets| {
+            self.states[index].add_to_adjoints::<PLAYERS>(all, targets);
+        })
+    }
+}
+
+impl DescentState {
+    /// The gradients with respect to both mixed strategies. Also records what the state will add
+    /// to its successors' adjoints.
+    #[inline]
+    fn gradients<const PLAYERS: usize>(
+        &mut self,
+        profile: &Profile,
+        successors: &[&Scores; SUMS],
+        adjoint: &Scores,
+        visits: f64,
+    ) -> [[f64; HANDS]; 2] {
+        let mut passed_on = Scores::default();
+        for role in 0..PLAYERS {
+            passed_on[next_role(PLAYERS, role)] = ADJOINT_DECAY * adjoint[role];
+        }
+        let by_sum = std::array::from_fn(|sum| dot(&passed_on, successors[sum]));
+        let mut gradients = [
+            hand_values(&by_sum, &profile[1]),
+            hand_values(&by_sum, &profile[0]),
+        ];
+        (self.passed_on, self.probabilities) = (passed_on, sum_probabilities(profile));
         for role in 0..2 {
-            let payoffs = graph.by_sum(values, state, role);
-            let slopes = Slopes::of_regret(&payoffs, &mixes[role], &mixes[1 - role]);
-            let weight = self.traffic[state];
-            add(&mut gradients[role], &slopes.own, weight);
-            add(&mut gradients[1 - role], &slopes.other, weight);
-            for (&next, slope) in successors.iter().zip(slopes.payoffs) {
-                self.next_pressure[next][graph.next_role(role)] += weight * slope;
-            }
+            let payoffs = payoffs(PLAYERS, successors, role);
+            let regret = RegretGradient::new(&payoffs, &profile[role], &profile[1 - role]);
+            add_scaled(&mut gradients[role], &regret.own, visits);
+            add_scaled(&mut gradients[1 - role], &regret.other, visits);
+            self.by_payoff[role] = std::array::from_fn(|sum| visits * regret.payoffs[sum]);
         }
         gradients
     }
+
+    #[inline]
+    fn add_to_adjoints<const PLAYERS: usize>(&self, all: &mut [Scores], targets: [usize; SUMS]) {
+        for (&target, &probability) in targets.iter().zip(&self.probabilities) {
+            if let Some(adjoint) = all.get_mut(target) {
+                add_scaled(adjoint, &self.passed_on, probability);
+            }
+        }
+        for (sum, &target) in targets.iter().enumerate() {
+            if let Some(adjoint) = all.get_mut(target) {
+                adjoint[next_role(PLAYERS, 0)] += self.by_payoff[0][sum];
+                adjoint[next_role(PLAYERS, 1)] += self.by_payoff[1][sum];
+            }
+        }
+    }
 }
 
-/// How half the sum of one seat's squared regrets, hand by hand, changes with each input.
-struct Slopes {
-    own: Mix,
-    other: Mix,
+/// The gradient of half the sum of one seat's squared regrets, with respect to each input.
+struct RegretGradient {
+    own: [f64; HANDS],
+    other: [f64; HANDS],
     payoffs: [f64; SUMS],
 }
 
-impl Slopes {
+impl RegretGradient {
     #[inline]
-    fn of_regret(payoffs: &[f64; SUMS], own: &Mix, other: &Mix) -> Self {
-        let worth = hand_values(payoffs, other);
-        let value = dot(&worth, own);
-        let regrets = worth.map(|hand| positive(hand - value));
+    fn new(payoffs: &[f64; SUMS], own: &MixedStrategy, other: &MixedStrategy) -> Self {
+        let values = hand_values(payoffs, other);
+        let expected = dot(&values, own);
+        let regrets = values.map(|value| positive_part(value - expected));
         let total: f64 = regrets.iter().sum();
-        let by_worth: Mix = std::array::from_fn(|hand| regrets[hand] - total * own[hand]);
+        let by_value = std::array::from_fn(|hand| regrets[hand] - total * own[hand]);
         Self {
-            own: worth.map(|hand| -total * hand),
-            other: hand_values(payoffs, &by_worth),
-            payoffs: sum_odds(&[by_worth, *other]),
+            own: values.map(|value| -total * value),
+            other: hand_values(payoffs, &by_value),
+            payoffs: sum_probabilities(&[by_value, *other]),
         }
     }
 }
 
-/// Adam, with one scale for a whole mix so that the step keeps its direction.
+/// The Adam optimiser, with one scale for a whole mixed strategy so that a step keeps its direction.
 #[derive(Clone, Copy, Default)]
-struct Stepper {
-    velocity: Mix,
+struct Adam {
+    velocity: [f64; HANDS],
     mean_square: f64,
 }
 
-impl Stepper {
+impl Adam {
+    /// `averaging` is the weight of this gradient in the mean square.
     #[inline]
-    fn step(&mut self, mix: &mut Mix, gradient: Mix, stride: f64, novelty: f64) {
-        // The tiny term keeps the averages from dying away into slow, subnormal numbers.
-        let mean = dot(&gradient, mix) + 1e-100;
+    fn step(
+        &mut self,
+        strategy: &mut MixedStrategy,
+        gradient: [f64; HANDS],
+        step_size: f64,
+        averaging: f64,
+    ) {
+        // The tiny terms keep the averages from decaying into subnormal numbers, which are slow.
+        let mean = dot(&gradient, strategy) + 1e-100;
         let gradient = gradient.map(|slope| slope - mean);
-        let usable: Mix = std::array::from_fn(|hand| {
-            if mix[hand] > 0.0 {
+        // A hand that is never played cannot become rarer.
+        let feasible: [f64; HANDS] = std::array::from_fn(|hand| {
+            if strategy[hand] > 0.0 {
                 gradient[hand]
             } else {
-                positive(-gradient[hand])
+                positive_part(-gradient[hand])
             }
         });
-        self.mean_square += novelty * (dot(&usable, &usable) + 1e-20 - self.mean_square);
+        self.mean_square += averaging * (dot(&feasible, &feasible) + 1e-20 - self.mean_square);
         self.velocity = blend(&gradient, &self.velocity, MOMENTUM);
-        add(mix, &self.velocity, -stride / self.mean_square.sqrt());
-        *mix = nearest_mix(mix);
+        add_scaled(
+            strategy,
+            &self.velocity,
+            -step_size / self.mean_square.sqrt(),
+        );
+        *strategy = project_onto_simplex(strategy);
     }
 }
 
-/// The visits to each state when one game starts from every state, and seats stray now and then.
-fn traffic(play: &Play) -> Vec<f64> {
-    const ROUNDS: usize = 40;
-    const STRAYING: f64 = 0.1;
-    let mut visits = vec![1.0; play.values.len()];
-    for _ in 0..ROUNDS {
-        let mut more = vec![1.0; visits.len()];
-        for &state in &play.states {
-            let mixes = play.mixes[state].map(|mix| blend(&mix, &EVEN_MIX, STRAYING));
-            for (next, odds) in play.graph.outcomes(state, &mixes) {
-                more[next] += odds * visits[state];
-            }
-        }
-        visits = more;
-    }
-    visits
-}
-
-/// Euclidean projection onto the mixes (Michelot): lower all by one amount, and stop at 0.
+/// The nearest probability distribution, by Michelot's algorithm: subtract one threshold from every
+/// entry, and stop at 0.
 #[inline]
-fn nearest_mix(point: &Mix) -> Mix {
-    let mut amount = (point.iter().sum::<f64>() - 1.0) / HANDS as f64;
+fn project_onto_simplex(point: &[f64; HANDS]) -> MixedStrategy {
+    let mut threshold = (point.iter().sum::<f64>() - 1.0) / HANDS as f64;
     for _ in 1..HANDS {
-        let above = point.map(|x| f64::from(x > amount));
-        amount = (dot(&above, point) - 1.0) / above.iter().sum::<f64>();
+        let above = point.map(|x| f64::from(x > threshold));
+        threshold = (dot(&above, point) - 1.0) / above.iter().sum::<f64>();
     }
-    point.map(|x| positive(x - amount))
+    point.map(|x| positive_part(x - threshold))
 }
 
 #[inline]
-fn add(total: &mut [f64], more: &[f64], weight: f64) {
+fn add_scaled(total: &mut [f64], more: &[f64], weight: f64) {
     for (total, more) in total.iter_mut().zip(more) {
         *total += weight * more;
     }
 }
 
 #[inline]
-fn positive(x: f64) -> f64 {
+fn positive_part(x: f64) -> f64 {
     if x > 0.0 { x } else { 0.0 }
 }

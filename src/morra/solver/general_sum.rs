@@ -1,82 +1,229 @@
 //! Three and four players: each round is a general-sum game between its two seats.
 //!
-//! Such a round can have several equilibria, and a switch between them jolts the values of the
-//! seats that wait, so value iteration cycles. It only finds a start here, for a descent on regret.
+//! Such a round can have several equilibria. A switch between them makes the values of the waiting
+//! seats jump, so value iteration cycles. Here it only finds a start for a gradient descent on regret.
+//!
+//! A *truce* is a set of states in which all seats keep the game going for ever, and share the draw.
 
+use super::bimatrix::{Kernel, Profile, UNIFORM, blend, without_below};
+use super::bounds;
 use super::descent::Descent;
-use super::graph::{Graph, Scores};
-use super::linear::greatest;
-use super::matrix::{Kernel, Mix, without_below};
-use super::play::Play;
-use super::strategies::Strategies;
-use super::{ceilings, floors};
+use super::graph::{Graph, Scores, expectation, round_game};
+use super::linear::max_of;
+use super::monitor::{Monitor, Stopped};
+use super::strategies::{Search, Strategies, Unfinished};
+use super::sweep::{COSTLY_UPDATES, Schedule};
 
-/// One search from scratch. Impatience is the part of every score that is lost each round. It
-/// steers away from truces, in which all seats keep the game going for ever.
+/// The settings of one search from scratch.
+#[derive(Clone, Copy)]
 struct Attempt {
-    impatience: f64,
+    /// The share of every score that is lost each round. It steers the search away from truces.
+    discount: f64,
     descent_steps: usize,
 }
 
-/// Tried until one is certified. The patient one is for boards where endless play is best play.
+/// These are tried in turn. The undiscounted one is for boards where endless play is best play.
 const ATTEMPTS: [Attempt; 4] = [
     Attempt {
-        impatience: 2e-2,
+        discount: 2e-2,
         descent_steps: 1500,
     },
     Attempt {
-        impatience: 1e-2,
+        discount: 1e-2,
         descent_steps: 2000,
     },
     Attempt {
-        impatience: 0.0,
+        discount: 0.0,
         descent_steps: 2000,
     },
     Attempt {
-        impatience: 3e-2,
+        discount: 3e-2,
         descent_steps: 4000,
     },
 ];
 /// No further attempt is started after this much work.
 const MAX_UPDATES: usize = 250_000_000;
-/// A hand that is rarer than this is left over from the search.
-const NEGLIGIBLE: f64 = 1e-4;
+/// The steps of descent between two checks for truces.
+const STEPS_BETWEEN_CHECKS: usize = 100;
+/// Play counts as a truce if only hands rarer than this can end it.
+const TRUCE_PROBABILITY: f64 = 0.02;
+/// A hand that is rarer than this is noise from the search, and is dropped.
+const MIN_PROBABILITY: f64 = 1e-4;
 /// The first margin that the certificate tries.
 const MARGIN: f64 = 2e-5;
 
-pub fn solve(graph: &Graph) -> Strategies {
+pub fn solve(graph: &Graph, monitor: &mut Monitor) -> Result<Strategies, Unfinished> {
     let mut work = 0;
-    let affordable = ATTEMPTS.iter().take_while(|attempt| {
+    let affordable = ATTEMPTS.into_iter().take_while(|attempt| {
         let so_far = work;
-        work += attempt.descent_steps * graph.core.len();
+        work += attempt.descent_steps * graph.recurrent.len();
         so_far < MAX_UPDATES
     });
-    let attempts = affordable.map(|attempt| {
-        let mut play = Play::new(graph);
-        play.approach_equilibria(50, 0.3, attempt.impatience);
-        play.approach_equilibria(100, 0.05, attempt.impatience / 2.0);
-        Descent::new(&mut play).run(attempt.descent_steps, attempt.impatience / 8.0);
-        play.seal_truces();
-        proved(graph, play.mixes)
-    });
-    Strategies::first_certified(graph.players, attempts)
+    EquilibriumSearch::new(graph).first_certified(graph.players, affordable, monitor)
 }
 
-/// Completes mixes for the core into strategies for the real game, and proves their gap.
-fn proved(graph: &Graph, mut mixes: Vec<[Mix; 2]>) -> Strategies {
-    for &state in &graph.core {
-        mixes[state] = mixes[state].map(|mix| without_below(mix, NEGLIGIBLE));
+struct EquilibriumSearch<'a> {
+    graph: &'a Graph,
+    /// The recurrent states, apart from those from which no play can end. Those stay draws.
+    schedule: Schedule,
+    /// By the schedule's index.
+    profiles: Vec<Profile>,
+    /// The schedule's slots. They lag one sweep behind the profiles.
+    values: Vec<Scores>,
+}
+
+impl<'a> EquilibriumSearch<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let can_end = graph.can_end(|_| [UNIFORM; 2]);
+        let mut states = graph.recurrent.clone();
+        states.retain(|&state| can_end[state]);
+        Self {
+            graph,
+            schedule: Schedule::new(graph, &states),
+            profiles: Vec::new(),
+            values: Vec::new(),
+        }
     }
-    let mut scores = floors::of_core(graph, &mixes);
-    let mut kernel = Kernel::default();
-    for &state in &graph.fringe {
-        mixes[state] = graph.round(&scores, state).solve(&mut kernel);
-        scores[state] = graph.expected(&scores, state, &mixes[state]);
+
+    /// Damped value iteration: each profile moves only `damping` of the way to its round's equilibrium.
+    fn iterate_values(
+        &mut self,
+        sweeps: usize,
+        damping: f64,
+        discount: f64,
+        monitor: &mut Monitor,
+    ) -> Result<(), Stopped> {
+        let players = self.graph.players;
+        let kernels = std::iter::repeat(Kernel::default());
+        let mut rounds: Vec<_> = self.profiles.iter_mut().zip(kernels).collect();
+        for _ in 0..sweeps {
+            self.schedule.sweep(
+                &mut self.values,
+                &mut rounds,
+                COSTLY_UPDATES,
+                monitor,
+                |node, (profile, kernel)| {
+                    let successors = node.successors();
+                    let target = round_game(players, &successors).solve(kernel);
+                    **profile = [0, 1].map(|role| blend(&profile[role], &target[role], damping));
+                    let expected = expectation(players, &successors, profile);
+                    (expected.map(|score| (1.0 - discount) * score), 0.0)
+                },
+            )?;
+        }
+        Ok(())
     }
-    let completed = |floor| floors::completed(graph, floor);
-    let values: Vec<Scores> = scores.iter().map(completed).collect();
-    let ceilings = ceilings::find(graph, &mixes, values.clone(), MARGIN);
-    let bounds = ceilings.as_flattened().iter().zip(scores.as_flattened());
-    let gap = greatest(bounds.map(|(ceiling, floor)| ceiling - floor));
-    Strategies { mixes, values, gap }
+
+    /// Truces are broken while the steps are long enough to find something else, and then accepted.
+    fn descend(
+        &mut self,
+        steps: usize,
+        discount: f64,
+        monitor: &mut Monitor,
+    ) -> Result<(), Stopped> {
+        let mut descent = Descent::new(self.graph, &self.schedule, steps, discount);
+        for step in 0..steps {
+            if step % STEPS_BETWEEN_CHECKS == 0 {
+                monitor.report(0.15 + 0.75 * step as f64 / steps as f64);
+                if discount > 0.0 && step < steps / 2 {
+                    self.break_truces();
+                } else {
+                    self.accept_truces();
+                }
+                descent.count_visits(&self.profiles, monitor)?;
+            }
+            descent.step(
+                &self.schedule,
+                &mut self.profiles,
+                &mut self.values,
+                monitor,
+            )?;
+        }
+        self.accept_truces();
+        Ok(())
+    }
+
+    /// Gives the states of a truce a fresh start, in the hope of another equilibrium.
+    fn break_truces(&mut self) {
+        for index in self.truces() {
+            self.profiles[index] = [UNIFORM; 2];
+        }
+    }
+
+    /// Makes truces exact draws. Play that ends very rarely could be neither valued nor certified.
+    fn accept_truces(&mut self) {
+        for index in self.truces() {
+            self.profiles[index] = without_rare_hands(&self.profiles[index]);
+            self.values[index] = self.graph.same_for_all(self.graph.draw());
+        }
+    }
+
+    /// The indices of the states from which only rare hands can end the game.
+    fn truces(&self) -> Vec<usize> {
+        let states = self.schedule.states();
+        let mut profile_of = vec![&[UNIFORM; 2]; self.graph.live_states()];
+        for (&state, profile) in states.iter().zip(&self.profiles) {
+            profile_of[state] = profile;
+        }
+        let can_end = (self.graph).can_end(|state| without_rare_hands(profile_of[state]));
+        (0..states.len()).filter(|&i| !can_end[states[i]]).collect()
+    }
+
+    fn profiles_by_state(&self) -> Vec<Profile> {
+        let mut profiles = vec![[UNIFORM; 2]; self.graph.live_states()];
+        self.schedule.store(&self.profiles, &mut profiles);
+        profiles
+    }
+
+    /// Extends the profiles to the transient states, values them without a discount, and proves their gap.
+    fn certify(&self, monitor: &mut Monitor) -> Result<Strategies, Stopped> {
+        let (graph, mut profiles) = (self.graph, self.profiles_by_state());
+        for &state in &graph.recurrent {
+            profiles[state] = profiles[state].map(|own| without_below(own, MIN_PROBABILITY));
+        }
+        let mut lower = bounds::lower(graph, &profiles, monitor)?;
+        let (mut kernel, stop) = (Kernel::default(), monitor.begin(graph.transient.len()));
+        for &state in &graph.transient {
+            stop.check()?;
+            profiles[state] = graph.round_game(&lower, state).solve(&mut kernel);
+            lower[state] = graph.expectation(&lower, state, &profiles[state]);
+        }
+        let values: Vec<Scores> = lower.iter().map(|x| bounds::normalised(graph, x)).collect();
+        let upper = bounds::upper(graph, &profiles, values.clone(), MARGIN, monitor)?;
+        let pairs = upper.as_flattened().iter().zip(lower.as_flattened());
+        let gap = max_of(pairs.map(|(upper, lower)| upper - lower));
+        Ok(Strategies {
+            profiles,
+            values,
+            gap,
+        })
+    }
+}
+
+impl Search for EquilibriumSearch<'_> {
+    type Settings = Attempt;
+
+    fn attempt(&mut self, settings: Attempt, monitor: &mut Monitor) -> Result<Strategies, Stopped> {
+        self.profiles = vec![[UNIFORM; 2]; self.schedule.len()];
+        self.values = self.schedule.load(&self.graph.table(self.graph.draw()));
+        monitor.report(0.0);
+        self.iterate_values(50, 0.3, settings.discount, monitor)?;
+        monitor.report(0.05);
+        self.iterate_values(100, 0.05, settings.discount / 2.0, monitor)?;
+        self.descend(settings.descent_steps, settings.discount / 8.0, monitor)?;
+        monitor.report(0.9);
+        self.certify(monitor)
+    }
+
+    fn so_far(&self) -> Strategies {
+        let mut values = self.graph.table(self.graph.draw());
+        for (&state, discounted) in self.schedule.states().iter().zip(&self.values) {
+            values[state] = bounds::normalised(self.graph, discounted);
+        }
+        Strategies::unproved(self.graph, self.profiles_by_state(), values)
+    }
+}
+
+fn without_rare_hands(profile: &Profile) -> Profile {
+    profile.map(|strategy| without_below(strategy, TRUCE_PROBABILITY))
 }

@@ -1,16 +1,19 @@
 //! Every state of a game between rounds, and where each sum leads.
 //!
 //! The rules treat all seats alike, so a state lists the pieces in turn order from the owner's.
-//! A seat's place in that order is its *role*: 0 owns the round, 1 is the rival, and others wait.
+//! A seat's place in that order is its *role*: 0 is the owner, 1 is the rival, and the others wait.
 
 use std::sync::Arc;
 
-use super::matrix::{MatrixGame, Mix, sum_odds};
+use super::bimatrix::{Bimatrix, Profile, sum_probabilities};
+use super::monitor::{Monitor, Stopped};
+use super::parallel;
+use super::sweep::CHEAP_UPDATES;
 use crate::morra::rules::{
     Board, BySeat, Direction, MAX_PLAYERS, Place, Position, SUMS, play_round,
 };
 
-/// A number for each role.
+/// A number for each role, and 0 for the roles that the game does not have.
 pub type Scores = [f64; MAX_PLAYERS];
 
 /// The last role is the lowest digit, so that a state's successors lie close together in memory.
@@ -33,51 +36,106 @@ fn decode(places: &[Place], players: usize, state: usize) -> BySeat<Place> {
     (0..players as u32).rev().map(digit).collect()
 }
 
+/// The role that a seat has one round later.
+#[inline]
+pub fn next_role(players: usize, role: usize) -> usize {
+    role.checked_sub(1).unwrap_or(players - 1)
+}
+
+/// What each sum is worth to `role`, given the scores of the states that the sums lead to.
+#[inline]
+pub fn payoffs(players: usize, successors: &[&Scores; SUMS], role: usize) -> [f64; SUMS] {
+    let role = next_role(players, role);
+    std::array::from_fn(|sum| successors[sum][role])
+}
+
+/// What each role expects of a round that is played by `profile`.
+#[inline]
+pub fn expectation(players: usize, successors: &[&Scores; SUMS], profile: &Profile) -> Scores {
+    let mut total = [0.0; MAX_PLAYERS];
+    for (scores, probability) in successors.iter().zip(sum_probabilities(profile)) {
+        total = std::array::from_fn(|role| total[role] + probability * scores[role]);
+    }
+    // Everyone's role moves up by one, and the owner's becomes the last.
+    match (players, total) {
+        (2, [rival, owner, ..]) => [owner, rival, 0.0, 0.0],
+        (3, [rival, third, owner, _]) => [owner, rival, third, 0.0],
+        (_, [rival, third, fourth, owner]) => [owner, rival, third, fourth],
+    }
+}
+
+/// A round, as a game between its owner and its rival.
+#[inline]
+pub fn round_game(players: usize, successors: &[&Scores; SUMS]) -> Bimatrix {
+    Bimatrix::of_sums([0, 1].map(|role| payoffs(players, successors, role)))
+}
+
+/// The states of one board, for one number of players and one direction.
 #[derive(Debug)]
 pub struct Graph {
     pub board: Arc<Board>,
     pub players: usize,
     pub direction: Direction,
-    /// The state after each sum, for every live state.
+    /// For every live state, the state after each sum.
     pub next: Vec<[u32; SUMS]>,
-    /// The live states that can recur, inner rings first: values spread outwards from the centre.
-    pub core: Vec<usize>,
-    /// The others, each after its successors. They have a piece on a spot that nothing leads to,
-    /// where it can only stand until its first round, so one pass solves them.
-    pub fringe: Vec<usize>,
+    /// The live states that can recur. Inner rings come first, as values spread from the centre.
+    pub recurrent: Vec<usize>,
+    /// The other live states, each after its successors, so that one pass solves them. They have a
+    /// piece on a spot that no spot leads to, where it can stand only until it first moves.
+    pub transient: Vec<usize>,
 }
 
 impl Graph {
-    pub fn new(board: &Arc<Board>, players: usize, direction: Direction) -> Self {
-        let places: Vec<Place> = board.places().collect();
-        let is_rest = |&place: &Place| places.iter().any(|&landing| board.rest(landing) == place);
-        let is_rest: Vec<bool> = places.iter().map(is_rest).collect();
-        let mut next = vec![[0; SUMS]; places.len().pow(players as u32)];
-        // By how many rounds it takes until every piece is where a round can leave it.
-        let mut layers = vec![Vec::new(); players + 1];
-        for (state, successors) in next.iter_mut().enumerate().rev() {
-            let pieces = decode(&places, players, state);
-            let last_unmoved = pieces
-                .iter()
-                .rposition(|&piece| !is_rest[board.index(piece)]);
-            layers[last_unmoved.map_or(0, |role| role + 1)].push(state);
-            *successors = std::array::from_fn(|sum| {
-                let mut after = pieces.clone();
-                play_round(board, direction, &mut after, 0, sum as u8);
-                encode(board, &after, 1) as u32
-            });
-        }
+    /// A graph that has no states until [`Self::build`] has succeeded.
+    pub fn empty(board: &Arc<Board>, players: usize, direction: Direction) -> Self {
         Self {
             board: Arc::clone(board),
             players,
             direction,
-            next,
-            core: layers.remove(0),
-            fringe: layers.concat(),
+            next: Vec::new(),
+            recurrent: Vec::new(),
+            transient: Vec::new(),
         }
     }
 
-    /// The number of states in which the game goes on. One for each winning role follows them.
+    pub fn build(&mut self, monitor: &mut Monitor) -> Result<(), Stopped> {
+        let (board, players) = (&*self.board, self.players);
+        let places: Vec<Place> = board.places().collect();
+        let can_rest_on = |&place: &Place| places.iter().any(|&p| board.follow_spot(p) == place);
+        let can_rest_on: Vec<bool> = places.iter().map(can_rest_on).collect();
+        let count = places.len().pow(players as u32);
+        let mut next = vec![[0; SUMS]; count];
+        // For each state, the rounds until every piece is on a place where a round can leave it.
+        let mut depths = vec![0u8; count];
+        let stop = monitor.begin(count);
+        let task = |first: usize, next: &mut [[u32; SUMS]], depths: &mut [u8]| {
+            if stop.check().is_ok() {
+                for (state, (next, depth)) in (first..).zip(next.iter_mut().zip(depths)) {
+                    let pieces = decode(&places, players, state);
+                    let last_unmoved = pieces.iter().rposition(|&p| !can_rest_on[board.index(p)]);
+                    *depth = last_unmoved.map_or(0, |role| role as u8 + 1);
+                    *next = std::array::from_fn(|sum| {
+                        let mut after = pieces.clone();
+                        play_round(board, self.direction, &mut after, 0, sum as u8);
+                        encode(board, &after, 1) as u32
+                    });
+                }
+            }
+            0.0
+        };
+        parallel::max_over_chunks(0, &mut next, &mut depths, CHEAP_UPDATES, &task);
+        stop.check()?;
+        let mut layers = vec![Vec::new(); players + 1];
+        for (state, &depth) in depths.iter().enumerate().rev() {
+            layers[usize::from(depth)].push(state);
+        }
+        self.next = next;
+        self.recurrent = layers.remove(0);
+        self.transient = layers.concat();
+        Ok(())
+    }
+
+    /// The number of states in which the game goes on. After them comes one for each winning role.
     pub fn live_states(&self) -> usize {
         self.next.len()
     }
@@ -93,21 +151,15 @@ impl Graph {
 
     /// Every live state.
     pub fn states(&self) -> impl Iterator<Item = usize> {
-        self.core.iter().chain(&self.fringe).copied()
+        self.recurrent.iter().chain(&self.transient).copied()
     }
 
-    /// What endless play scores.
+    /// Each seat's score for endless play.
     pub fn draw(&self) -> f64 {
         1.0 / self.players as f64
     }
 
-    /// The role that a seat has one round later.
-    #[inline]
-    pub fn next_role(&self, role: usize) -> usize {
-        role.checked_sub(1).unwrap_or(self.players - 1)
-    }
-
-    /// A table of scores: `fill` for every role in the live states, then those of finished games.
+    /// Scores by state: `fill` for every role in the live states, and then the finished games'.
     pub fn table(&self, fill: f64) -> Vec<Scores> {
         let live = std::iter::repeat_n(self.same_for_all(fill), self.live_states());
         live.chain(self.wins()).collect()
@@ -122,71 +174,64 @@ impl Graph {
         (0..self.players).map(|winner| std::array::from_fn(|role| f64::from(role == winner)))
     }
 
-    /// What each sum is worth to `role`.
+    /// The entries of `table` for the states that each sum leads to.
     #[inline]
-    pub fn by_sum(&self, table: &[Scores], state: usize, role: usize) -> [f64; SUMS] {
-        let role = self.next_role(role);
-        self.next[state].map(|next| table[next as usize][role])
+    pub fn successors<'a, T>(&self, table: &'a [T], state: usize) -> [&'a T; SUMS] {
+        let next = &self.next[state];
+        std::array::from_fn(|sum| &table[next[sum] as usize])
     }
 
-    /// What each role expects of a round played with `mixes`.
+    /// The [`payoffs`] of a state, by the scores in `table`.
     #[inline]
-    pub fn expected(&self, table: &[Scores], state: usize, mixes: &[Mix; 2]) -> Scores {
-        let mut total = [0.0; MAX_PLAYERS];
-        for (next, odds) in self.next[state].into_iter().zip(sum_odds(mixes)) {
-            let scores = &table[next as usize];
-            total = std::array::from_fn(|role| total[role] + odds * scores[role]);
-        }
-        std::array::from_fn(|role| {
-            if role < self.players {
-                total[self.next_role(role)]
-            } else {
-                0.0
-            }
-        })
+    pub fn payoffs(&self, table: &[Scores], state: usize, role: usize) -> [f64; SUMS] {
+        payoffs(self.players, &self.successors(table, state), role)
     }
 
-    /// The round in `state`, as a game between its two seats.
+    /// The [`expectation`] of a state, by the scores in `table`.
     #[inline]
-    pub fn round(&self, table: &[Scores], state: usize) -> MatrixGame {
-        MatrixGame::of_sums([0, 1].map(|role| self.by_sum(table, state, role)))
+    pub fn expectation(&self, table: &[Scores], state: usize, profile: &Profile) -> Scores {
+        expectation(self.players, &self.successors(table, state), profile)
     }
 
-    /// The states that play by `mixes` can lead to in one round, with their probabilities.
+    /// The [`round_game`] of a state, by the scores in `table`.
     #[inline]
-    pub fn outcomes(
+    pub fn round_game(&self, table: &[Scores], state: usize) -> Bimatrix {
+        round_game(self.players, &self.successors(table, state))
+    }
+
+    /// The states that `profile` can lead to in one round, with their probabilities.
+    #[inline]
+    pub fn transitions(
         &self,
         state: usize,
-        mixes: &[Mix; 2],
+        profile: &Profile,
     ) -> impl Iterator<Item = (usize, f64)> + use<> {
-        let all = self.next[state]
-            .map(|next| next as usize)
-            .into_iter()
-            .zip(sum_odds(mixes));
-        all.filter(|&(_, odds)| odds > 0.0)
+        let next = self.next[state].map(|next| next as usize);
+        let all = next.into_iter().zip(sum_probabilities(profile));
+        all.filter(|&(_, probability)| probability > 0.0)
     }
 
-    /// Whether play by `mixes` can end, from each state.
-    pub fn can_end(&self, mixes: &[[Mix; 2]]) -> Vec<bool> {
+    /// For each state, whether the game can end from it when `profile_of` gives each state's play.
+    pub fn can_end(&self, profile_of: impl Fn(usize) -> Profile) -> Vec<bool> {
         let mut can_end = vec![false; self.live_states()];
         can_end.resize(self.all_states(), true);
         let mut finds_more = |states: &[usize]| {
             let mut found = false;
             for &state in states {
-                let leads_on = |(next, _): (usize, f64)| can_end[next];
-                if !can_end[state] && self.outcomes(state, &mixes[state]).any(leads_on) {
+                let ends = |(next, _): (usize, f64)| can_end[next];
+                if !can_end[state] && self.transitions(state, &profile_of(state)).any(ends) {
                     (can_end[state], found) = (true, true);
                 }
             }
             found
         };
-        while finds_more(&self.core) {}
-        finds_more(&self.fringe);
+        while finds_more(&self.recurrent) {}
+        finds_more(&self.transient);
         can_end
     }
 
-    /// How many sweeps over the core come to about `updates` in all.
+    /// How many sweeps over the recurrent states make about so many `updates`.
     pub fn sweeps_within(&self, updates: usize) -> usize {
-        updates / self.core.len().max(1)
+        updates / self.recurrent.len().max(1)
     }
 }

@@ -41,7 +41,19 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// The greatest of some numbers, none of which is NaN.
 #[inline]
-pub fn greatest(numbers: impl IntoIterator<Item = f64>) -> f64 {
+pub fn max_of(numbers: impl IntoIterator<Item = f64>) -> f64 {
     let larger = |a: f64, b: f64| if b > a { b } else { a };
     numbers.into_iter().fold(f64::NEG_INFINITY, larger)
+}
+
+/// The index of the first of the greatest numbers.
+pub fn argmax(numbers: &[f64]) -> usize {
+    let better = |best: usize, index: usize| {
+        if numbers[index] > numbers[best] {
+            index
+        } else {
+            best
+        }
+    };
+    (1..numbers.len()).fold(0, better)
 }

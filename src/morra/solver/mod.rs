@@ -1,42 +1,38 @@
-//! Solving a board: stationary strategies for every seat, with a proof of how good they are.
+//! Solving a board: stationary strategies for every seat, with a certificate of how good they are.
 //!
 //! Imports point down this list:
 //!
-//! - `measures` and `plan` work from a `solution`, which answers for positions
-//! - `store` keeps strategies in a folder, in the format of `file`, and `audit` checks what is read
-//! - `zero_sum` (with `anderson`) and `general_sum` (with `descent` and `play`) search for them
-//! - `strategies` holds them with their gap, which is proved by `ceilings` and `floors`
-//! - `graph` numbers the states, and `matrix` (with `linear`) solves one round
+//! - `statistics` describes the games that a `solution` leads to, and `file` turns one into bytes
+//! - `audit` checks strategies that were read from a file
+//! - `zero_sum` (with `anderson`) solves for two players, and `general_sum` (with `descent`) for more
+//! - `strategies` holds the result with its gap, which `bounds` proves
+//! - `sweep` runs Gauss-Seidel sweeps over the states of a `graph`, on every core
+//! - `monitor` reports progress and polls the stop flag, and `parallel` holds all use of threads
+//! - `bimatrix` (with `linear`) solves one round
 
 mod anderson;
 mod audit;
-mod ceilings;
+mod bimatrix;
+mod bounds;
 mod descent;
-mod file;
-mod floors;
+pub(crate) mod file;
 mod general_sum;
 mod graph;
 mod linear;
-mod matrix;
-mod measures;
-mod plan;
-mod play;
+mod monitor;
+mod parallel;
 mod solution;
-mod store;
+mod statistics;
 mod strategies;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod zero_sum;
 
-pub use linear::greatest;
-pub use matrix::{Mix, blend, favourite, hand_values};
-pub use measures::Measures;
-pub use plan::{Forecast, Outlook, Plan};
+pub(crate) use bimatrix::{MixedStrategy, blend, hand_values, sum_probabilities};
+pub use file::DecodeError;
+pub(crate) use graph::Scores;
+pub(crate) use linear::{argmax, dot, max_of};
+pub use monitor::Progress;
 pub use solution::Solution;
-
-#[cfg(any(test, fuzzing))]
-pub mod for_fuzzing {
-    pub use super::file::{name, parse};
-    pub use super::graph::Graph;
-    pub use super::strategies::Strategies;
-}
+pub(crate) use statistics::Statistics;

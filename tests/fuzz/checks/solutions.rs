@@ -6,46 +6,51 @@ use std::sync::LazyLock;
 
 use super::common::{accepted, test_file};
 use super::edits;
-use crate::morra::for_fuzzing::{Graph, Strategies, name, parse};
-use crate::morra::{Board, Direction};
+use crate::morra::{Board, Direction, Game, Solution};
 
 /// The layers that edits are meant for: before the checksum is made, and after.
 const CONTENT: u8 = 0;
 const FILE: u8 = 1;
 
-struct Sound {
-    graph: Graph,
-    content: Vec<u8>,
-    strategies: Strategies,
-}
+/// Where the format puts the mixed strategies and the values, for 6 places and 3 players.
+const STRATEGIES: usize = 52;
+const VALUES: usize = STRATEGIES + 64 * 6 * 6 * 6;
 
-static SOUND: LazyLock<Sound> = LazyLock::new(|| {
+/// The fixture's game, and its file without the checksum.
+static SOUND: LazyLock<(Game, Vec<u8>)> = LazyLock::new(|| {
     let board = Board::load(&test_file("boards/trap.toml")).unwrap();
-    let graph = Graph::new(&board.into(), 3, Direction::Clockwise);
-    let file = fs::read(test_file("fixtures/morra-solution-v1").join(name(&graph))).unwrap();
-    Sound {
-        strategies: parse(&file, &graph).unwrap(),
-        content: file[..file.len() - size_of::<u32>()].to_vec(),
-        graph,
-    }
+    let path = test_file("fixtures/morra-solution-v1/morra-3e829aaf3d6a19c2.solution");
+    let mut content = fs::read(path).unwrap();
+    content.truncate(content.len() - size_of::<u32>());
+    (Game::new(board, 3, Direction::Clockwise).unwrap(), content)
 });
 
+fn numbers(bytes: &[u8]) -> Vec<f64> {
+    let doubles = bytes.as_chunks().0.iter();
+    doubles.map(|&bytes| f64::from_le_bytes(bytes)).collect()
+}
+
 pub fn check(script: &[u8]) -> bool {
-    let mut file = SOUND.content.clone();
+    let (game, sound) = &*SOUND;
+    let mut file = sound.clone();
     edits::apply(script, CONTENT, &mut file);
     file.extend(crc32fast::hash(&file).to_le_bytes());
     edits::apply(script, FILE, &mut file);
-    let Some(Strategies { mixes, values, gap }) = accepted(parse(&file, &SOUND.graph)) else {
+    let Some(solution) = accepted(Solution::from_bytes(game, &file)) else {
         return false;
     };
+    assert_eq!(solution.to_bytes().as_ref(), Some(&file));
+    let gap = numbers(&file[STRATEGIES - 8..STRATEGIES])[0];
     assert!((0.0..=1.0).contains(&gap), "{gap}");
-    for shares in mixes.as_flattened().iter().chain(&values) {
-        let is_whole = (shares.iter().sum::<f64>() - 1.0).abs() < 1e-6;
-        assert!(is_whole && shares.iter().all(|&x| x >= 0.0), "{shares:?}");
+    for row in numbers(&file[STRATEGIES..]).chunks(4) {
+        let adds_up = (row.iter().sum::<f64>() - 1.0).abs() < 1e-6;
+        assert!(adds_up && row.iter().all(|&x| x >= 0.0), "{row:?}");
     }
-    if mixes == SOUND.strategies.mixes {
-        let earned = SOUND.strategies.values.as_flattened();
-        for (value, earned) in values.as_flattened().iter().zip(earned) {
+    if file[STRATEGIES..VALUES] == sound[STRATEGIES..VALUES] {
+        for (value, earned) in numbers(&file[VALUES..])
+            .iter()
+            .zip(numbers(&sound[VALUES..]))
+        {
             assert!((value - earned).abs() < 1e-6, "{value} for {earned}");
         }
     }

@@ -1,8 +1,8 @@
-//! The adaptive style: reading opponents, and leaving the equilibrium to profit from them.
+//! The adaptive style: modelling opponents, and leaving the equilibrium to exploit them.
 
-mod habits;
+mod best_response;
 mod model;
-mod situation;
+mod predictor;
 #[cfg(test)]
 mod tests;
 
@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use self::model::Model;
-use crate::morra::rules::{Board, Game, Hands, Mark, Position};
-use crate::morra::solver::{Mix, Solution};
+use self::model::OpponentModel;
+use crate::morra::rules::{Board, Checkpoint, Game, Hands, Position};
+use crate::morra::solver::{MixedStrategy, Solution};
 
 /// Beyond this many opponents, the one met longest ago is forgotten.
 const MAX_OPPONENTS: usize = 256;
@@ -53,11 +53,11 @@ impl fmt::Display for Style {
     }
 }
 
-/// Stands for a name, which may be as long as a line of input.
+/// The hash of a name, which may be as long as a line of input.
 #[derive(Debug, PartialEq, Eq)]
-struct Opponent([u8; 32]);
+struct OpponentId([u8; 32]);
 
-impl Opponent {
+impl OpponentId {
     fn named(name: &str) -> Self {
         Self(Sha256::digest(name).into())
     }
@@ -65,82 +65,79 @@ impl Opponent {
 
 /// Follows the games that the engine is shown, and keeps a model of each opponent.
 #[derive(Debug)]
-pub struct Reader {
+pub struct Opponents {
     style: Style,
     /// In hundredths of a point.
     risk: u32,
-    opponent: Opponent,
-    model: Model,
+    opponent: OpponentId,
+    model: OpponentModel,
     /// The other opponents' models, the one met longest ago first.
-    shelf: Vec<(Opponent, Model)>,
+    others: Vec<(OpponentId, OpponentModel)>,
     /// The board that the models were learned on.
     board: Option<Arc<Board>>,
     /// This game's rounds by their number, so that a resent one counts once.
     seen: HashMap<u32, (Position, Hands)>,
     /// How much of the game has been observed.
-    observed: Mark,
+    observed: Checkpoint,
     /// The seat that we last acted for in this game.
     seat: Option<usize>,
 }
 
-impl Default for Reader {
+impl Default for Opponents {
     fn default() -> Self {
         Self {
             style: Style::default(),
             risk: Style::DEFAULT_RISK,
-            opponent: Opponent::named(""),
-            model: Model::default(),
-            shelf: Vec::new(),
+            opponent: OpponentId::named(""),
+            model: OpponentModel::default(),
+            others: Vec::new(),
             board: None,
             seen: HashMap::new(),
-            observed: Mark::default(),
+            observed: Checkpoint::default(),
             seat: None,
         }
     }
 }
 
-impl Reader {
-    /// A change of style forgets every opponent.
+impl Opponents {
     pub fn set_style(&mut self, style: Style) {
         if std::mem::replace(&mut self.style, style) != style {
             self.forget();
         }
     }
 
-    /// How far, in hundredths of a point, the expected total score may fall below the games' values.
     pub fn set_risk(&mut self, risk: u32) {
         if std::mem::replace(&mut self.risk, risk) != risk {
             self.model.forfeit_stakes();
         }
     }
 
-    pub fn set_opponent(&mut self, name: &str) {
-        let name = Opponent::named(name);
+    /// Switches to the model of this opponent.
+    pub fn select(&mut self, name: &str) {
+        let name = OpponentId::named(name);
         if name == self.opponent {
             return;
         }
-        let known = self.shelf.iter().position(|(known, _)| *known == name);
+        let known = self.others.iter().position(|(known, _)| *known == name);
         let model = known
-            .map(|index| self.shelf.remove(index).1)
+            .map(|index| self.others.remove(index).1)
             .unwrap_or_default();
-        self.model.shelve();
+        self.model.suspend();
         let name = std::mem::replace(&mut self.opponent, name);
-        self.shelf
+        self.others
             .push((name, std::mem::replace(&mut self.model, model)));
-        if self.shelf.len() >= MAX_OPPONENTS {
-            self.shelf.remove(0);
+        if self.others.len() >= MAX_OPPONENTS {
+            self.others.remove(0);
         }
     }
 
-    /// Says that the next rounds are of another game, even if they repeat this one's.
     pub fn new_game(&mut self) {
         self.seen.clear();
-        self.observed = Mark::default();
+        self.observed = Checkpoint::default();
         self.seat = None;
         self.model.forfeit_stakes();
     }
 
-    /// Takes note of the game's finished rounds. To be called whenever the game has changed.
     pub fn observe(&mut self, game: &Game) {
         if self.style == Style::Equilibrium {
             return;
@@ -150,18 +147,18 @@ impl Reader {
             self.board = Some(Arc::clone(game.board()));
         }
         for (position, hands) in game.rounds_since(self.observed) {
-            self.note_round(position, hands);
+            self.record_round(position, hands);
         }
-        self.observed = game.mark();
+        self.observed = game.checkpoint();
     }
 
-    /// Says that we have been asked for a token of `seat`.
-    pub(super) fn take_seat(&mut self, game: &Game, seat: usize) {
+    /// Says that we have been asked for a move of `seat`.
+    pub fn take_seat(&mut self, game: &Game, seat: usize) {
         self.observe(game);
         self.seat = Some(seat);
     }
 
-    pub(super) fn note_round(&mut self, position: &Position, hands: Hands) {
+    pub fn record_round(&mut self, position: &Position, hands: Hands) {
         let round = (position.clone(), hands);
         if self.style == Style::Adaptive && self.seen.get(&position.rounds) != Some(&round) {
             if self.seen.len() == MAX_SEEN_ROUNDS {
@@ -169,29 +166,30 @@ impl Reader {
             }
             self.seen.insert(position.rounds, round);
             let our_seat = self.seat.filter(|&seat| seat < position.players);
-            self.model.note_round(position, hands, our_seat);
+            self.model.record_round(position, hands, our_seat);
         }
     }
 
-    /// The mix to draw `seat`'s hand from. It must never be shown, as it may be a single hand.
-    pub(super) fn mix(
+    /// The strategy to draw `seat`'s hand from. It must never be shown, as it may be a pure strategy.
+    pub fn strategy(
         &mut self,
         solution: &Arc<Solution>,
         position: &Position,
         seat: usize,
-    ) -> Mix {
-        if self.style == Style::Equilibrium {
-            return solution.mix(position, seat);
+    ) -> MixedStrategy {
+        // The values of a stopped solve are too rough to say what a strategy risks.
+        if self.style == Style::Equilibrium || solution.was_stopped() {
+            return solution.strategy_at(position, seat);
         }
-        // A round that is played anew counts anew, even if it ends as it did before.
+        // A round that is played again counts again, even if it ends as it did before.
         self.seen.remove(&position.rounds);
         self.model
-            .mix(solution, position, seat, f64::from(self.risk) / 100.0)
+            .strategy(solution, position, seat, f64::from(self.risk) / 100.0)
     }
 
     fn forget(&mut self) {
-        self.model = Model::default();
-        self.shelf.clear();
+        self.model = OpponentModel::default();
+        self.others.clear();
         self.new_game();
     }
 }

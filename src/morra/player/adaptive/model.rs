@@ -1,129 +1,130 @@
-//! Playing against one opponent: what they will show, the best reply, and how much to stake on it.
+//! Safe exploitation of one opponent (Ganzfried and Sandholm).
 //!
-//! The safety is Ganzfried and Sandholm's: risk only the allowance, and what has been won since in
-//! expectation. A mix is charged its worst case at once and put right when the other hand is seen,
-//! so a round whose end is never reported cannot break the promise.
+//! The player risks only its allowance, and what it has since won in expectation. A strategy is
+//! charged its worst case at once, and is refunded when the other hand is seen. So the guarantee
+//! holds even if the end of a round is never reported.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::habits::Habits;
-use super::situation::{Past, Situation};
+use super::best_response::Exploitation;
+use super::predictor::{PastRound, Predictor, Situation};
 use crate::morra::rules::{HANDS, Hands, MAX_PLAYERS, Position};
-use crate::morra::solver::{Mix, Plan, Solution, blend, favourite, hand_values};
+use crate::morra::solver::{MixedStrategy, Solution, argmax, blend, hand_values};
 
 /// The most rounds that wait to be learned. Older ones are dropped.
-const MAX_UNREAD: usize = 10_000;
+const MAX_PENDING_ROUNDS: usize = 10_000;
 
 /// A finished round, and our seat in its game if that was known by then.
 #[derive(Debug)]
-struct Unread {
+struct PendingRound {
     position: Position,
     hands: Hands,
     our_seat: Option<usize>,
 }
 
-/// A mix that we have played, or may have.
+/// A strategy that we have been charged for, in a round whose end we have not seen.
 #[derive(Debug)]
 struct Stake {
     position: Position,
-    mix: Mix,
+    strategy: MixedStrategy,
     /// For each hand that it may meet, how much better it does than in its worst case.
     refunds: [f64; HANDS],
 }
 
-/// The hand that does best against a forecast.
-struct Reply {
+/// The best response to a forecast.
+struct Response {
     hand: usize,
     /// How far to trust the forecast, from 0 to 1.
     confidence: f64,
 }
 
 #[derive(Debug, Default)]
-pub struct Model {
+pub struct OpponentModel {
     /// By how many turns after us the opponent comes.
-    habits: [Habits; MAX_PLAYERS],
-    unread: VecDeque<Unread>,
-    /// The expected score won so far, beyond what best play on both sides would have given.
+    predictors: [Predictor; MAX_PLAYERS],
+    pending: VecDeque<PendingRound>,
+    /// The expected score won so far, beyond what equilibrium play on both sides would have given.
     winnings: f64,
     /// By our seat.
     stakes: [Option<Stake>; MAX_PLAYERS],
-    plan: Option<Plan>,
+    exploitation: Option<Exploitation>,
 }
 
-impl Model {
-    /// Gives up on hearing how the open rounds ended.
+impl OpponentModel {
+    /// Gives up the refunds of the rounds whose end we have not seen.
     pub fn forfeit_stakes(&mut self) {
         self.stakes = Default::default();
     }
 
-    /// Frees what is large and quick to find again.
-    pub fn shelve(&mut self) {
+    /// Frees what is large and quick to compute again, when another opponent takes over.
+    pub fn suspend(&mut self) {
         self.forfeit_stakes();
-        self.plan = None;
+        self.exploitation = None;
     }
 
-    pub fn note_round(&mut self, position: &Position, hands: Hands, our_seat: Option<usize>) {
+    pub fn record_round(&mut self, position: &Position, hands: Hands, our_seat: Option<usize>) {
         for (seat, stake) in self.stakes.iter_mut().enumerate() {
             if let Some(stake) = stake.take_if(|stake| stake.position == *position) {
                 self.winnings += stake.refunds[hands.of_role(1 - position.role(seat))];
             }
         }
-        if self.unread.len() == MAX_UNREAD {
-            self.unread.pop_front();
+        if self.pending.len() == MAX_PENDING_ROUNDS {
+            self.pending.pop_front();
         }
         let position = position.clone();
-        self.unread.push_back(Unread {
+        self.pending.push_back(PendingRound {
             position,
             hands,
             our_seat,
         });
     }
 
-    /// The mix for `seat`, which risks no more than `allowance` and the winnings. Asking again
-    /// about an unfinished round gives the same mix, since only one hand will count.
-    pub fn mix(
+    /// The strategy for `seat`, which risks no more than `allowance` and the winnings. Asking again
+    /// about an unfinished round gives the same one, since only one hand will count.
+    pub fn strategy(
         &mut self,
         solution: &Arc<Solution>,
         position: &Position,
         seat: usize,
         allowance: f64,
-    ) -> Mix {
+    ) -> MixedStrategy {
         if let Some(stake) = self.stakes[seat]
             .as_ref()
             .filter(|stake| stake.position == *position)
         {
-            return stake.mix;
+            return stake.strategy;
         }
-        self.read(solution, seat);
-        let reply = self.best_reply(solution, position, seat);
+        self.learn(solution, seat);
+        let response = self.best_response(solution, position, seat);
         // A hand loses less than a point, so this share of one is always covered. It also shrinks
-        // with the funds, so that a run of bad luck never ends the chance to win them back.
-        let share = reply.confidence * (allowance + self.winnings).clamp(0.0, 1.0);
-        let only_reply = std::array::from_fn(|hand| f64::from(hand == reply.hand));
-        let mix = blend(&solution.mix(position, seat), &only_reply, share);
+        // with the budget, so that a run of bad luck never ends the chance to win them back.
+        let share = response.confidence * (allowance + self.winnings).clamp(0.0, 1.0);
+        let pure_response = std::array::from_fn(|hand| f64::from(hand == response.hand));
+        let strategy = blend(&solution.strategy_at(position, seat), &pure_response, share);
 
-        let value = solution.values(position)[seat];
-        let gains = hand_values(&solution.by_sum(position, seat), &mix).map(|worth| worth - value);
+        let value = solution.values_at(position)[seat];
+        let gains = hand_values(&solution.payoffs_at(position, seat), &strategy)
+            .map(|earned| earned - value);
         let worst = gains.into_iter().fold(0.0, f64::min);
         self.winnings += worst;
         self.stakes[seat] = Some(Stake {
             position: position.clone(),
-            mix,
+            strategy,
             refunds: gains.map(|gain| gain - worst),
         });
-        mix
+        strategy
     }
 
-    /// Learns the waiting rounds. Those played before we had acted are taken to be from `seat`'s side.
-    fn read(&mut self, solution: &Solution, seat: usize) {
-        for Unread {
+    /// Learns from the pending rounds. In those from before our first move, we are taken to be `seat`.
+    fn learn(&mut self, solution: &Solution, seat: usize) {
+        for PendingRound {
             position,
             hands,
             our_seat,
-        } in self.unread.drain(..)
+        } in self.pending.drain(..)
         {
-            if !solution.is_for(solution.board(), position.players, position.direction) {
+            if !solution.covers(&position) {
                 continue;
             }
             let ours = our_seat.unwrap_or(seat);
@@ -131,32 +132,43 @@ impl Model {
                 .into_iter()
                 .filter(|&other| other != ours)
             {
-                let habits = &mut self.habits[position.turns_between(ours, theirs)];
+                let predictor = &mut self.predictors[position.turns_between(ours, theirs)];
                 let situation = Situation::new(solution, &position, theirs);
-                habits.learn(&situation, Past::new(solution, &position, theirs, hands));
+                predictor.learn(
+                    &situation,
+                    PastRound::new(solution, &position, theirs, hands),
+                );
             }
         }
     }
 
-    fn best_reply(&mut self, solution: &Arc<Solution>, position: &Position, seat: usize) -> Reply {
-        let theirs = position.facing(seat);
+    fn best_response(
+        &mut self,
+        solution: &Arc<Solution>,
+        position: &Position,
+        seat: usize,
+    ) -> Response {
+        let theirs = position.opponent_of(seat);
         let situation = Situation::new(solution, position, theirs);
-        let forecast = self.habits[position.turns_between(seat, theirs)].forecast(&situation);
+        let forecast = self.predictors[position.turns_between(seat, theirs)].forecast(&situation);
 
-        let plan = self.plan.take().filter(|plan| plan.is_for(solution));
-        let plan = self
-            .plan
-            .insert(plan.unwrap_or_else(|| Plan::new(solution)));
+        let exploitation = self
+            .exploitation
+            .take()
+            .filter(|exploitation| exploitation.is_for(solution));
+        let exploitation = self
+            .exploitation
+            .insert(exploitation.unwrap_or_else(|| Exploitation::new(solution)));
         // As owner we face the next seat as rival; as rival, the seat before as owner.
-        plan.refine(&[
-            self.habits[1].outlooks[1],
-            self.habits[position.players - 1].outlooks[0],
+        exploitation.refine(&[
+            self.predictors[1].recent_forecasts[1],
+            self.predictors[position.players - 1].recent_forecasts[0],
         ]);
 
-        let odds = forecast.odds(&situation.equilibrium);
-        Reply {
-            hand: favourite(&plan.hand_values(position, seat, &odds)),
-            confidence: (2.0 * (1.0 - forecast.best_play)).clamp(0.0, 1.0),
+        let other = forecast.probabilities(&situation.equilibrium);
+        Response {
+            hand: argmax(&exploitation.hand_values(position, seat, &other)),
+            confidence: (2.0 * (1.0 - forecast.equilibrium_weight)).clamp(0.0, 1.0),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a game looks like under best play, worked out from the odds of every state in every round.
+//! Statistics of equilibrium play, computed from the probability of every state in every round.
 
 use super::graph::Graph;
 use super::solution::Solution;
@@ -7,13 +7,13 @@ use crate::morra::rules::Position;
 
 /// Play is followed until no more than this share of games is still undecided.
 const UNDECIDED: f64 = 1e-7;
-/// Bound the time spent on following it.
+/// The limits on the work of following it.
 const MAX_UPDATES: usize = 1_000_000_000;
 const MAX_ROUNDS: usize = 100_000;
 
 /// Figures for games played from the best starting places.
 #[derive(Clone, Debug)]
-pub struct Measures {
+pub struct Statistics {
     /// Each seat's expected score.
     pub scores: Vec<f64>,
     /// Half of all games are over after this many rounds, unless fewer than half end at all.
@@ -21,74 +21,78 @@ pub struct Measures {
     /// The probability that the game never ends.
     pub endless: f64,
     /// How many states occur.
-    pub states_met: usize,
-    /// The share of those in which no pair of fixed hands is an equilibrium.
+    pub states_visited: usize,
+    /// The share of those in which there is no equilibrium in pure strategies.
     pub mixed_states: f64,
-    /// The same, with each state counted as often as it is met.
+    /// The same, with each state counted as often as it is visited.
     pub mixed_rounds: f64,
 }
 
 impl Solution {
-    pub fn measures(&self) -> Measures {
+    pub(crate) fn statistics(&self) -> Statistics {
         let start = self.start();
         let graph = &self.graph;
         let flow = self.flow(&start);
-        let met = || graph.states().filter(|&state| flow.visits[state] > 0.0);
-        let needs_mix =
-            |&state: &usize| graph.round(&self.strategies.values, state).pure_regret() > TIE;
-        let mixed: Vec<usize> = met().filter(needs_mix).collect();
+        let visited = || graph.states().filter(|&state| flow.visits[state] > 0.0);
+        let needs_mixing = |&state: &usize| {
+            graph
+                .round_game(&self.strategies.values, state)
+                .pure_regret()
+                > TIE
+        };
+        let mixed: Vec<usize> = visited().filter(needs_mixing).collect();
         let visits = |state: usize| flow.visits[state];
-        Measures {
-            scores: self.values(&start).to_vec(),
+        Statistics {
+            scores: self.values_at(&start).to_vec(),
             median_rounds: flow.median_rounds,
             endless: flow.endless,
-            states_met: met().count(),
-            mixed_states: mixed.len() as f64 / met().count() as f64,
-            // Not `sum`, which makes -0 of nothing.
+            states_visited: visited().count(),
+            mixed_states: mixed.len() as f64 / visited().count() as f64,
+            // `sum` would give -0 for no terms.
             mixed_rounds: mixed.iter().copied().map(visits).fold(0.0, |a, b| a + b)
-                / met().map(visits).sum::<f64>(),
+                / visited().map(visits).sum::<f64>(),
         }
     }
 
-    /// Every way in which best play completes the placing, with its probability.
+    /// Every way in which equilibrium play completes the placing, with its probability.
     fn openings(&self, position: &Position) -> Vec<(Position, f64)> {
         if !position.is_placing() {
             return vec![(position.clone(), 1.0)];
         }
-        let best = self.best_starts(position);
+        let best = self.best_places_at(position);
         let openings = best
             .iter()
             .flat_map(|&place| self.openings(&position.after_placing(place)));
         openings
-            .map(|(opening, odds)| (opening, odds / best.len() as f64))
+            .map(|(opening, share)| (opening, share / best.len() as f64))
             .collect()
     }
 
     fn flow(&self, start: &Position) -> Flow {
-        let (graph, mixes) = (&self.graph, &self.strategies.mixes);
-        let can_end = graph.can_end(mixes);
+        let (graph, profiles) = (&self.graph, &self.strategies.profiles);
+        let can_end = graph.can_end(|state| profiles[state]);
         let mut flow = Flow::new(graph);
-        let mut odds = vec![0.0; can_end.len()];
+        let mut probabilities = vec![0.0; can_end.len()];
         for (opening, share) in self.openings(start) {
-            odds[graph.state_of(&opening)] += share;
+            probabilities[graph.state_of(&opening)] += share;
         }
         for round in 1..=(MAX_UPDATES / graph.live_states()).min(MAX_ROUNDS) {
-            let mut later = vec![0.0; odds.len()];
-            for state in graph.states().filter(|&state| odds[state] > 0.0) {
-                flow.visits[state] += odds[state];
+            let mut later = vec![0.0; probabilities.len()];
+            for state in graph.states().filter(|&state| probabilities[state] > 0.0) {
+                flow.visits[state] += probabilities[state];
                 if can_end[state] {
-                    for (next, chance) in graph.outcomes(state, &mixes[state]) {
-                        later[next] += odds[state] * chance;
+                    for (next, probability) in graph.transitions(state, &profiles[state]) {
+                        later[next] += probabilities[state] * probability;
                     }
                 } else {
-                    flow.endless += odds[state];
+                    flow.endless += probabilities[state];
                 }
             }
             flow.finish(round, later[graph.live_states()..].iter().sum());
             if flow.ended + flow.endless > 1.0 - UNDECIDED {
                 break;
             }
-            odds = later;
+            probabilities = later;
         }
         flow
     }
@@ -96,7 +100,7 @@ impl Solution {
 
 /// Where the probability of all games has gone so far.
 struct Flow {
-    /// How often a game meets each state, on average.
+    /// How often a game visits each state, on average.
     visits: Vec<f64>,
     ended: f64,
     endless: f64,

@@ -1,27 +1,29 @@
-//! Equilibria of two-player games with four actions a side.
+//! Nash equilibria of 4 by 4 bimatrix games, by support enumeration.
 //!
-//! Every such game, degenerate or not, has an equilibrium in which each side makes the other
-//! indifferent on a square, regular part of the matrix: a kernel (Shapley and Snow). There are 69.
-//! Each candidate is judged by what a player could really gain against it, so nothing can cycle
-//! and the answer is exact but for rounding.
+//! Every such game, degenerate or not, has an equilibrium in which each player makes the other
+//! indifferent on a square, nonsingular submatrix: a kernel (Shapley and Snow). There are 69.
+//! Each candidate is judged by its regret, so nothing can cycle, and the answer is exact but for
+//! rounding.
 
 use std::sync::LazyLock;
 
-use super::linear::{self, ROUNDING, dot, greatest};
+use super::linear::{self, ROUNDING, dot, max_of};
 use crate::morra::rules::{HANDS, SUMS};
 
 /// The probability of each hand.
-pub type Mix = [f64; HANDS];
-pub const EVEN_MIX: Mix = [1.0 / HANDS as f64; HANDS];
+pub type MixedStrategy = [f64; HANDS];
+/// A strategy profile: the first player's mixed strategy and the second's.
+pub type Profile = [MixedStrategy; 2];
+pub const UNIFORM: MixedStrategy = [1.0 / HANDS as f64; HANDS];
 /// A player's payoffs, by their own action and then the other's.
 pub type Payoffs = [[f64; HANDS]; HANDS];
 
-/// One of the kernels, by its place in [`KERNELS`].
+/// One of the kernels, by its index in [`KERNELS`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Kernel(u8);
 
 struct KernelEntry {
-    /// The actions that each player uses, as bit sets of equal size.
+    /// Each player's support, as bit sets of equal size.
     actions: [u8; 2],
     /// Every kernel, the most similar first: a slightly changed game has its equilibrium nearby.
     nearest: Vec<Kernel>,
@@ -53,27 +55,27 @@ impl Kernel {
 
 /// Both players' payoffs.
 #[derive(Clone, Copy, Debug)]
-pub struct MatrixGame(pub [Payoffs; 2]);
+pub struct Bimatrix(pub [Payoffs; 2]);
 
-impl MatrixGame {
+impl Bimatrix {
     /// A round, in which each player's payoff depends on the sum alone.
-    pub fn of_sums(by_sum: [[f64; SUMS]; 2]) -> Self {
-        Self(by_sum.map(|payoff| {
-            std::array::from_fn(|own| std::array::from_fn(|other| payoff[own + other]))
+    pub fn of_sums(payoffs: [[f64; SUMS]; 2]) -> Self {
+        Self(payoffs.map(|by_sum| {
+            std::array::from_fn(|own| std::array::from_fn(|other| by_sum[own + other]))
         }))
     }
 
     /// An equilibrium. `kernel` is tried first, and is left as the one that gave the answer.
-    pub fn solve(&self, kernel: &mut Kernel) -> [Mix; 2] {
-        let scale = greatest(self.0.as_flattened().as_flattened().iter().map(|x| x.abs()));
+    pub fn solve(&self, kernel: &mut Kernel) -> Profile {
+        let scale = max_of(self.0.as_flattened().as_flattened().iter().map(|x| x.abs()));
         let mut best = (f64::INFINITY, [[0.0; HANDS]; 2]);
         for &candidate in &kernel.entry().nearest {
-            let Some(mixes) = self.on_kernel(candidate) else {
+            let Some(profile) = self.on_kernel(candidate) else {
                 continue;
             };
-            let regret = self.regret(&mixes);
+            let regret = self.regret(&profile);
             if regret < best.0 {
-                (best, *kernel) = ((regret, mixes), candidate);
+                (best, *kernel) = ((regret, profile), candidate);
             }
             if regret <= ROUNDING * scale {
                 break;
@@ -82,23 +84,23 @@ impl MatrixGame {
         best.1
     }
 
-    /// What `player` expects when both play `mixes`.
-    pub fn value(&self, player: usize, mixes: &[Mix; 2]) -> f64 {
-        dot(&self.replies(player, mixes), &mixes[player])
+    /// What `player` expects when both play `profile`.
+    pub fn value(&self, player: usize, profile: &Profile) -> f64 {
+        dot(&self.action_values(player, profile), &profile[player])
     }
 
-    /// The most that either player gains by leaving `mixes`.
-    pub fn regret(&self, mixes: &[Mix; 2]) -> f64 {
-        greatest([0, 1].map(|player| {
-            let replies = self.replies(player, mixes);
-            greatest(replies) - dot(&replies, &mixes[player])
+    /// The most that either player gains by deviating from `profile`.
+    pub fn regret(&self, profile: &Profile) -> f64 {
+        max_of([0, 1].map(|player| {
+            let action_values = self.action_values(player, profile);
+            max_of(action_values) - dot(&action_values, &profile[player])
         }))
     }
 
-    /// The regret of the best pair of unmixed actions: 0 unless the game needs a mix.
+    /// The least regret of any pair of pure strategies. It is 0 if there is a pure equilibrium.
     pub fn pure_regret(&self) -> f64 {
         let regret = |player: usize, own: usize, other: usize| {
-            greatest(self.0[player].map(|row| row[other])) - self.0[player][own][other]
+            max_of(self.0[player].map(|row| row[other])) - self.0[player][own][other]
         };
         let pairs = (0..HANDS).flat_map(|first| (0..HANDS).map(move |second| (first, second)));
         let regrets =
@@ -106,21 +108,21 @@ impl MatrixGame {
         regrets.fold(f64::INFINITY, f64::min)
     }
 
-    fn replies(&self, player: usize, mixes: &[Mix; 2]) -> [f64; HANDS] {
-        self.0[player].map(|row| dot(&row, &mixes[1 - player]))
+    fn action_values(&self, player: usize, profile: &Profile) -> [f64; HANDS] {
+        self.0[player].map(|row| dot(&row, &profile[1 - player]))
     }
 
-    fn on_kernel(&self, kernel: Kernel) -> Option<[Mix; 2]> {
+    fn on_kernel(&self, kernel: Kernel) -> Option<Profile> {
         let [first, second] = kernel.entry().actions;
         Some([
-            levelling_mix(&self.0[1], second, first)?,
-            levelling_mix(&self.0[0], first, second)?,
+            equalising_strategy(&self.0[1], second, first)?,
+            equalising_strategy(&self.0[0], first, second)?,
         ])
     }
 }
 
-/// The mix over `columns` against which all of `rows` pay the same.
-fn levelling_mix(payoffs: &Payoffs, rows: u8, columns: u8) -> Option<Mix> {
+/// The mixed strategy over `columns` against which all of `rows` pay the same.
+fn equalising_strategy(payoffs: &Payoffs, rows: u8, columns: u8) -> Option<MixedStrategy> {
     let size = rows.count_ones() as usize;
     let (rows, columns) = (members(rows), members(columns));
     // The probabilities add up to 1, and each further row pays what the first does.
@@ -132,11 +134,11 @@ fn levelling_mix(payoffs: &Payoffs, rows: u8, columns: u8) -> Option<Mix> {
     if weights.iter().any(|&weight| weight < -1e-9) {
         return None;
     }
-    let mut mix = [0.0; HANDS];
+    let mut strategy = [0.0; HANDS];
     for (&column, weight) in columns[..size].iter().zip(weights) {
-        mix[column] = weight;
+        strategy[column] = weight;
     }
-    Some(without_below(mix, ROUNDING))
+    Some(without_below(strategy, ROUNDING))
 }
 
 /// The members of a bit set in order, and then padding.
@@ -148,47 +150,35 @@ fn members(mut set: u8) -> [usize; HANDS] {
     })
 }
 
-/// The mix without its hands that are rarer than `threshold`.
-pub fn without_below(mix: Mix, threshold: f64) -> Mix {
-    let kept = mix.map(|p| if p < threshold { 0.0 } else { p });
+/// The strategy without the hands that are rarer than `threshold`.
+pub fn without_below(strategy: MixedStrategy, threshold: f64) -> MixedStrategy {
+    let kept = strategy.map(|p| if p < threshold { 0.0 } else { p });
     let total: f64 = kept.iter().sum();
     kept.map(|p| p / total)
 }
 
-/// The first of the hands that have the greatest number.
-pub fn favourite(by_hand: &[f64]) -> usize {
-    let better = |best: usize, hand: usize| {
-        if by_hand[hand] > by_hand[best] {
-            hand
-        } else {
-            best
-        }
-    };
-    (1..by_hand.len()).fold(0, better)
-}
-
-/// The mix that is `share` of the way from one to another.
+/// The strategy that is `share` of the way from one to another.
 #[inline]
-pub fn blend(from: &Mix, to: &Mix, share: f64) -> Mix {
+pub fn blend(from: &MixedStrategy, to: &MixedStrategy, share: f64) -> MixedStrategy {
     std::array::from_fn(|hand| from[hand] + share * (to[hand] - from[hand]))
 }
 
 /// What each hand is worth against `other`, given what each sum is worth.
 #[inline]
-pub fn hand_values(by_sum: &[f64; SUMS], other: &Mix) -> [f64; HANDS] {
-    std::array::from_fn(|hand| dot(&by_sum[hand..hand + HANDS], other))
+pub fn hand_values(payoffs: &[f64; SUMS], other: &MixedStrategy) -> [f64; HANDS] {
+    std::array::from_fn(|hand| dot(&payoffs[hand..hand + HANDS], other))
 }
 
 /// The probability of each sum.
 #[inline]
-pub fn sum_odds([owner, rival]: &[Mix; 2]) -> [f64; SUMS] {
-    let mut odds = [0.0; SUMS];
+pub fn sum_probabilities([owner, rival]: &Profile) -> [f64; SUMS] {
+    let mut probabilities = [0.0; SUMS];
     for (own, p) in owner.iter().enumerate() {
         for (other, q) in rival.iter().enumerate() {
-            odds[own + other] += p * q;
+            probabilities[own + other] += p * q;
         }
     }
-    odds
+    probabilities
 }
 
 #[cfg(test)]
@@ -196,20 +186,21 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
     use rand::{RngExt, SeedableRng};
 
-    use super::{HANDS, Kernel, MatrixGame, Mix};
+    use super::{Bimatrix, HANDS, Kernel, Profile};
+    use crate::morra::MatrixGame;
 
     /// A smaller game is filled out by repeating its last row and column.
-    fn zero_sum<const N: usize>(rows: [[i32; N]; N]) -> MatrixGame {
+    fn zero_sum<const N: usize>(rows: [[i32; N]; N]) -> Bimatrix {
         let entry = |row: usize, column: usize| f64::from(rows[row.min(N - 1)][column.min(N - 1)]);
-        MatrixGame([
+        Bimatrix([
             std::array::from_fn(|row| std::array::from_fn(|column| entry(row, column))),
             std::array::from_fn(|column| std::array::from_fn(|row| -entry(row, column))),
         ])
     }
 
-    fn solved(game: &MatrixGame) -> (f64, [Mix; 2]) {
-        let mixes = game.solve(&mut Kernel::default());
-        (game.value(0, &mixes), mixes)
+    fn solved(game: &Bimatrix) -> (f64, Profile) {
+        let profile = game.solve(&mut Kernel::default());
+        (game.value(0, &profile), profile)
     }
 
     #[track_caller]
@@ -239,11 +230,22 @@ mod tests {
     #[test]
     fn two_finger_morra_with_guesses() {
         let game = zero_sum([[0, 2, -3, 0], [-2, 0, 0, 3], [3, 0, 0, -4], [0, -3, 4, 0]]);
-        let (value, mixes) = solved(&game);
+        let (value, profile) = solved(&game);
         assert_close(value, 0.0);
-        for mix in mixes {
-            assert_close(mix[1] + mix[2], 1.0);
-            assert!((4.0 / 7.0 - 1e-12..=0.6 + 1e-12).contains(&mix[1]));
+        for strategy in profile {
+            assert_close(strategy[1] + strategy[2], 1.0);
+            assert!((4.0 / 7.0 - 1e-12..=0.6 + 1e-12).contains(&strategy[1]));
+        }
+    }
+
+    #[test]
+    fn zero_sum_values_agree_with_the_simplex_method() {
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        for largest in [1, 2, 1000].into_iter().cycle().take(6000) {
+            let rows = [[(); HANDS]; HANDS].map(|row| row.map(|()| rng.random_range(0..=largest)));
+            let simplex = MatrixGame::new(rows.map(|row| row.map(f64::from))).unwrap();
+            let difference = solved(&zero_sum(rows)).0 - simplex.solve().value;
+            assert_close(difference / f64::from(largest), 0.0);
         }
     }
 
@@ -253,13 +255,12 @@ mod tests {
         for noise in [0.0, 1e-15, 1e-12, 1e-8, 1.0] {
             for _ in 0..2000 {
                 let mut entry = || f64::from(rng.random_range(0..3)) + noise * rng.random::<f64>();
-                let game = MatrixGame(
-                    [[[(); HANDS]; HANDS]; 2].map(|m| m.map(|row| row.map(|()| entry()))),
-                );
-                let (_, mixes) = solved(&game);
-                assert!(game.regret(&mixes) < 1e-13, "{game:?}");
-                for mix in mixes {
-                    assert_close(mix.iter().map(|p| p.abs()).sum(), 1.0);
+                let game =
+                    Bimatrix([[[(); HANDS]; HANDS]; 2].map(|m| m.map(|row| row.map(|()| entry()))));
+                let (_, profile) = solved(&game);
+                assert!(game.regret(&profile) < 1e-13, "{game:?}");
+                for strategy in profile {
+                    assert_close(strategy.iter().map(|p| p.abs()).sum(), 1.0);
                 }
             }
         }

@@ -1,11 +1,11 @@
-//! What a GUI needs, ready to be written as JSON.
+//! Boards and games as the JSON queries give them to a GUI.
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use serde::Serialize;
 
-use crate::morra::rules::{Board, Game, Hands, Journey, Outcome, Place, Position, Stage};
+use crate::morra::rules::{Board, Game, Hands, Journey, Move, Outcome, Place, Position, Stage};
 use crate::morra::solver::Solution;
 use crate::text::one_line;
 
@@ -30,7 +30,7 @@ struct PlaceView {
 
 impl Board {
     /// What a GUI draws.
-    pub fn view(&self) -> BoardView {
+    pub(crate) fn view(&self) -> BoardView {
         let rounded = |x: f64| (x * 1e4).round() / 1e4 + 0.0;
         let place = |name| {
             let [x, y] = self.coordinates(name).map(rounded);
@@ -74,7 +74,7 @@ pub struct StateView {
     pieces: Vec<Option<Place>>,
     direction: &'static str,
     rounds: u32,
-    /// What the next token is: `place`, `round`, `answer` or `open`.
+    /// What the next move is: `place`, `round`, `answer` or `open`.
     step: &'static str,
     owner: usize,
     rival: usize,
@@ -84,14 +84,14 @@ pub struct StateView {
 #[derive(Debug, Serialize)]
 struct LastView {
     #[serde(rename = "move")]
-    token: String,
+    played: String,
 }
 
 /// The latest finished round.
 #[derive(Debug, Serialize)]
 struct RoundView {
     #[serde(rename = "move")]
-    token: String,
+    played: String,
     moved: JourneyView,
     pushed: Vec<JourneyView>,
     hands: [HandView; 2],
@@ -109,14 +109,22 @@ struct JourneyView {
 struct HandView {
     seat: usize,
     balls: u8,
-    /// The expected score that this hand gave up against best play, if the board can be solved.
+    /// The expected score that this hand gave up against the equilibrium, if the board can be solved.
     cost: Option<f64>,
 }
 
 impl StateView {
+    /// Whether the view would use a solution. Only the costs of a finished round do.
+    pub fn needs_solution(game: &Game) -> bool {
+        game.rounds().next().is_some()
+    }
+
+    /// Without a solution, the costs are null.
     pub fn new(game: &Game, solution: Option<&Solution>) -> Self {
         let position = game.position();
-        let moves = game.tokens();
+        let moves = game.moves().map(Move::to_string).collect::<Vec<_>>();
+        let mut legal: Vec<String> = game.legal_moves().iter().map(Move::to_string).collect();
+        legal.sort_unstable();
         let result = match game.outcome() {
             Some(Outcome::Win(seat)) => format!("p{}win", seat + 1),
             Some(Outcome::Draw) => "draw".to_owned(),
@@ -125,12 +133,12 @@ impl StateView {
         let round = |(before, hands)| RoundView::new(game.board(), before, hands, solution);
         Self {
             variant: "morra",
-            start: game.start_fen(),
-            last: moves.last().cloned().map(|token| LastView { token }),
+            start: game.start_position().to_string(),
+            last: moves.last().cloned().map(|played| LastView { played }),
             moves,
-            position: game.fen(),
+            position: position.to_string(),
             turn: game.turn() + 1,
-            legal: game.legal_tokens(),
+            legal,
             result,
             reason: game.outcome().map(Outcome::reason),
             pieces: (0..position.players)
@@ -140,8 +148,8 @@ impl StateView {
             rounds: position.rounds,
             step: match game.stage() {
                 _ if position.is_placing() => "place",
-                Stage::Fresh => "round",
-                Stage::Sealed(_) => "answer",
+                Stage::NotStarted => "round",
+                Stage::Committed(_) => "answer",
                 Stage::Answered(..) => "open",
             },
             owner: position.owner + 1,
@@ -157,10 +165,10 @@ impl RoundView {
         let hand = |seat: usize, balls: u8| HandView {
             seat: seat + 1,
             balls,
-            cost: solution.map(|solution| solution.cost(before, seat, balls)),
+            cost: solution.map(|solution| solution.hand_cost(before, seat, balls)),
         };
         Self {
-            token: hands.to_string(),
+            played: hands.to_string(),
             moved: JourneyView::from(&journeys[0]),
             pushed: journeys[1..].iter().map(JourneyView::from).collect(),
             hands: [
