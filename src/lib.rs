@@ -10,7 +10,7 @@ mod engine;
 pub mod fuzz;
 
 pub mod morra;
-mod morris;
+pub mod morris;
 mod protocol;
 mod record;
 mod storage;

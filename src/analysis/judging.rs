@@ -25,12 +25,12 @@ pub fn judge(
         engine.set(setting)?;
     }
     let mut turns = Vec::new();
-    for (index, &(before, played)) in game.history().iter().enumerate().rev() {
+    for (index, &(ref before, played)) in game.history().iter().enumerate().rev() {
         engine.undo(1)?;
         if before.after(played).owes_capture() {
             continue;
         }
-        let (played, best) = compare(engine, game.text_of(played), nodes)?;
+        let (played, best) = compare(engine, before.format_move(played), nodes)?;
         let mut turn = Turn {
             index,
             number: before.move_number(),
@@ -50,7 +50,7 @@ pub fn judge(
 
 /// The game, less any rule of drawing by count that its players went on past.
 fn without_ignored_draws(game: &morris::Game) -> morris::Game {
-    let mut replay = morris::Game::new(*game.start(), game.draw_rules());
+    let mut replay = morris::Game::from_position(game.start().clone(), game.draw_rules());
     for &(_, played) in game.history() {
         // Both may have run out at once.
         while let Some(outcome) = replay.outcome() {
@@ -62,7 +62,7 @@ fn without_ignored_draws(game: &morris::Game) -> morris::Game {
             }
             replay.set_draw_rules(rules);
         }
-        replay.push(played);
+        replay.play_unchecked(played);
     }
     replay
 }

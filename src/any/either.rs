@@ -23,7 +23,7 @@ impl Game {
     /// Reads a move in this game's notation.
     pub fn parse_move(&self, token: &str) -> Result<Move, Error> {
         Ok(match self {
-            Self::Morris(game) => Move::Morris(game.parse_move(token)?),
+            Self::Morris(game) => Move::Morris(game.position().parse_move(token)?),
             Self::Morra(game) => Move::Morra(game.parse_move(token)?),
         })
     }
@@ -31,7 +31,7 @@ impl Game {
     /// Writes a move in this game's notation.
     pub fn format_move(&self, played: &Move) -> String {
         match (self, played) {
-            (Self::Morris(game), Move::Morris(played)) => game.text_of(*played),
+            (Self::Morris(game), Move::Morris(played)) => game.position().format_move(*played),
             (_, Move::Morra(played)) => played.to_string(),
             (Self::Morra(_), Move::Morris(played)) => format!("{played:?}"),
         }
@@ -95,14 +95,17 @@ impl Game {
             .next()
             .and_then(|word| word.parse().ok());
         Ok(match named.unwrap_or_else(|| rules.variant.clone()) {
-            Variant::Morris(variant) => Self::morris(morris::Position::parse(fen, variant)?, rules),
+            Variant::Morris(variant) => Self::morris(
+                morris::Position::parse(fen, &variant, &morris::Variants::default())?,
+                rules,
+            ),
             Variant::Morra => Self::morra(morra::Game::from_fen(rules.board.clone(), fen)?, rules),
         })
     }
 
     /// A Morris game from a position that is already read.
     pub fn morris(start: morris::Position, rules: &Rules) -> Self {
-        Self::Morris(morris::Game::new(start, rules.draws))
+        Self::Morris(morris::Game::from_position(start, rules.draws))
     }
 
     fn morra(mut game: morra::Game, rules: &Rules) -> Self {
@@ -120,7 +123,7 @@ impl Game {
 
     pub fn variant(&self) -> Variant {
         match self {
-            Self::Morris(game) => Variant::Morris(game.position().variant()),
+            Self::Morris(game) => Variant::Morris(game.position().variant().clone()),
             Self::Morra(_) => Variant::Morra,
         }
     }
@@ -178,7 +181,7 @@ impl Game {
             Self::Morris(game) => game
                 .history()
                 .last()
-                .map(|&(_, played)| game.text_of(played)),
+                .map(|&(_, played)| game.position().format_move(played)),
             Self::Morra(game) => game.last_token(),
         }
     }
@@ -186,7 +189,9 @@ impl Game {
     /// Whether the game began where [`Self::new`] begins one.
     pub fn has_usual_start(&self) -> bool {
         match self {
-            Self::Morris(game) => *game.start() == morris::Position::start(game.start().variant()),
+            Self::Morris(game) => {
+                *game.start() == morris::Position::start(game.start().variant().clone())
+            }
             Self::Morra(game) => game.has_usual_start(),
         }
     }
@@ -240,7 +245,7 @@ impl Game {
             }
             if let (Self::Morris(game), Some(played)) = (&mut *self, last_turn) {
                 game.undo();
-                game.push(played);
+                game.play_unchecked(played);
             }
         })
     }

@@ -18,7 +18,10 @@ pub enum Variant {
 impl Variant {
     /// Every distinct variant.
     pub fn all() -> impl Iterator<Item = Self> {
-        morris::Variant::all()
+        morris::Variants::default()
+            .iter()
+            .cloned()
+            .collect::<Vec<_>>()
             .into_iter()
             .map(Self::Morris)
             .chain([Self::Morra])

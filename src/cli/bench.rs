@@ -8,7 +8,6 @@ use clap::{Args, value_parser};
 use super::problem::Problem;
 use crate::morris::{
     DrawRules, Game, Limits, MAX_THREADS, Oracle, Player, Position, Request, Settings, Signals,
-    Variant,
 };
 
 const EXAMPLES: &str = "\
@@ -60,9 +59,10 @@ impl Bench {
         };
         let (mut nodes, mut time) = (0, Duration::ZERO);
         for text in POSITIONS {
-            let position = Position::parse(text, Variant::NINE)
+            let position = text
+                .parse::<Position>()
                 .map_err(|error| Problem::Failed(error.to_string()))?;
-            let game = Game::new(position, DrawRules::USUAL);
+            let game = Game::from_position(position, DrawRules::USUAL);
             player.new_game();
             oracle.prepare(&game);
             let (started, mut searched) = (Instant::now(), 0);

@@ -55,9 +55,15 @@ impl Solve {
             .map_err(|error| Problem::Failed(format!("cannot start the threads: {error}")))?;
         let mut progress = Progress::new(&self);
         let built = pool.install(|| {
-            tables::build(&folder, self.variant, self.max_men, kernels, &mut |step| {
-                progress.show(step);
-            })
+            tables::build(
+                &folder,
+                self.variant.fast_rules().expect("SHIM"),
+                self.max_men,
+                kernels,
+                &mut |step| {
+                    progress.show(step);
+                },
+            )
         });
         progress.bar.finish_and_clear();
         let tables = built.map_err(|error| Problem::Failed(with_advice(&error)))?;
@@ -119,7 +125,7 @@ fn describe(tables: &Tables) -> String {
 }
 
 fn start_value(tables: &Tables) -> String {
-    let value = tables.value_of(&Position::start(tables.variant));
+    let value = tables.value_of(&Position::start(tables.variant.variant()));
     value.map_or(String::new(), |value| {
         format!("; the start position is: {value}")
     })

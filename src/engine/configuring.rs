@@ -88,11 +88,11 @@ impl Engine {
 }
 
 fn switch_twelve(rules: &mut Rules, on: bool) {
-    const TWELVE: Variant = Variant::Morris(morris::Variant::TWELVE);
+    let twelve = Variant::Morris(morris::FastRules::TWELVE.variant());
     if on {
-        rules.variant = TWELVE;
-    } else if rules.variant == TWELVE {
-        rules.variant = Variant::Morris(morris::Variant::NINE);
+        rules.variant = twelve;
+    } else if rules.variant == twelve {
+        rules.variant = Variant::Morris(morris::Variant::default());
     }
 }
 

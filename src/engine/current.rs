@@ -115,7 +115,7 @@ impl Current {
             (Start::Initial, _) => Game::new(&self.rules)?,
             (Start::Fen(fen), _) => Game::from_fen(&self.rules, fen)?,
             (Start::PieceLists(lists), Variant::Morris(variant)) => Game::morris(
-                morris::Position::from_piece_lists(lists, variant)?,
+                morris::Position::from_piece_lists(lists, &variant)?,
                 &self.rules,
             ),
             (Start::PieceLists(_), Variant::Morra) => return Err(Error::MorrisOnly("pos")),

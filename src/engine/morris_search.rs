@@ -47,10 +47,10 @@ impl MorrisSearch {
             .lock()
             .go(request, &mut |info| report(self.describe(&info)))?;
         // The same side moves again after half a turn, so there is no reply to ponder on.
-        let ponder = ponder.filter(|_| settings.ponder && self.tokens(best).count() == 1);
+        let ponder = ponder.filter(|_| settings.ponder && self.tokens(best.into()).count() == 1);
         Some(BestMove {
-            token: self.tokens(best).next()?,
-            ponder: ponder.and_then(|reply| self.tokens(reply).next()),
+            token: self.tokens(best.into()).next()?,
+            ponder: ponder.and_then(|reply| self.tokens(reply.into()).next()),
         })
     }
 
@@ -66,22 +66,21 @@ impl MorrisSearch {
             pv: info
                 .pv
                 .iter()
-                .flat_map(|&played| self.tokens(played))
+                .flat_map(|&played| self.tokens(played.into()))
                 .collect(),
         }
     }
 
     /// A turn as one token, or as two if it captures and captures are split.
     fn tokens(&self, turn: Move) -> impl Iterator<Item = String> {
-        let splits = self.settings.split_captures && turn.to().is_some();
-        let halves = match turn.taken().filter(|_| splits) {
-            Some(victim) => [Some(turn.step()), Some(Move::capture(victim))],
-            None => [Some(turn), None],
+        let parts: Vec<Move> = if self.settings.split_captures {
+            turn.actions().map(Into::into).collect()
+        } else {
+            vec![turn]
         };
-        halves
+        parts
             .into_iter()
-            .flatten()
-            .map(|half| self.game.text_of(half))
+            .map(|half| self.game.position().format_move(half))
     }
 }
 
@@ -100,7 +99,10 @@ fn limits(game: &Game, go: &Go) -> Result<Limits, Error> {
         mate_plies: go
             .mate
             .map(|moves| moves.saturating_mul(2).saturating_sub(1)),
-        moves: turns(game, &go.search_moves)?,
+        moves: turns(game, &go.search_moves)?
+            .into_iter()
+            .map(Into::into)
+            .collect(),
     })
 }
 
@@ -111,7 +113,10 @@ fn turns(game: &Game, text: &str) -> Result<Vec<Move>, Error> {
     let mut turns = Vec::new();
     while let Some(word) = words.next() {
         let capture = words.next_if(|next| is_capture(next) && !is_capture(&word));
-        turns.push(game.parse_turn(&[word, capture.unwrap_or_default()].concat())?);
+        turns.push(
+            game.position()
+                .parse_turn(&[word, capture.unwrap_or_default()].concat())?,
+        );
     }
     Ok(turns)
 }

@@ -32,12 +32,14 @@ pub fn perft(mut game: Game, depth: u32, stop: &AtomicBool) -> Option<Perft> {
 
 /// Morris has a count of its own, which never spells a move.
 fn morris_branches(game: &morris::Game, depth: u32, stop: &AtomicBool) -> Option<Vec<Branch>> {
-    let branch = |(first, lines)| Branch {
-        token: game.text_of(first),
-        lines,
+    let position = game.position();
+    let branch = |first| {
+        Some(Branch {
+            token: position.format_move(first),
+            lines: morris::perft(position, first, depth, stop)?,
+        })
     };
-    let counts = morris::perft(game.position(), depth, stop)?;
-    Some(counts.into_iter().map(branch).collect())
+    position.legal_moves().into_iter().map(branch).collect()
 }
 
 /// Counts the tokens that can be listed, so in Morra a line ends at a seal's opening.

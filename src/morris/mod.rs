@@ -24,15 +24,18 @@ mod notation;
 mod player;
 mod rules;
 mod search;
-pub mod tables;
-pub mod training;
+pub(crate) mod tables;
+pub(crate) mod training;
 
-pub use notation::{MoveError, PositionError};
-pub use player::{Choice, Oracle, Player, Request, Settings, Skill, book};
+pub use notation::PositionError;
+pub(crate) use player::{Choice, Oracle, Player, Request, Settings, Skill, book};
 pub use rules::{
-    Color, DrawRules, Game, MAX_PERFT_DEPTH, Move, Outcome, Position, Reason, Variant, perft,
+    Bitboard, BitboardIter, Blocked, Board, Color, DrawRules, FullBoard, Game, Move, MoveError,
+    Outcome, PlacingMill, Point, Position, Protection, Reason, Rules, Variant, VariantError,
+    VariantFileError, Variants,
 };
-pub use search::{
+pub(crate) use rules::{FastRules, MAX_PERFT_DEPTH, MoveErrorKind, PackedMove, perft};
+pub(crate) use search::{
     Clock, GREATEST_GUESS, Info, Limits, MATE, MAX_THREADS, STACK_BYTES, Score, Signals,
 };
-pub use tables::Value;
+pub(crate) use tables::Value;

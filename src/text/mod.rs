@@ -1,6 +1,7 @@
 //! Text from outside: decoding files as people save them, cutting it up, and quoting it safely.
 
 pub mod lines;
+pub mod toml;
 pub mod words;
 
 use std::borrow::Cow;

@@ -15,7 +15,7 @@ use crate::cli::problem::Problem;
 use crate::cli::records::for_each_game;
 use crate::cli::tables::TablesArg;
 use crate::morris::tables::Tables;
-use crate::morris::{Color, Position, Value, Variant};
+use crate::morris::{Color, FastRules, Position, Value};
 
 /// Print positions from games of nine in which at least half of the moves throw the result away
 #[derive(Args)]
@@ -31,17 +31,19 @@ pub struct Critical {
 
 impl Critical {
     pub fn run(self) -> Result<(), Problem> {
-        let tables = truth::open(&self.tables, Variant::NINE)?;
+        let tables = truth::open(&self.tables, FastRules::NINE)?;
         let (mut seen, mut phases) = (HashSet::new(), [Vec::new(), Vec::new()]);
         for_each_game(&self.file, &Rules::default(), |_, record| {
             let Game::Morris(game) = record.game else {
                 return Ok(());
             };
             for (position, _) in game.history() {
-                if position.variant() == Variant::NINE && seen.insert(position.class()) {
+                if position.variant().fast_rules() == Some(FastRules::NINE)
+                    && seen.insert(position.class())
+                {
                     let is_moving = position.hand(Color::Black) == 0;
                     phases[usize::from(is_moving)]
-                        .extend(row(&tables, &position.with_no_plies_used()));
+                        .extend(row(&tables, &position.clone().with_no_plies_used()));
                 }
             }
             Ok(())
@@ -70,7 +72,7 @@ fn row(tables: &Tables, position: &Position) -> Option<String> {
     let mut keeping = Vec::new();
     for &played in &moves {
         if -result(tables.value_of(&position.after(played))?) == best {
-            keeping.push(played.text(position.variant().board()));
+            keeping.push(position.format_move(played));
         }
     }
     keeping.sort_unstable();

@@ -8,7 +8,7 @@ use super::truth;
 use crate::cli::problem::{Problem, remark};
 use crate::cli::tables::TablesArg;
 use crate::morris::training::{self, Round};
-use crate::morris::{Variant, book};
+use crate::morris::{FastRules, Variant, book};
 use crate::storage::write_whole;
 
 /// Every exact label is kept in memory, which takes up to a kilobyte for each game.
@@ -30,23 +30,33 @@ pub struct Train {
 
 impl Train {
     pub fn run(self) -> Result<(), Problem> {
-        let teacher = match self.variant {
-            Variant::NINE | Variant::LASKER => Variant::NINE,
-            Variant::TWELVE => Variant::TWELVE,
-            other => return Err(Problem::Usage(format!("{other} plays without a network"))),
+        let teacher = match self.variant.fast_rules() {
+            Some(FastRules::NINE | FastRules::LASKER) => FastRules::NINE,
+            Some(FastRules::TWELVE) => FastRules::TWELVE,
+            _ => {
+                return Err(Problem::Usage(format!(
+                    "{} plays without a network",
+                    self.variant
+                )));
+            }
         };
         let tables = truth::open(&self.tables, teacher)?.with_ample_cache();
-        let weights = training::train(self.variant, &tables, self.games, &mut |round| {
-            let Round {
-                games,
-                exact_share,
-                error,
-            } = round;
-            remark(format_args!(
-                "{games} games; {:.0}% of labels exact, with an error of {error:.3}",
-                100.0 * exact_share
-            ));
-        })?;
+        let weights = training::train(
+            self.variant.fast_rules().expect("SHIM"),
+            &tables,
+            self.games,
+            &mut |round| {
+                let Round {
+                    games,
+                    exact_share,
+                    error,
+                } = round;
+                remark(format_args!(
+                    "{games} games; {:.0}% of labels exact, with an error of {error:.3}",
+                    100.0 * exact_share
+                ));
+            },
+        )?;
         truth::refuse_faults(&tables)?;
         save(&self.file, &weights)
     }
@@ -63,7 +73,7 @@ pub struct Book {
 
 impl Book {
     pub fn run(self) -> Result<(), Problem> {
-        let tables = truth::open(&self.tables, Variant::NINE)?;
+        let tables = truth::open(&self.tables, FastRules::NINE)?;
         let book = book::make(&tables).map_err(|fault| Problem::Failed(fault.to_string()))?;
         save(&self.file, &book)
     }

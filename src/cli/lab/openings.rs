@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 use super::truth;
 use crate::cli::problem::Problem;
 use crate::cli::tables::TablesArg;
-use crate::morris::{Position, Value, Variant};
+use crate::morris::{FastRules, Position, Value, Variant};
 
 /// Random tries for each opening that is asked for, before it gives up.
 const TRIES: usize = 1000;
@@ -34,11 +34,11 @@ pub struct Openings {
 
 impl Openings {
     pub fn run(self) -> Result<(), Problem> {
-        let tables = truth::open(&self.tables, Variant::NINE)?;
+        let tables = truth::open(&self.tables, FastRules::NINE)?;
         let (mut dice, mut seen) = (ChaCha8Rng::seed_from_u64(self.seed), HashSet::new());
         let count = usize::from(self.count);
         let random = |_| {
-            (0..self.plies).try_fold(Position::start(Variant::NINE), |position, _| {
+            (0..self.plies).try_fold(Position::start(Variant::default()), |position, _| {
                 Some(position.after(*position.legal_moves().choose(&mut dice)?))
             })
         };

@@ -2,10 +2,10 @@
 
 use crate::cli::problem::Problem;
 use crate::cli::tables::TablesArg;
-use crate::morris::Variant;
+use crate::morris::FastRules;
 use crate::morris::tables::Tables;
 
-pub fn open(tables: &TablesArg, variant: Variant) -> Result<Tables, Problem> {
+pub fn open(tables: &TablesArg, variant: FastRules) -> Result<Tables, Problem> {
     let folder = tables.folder()?;
     let tables = Tables::open(&folder, variant);
     refuse_faults(&tables)?;

@@ -45,9 +45,9 @@ impl Manners for Morris {
     }
 
     fn begin_turn(&self, sitting: &mut Sitting) -> Result<String, Problem> {
-        let position = *game(sitting)?.position();
+        let position = game(sitting)?.position().clone();
         for color in [Color::White, Color::Black] {
-            let (placed, held) = (position.men(color).count_ones(), position.hand(color));
+            let (placed, held) = (position.men(color).len(), position.hand(color));
             say(format_args!(
                 "{color}: {placed} on the board, {held} in hand"
             ))?;

@@ -45,7 +45,7 @@ fn morris_rules(game: &morris::Game) -> String {
         add("A man in a mill is safe, unless all of that side's men are in mills.");
         add("You lose with fewer than three men, or if you cannot move.");
     }
-    if usize::from(2 * men) >= variant.board().size() {
+    if usize::from(2 * men) >= variant.board().points().len() as usize {
         add("A full board is a draw.");
     }
     add(&format!(

@@ -2,7 +2,7 @@
 //!
 //! Patterns that are images of each other share a row of weights, so symmetric layouts look alike.
 
-use crate::morris::rules::{Board, Layout, Points, Variant, each};
+use crate::morris::rules::{Bitboard, FastRules, Layout, RingBoard, each};
 
 /// Three rings, four sides, four corners, and the counts of men, of hands and of slides.
 pub const ACTIVE_ROWS: usize = 14;
@@ -37,13 +37,13 @@ pub struct Patterns {
 impl Patterns {
     pub fn new() -> Self {
         let ternary = std::array::from_fn(|bits| {
-            each(bits as Points)
+            each(Bitboard(bits as u32))
                 .map(|point| 3_u16.pow(point.0.into()))
                 .sum()
         });
         let mut next_row = 3 * COUNT_ROWS as u16;
         let mut number =
-            |area, read: fn(Points) -> usize| number_patterns(area, read, &ternary, &mut next_row);
+            |area, read: fn(u32) -> usize| number_patterns(area, read, &ternary, &mut next_row);
         Self {
             base_ring: number(0xFF, |men| ring(men, 0)),
             other_rings: number(0xFF, |men| ring(men, 0)),
@@ -59,14 +59,14 @@ impl Patterns {
     }
 
     #[inline(always)]
-    pub fn features(&self, variant: Variant, layout: Layout) -> Features {
+    pub fn features(&self, variant: FastRules, layout: Layout) -> Features {
         let Layout {
             mover,
             other,
             mover_hand,
             other_hand,
         } = layout;
-        let at_ring = |index| self.code(ring(mover, index), ring(other, index));
+        let at_ring = |index| self.code(ring(mover.0, index), ring(other.0, index));
         let counts = |kind: usize, first: u32, second: u32| {
             (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16
         };
@@ -88,7 +88,7 @@ impl Patterns {
             self.corners[self.window_code(layout, 5)],
             self.sides[self.window_code(layout, 6)],
             self.corners[self.window_code(layout, 7)],
-            counts(0, mover.count_ones(), other.count_ones()),
+            counts(0, mover.len(), other.len()),
             counts(1, mover_hand.into(), other_hand.into()),
             counts(2, slides(mover), slides(other)),
         ];
@@ -117,20 +117,20 @@ impl Patterns {
     #[inline(always)]
     fn window_code(&self, layout: Layout, first_step: u32) -> usize {
         self.code(
-            window(layout.mover, first_step),
-            window(layout.other, first_step),
+            window(layout.mover.0, first_step),
+            window(layout.other.0, first_step),
         )
     }
 }
 
 #[inline(always)]
-fn ring(men: Points, index: usize) -> usize {
+fn ring(men: u32, index: usize) -> usize {
     men.to_le_bytes()[index].into()
 }
 
 /// Three neighbouring steps of every ring, as nine bits.
 #[inline(always)]
-fn window(men: Points, first_step: u32) -> usize {
+fn window(men: u32, first_step: u32) -> usize {
     // Each ring twice over, so that no window has to wrap round.
     let spread =
         u64::from(men & 0xFF) | u64::from(men & 0xFF00) << 8 | u64::from(men & 0xFF_0000) << 16;
@@ -140,16 +140,16 @@ fn window(men: Points, first_step: u32) -> usize {
 
 /// Gives each pattern on `area` a row, the same for all its images on that area.
 fn number_patterns(
-    area: Points,
-    read: fn(Points) -> usize,
+    area: u32,
+    read: fn(u32) -> usize,
     ternary: &[u16; 512],
     next_row: &mut u16,
 ) -> Box<[u16]> {
-    let board = Board::THREE_SQUARES;
+    let board = RingBoard::THREE_SQUARES;
     let symmetries: Vec<_> = (0..board.symmetries())
-        .filter(|&symmetry| board.image(symmetry, area) == area)
+        .filter(|&symmetry| board.image(symmetry, Bitboard(area)).0 == area)
         .collect();
-    let subsets = |of: Points| {
+    let subsets = |of: u32| {
         std::iter::successors(Some(of), move |&set| {
             set.checked_sub(1).map(|less| less & of)
         })
@@ -157,7 +157,8 @@ fn number_patterns(
     let mut rows = vec![0; PATTERNS];
     for mover in subsets(area) {
         for other in subsets(area & !mover) {
-            let digits = |symmetry, men| usize::from(ternary[read(board.image(symmetry, men))]);
+            let digits =
+                |symmetry, men| usize::from(ternary[read(board.image(symmetry, Bitboard(men)).0)]);
             let code = |symmetry| digits(symmetry, mover) + 2 * digits(symmetry, other);
             if rows[code(0)] == 0 {
                 for &symmetry in &symmetries {

@@ -9,7 +9,7 @@ use std::sync::{LazyLock, OnceLock};
 use self::features::Patterns;
 use self::network::Network;
 use super::hardware::cpu::Cpu;
-use super::rules::{Layout, Variant};
+use super::rules::{FastRules, Layout};
 
 /// The score of a layout that a network takes to be won.
 const SURE_WIN: f32 = 300.0;
@@ -17,10 +17,10 @@ const SURE_WIN: f32 = 300.0;
 pub static PATTERNS: LazyLock<Patterns> = LazyLock::new(Patterns::new);
 
 /// The weights for each variant that has them, as `moriarty lab train` wrote them.
-static WEIGHTS: [(Variant, &[u8]); 3] = [
-    (Variant::NINE, include_bytes!("nine.net")),
-    (Variant::TWELVE, include_bytes!("twelve.net")),
-    (Variant::LASKER, include_bytes!("lasker.net")),
+static WEIGHTS: [(FastRules, &[u8]); 3] = [
+    (FastRules::NINE, include_bytes!("nine.net")),
+    (FastRules::TWELVE, include_bytes!("twelve.net")),
+    (FastRules::LASKER, include_bytes!("lasker.net")),
 ];
 
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub enum Evaluation {
 
 impl Evaluation {
     /// The best one that there is for a variant.
-    pub fn best_for(variant: Variant) -> Self {
+    pub fn best_for(variant: FastRules) -> Self {
         static NETWORKS: [OnceLock<Option<Network>>; 3] = [const { OnceLock::new() }; 3];
         let trained = WEIGHTS
             .iter()
@@ -46,7 +46,7 @@ impl Evaluation {
     }
 
     #[inline(always)]
-    pub fn score(self, cpu: impl Cpu, variant: Variant, layout: Layout) -> i32 {
+    pub fn score(self, cpu: impl Cpu, variant: FastRules, layout: Layout) -> i32 {
         match self {
             Self::Plain => plain::evaluate(variant, layout),
             Self::Learned(network) => (network.predict(cpu, variant, layout) * SURE_WIN) as i32,

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::features::{HEADS, Patterns};
 use crate::morris::hardware::cpu::Cpu;
-use crate::morris::rules::{Layout, Variant};
+use crate::morris::rules::{FastRules, Layout};
 
 pub const WIDTH: usize = 32;
 pub const HIDDEN: usize = 16;
@@ -93,7 +93,7 @@ pub struct Network {
 impl Network {
     /// About 1 for a won layout, 0 for a drawn one and -1 for a lost one.
     #[inline(always)]
-    pub fn predict(&self, cpu: impl Cpu, variant: Variant, layout: Layout) -> f32 {
+    pub fn predict(&self, cpu: impl Cpu, variant: FastRules, layout: Layout) -> f32 {
         let features = self.patterns.features(variant, layout);
         let mut sums = [0_i16; WIDTH];
         for row in features.rows {

@@ -195,7 +195,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::{Cpu, Portable};
-    use crate::morris::rules::ones;
+    use crate::morris::rules::set_bits;
 
     #[test]
     fn every_path_extracts_and_deposits_bit_by_bit() {
@@ -205,7 +205,7 @@ mod tests {
             .chain(dice.random::<[u64; 32]>())
         {
             let word: u64 = dice.random();
-            let packed: u64 = ones(mask)
+            let packed: u64 = set_bits(mask)
                 .enumerate()
                 .map(|(low, high)| (word >> high & 1) << low)
                 .sum();

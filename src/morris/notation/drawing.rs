@@ -1,77 +1,97 @@
 //! A position drawn as text.
 
-use super::parts::symbol;
-use crate::morris::rules::{Move, Point, Position, each, ones};
+use super::setup::symbol;
+use crate::morris::rules::{Move, Point, Position};
 
 /// The characters from one file to the next, and the lines from one rank to the next.
 const FILE_WIDTH: usize = 4;
 const RANK_HEIGHT: usize = 2;
+const BLOCKED: char = '#';
+
+/// A row and a column of the drawing.
+type Cell = (usize, usize);
 
 impl Position {
     /// The board with its coordinates, as lines of which none can be taken for a protocol reply.
-    pub fn drawing(&self) -> Vec<String> {
+    pub(crate) fn drawing(&self) -> Vec<String> {
         let lines = self.diagram(None).into_iter().chain([self.to_string()]);
         lines.map(|line| format!("| {}", line.trim_end())).collect()
     }
 
-    /// The board with its coordinates, and square brackets round the points of the `last` move.
-    pub fn diagram(&self, last: Option<Move>) -> Vec<String> {
-        let width = self.variant.board.width();
+    /// The board with its coordinates, and square brackets around the points of the `last` move.
+    pub(crate) fn diagram(&self, last: Option<Move>) -> Vec<String> {
+        let corner = self.variant.board().top_right();
         let label = |row: usize| match row % RANK_HEIGHT {
-            0 => char::from(b'0' + width - (row / RANK_HEIGHT) as u8),
+            0 => char::from(b'1' + corner.rank - (row / RANK_HEIGHT) as u8),
             _ => ' ',
         };
         let rows = self.canvas(last).into_iter().enumerate();
         let mut lines: Vec<_> = rows
             .map(|(row, cells)| format!("{} {}", label(row), String::from_iter(cells)))
             .collect();
-        let files: Vec<_> = (b'a'..b'a' + width)
+        let files: Vec<_> = (b'a'..=b'a' + corner.file)
             .map(|file| format!("{:>FILE_WIDTH$}", char::from(file)))
             .collect();
         lines.push(files.concat());
         lines
     }
 
-    /// It has a column to spare on each side, for brackets.
-    fn canvas(&self, played: Option<Move>) -> Vec<Vec<char>> {
-        let board = self.variant.board;
-        let last = usize::from(board.width() - 1);
+    /// The canvas has a spare column on each side, for brackets.
+    fn canvas(&self, last: Option<Move>) -> Vec<Vec<char>> {
+        let board = self.variant.board();
+        let corner = board.top_right();
         let cell = |point: Point| {
-            let (file, rank) = board.coordinates(point);
+            let at = board.coordinates(point);
             (
-                (last - usize::from(rank)) * RANK_HEIGHT,
-                usize::from(file) * FILE_WIDTH + 1,
+                usize::from(corner.rank - at.rank) * RANK_HEIGHT,
+                usize::from(at.file) * FILE_WIDTH + 1,
             )
         };
-        let mut canvas = vec![vec![' '; last * FILE_WIDTH + 3]; last * RANK_HEIGHT + 1];
-        for edge in ones(board.edges_between(board.all(), board.all())) {
-            let mut ends: Vec<_> = each(board.ends(edge)).map(cell).collect();
+        let columns = usize::from(corner.file) * FILE_WIDTH + 3;
+        let mut canvas = vec![vec![' '; columns]; usize::from(corner.rank) * RANK_HEIGHT + 1];
+        for edge in board.edges() {
+            let mut ends: Vec<_> = edge.into_iter().map(cell).collect();
             ends.sort_unstable();
-            let ((top, from), (bottom, to)) = (ends[0], ends[1]);
-            if top == bottom {
-                canvas[top][from..to].fill('-');
-            } else if from == to {
-                canvas[top..bottom]
-                    .iter_mut()
-                    .for_each(|row| row[from] = '|');
-            } else {
-                canvas[top + 1][from.midpoint(to)] = if from < to { '\\' } else { '/' };
-            }
+            draw_edge(&mut canvas, ends[0], ends[1]);
         }
-        for point in each(board.all()) {
+        for point in board.points() {
             let (row, column) = cell(point);
-            let man = symbol(self.man_on(point));
+            let man = if self.blocked().contains(point) {
+                BLOCKED
+            } else {
+                symbol(self.man_on(point))
+            };
             let cells = &mut canvas[row][column - 1..=column + 1];
-            match played.map(|played| [played.from(), played.to(), played.taken()]) {
-                Some([_, _, taken]) if taken == Some(point) => {
-                    cells.copy_from_slice(&['[', 'x', ']']);
+            match last {
+                Some(last) if last.removals().contains(&point) => {
+                    cells.copy_from_slice(&['[', 'x', ']'])
                 }
-                Some(points) if points.contains(&Some(point)) => {
-                    cells.copy_from_slice(&['[', man, ']']);
+                Some(last) if [last.from(), last.to()].contains(&Some(point)) => {
+                    cells.copy_from_slice(&['[', man, ']'])
                 }
                 _ => cells[1] = man,
             }
         }
         canvas
+    }
+}
+
+/// Draws a line from an upper or left cell to a lower or right one.
+fn draw_edge(canvas: &mut [Vec<char>], (top, from): Cell, (bottom, to): Cell) {
+    if top == bottom {
+        return canvas[top][from..to].fill('-');
+    }
+    let stroke = match from.cmp(&to) {
+        std::cmp::Ordering::Less => '\\',
+        std::cmp::Ordering::Equal => '|',
+        std::cmp::Ordering::Greater => '/',
+    };
+    for (row, cells) in canvas.iter_mut().enumerate().take(bottom).skip(top + 1) {
+        let cell = &mut cells[(from * (bottom - row) + to * (row - top)) / (bottom - top)];
+        *cell = if matches!((*cell, stroke), ('/', '\\') | ('\\', '/')) {
+            'X'
+        } else {
+            stroke
+        };
     }
 }

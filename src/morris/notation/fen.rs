@@ -1,34 +1,61 @@
 //! Positions in our own text, such as `nine .../.B./.../....../.../.W./... w 8 8 0 2`.
+//!
+//! Seven fields hold most positions. Any further state follows them as `name=value` fields.
 
 use std::fmt::{self, Write};
+use std::str::FromStr;
 
 use nom::branch::alt;
-use nom::character::complete::{char, one_of, u32 as number};
+use nom::character::complete::{char, one_of, u8 as small_number, u32 as number};
 use nom::combinator::{opt, value};
 use nom::multi::{many1, separated_list1};
+use nom::sequence::separated_pair;
 use nom::{IResult, Parser};
 
-use super::error::PositionError;
-use super::parts::{color, field, symbol};
 use super::sanmill;
-use super::setup::Setup;
-use crate::morris::rules::{Color, Points, Position, Variant};
+use super::setup::{PositionError, PositionErrorKind, Setup, color, field, symbol};
+use crate::morris::rules::{
+    Action, Bitboard, Board, Color, Coordinates, Point, Position, State, Variant, Variants,
+};
 use crate::text::echo;
+use crate::text::words::whole;
 
 /// Some points in a row that hold the same thing.
 type Run = (Option<Color>, usize);
 
 impl Position {
-    /// Reads a position, in our text or Sanmill's. `current` is its variant unless the text names one.
-    pub fn parse(text: &str, current: Variant) -> Result<Self, PositionError> {
+    /// Reads a position, in Moriarty's text or Sanmill's. A variant that the text names is looked
+    /// up in `variants`. If it names none, or `current`, the position is of `current`.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no position, or one that the rules cannot have.
+    pub fn parse(
+        text: &str,
+        current: &Variant,
+        variants: &Variants,
+    ) -> Result<Self, PositionError> {
         let mut fields = text.split_whitespace().peekable();
-        let is_name = |field: &&str| !field.contains('/') && field.starts_with(char::is_alphabetic);
-        let variant = fields.next_if(is_name).map_or(Ok(current), str::parse)?;
+        let find = |name: &str| {
+            if name.eq_ignore_ascii_case(current.name()) {
+                Ok(current.clone())
+            } else {
+                variants.get(name)
+            }
+        };
+        let is_name = |field: &&str| {
+            !field.contains('/') && (field.starts_with(char::is_alphabetic) || find(field).is_ok())
+        };
+        let variant = fields
+            .next_if(is_name)
+            .map_or_else(|| Ok(current.clone()), find)
+            .map_err(PositionErrorKind::Variant)?;
         if fields.peek().is_some_and(|board| sanmill::is_board(board)) {
             return sanmill::parse(fields, variant);
         }
-        let mut next = |name| fields.next().ok_or(PositionError::Missing(name));
-        let men = parse_men(next("the board")?, variant)?;
+
+        let mut next = |name| fields.next().ok_or_else(|| PositionError::missing(name));
+        let men = parse_men(next("the board")?, &variant)?;
         let (turn, owes_capture) = field(next("the side to move")?, side, "w, b, wx or bx")?;
         let hands = [
             field(
@@ -42,64 +69,80 @@ impl Position {
                 "the number of men in Black's hand",
             )?,
         ];
+        let mut setup = Setup::new(variant, men, hands, turn).owing(owes_capture);
+
         let mut count = |default, what| {
-            fields
-                .next()
-                .map_or(Ok(default), |token| field(token, number, what))
+            let token = fields.next_if(|token| !token.contains('='));
+            token.map_or(Ok(default), |token| field(token, number, what))
         };
-        let clock = count(
+        setup.clock = count(
             0,
             "the number of plies since a placement or capture, under 2^32",
         )?;
-        let move_number = count(1, "the move number, under 2^32")?;
-        if let Some(extra) = fields.next() {
-            return Err(PositionError::Extra(echo(extra)));
+        setup.move_number = count(1, "the move number, under 2^32")?;
+
+        let mut seen = Vec::new();
+        for token in fields {
+            let (name, value) = token
+                .split_once('=')
+                .ok_or_else(|| PositionError::extra(token))?;
+            let name = name.to_ascii_lowercase();
+            if seen.contains(&name) {
+                return Err(PositionError::field(token, "each named field only once"));
+            }
+            read_named_field(&mut setup.state, setup.variant.board(), &name, value)
+                .map_err(|expected| PositionError::field(token, expected))?;
+            seen.push(name);
         }
-        Setup {
-            variant,
-            men,
-            hands,
-            turn,
-            owes_capture,
-            clock,
-            move_number,
-        }
-        .validate()
+        setup.validate()
     }
 }
 
-fn parse_men(token: &str, variant: Variant) -> Result<[Points; 2], PositionError> {
+/// Reads a position of a built-in variant, which is `nine` unless the text names another.
+impl FromStr for Position {
+    type Err = PositionError;
+
+    fn from_str(text: &str) -> Result<Self, PositionError> {
+        Self::parse(text, &Variant::default(), &Variants::default())
+    }
+}
+
+fn parse_men(token: &str, variant: &Variant) -> Result<[Bitboard; 2], PositionError> {
     let expected = "ranks of W, B, dots and digits, joined by '/'";
     let ranks = field(token, separated_list1(char('/'), many1(run)), expected)?;
-    let width = usize::from(variant.board.width());
-    if ranks.len() != width {
-        let (token, found) = (echo(token), ranks.len());
-        return Err(PositionError::Ranks {
+    let rows: Vec<_> = variant.board().rows().collect();
+    if ranks.len() != rows.len() {
+        let (token, variant, expected, found) =
+            (echo(token), variant.clone(), rows.len(), ranks.len());
+        return Err(PositionErrorKind::Ranks {
             token,
             variant,
-            expected: width,
+            expected,
             found,
-        });
+        }
+        .into());
     }
-    let mut men = [0; 2];
-    for (index, (runs, row)) in ranks.iter().zip(variant.board.rows()).enumerate() {
+    let mut men = [Bitboard::EMPTY; 2];
+    for (runs, row) in ranks.iter().zip(rows) {
         let found = runs.iter().map(|&(_, length)| length).sum();
         if found != row.len() {
-            let (token, rank, expected) = (echo(token), width - index, row.len());
-            return Err(PositionError::RankLength {
+            let rank = variant.board().coordinates(row[0]).rank + 1;
+            let (token, variant, expected) = (echo(token), variant.clone(), row.len());
+            return Err(PositionErrorKind::RankLength {
                 token,
                 variant,
                 rank,
                 expected,
                 found,
-            });
+            }
+            .into());
         }
         let contents = runs
             .iter()
             .flat_map(|&(man, length)| std::iter::repeat_n(man, length));
         for (man, point) in contents.zip(row) {
             if let Some(color) = man {
-                men[color as usize] |= point.bit();
+                men[color as usize] |= point.bitboard();
             }
         }
     }
@@ -120,23 +163,123 @@ fn side(input: &str) -> IResult<&str, (Color, bool)> {
     (color, opt(one_of("xX")).map(|mark| mark.is_some())).parse(input)
 }
 
+/// Puts one `name=value` field into `state`, or says what was expected.
+fn read_named_field(
+    state: &mut State,
+    board: &Board,
+    name: &str,
+    value: &str,
+) -> Result<(), &'static str> {
+    let point = || Coordinates::parse.map_opt(|at| board.point_at(at));
+    let points = || {
+        let list = whole(value, separated_list1(char(','), point()));
+        list.map(Bitboard::from_iter)
+            .ok_or("points of this board, joined by commas")
+    };
+    match name {
+        "owed" => {
+            let owed = whole(value, separated_pair(small_number, char(','), small_number))
+                .map(<[u8; 2]>::from);
+            let fits = |owed: &[u8; 2]| (owed[state.turn as usize] > 0) == state.owes_removal();
+            state.owed = owed
+                .filter(fits)
+                .ok_or("White's and Black's removals, such as owed=2,1, with wx or bx to move")?;
+        }
+        "targets" => state.targets = points()?,
+        "remove" if value.eq_ignore_ascii_case("own") => state.removes_own = true,
+        "placing" if value.eq_ignore_ascii_case("ends") => state.ends_placing = true,
+        "blocked" => state.blocked = points()?,
+        "banned" => {
+            let expected = "a slide for either side or for both, such as banned=d2-d3";
+            let slides = whole(
+                value,
+                separated_list1(char(','), separated_pair(point(), char('-'), point())),
+            );
+            for (from, to) in slides.ok_or(expected)? {
+                let owner = state
+                    .men
+                    .iter()
+                    .position(|men| men.contains(from))
+                    .ok_or(expected)?;
+                if state.banned[owner]
+                    .replace(Action::slide(from, to))
+                    .is_some()
+                {
+                    return Err(expected);
+                }
+            }
+        }
+        "white-spent" => state.spent[0] = points()?,
+        "black-spent" => state.spent[1] = points()?,
+        _ => {
+            return Err(
+                "owed=, targets=, remove=own, placing=ends, blocked=, banned=, white-spent= or black-spent=",
+            );
+        }
+    }
+    Ok(())
+}
+
 impl fmt::Display for Position {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.variant)?;
-        for (index, row) in self.variant.board.rows().enumerate() {
-            out.write_char(if index == 0 { ' ' } else { '/' })?;
-            row.into_iter()
-                .try_for_each(|point| out.write_char(symbol(self.man_on(point))))?;
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.variant)?;
+        for (index, row) in self.variant.board().rows().enumerate() {
+            f.write_char(if index == 0 { ' ' } else { '/' })?;
+            let write_man = |point: Point| f.write_char(symbol(self.man_on(point)));
+            row.into_iter().try_for_each(write_man)?;
         }
         write!(
-            out,
+            f,
             " {}{} {} {} {} {}",
-            symbol(Some(self.turn)).to_ascii_lowercase(),
-            if self.owes_capture { "x" } else { "" },
+            symbol(Some(self.turn())).to_ascii_lowercase(),
+            if self.owes_capture() { "x" } else { "" },
             self.hand(Color::White),
             self.hand(Color::Black),
             self.clock,
             self.move_number,
-        )
+        )?;
+        self.write_named_fields(f)
+    }
+}
+
+impl Position {
+    fn write_named_fields(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let State {
+            owed: [white, black],
+            ..
+        } = self.state;
+        let state = &self.state;
+        let points = |set| self.variant.board().names(set).join(",");
+        let text_if = |is_set: bool, text: &str| {
+            if is_set {
+                text.to_owned()
+            } else {
+                String::new()
+            }
+        };
+        let banned = state
+            .banned
+            .iter()
+            .flatten()
+            .map(|&slide| self.format_move(slide.into()));
+        let fields = [
+            (
+                "owed",
+                if white > 1 || black > 1 || white.min(black) > 0 {
+                    format!("{white},{black}")
+                } else {
+                    String::new()
+                },
+            ),
+            ("targets", points(state.targets)),
+            ("remove", text_if(state.removes_own, "own")),
+            ("placing", text_if(state.ends_placing, "ends")),
+            ("blocked", points(state.blocked)),
+            ("banned", banned.collect::<Vec<_>>().join(",")),
+            ("white-spent", points(state.spent[0])),
+            ("black-spent", points(state.spent[1])),
+        ];
+        let mut present = fields.iter().filter(|(_, value)| !value.is_empty());
+        present.try_for_each(|(name, value)| write!(f, " {name}={value}"))
     }
 }

@@ -1,15 +1,14 @@
-//! Moves, positions and games as people and other programs see them.
+//! Moves, positions, games and rules as people and other programs see them.
 
 mod drawing;
-mod error;
 mod fen;
 mod moves;
-mod parts;
 mod piece_lists;
+mod rules_text;
 mod sanmill;
 mod setup;
 #[cfg(test)]
 pub mod tests;
 mod view;
 
-pub use error::{MoveError, PositionError};
+pub use setup::PositionError;

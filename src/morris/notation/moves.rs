@@ -1,114 +1,120 @@
-//! Moves as text, alone and in a game.
+//! Reading moves, and a game's moves as text.
 
 use nom::Parser;
 use nom::branch::alt;
+use nom::bytes::complete::tag_no_case;
 use nom::character::complete::{char, one_of};
-use nom::combinator::opt;
+use nom::combinator::{opt, value};
+use nom::multi::many0;
 use nom::sequence::{preceded, terminated};
 
-use super::error::MoveError;
-use super::parts::{find_point, square};
-use crate::morris::rules::{Board, Game, Illegal, Move};
+use crate::morris::rules::{
+    Board, Coordinates, Game, Move, MoveError, MoveErrorKind, Point, Position,
+};
 use crate::text::echo;
 use crate::text::words::whole;
 
 impl Move {
     /// Reads a move on `board`, legal or not.
-    pub fn parse(token: &str, board: &Board) -> Result<Self, Illegal> {
-        let slide = (terminated(square, opt(char('-'))), square).map(|(from, to)| (Some(from), to));
-        let step = alt((slide, square.map(|to| (None, to))));
-        let capture = preceded(one_of("xX"), square);
-        let (step, victim) = whole(token, (opt(step), opt(capture))).ok_or(Illegal::Unreadable)?;
-        let find = |square| find_point(board, square);
+    pub(crate) fn parse(token: &str, board: &Board) -> Result<Self, MoveErrorKind> {
+        let point = Coordinates::parse;
+        let slide = (terminated(point, opt(char('-'))), point).map(|(from, to)| (Some(from), to));
+        let step = alt((slide, point.map(|to| (None, to))));
+        let removals = many0(preceded(one_of("xX"), point));
+        let pass = value((None, Vec::new()), tag_no_case("pass"));
+        let parsed = whole(token, alt((pass, (opt(step), removals)))).filter(|_| !token.is_empty());
+        let (step, removals) = parsed.ok_or(MoveErrorKind::Unreadable)?;
+
+        let find = |at: Coordinates| {
+            board
+                .point_at(at)
+                .ok_or_else(|| MoveErrorKind::NoSuchPoint(at.to_string()))
+        };
         let step = match step {
             Some((Some(from), to)) => Self::slide(find(from)?, find(to)?),
             Some((None, to)) => Self::place(find(to)?),
-            None => return Ok(Self::capture(find(victim.ok_or(Illegal::Unreadable)?)?)),
+            None => Self::PASS,
         };
-        victim.map_or(Ok(step), |victim| Ok(step.taking(find(victim)?)))
-    }
-
-    /// The move as it is written on `board`, such as `d2-d3xg7`.
-    pub fn text(self, board: &Board) -> String {
-        let mut text = String::with_capacity("d2-d3xg7".len());
-        if let Some(from) = self.from() {
-            text.extend(board.letters(from));
-            text.push('-');
-        }
-        if let Some(to) = self.to() {
-            text.extend(board.letters(to));
-        }
-        if let Some(taken) = self.taken() {
-            text.push('x');
-            text.extend(board.letters(taken));
-        }
-        text
+        let take = |played: Self, man: Point| {
+            played
+                .taking_all(&[man])
+                .ok_or(MoveErrorKind::TooManyRemovals)
+        };
+        removals
+            .into_iter()
+            .try_fold(step, |played, man| take(played, find(man)?))
     }
 }
 
-impl Game {
-    /// A move as it is written in this game.
-    pub fn text_of(&self, played: Move) -> String {
-        played.text(self.position().variant.board)
-    }
-
-    /// The moves played, as text.
-    pub fn tokens(&self) -> Vec<String> {
-        self.history()
-            .iter()
-            .map(|&(_, played)| self.text_of(played))
-            .collect()
-    }
-
-    /// The legal moves as text, in byte order; none once the game is over.
-    pub fn legal_tokens(&self) -> Vec<String> {
-        if self.outcome().is_some() {
-            return Vec::new();
-        }
-        let mut moves: Vec<_> = self
-            .position()
-            .legal_moves()
-            .iter()
-            .map(|&legal| self.text_of(legal))
-            .collect();
-        moves.sort_unstable();
-        moves
-    }
-
-    /// Reads a legal move, or the first half of one whose capture is to follow.
-    pub fn parse_move(&self, token: &str) -> Result<Move, MoveError> {
-        Move::parse(token, self.position().variant.board)
-            .and_then(|played| self.position().check(played).map(|()| played))
-            .map_err(|cause| MoveError {
-                token: echo(token),
-                cause,
-            })
+impl Position {
+    /// Reads a legal turn, or the start of one whose removals are to follow. Either case will do,
+    /// and a slide needs no hyphen.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no move, or not a legal one.
+    pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        let played = Move::parse(text, self.variant.board());
+        let legal = played.and_then(|played| self.check(played).map(|_| played));
+        legal.map_err(|cause| refusal(text, cause))
     }
 
     /// Reads a legal move that finishes the turn.
-    pub fn parse_turn(&self, token: &str) -> Result<Move, MoveError> {
-        let played = self.parse_move(token)?;
-        if self.position().after(played).owes_capture {
-            return Err(MoveError {
-                token: echo(token),
-                cause: Illegal::HalfTurn,
-            });
+    pub(crate) fn parse_turn(&self, text: &str) -> Result<Move, MoveError> {
+        let played = self.parse_move(text)?;
+        if !self.after(played).state.continues_turn_of(self.turn()) {
+            return Ok(played);
         }
-        Ok(played)
-    }
-
-    /// Plays a move if it is legal.
-    pub fn play(&mut self, played: Move) -> Result<(), MoveError> {
-        self.position().check(played).map_err(|cause| MoveError {
-            token: self.text_of(played),
-            cause,
-        })?;
-        self.push(played);
-        Ok(())
-    }
-
-    /// Plays a move or half of one. A draw by repetition or by count does not stop it.
-    pub fn play_token(&mut self, token: &str) -> Result<(), MoveError> {
-        self.parse_move(token).map(|played| self.push(played))
+        let is_plain_mill = !played.is_capture() && !self.rules().intervention;
+        let cause = if is_plain_mill {
+            MoveErrorKind::MillWithoutRemoval
+        } else {
+            MoveErrorKind::TooFewRemovals
+        };
+        Err(refusal(text, cause))
     }
 }
+
+fn refusal(text: &str, cause: MoveErrorKind) -> MoveError {
+    let token = echo(text);
+    MoveError { token, cause }
+}
+
+impl Game {
+    /// The moves played, as text.
+    pub(crate) fn tokens(&self) -> Vec<String> {
+        self.moves()
+            .map(|played| self.position().format_move(played))
+            .collect()
+    }
+
+    /// Reads and plays a turn or a part of one. An error quotes the text as it was given.
+    pub(crate) fn play_token(&mut self, token: &str) -> Result<(), MoveError> {
+        let played = Move::parse(token, self.position().variant.board())
+            .map_err(|cause| refusal(token, cause))?;
+        self.play(played)
+            .map_err(|error| refusal(token, error.cause))
+    }
+
+    /// The legal moves as text, in byte order, and none once the game is over. If there are over
+    /// [`MAX_LISTED_MOVES`], it lists the single actions that they start with.
+    pub(crate) fn legal_tokens(&self) -> Vec<String> {
+        if self.outcome().is_some() {
+            return Vec::new();
+        }
+        let position = self.position();
+        let mut moves = position.first_legal_moves(MAX_LISTED_MOVES + 1);
+        if moves.len() > MAX_LISTED_MOVES {
+            moves = position.legal_actions();
+        }
+        let mut tokens: Vec<_> = moves
+            .into_iter()
+            .map(|legal| position.format_move(legal))
+            .collect();
+        tokens.sort_unstable();
+        tokens
+    }
+}
+
+/// Seven removals from twelve men can come in four million orders, and a variant file can ask for more.
+const MAX_LISTED_MOVES: usize = 1_000_000;

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::ranking::{Ranking, best_of};
-use crate::morris::rules::{Game, MoveList, Variant};
+use crate::morris::rules::{FastRules, Game, MoveList};
 use crate::morris::tables::{Fault, Judge, Limit, Material, Tables};
 
 const MAGIC_AND_VERSION: &[u8; 8] = b"MoriBok\x01";
@@ -23,7 +23,7 @@ pub(super) static NINE: LazyLock<Option<Tables>> =
 /// keeps them all.
 pub fn shortlist(game: &Game, moves: &mut MoveList, dice: &mut impl Rng) {
     let position = game.position();
-    if position.variant != Variant::NINE || position.layout.other_hand < FEWEST_IN_HAND {
+    if position.fast() != FastRules::NINE || position.layout().other_hand < FEWEST_IN_HAND {
         return;
     }
     let Some(book) = &*NINE else { return };
@@ -47,7 +47,7 @@ pub fn make(tables: &Tables) -> Result<Vec<u8>, Fault> {
 
 fn read(book: &'static [u8]) -> Option<Tables> {
     let mut rest = book.strip_prefix(MAGIC_AND_VERSION)?;
-    let mut tables = Tables::empty(Variant::NINE, Limit::USUAL);
+    let mut tables = Tables::empty(FastRules::NINE, Limit::USUAL);
     for table in contents() {
         let (length, after) = rest.split_first_chunk()?;
         let (file, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
@@ -58,5 +58,5 @@ fn read(book: &'static [u8]) -> Option<Tables> {
 }
 
 fn contents() -> impl Iterator<Item = Material> {
-    Material::stored(Variant::NINE).filter(|table| table.mover_hand >= FEWEST_IN_HAND)
+    Material::stored(FastRules::NINE).filter(|table| table.mover_hand >= FEWEST_IN_HAND)
 }

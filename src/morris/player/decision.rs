@@ -10,7 +10,7 @@ use super::ranking::{Ranking, Rated, best_of};
 use super::request::Request;
 use super::skill::Skill;
 use super::{book, traps};
-use crate::morris::rules::{Move, MoveList};
+use crate::morris::rules::{MoveList, PackedMove};
 use crate::morris::search::{Info, Limits, Score, Search, Timer, Transpositions};
 use crate::morris::tables::{Judge, Tables};
 
@@ -34,7 +34,7 @@ struct Solved<'t> {
 
 impl<'a> Decision<'a> {
     /// The line that it expects, starting with its move.
-    pub fn make(mut self, report: &mut dyn FnMut(Info)) -> Option<Vec<Move>> {
+    pub fn make(mut self, report: &mut dyn FnMut(Info)) -> Option<Vec<PackedMove>> {
         let Request {
             game,
             limits,
@@ -42,7 +42,7 @@ impl<'a> Decision<'a> {
             oracle,
             ..
         } = self.request;
-        let mut moves = game.position().legal_moves();
+        let mut moves = game.position().packed_moves();
         moves.retain(|legal| limits.moves.is_empty() || limits.moves.contains(legal));
         if settings.skill < Skill::FULL {
             return self.play_weakly(&moves, report);
@@ -78,7 +78,7 @@ impl<'a> Decision<'a> {
     }
 
     /// Nothing, unless the tables know every move.
-    fn solve<'t>(&self, tables: Option<&'t Tables>, moves: &[Move]) -> Option<Solved<'t>> {
+    fn solve<'t>(&self, tables: Option<&'t Tables>, moves: &[PackedMove]) -> Option<Solved<'t>> {
         let tables = tables.filter(|tables| !tables.is_empty())?;
         let game = self.request.game;
         let ranking = Ranking::new(Judge::new(tables, game.draw_rules()), game);
@@ -89,7 +89,7 @@ impl<'a> Decision<'a> {
         })
     }
 
-    fn usual_search<'s>(&self, moves: &'s [Move]) -> Search<'s>
+    fn usual_search<'s>(&self, moves: &'s [PackedMove]) -> Search<'s>
     where
         'a: 's,
     {
@@ -99,7 +99,7 @@ impl<'a> Decision<'a> {
             settings,
             ..
         } = self.request;
-        let evaluation = settings.skill.evaluation(game.position().variant);
+        let evaluation = settings.skill.evaluation(game.position().fast());
         Search {
             game,
             moves,
@@ -114,10 +114,10 @@ impl<'a> Decision<'a> {
 
     fn search(
         &mut self,
-        moves: &[Move],
+        moves: &[PackedMove],
         tables: &[&Tables],
         report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<Move>> {
+    ) -> Option<Vec<PackedMove>> {
         let lines = Search {
             tables,
             ..self.usual_search(moves)
@@ -131,9 +131,9 @@ impl<'a> Decision<'a> {
     fn look_for_mate(
         &mut self,
         solved: Option<Solved<'_>>,
-        moves: &[Move],
+        moves: &[PackedMove],
         report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<Move>> {
+    ) -> Option<Vec<PackedMove>> {
         // Earlier searches pruned, so what they stored could hide a mate.
         self.transpositions.clear();
         let Some(solved) = solved else {
@@ -160,7 +160,7 @@ impl<'a> Decision<'a> {
         rated: &[Rated],
         tables: &[&Tables],
         report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<Move>> {
+    ) -> Option<Vec<PackedMove>> {
         let lines = self.request.settings.multi_pv.min(rated.len());
         let wanted = &rated[..lines.max(best_of(rated).len())];
         let moves: MoveList = wanted.iter().map(|rated| rated.played).collect();
@@ -187,7 +187,7 @@ impl<'a> Decision<'a> {
         &mut self,
         solved: Solved<'_>,
         report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<Move>> {
+    ) -> Option<Vec<PackedMove>> {
         let Solved {
             tables,
             ranking,
@@ -244,7 +244,11 @@ impl<'a> Decision<'a> {
     }
 
     /// Scores every move, and reports the one that it picks as the best.
-    fn play_weakly(&mut self, moves: &[Move], report: &mut dyn FnMut(Info)) -> Option<Vec<Move>> {
+    fn play_weakly(
+        &mut self,
+        moves: &[PackedMove],
+        report: &mut dyn FnMut(Info),
+    ) -> Option<Vec<PackedMove>> {
         let Request {
             limits, settings, ..
         } = self.request;

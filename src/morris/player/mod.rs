@@ -20,14 +20,14 @@ pub use request::{Request, Settings};
 pub use skill::Skill;
 
 use self::decision::Decision;
-use super::rules::Move;
+use super::rules::PackedMove;
 use super::search::{Info, Timer, Transpositions};
 
 /// A move, and the reply that is expected to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
-    pub best: Move,
-    pub ponder: Option<Move>,
+    pub best: PackedMove,
+    pub ponder: Option<PackedMove>,
 }
 
 /// Plays Morris, and keeps what its searches learn from one move to the next.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 use crate::morris::evaluation::Evaluation;
-use crate::morris::rules::{Game, Position, Variant};
+use crate::morris::rules::{FastRules, Game};
 use crate::morris::tables::{Fault, Judge, Limit, Material, Tables, Value, build_in_memory};
 
 /// Endings of up to this many men a side are solved in memory, once the two sides together have
@@ -33,10 +33,10 @@ type Shelf = Arc<OnceLock<Arc<Tables>>>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Source {
     /// A small game, solved in memory for the very limit in force.
-    Solution(Variant, Limit),
-    Files(Variant),
+    Solution(FastRules, Limit),
+    Files(FastRules),
     /// The smallest endings of a large game, solved in memory to guide the search.
-    Endings(Variant),
+    Endings(FastRules),
 }
 
 /// Whether a question may wait for tables to be solved.
@@ -60,7 +60,7 @@ impl Oracle {
     pub fn prepare(&self, game: &Game) {
         self.tables(game, Patience::Wait);
         self.endings(game, Patience::Wait);
-        Evaluation::best_for(game.position().variant);
+        Evaluation::best_for(game.position().fast());
     }
 
     /// The value for the side to move. It waits for [`Self::prepare`] if need be.
@@ -77,7 +77,7 @@ impl Oracle {
     }
 
     pub(super) fn tables(&self, game: &Game, patience: Patience) -> Option<Arc<Tables>> {
-        let variant = game.position().variant;
+        let variant = game.position().fast();
         if !variant.board.is_small() {
             return self.fetch(Source::Files(variant), Patience::Wait);
         }
@@ -92,9 +92,7 @@ impl Oracle {
 
     /// The smallest endings, once they are near and unless files hold them.
     pub(super) fn endings(&self, game: &Game, patience: Patience) -> Option<Arc<Tables>> {
-        let Position {
-            variant, layout, ..
-        } = *game.position();
+        let (variant, layout) = (game.position().fast(), game.position().layout());
         let is_near = layout.mover_men() + layout.other_men() <= MEN_NEAR_ENDINGS;
         let is_wanted = !variant.board.is_small() && !variant.first_mill_wins && is_near;
         let is_in_files = || {
@@ -187,7 +185,7 @@ mod tests {
                 plies,
                 ..DrawRules::USUAL
             };
-            let game = Game::new(position("three .../.../... w 3 3"), rules);
+            let game = Game::from_position(position("three .../.../... w 3 3"), rules);
             Arc::downgrade(&oracle.tables(&game, Patience::Wait).unwrap())
         };
         let solutions: Vec<_> = (1..=MOST_SOLUTIONS as u32 + 1).map(solution).collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::morris::rules::{Color, Game, Layout, Move, Position};
+use crate::morris::rules::{Color, Game, Layout, PackedMove, Position};
 use crate::morris::search::Score;
 use crate::morris::tables::{Entry, Judge, Value};
 
@@ -15,7 +15,7 @@ const REPETITION_BUDGET: u32 = 400;
 /// A move, and what it is worth to the side that plays it.
 #[derive(Clone, Copy, Debug)]
 pub struct Rated {
-    pub played: Move,
+    pub played: PackedMove,
     pub entry: Entry,
     pub value: Value,
     /// The value is exact under the ply limit in force.
@@ -68,20 +68,24 @@ pub struct Ranking<'a> {
 
 impl<'a> Ranking<'a> {
     pub fn new(judge: Judge<'a>, game: &Game) -> Self {
-        let last_chances = game.last_chances();
+        let last_chances = game
+            .drawing_repetitions()
+            .iter()
+            .map(|state| (state.layout(), state.turn))
+            .collect::<HashSet<_>>();
         let distances = last_chances
             .iter()
             .filter_map(|&(layout, _)| judge.tables.entry(layout)?.distance());
         Self {
             judge,
-            position: *game.position(),
+            position: game.position().clone(),
             nearest_last_chance: distances.min().unwrap_or(u32::MAX),
             last_chances,
         }
     }
 
     /// The moves, best first, if the tables know them all.
-    pub fn rate(&self, moves: &[Move]) -> Option<Vec<Rated>> {
+    pub fn rate(&self, moves: &[PackedMove]) -> Option<Vec<Rated>> {
         let mut rated = moves
             .iter()
             .map(|&played| self.rate_move(&self.position, played))
@@ -100,9 +104,9 @@ impl<'a> Ranking<'a> {
         Some(rated)
     }
 
-    fn rate_move(&self, position: &Position, played: Move) -> Option<Rated> {
+    fn rate_move(&self, position: &Position, played: PackedMove) -> Option<Rated> {
         let tables = self.judge.tables;
-        let after = tables.entry(position.layout.after(played))?;
+        let after = tables.entry(position.layout().after(played))?;
         let entry = tables.limit.before(played, after);
         Some(Rated {
             played,
@@ -116,19 +120,19 @@ impl<'a> Ranking<'a> {
     /// Whether the loser can force one of the last chances. The winner's distance only falls, so
     /// none is met once it is below theirs; that is always so unless the winner has been dawdling.
     fn is_drawn_by_repetition(&self, position: &Position, rated: Rated, budget: &mut u32) -> bool {
-        let next = position.after(rated.played);
-        if self.last_chances.contains(&(next.layout, next.turn)) {
+        let next = position.after(rated.played.into());
+        if self.last_chances.contains(&(next.layout(), next.turn())) {
             return true;
         }
         let is_near = rated
             .after
             .distance()
             .is_some_and(|distance| distance > self.nearest_last_chance);
-        if !is_near || rated.played.is_irreversible() || *budget == 0 {
+        if !is_near || rated.played.is_zeroing() || *budget == 0 {
             return false;
         }
         *budget -= 1;
-        let moves = next.legal_moves();
+        let moves = next.packed_moves();
         let mut replies: Vec<_> = moves
             .iter()
             .filter_map(|&reply| self.rate_move(&next, reply))
@@ -153,17 +157,15 @@ impl<'a> Ranking<'a> {
     }
 
     /// Best play after a move: two plies of a draw, and a win up to its next capture.
-    pub fn line(&self, first: Rated) -> Vec<Move> {
+    pub fn line(&self, first: Rated) -> Vec<PackedMove> {
         let mut line = vec![first.played];
-        let (mut position, mut last) = (self.position.after(first.played), first);
+        let (mut position, mut last) = (self.position.after(first.played.into()), first);
         while line.len() < 2
-            || (line.len() < LONGEST_LINE
-                && last.entry != Entry::Draw
-                && !last.played.is_irreversible())
+            || (line.len() < LONGEST_LINE && last.entry != Entry::Draw && !last.played.is_zeroing())
         {
             let is_over = self
                 .last_chances
-                .contains(&(position.layout, position.turn))
+                .contains(&(position.layout(), position.turn()))
                 || self.judge.draw_rules.clock_has_run_out(position.clock);
             if is_over {
                 break;
@@ -171,12 +173,12 @@ impl<'a> Ranking<'a> {
             let Some(reply) = self.best_reply(&position, last.after) else {
                 // Where a table is missing, any reply shows that the game goes on.
                 if line.len() < 2 {
-                    line.extend(position.legal_moves().first());
+                    line.extend(position.packed_moves().first());
                 }
                 break;
             };
             line.push(reply.played);
-            (position, last) = (position.after(reply.played), reply);
+            (position, last) = (position.after(reply.played.into()), reply);
         }
         line
     }
@@ -184,7 +186,7 @@ impl<'a> Ranking<'a> {
     /// A move that is as good as the position's own `entry`, or else the best one.
     fn best_reply(&self, position: &Position, entry: Entry) -> Option<Rated> {
         let mut best: Option<Rated> = None;
-        for reply in position.legal_moves() {
+        for reply in position.packed_moves() {
             let reply = self.rate_move(position, reply)?;
             if reply.entry >= entry {
                 return Some(reply);

@@ -4,7 +4,7 @@
 use rand::{Rng, RngExt};
 
 use crate::morris::evaluation::Evaluation;
-use crate::morris::rules::Variant;
+use crate::morris::rules::FastRules;
 use crate::morris::search::Line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ impl Skill {
         1 + u32::from(self.0) * 2 / 5
     }
 
-    pub(super) fn evaluation(self, variant: Variant) -> Evaluation {
+    pub(super) fn evaluation(self, variant: FastRules) -> Evaluation {
         if self < Self::LEARNED {
             Evaluation::Plain
         } else {

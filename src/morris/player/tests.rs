@@ -13,7 +13,7 @@ use crate::morris::evaluation::Evaluation;
 use crate::morris::hardware::cpu::{Cpu, Portable, tuned, with_best_cpu};
 use crate::morris::notation::tests::positions;
 use crate::morris::rules::tests::{game, position, rows, seeded};
-use crate::morris::rules::{DrawRules, Game, Move, Position, Variant};
+use crate::morris::rules::{DrawRules, FastRules, Game, PackedMove, Position};
 use crate::morris::search::{Info, Limits, Score, Signals};
 use crate::morris::tables::Value;
 
@@ -34,7 +34,7 @@ impl Rig {
         }
     }
 
-    fn think(&mut self, game: &Game, depth: u32) -> (Move, Vec<Info>) {
+    fn think(&mut self, game: &Game, depth: u32) -> (PackedMove, Vec<Info>) {
         let limits = Limits {
             depth: Some(depth),
             ..Limits::default()
@@ -58,7 +58,7 @@ impl Rig {
 
     fn play_out(&mut self, mut game: Game) -> Game {
         while game.outcome().is_none() {
-            game.push(self.think(&game, 2).0);
+            game.play_unchecked((self.think(&game, 2).0).into());
         }
         game
     }
@@ -73,7 +73,7 @@ fn six_men_wins() -> impl Iterator<Item = (Position, u32)> {
 fn won_positions_are_won_against_the_best_defence() {
     let mut rig = Rig::new();
     for (start, distance) in six_men_wins() {
-        let game = rig.play_out(Game::new(start, DrawRules::USUAL));
+        let game = rig.play_out(Game::from_position(start.clone(), DrawRules::USUAL));
         assert_eq!(
             game.outcome().unwrap().winner,
             Some(start.turn()),
@@ -82,7 +82,7 @@ fn won_positions_are_won_against_the_best_defence() {
         let slides = game
             .history()
             .iter()
-            .take_while(|(_, played)| !played.is_irreversible())
+            .take_while(|(_, played)| !played.is_zeroing())
             .count();
         assert_eq!(
             game.history().len().min(slides + 1),
@@ -127,21 +127,22 @@ fn a_winner_steers_round_a_third_repetition() {
     let (mut rig, mut steered) = (Rig::new(), 0);
     for (start, _) in six_men_wins().filter(|&(_, distance)| (5..40).contains(&distance)) {
         // Play the first two plies of best play, take them back by sliding, and play them again.
-        let mut game = Game::new(start, DrawRules::USUAL);
+        let mut game = Game::from_position(start, DrawRules::USUAL);
         let line = rig.think(&game, 1).1[0].pv.clone();
-        let back = |played: Move| Move::slide(played.to().unwrap(), played.from().unwrap());
+        let back =
+            |played: PackedMove| PackedMove::slide(played.to().unwrap(), played.from().unwrap());
         let cycle = [line[0], line[1], back(line[0]), back(line[1])];
         let is_legal = cycle.iter().all(|&played| {
-            game.position().legal_moves().contains(&played) && {
-                game.push(played);
+            game.position().packed_moves().contains(&played) && {
+                game.play_unchecked((played).into());
                 true
             }
         });
         if !is_legal {
             continue;
         }
-        game.push(line[0]);
-        game.push(line[1]);
+        game.play_unchecked((line[0]).into());
+        game.play_unchecked((line[1]).into());
         let (_, infos) = rig.think(&game, 1);
         if matches!(infos[0].value, Some(Value::Win(_))) {
             assert_eq!(
@@ -162,8 +163,8 @@ fn other_ply_limits_are_exact_on_small_boards() {
         .find(|(start, distance)| start.clock == 0 && *distance > 30)
         .unwrap();
     let value = |plies| {
-        oracle.value(&Game::new(
-            start,
+        oracle.value(&Game::from_position(
+            start.clone(),
             DrawRules {
                 plies,
                 ..DrawRules::USUAL
@@ -182,7 +183,7 @@ fn the_book_varies_and_keeps_the_draw() {
     for _ in 0..20 {
         let mut game = game("nine .../.../.../....../.../.../... w 9 9", "");
         for _ in 0..7 {
-            game.push(rig.think(&game, 1).0);
+            game.play_unchecked((rig.think(&game, 1).0).into());
             assert_eq!(book.value_of(game.position()), Some(Value::Draw));
         }
         openings.insert(game.position().class());
@@ -193,13 +194,13 @@ fn the_book_varies_and_keeps_the_draw() {
 #[test]
 fn networks_are_symmetric_and_the_same_on_every_processor() {
     let mut dice = ChaCha8Rng::seed_from_u64(1);
-    for variant in [Variant::NINE, Variant::TWELVE, Variant::LASKER] {
+    for variant in [FastRules::NINE, FastRules::TWELVE, FastRules::LASKER] {
         let Evaluation::Learned(network) = Evaluation::best_for(variant) else {
             panic!("{variant} has no network")
         };
-        let mut position = Position::start(variant);
+        let mut position = Position::start(variant.variant());
         for _ in 0..2000 {
-            let layout = position.layout;
+            let layout = position.layout();
             let portable = tuned!(Portable, network.predict(Portable, variant, layout));
             for symmetry in 0..16 {
                 let image = variant.board.layout_image(symmetry, layout);
@@ -207,9 +208,11 @@ fn networks_are_symmetric_and_the_same_on_every_processor() {
                 assert_eq!(best.to_bits(), portable.to_bits(), "{position}");
             }
             position = position
-                .legal_moves()
+                .packed_moves()
                 .choose(&mut dice)
-                .map_or(Position::start(variant), |&played| position.after(played));
+                .map_or(Position::start(variant.variant()), |&played| {
+                    position.after(played.into())
+                });
         }
     }
 }
@@ -220,8 +223,8 @@ fn low_levels_go_wrong_more_often_even_in_a_solved_game() {
         let mut rig = Rig::new();
         rig.settings.skill = Skill(level);
         let errs = |&(start, _): &(Position, u32)| {
-            let mut game = Game::new(start, DrawRules::USUAL);
-            game.push(rig.think(&game, 20).0);
+            let mut game = Game::from_position(start, DrawRules::USUAL);
+            game.play_unchecked((rig.think(&game, 20).0).into());
             !matches!(rig.oracle.value(&game), Some(Value::Loss(_)))
         };
         six_men_wins().filter(errs).count()
@@ -239,7 +242,10 @@ fn threads_agree_on_a_forced_end() {
     rig.settings.threads = 3;
     let (best, infos) = rig.think(&game, 8);
     assert_eq!(
-        (game.text_of(best).as_str(), infos.last().unwrap().score),
+        (
+            game.position().format_move(best.into()).as_str(),
+            infos.last().unwrap().score
+        ),
         ("b6-d6", Score::Mate { plies: 1 })
     );
 }
@@ -248,11 +254,11 @@ fn threads_agree_on_a_forced_end() {
 fn positions_that_no_game_reaches_get_a_legal_move() {
     let rig = RefCell::new(Rig::new());
     let tried = TestRunner::new(seeded(1000)).run(&positions(), |position| {
-        let game = Game::new(position, DrawRules::USUAL);
+        let game = Game::from_position(position.clone(), DrawRules::USUAL);
         // Without suffixes, so that few games have to be solved for it.
-        if game.outcome().is_none() && !position.variant.to_string().contains('-') {
+        if game.outcome().is_none() && !position.fast().to_string().contains('-') {
             let (played, _) = rig.borrow_mut().think(&game, 2);
-            assert!(position.legal_moves().contains(&played), "{position}");
+            assert!(position.packed_moves().contains(&played), "{position}");
         }
         Ok(())
     });

@@ -3,7 +3,7 @@
 use rand::{Rng, RngExt};
 
 use super::request::Request;
-use crate::morris::rules::{Layout, Move};
+use crate::morris::rules::{Layout, PackedMove};
 use crate::morris::search::Line;
 use crate::morris::tables::{Entry, Grade, Material, Tables};
 
@@ -25,14 +25,14 @@ pub fn appeal(request: Request<'_>, tables: &Tables, line: &Line, dice: &mut imp
     if played.is_placement() && line.ends_game() {
         return line.score as f32;
     }
-    let after = game.position().after(played);
+    let after = game.position().after(played.into());
     let luck = if request.settings.own_book && played.is_placement() {
         VARIETY * dice.random::<f32>()
     } else {
         0.0
     };
-    line.score as f32 + ERROR_WORTH * chance_of_error(tables, after.layout)
-        - REPETITION_COST * f32::from(game.occurrences(&after).next().is_some())
+    line.score as f32 + ERROR_WORTH * chance_of_error(tables, after.layout())
+        - REPETITION_COST * f32::from(game.occurrences(&after.state).next().is_some())
         + luck
 }
 
@@ -41,7 +41,7 @@ pub fn appeal(request: Request<'_>, tables: &Tables, line: &Line, dice: &mut imp
 fn chance_of_error(tables: &Tables, layout: Layout) -> f32 {
     // The last three placing plies have no files, so each reply would take a deep search.
     let is_dear = (layout.mover_hand, layout.other_hand) == (2, 1);
-    if is_dear || tables.variant.ending(layout).is_some() {
+    if is_dear || tables.variant.terminal(layout).is_some() {
         return 0.0;
     }
     let (mut errors, mut sound) = (0.0, 0.0);
@@ -55,11 +55,14 @@ fn chance_of_error(tables: &Tables, layout: Layout) -> f32 {
 }
 
 /// How tempting a reply is beside a sound one, if it loses.
-fn temptation(tables: &Tables, layout: Layout, reply: Move) -> Option<f32> {
+fn temptation(tables: &Tables, layout: Layout, reply: PackedMove) -> Option<f32> {
     let after = layout.after(reply);
     if Material::of(after).is_placing() {
-        let drops_a_man =
-            tables.variant.board.closers(after.mover) & tables.variant.free_points(after) != 0;
+        let drops_a_man = tables
+            .variant
+            .board
+            .closing_points(after.mover)
+            .intersects(tables.variant.free_points(after));
         return tables
             .reaches(after, Grade::Win)?
             .then_some(if drops_a_man {

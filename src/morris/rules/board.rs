@@ -1,283 +1,400 @@
-//! The boards: which points are joined and which make a mill, answered for all points at once.
-//!
-//! Ring 0 is the *base* ring, which every spoke touches: the middle one of three, the inner one
-//! of two. On the 3x3 board, the centre is the first point of ring 1 and is called the *hub*.
+//! A board as data: its points, and the lines that join them and make its mills.
 
-use super::points::{Point, Points, each};
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
 
-const CORNERS: Points = 0x55_5555;
-const MIDPOINTS: Points = 0xAA_AAAA;
-const HUB: Points = 0x100;
-/// In a set of edges, the spokes follow the edges along the rings.
-const FIRST_SPOKE: usize = 32;
+use arrayvec::ArrayVec;
+use nom::character::complete::satisfy;
+use nom::{IResult, Parser};
 
-/// The geometry of one board.
-#[derive(Debug, PartialEq, Eq, Hash)]
+use super::bitboard::{Bitboard, Point};
+use super::fast::RingBoard;
+use crate::text::echo;
+use crate::text::words::whole;
+
+/// The last file is `w`, because `x` marks a removal in a move.
+const FILES: u8 = 23;
+const RANKS: u8 = 9;
+const MAX_LINES: usize = 128;
+/// The mills are tested this many at a time, which the compiler turns into vector instructions.
+const LANES: usize = 8;
+
+/// A file and a rank, counted from 0 at `a1`. A board need not have a point there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Coordinates {
+    pub file: u8,
+    pub rank: u8,
+}
+
+impl Coordinates {
+    /// Parses a letter and a digit.
+    pub fn parse(input: &str) -> IResult<&str, Self> {
+        let file = satisfy(|letter| letter.is_ascii_alphabetic());
+        let rank = satisfy(|digit| digit.is_ascii_digit());
+        let coordinates = |(file, rank): (char, char)| Self {
+            file: file.to_ascii_lowercase() as u8 - b'a',
+            rank: (rank as u8).wrapping_sub(b'1'),
+        };
+        (file, rank).map(coordinates).parse(input)
+    }
+
+    pub fn letters(self) -> [char; 2] {
+        [b'a' + self.file, b'1'.wrapping_add(self.rank)].map(char::from)
+    }
+}
+
+impl fmt::Display for Coordinates {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [file, rank] = self.letters();
+        write!(f, "{file}{rank}")
+    }
+}
+
+/// Two or three points in order, such as `a1 d1 g1`. Neighbours in it are joined, and three are a mill.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BoardLine(ArrayVec<Coordinates, 3>);
+
+impl BoardLine {
+    fn is_diagonal(&self) -> bool {
+        let is_slanted =
+            |ends: &[Coordinates]| ends[0].file != ends[1].file && ends[0].rank != ends[1].rank;
+        self.0.windows(2).any(is_slanted)
+    }
+
+    fn points(&self) -> BTreeSet<Coordinates> {
+        self.0.iter().copied().collect()
+    }
+}
+
+impl FromStr for BoardLine {
+    type Err = BoardError;
+
+    fn from_str(text: &str) -> Result<Self, BoardError> {
+        let names = text.split(|c: char| c.is_whitespace() || c == ',');
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+        if !(2..=3).contains(&names.len()) {
+            return Err(BoardError::LineLength(echo(text), names.len()));
+        }
+        let mut points = ArrayVec::new();
+        for name in names {
+            let point = whole(name, Coordinates::parse)
+                .filter(|point| point.file < FILES && point.rank < RANKS)
+                .ok_or_else(|| BoardError::PointName(echo(name)))?;
+            if points.contains(&point) {
+                return Err(BoardError::RepeatedPoint(echo(text), point));
+            }
+            points.push(point);
+        }
+        Ok(Self(points))
+    }
+}
+
+impl fmt::Display for BoardLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.0.iter().map(Coordinates::to_string).collect();
+        f.write_str(&names.join(" "))
+    }
+}
+
+/// Why lines make no board.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BoardError {
+    #[error("a line has two or three points, and '{0}' has {1}")]
+    LineLength(String, usize),
+    #[error("'{0}' is not a point: expected a letter from a to w and a digit from 1 to 9")]
+    PointName(String),
+    #[error("the line '{0}' has {1} twice")]
+    RepeatedPoint(String, Coordinates),
+    #[error("the points of the line '{0}' already make a line")]
+    RepeatedLine(BoardLine),
+    #[error("a board has 1 to {MAX_LINES} lines, not {0}")]
+    LineCount(usize),
+    #[error("a board has at most {} points, not {}", Point::MAX_COUNT, .0)]
+    PointCount(usize),
+}
+
+/// The points of a variant, their names, and which of them are neighbours or make a mill.
+///
+/// ```
+/// use moriarty::morris::Variant;
+///
+/// let variant: Variant = "nine".parse()?;
+/// let board = variant.board();
+/// let neighbours = board.neighbours(board.point("a1").unwrap());
+/// let names: Vec<_> = neighbours.into_iter().map(|point| board.name(point)).collect();
+/// assert_eq!(names, ["d1", "a4"]);
+/// assert_eq!(board.mills().len(), 16);
+/// # Ok::<(), moriarty::morris::VariantError>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Board {
-    /// Each ring's distance from the centre of the grid.
-    radii: &'static [u8],
-    all: Points,
-    /// The steps of a ring at which spokes leave it.
-    spoke_steps: Points,
-    /// The end of each spoke that names it: the one off the base ring, or off the hub.
-    spoke_ends: Points,
-    hub: Points,
-    neighbours: [Points; Point::COUNT],
-    edge_ends: [Points; 64],
+    lines: Vec<BoardLine>,
+    /// The coordinates of each point.
+    coordinates: Vec<Coordinates>,
+    /// The point at each file and rank.
+    grid: [[Option<Point>; RANKS as usize]; FILES as usize],
+    points: Bitboard,
+    neighbours: [Bitboard; Point::MAX_COUNT],
+    mills: Vec<Bitboard>,
+    /// The mills again, padded with full sets, which no side has the men to complete.
+    mill_lanes: Vec<[u32; LANES]>,
+    /// The mills through each point.
+    mills_through: Vec<Vec<Bitboard>>,
+    /// For each point, the two ends of each line that it is the middle of, in the order of `lines`.
+    flanks: Vec<Vec<Bitboard>>,
+    /// The fast path's board with the same lines, if there is one. Both number the points alike.
+    rings: Option<&'static RingBoard>,
 }
 
 impl Board {
-    pub const GRID: &Self = &Self::new(&[1, 0], false);
-    pub const GRID_WITH_DIAGONALS: &Self = &Self::new(&[1, 0], true);
-    pub const TWO_SQUARES: &Self = &Self::new(&[1, 2], false);
-    pub const THREE_SQUARES: &Self = &Self::new(&[2, 3, 1], false);
-    pub const THREE_SQUARES_WITH_DIAGONALS: &Self = &Self::new(&[2, 3, 1], true);
+    pub(crate) fn new(lines: Vec<BoardLine>) -> Result<Self, BoardError> {
+        if !(1..=MAX_LINES).contains(&lines.len()) {
+            return Err(BoardError::LineCount(lines.len()));
+        }
+        let mut seen = BTreeSet::new();
+        if let Some(line) = lines.iter().find(|line| !seen.insert(line.points())) {
+            return Err(BoardError::RepeatedLine(line.clone()));
+        }
+        let points: BTreeSet<_> = seen.into_iter().flatten().collect();
+        if points.len() > Point::MAX_COUNT {
+            return Err(BoardError::PointCount(points.len()));
+        }
+        let as_rings = RingBoard::ALL.into_iter().find_map(|rings| {
+            let numbering: Vec<_> = rings
+                .points()
+                .into_iter()
+                .map(|point| rings.coordinates(point))
+                .collect();
+            let has_points = numbering.len() == points.len()
+                && numbering.iter().all(|point| points.contains(point));
+            let board =
+                has_points.then(|| Self::numbered(lines.clone(), numbering, Some(rings)))?;
+            board.rings.and(Some(board))
+        });
+        Ok(as_rings.unwrap_or_else(|| Self::numbered(lines, points.into_iter().collect(), None)))
+    }
 
-    const fn new(radii: &'static [u8], diagonals: bool) -> Self {
-        let has_hub = radii[1] == 0;
-        let all = (1 << if has_hub { 9 } else { 8 * radii.len() }) - 1;
-        let spoke_steps = if diagonals { 0xFF } else { MIDPOINTS & 0xFF };
+    fn numbered(
+        lines: Vec<BoardLine>,
+        coordinates: Vec<Coordinates>,
+        rings: Option<&'static RingBoard>,
+    ) -> Self {
         let mut board = Self {
-            radii,
-            all,
-            spoke_steps,
-            spoke_ends: (spoke_steps * if has_hub { 1 } else { 0x01_0100 }) & all,
-            hub: if has_hub { HUB } else { 0 },
-            neighbours: [0; Point::COUNT],
-            edge_ends: [0; 64],
+            lines: Vec::new(),
+            grid: Default::default(),
+            points: (0..coordinates.len() as u8).map(Point).collect(),
+            neighbours: Default::default(),
+            mills: Vec::new(),
+            mill_lanes: Vec::new(),
+            mills_through: vec![Vec::new(); coordinates.len()],
+            flanks: vec![Vec::new(); coordinates.len()],
+            coordinates,
+            rings: None,
         };
-        let mut index = 0;
-        while all >> index != 0 {
-            let point = 1 << index;
-            if point != board.hub {
-                board.join(index, point | clockwise(point));
-            }
-            if point & board.spoke_ends != 0 {
-                let base = if has_hub { HUB } else { 1 << (index % 8) };
-                board.join(FIRST_SPOKE + index, point | base);
-            }
-            index += 1;
+        for (point, at) in board.points.into_iter().zip(&board.coordinates) {
+            board.grid[usize::from(at.file)][usize::from(at.rank)] = Some(point);
+        }
+        for line in lines {
+            board.add_line(line);
+        }
+        if let Some(rings) = rings.filter(|rings| board.has_lines_of(rings)) {
+            // GUIs have always been given the mills of these boards in this order.
+            (board.rings, board.mills) = (Some(rings), rings.mills());
+        }
+        for mills in board.mills.chunks(LANES) {
+            let lane = |index| mills.get(index).map_or(u32::MAX, |mill: &Bitboard| mill.0);
+            board.mill_lanes.push(std::array::from_fn(lane));
         }
         board
     }
 
-    const fn join(&mut self, edge: usize, ends: Points) {
-        let (low, high) = (ends.trailing_zeros(), ends.ilog2());
-        self.edge_ends[edge] = ends;
-        self.neighbours[low as usize] |= 1 << high;
-        self.neighbours[high as usize] |= 1 << low;
-    }
-
-    #[inline(always)]
-    pub const fn all(&self) -> Points {
-        self.all
-    }
-
-    /// How many points there are.
-    pub const fn size(&self) -> usize {
-        self.all.count_ones() as usize
-    }
-
-    /// How many squares there are.
-    pub const fn rings(&self) -> usize {
-        self.size() / 8
-    }
-
-    /// Whether its games are solved in a moment, and so need no files.
-    pub const fn is_small(&self) -> bool {
-        self.rings() < 3
-    }
-
-    /// How many files, and how many ranks, the grid has.
-    pub const fn width(&self) -> u8 {
-        2 * self.rings() as u8 + 1
-    }
-
-    pub const fn has_diagonals(&self) -> bool {
-        self.spoke_steps & CORNERS != 0
-    }
-
-    #[inline(always)]
-    pub const fn neighbours(&self, point: Point) -> Points {
-        self.neighbours[point.index()]
-    }
-
-    /// The edges that join a point of `these` to a point of `those`, one bit each.
-    #[inline(always)]
-    pub const fn edges_between(&self, these: Points, those: Points) -> u64 {
-        let on_rings = these & anticlockwise(those) | those & anticlockwise(these);
-        let on_spokes = these & self.along_spokes(those) | those & self.along_spokes(these);
-        on_rings as u64 | ((on_spokes & self.spoke_ends) as u64) << FIRST_SPOKE
-    }
-
-    /// The two points of an edge.
-    #[inline(always)]
-    pub const fn ends(&self, edge: usize) -> Points {
-        self.edge_ends[edge % 64]
-    }
-
-    /// The naming ends of the spokes whose other end is in `set`, and perhaps more.
-    #[inline(always)]
-    const fn along_spokes(&self, set: Points) -> Points {
-        if set & self.hub == 0 {
-            (set & 0xFF) * 0x01_0100
-        } else {
-            0xFF
+    fn add_line(&mut self, line: BoardLine) {
+        let points: ArrayVec<Point, 3> =
+            line.0.iter().filter_map(|&at| self.point_at(at)).collect();
+        for ends in points.windows(2) {
+            self.neighbours[ends[0].index()] |= ends[1].bitboard();
+            self.neighbours[ends[1].index()] |= ends[0].bitboard();
         }
+        if let [first, middle, last] = points[..] {
+            let mill = Bitboard::from_iter([first, middle, last]);
+            self.mills.push(mill);
+            self.flanks[middle.index()].push(mill ^ middle.bitboard());
+            for point in mill {
+                self.mills_through[point.index()].push(mill);
+            }
+        }
+        self.lines.push(line);
+    }
+
+    fn has_lines_of(&self, rings: &RingBoard) -> bool {
+        let mut points = self.points.into_iter();
+        points.all(|point| self.neighbours(point) == rings.neighbours(point))
+            && BTreeSet::from_iter(&self.mills) == BTreeSet::from_iter(&rings.mills())
+    }
+
+    /// This board without its diagonal lines, unless that leaves a point on no line.
+    pub(crate) fn without_diagonals(&self) -> Option<Self> {
+        let lines = self.lines.iter().filter(|line| !line.is_diagonal());
+        let board = Self::new(lines.cloned().collect()).ok()?;
+        (board.points == self.points).then_some(board)
+    }
+
+    /// Every point.
+    #[inline(always)]
+    #[must_use]
+    pub fn points(&self) -> Bitboard {
+        self.points
+    }
+
+    /// The points that a man on `point` can slide to, if they are free.
+    #[inline(always)]
+    #[must_use]
+    pub fn neighbours(&self, point: Point) -> Bitboard {
+        self.neighbours[point.index() % Point::MAX_COUNT]
+    }
+
+    /// Every line of three points.
+    #[must_use]
+    pub fn mills(&self) -> &[Bitboard] {
+        &self.mills
+    }
+
+    /// The point with a name such as `d2`, if the board has one.
+    #[must_use]
+    pub fn point(&self, name: &str) -> Option<Point> {
+        self.point_at(whole(name, Coordinates::parse)?)
+    }
+
+    /// A point's name, such as `d2`. It is `??` for a point that only a larger board has.
+    #[must_use]
+    pub fn name(&self, point: Point) -> String {
+        String::from_iter(self.letters(point))
+    }
+
+    pub(crate) fn letters(&self, point: Point) -> [char; 2] {
+        let at = self.coordinates.get(point.index());
+        at.map_or(['?'; 2], |at| at.letters())
+    }
+
+    /// The names of a set's points, in byte order.
+    pub(crate) fn names(&self, set: Bitboard) -> Vec<String> {
+        let mut names: Vec<_> = set.into_iter().map(|point| self.name(point)).collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub(crate) fn coordinates(&self, point: Point) -> Coordinates {
+        self.coordinates[point.index()]
+    }
+
+    pub(crate) fn point_at(&self, at: Coordinates) -> Option<Point> {
+        *self
+            .grid
+            .get(usize::from(at.file))?
+            .get(usize::from(at.rank))?
+    }
+
+    /// The last file and the last rank that have a point.
+    pub(crate) fn top_right(&self) -> Coordinates {
+        let last =
+            |axis: fn(&Coordinates) -> u8| self.coordinates.iter().map(axis).max().unwrap_or(0);
+        Coordinates {
+            file: last(|at| at.file),
+            rank: last(|at| at.rank),
+        }
+    }
+
+    /// The points in reading order: each rank that has any from the top, and each from the left.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Vec<Point>> {
+        let row = |rank: usize| {
+            self.grid
+                .iter()
+                .filter_map(|file| file[rank])
+                .collect::<Vec<_>>()
+        };
+        (0..RANKS.into())
+            .rev()
+            .map(row)
+            .filter(|row| !row.is_empty())
+    }
+
+    /// The lines, as a variant file lists them.
+    pub(crate) fn lines(&self) -> &[BoardLine] {
+        &self.lines
+    }
+
+    /// Each pair of neighbours.
+    pub(crate) fn edges(&self) -> Vec<Bitboard> {
+        if let Some(rings) = self.rings {
+            return rings.edges();
+        }
+        let edges_of = |point: Point| {
+            let later = self
+                .neighbours(point)
+                .into_iter()
+                .filter(move |&other| other > point);
+            later.map(move |other| point.bitboard() | other.bitboard())
+        };
+        self.points.into_iter().flat_map(edges_of).collect()
+    }
+
+    pub(crate) fn rings(&self) -> Option<&'static RingBoard> {
+        self.rings
+    }
+
+    pub(crate) fn has_diagonals(&self) -> bool {
+        self.lines.iter().any(BoardLine::is_diagonal)
     }
 
     /// Those of `men` that stand in a mill.
     #[inline(always)]
-    pub const fn in_mills(&self, men: Points) -> Points {
-        let middles = men & clockwise(men) & anticlockwise(men) & MIDPOINTS;
-        let full_spokes = men & men >> 8 & men >> 16 & self.spoke_steps;
-        let mut mills = middles | clockwise(middles) | anticlockwise(middles);
-        mills |= full_spokes * 0x01_0101;
-        if men & self.hub != 0 {
-            let pairs = men & opposite(men) & self.spoke_steps;
-            mills |= if pairs == 0 { 0 } else { pairs | HUB };
-        }
-        mills
+    pub(crate) fn in_mills(&self, men: Bitboard) -> Bitboard {
+        self.union_over_mills(|mill| if mill & !men.0 == 0 { mill } else { 0 })
     }
 
-    /// The points, free or not, that make a mill with two of `men`.
+    /// The points outside `men`, free or not, that would make a mill with two of `men`.
     #[inline(always)]
-    pub const fn closers(&self, men: Points) -> Points {
-        let (after, before) = (clockwise(men), anticlockwise(men));
-        let corners = (after & clockwise(after) | before & anticlockwise(before)) & CORNERS;
-        let (base, second, third) = (men & self.spoke_steps, men >> 8, men >> 16);
-        let spokes =
-            second & third & self.spoke_steps | (base & third) << 8 | (base & second) << 16;
-        let mut closers = corners | after & before & MIDPOINTS | spokes;
-        if self.hub != 0 {
-            let across = opposite(men) & self.spoke_steps;
-            closers |= if men & HUB == 0 { 0 } else { across };
-            closers |= if men & across == 0 { 0 } else { HUB };
-        }
-        closers & self.all
+    pub(crate) fn closing_points(&self, men: Bitboard) -> Bitboard {
+        self.union_over_mills(|mill| {
+            let missing = mill & !men.0;
+            if missing & missing.wrapping_sub(1) == 0 {
+                missing
+            } else {
+                0
+            }
+        })
     }
 
-    /// Every line of three points that makes a mill.
-    pub fn mills(&self) -> Vec<Points> {
-        let mut mills = Vec::new();
-        for middle in each(self.all) {
-            let neighbours = self.neighbours(middle);
-            for end in each(neighbours) {
-                let pair = middle.bit() | end.bit();
-                let other_end = self.closers(pair) & neighbours;
-                if other_end > end.bit() {
-                    mills.push(pair | other_end);
-                }
+    #[inline(always)]
+    fn union_over_mills(&self, part: impl Fn(u32) -> u32) -> Bitboard {
+        let mut parts = [0; LANES];
+        for mills in &self.mill_lanes {
+            for lane in 0..LANES {
+                parts[lane] |= part(mills[lane]);
             }
         }
-        mills
+        Bitboard(parts.into_iter().fold(0, |union, part| union | part))
     }
 
-    /// A point's file and rank, from 0 at the bottom left.
-    pub fn coordinates(&self, point: Point) -> (u8, u8) {
-        const STEPS: [(u8, u8); 8] = [
-            (0, 2),
-            (1, 2),
-            (2, 2),
-            (2, 1),
-            (2, 0),
-            (1, 0),
-            (0, 0),
-            (0, 1),
-        ];
-        let radius = self.radii[point.index() / 8];
-        let margin = self.width() / 2 - radius;
-        let (across, up) = STEPS[point.index() % 8];
-        (margin + across * radius, margin + up * radius)
+    /// The mills of `men` that pass through `point`.
+    #[inline(always)]
+    pub(crate) fn mills_at(&self, point: Point, men: Bitboard) -> impl Iterator<Item = Bitboard> {
+        let through = self.mills_through[point.index()].iter().copied();
+        through.filter(move |mill| mill.is_subset_of(men))
     }
 
-    pub fn point_at(&self, file: u8, rank: u8) -> Option<Point> {
-        const STEP_TOWARDS: [[usize; 3]; 3] = [[6, 7, 0], [5, 0, 1], [4, 3, 2]];
-        let middle = self.width() / 2;
-        let radius = file.abs_diff(middle).max(rank.abs_diff(middle));
-        let ring = self.radii.iter().position(|&known| known == radius)?;
-        let side = |at: u8| usize::from(at >= middle) + usize::from(at > middle);
-        let point = Point((8 * ring + STEP_TOWARDS[side(file)][side(rank)]) as u8);
-        (self.coordinates(point) == (file, rank)).then_some(point)
-    }
-
-    /// A point's name, such as `d2`.
-    pub fn name(&self, point: Point) -> String {
-        self.letters(point).iter().collect()
-    }
-
-    pub(in crate::morris) fn letters(&self, point: Point) -> [char; 2] {
-        let (file, rank) = self.coordinates(point);
-        [char::from(b'a' + file), char::from(b'1' + rank)]
-    }
-
-    /// The points in reading order: rank by rank from the top, each from the left.
-    pub fn rows(&self) -> impl Iterator<Item = Vec<Point>> {
-        let row = move |rank| {
-            (0..self.width())
-                .filter_map(|file| self.point_at(file, rank))
-                .collect()
-        };
-        (0..self.width()).rev().map(row)
+    /// The first pair of `men` that has `point` between them on a line.
+    #[inline(always)]
+    pub(crate) fn flanking_pair(&self, point: Point, men: Bitboard) -> Option<Bitboard> {
+        let mut pairs = self.flanks[point.index()].iter().copied();
+        pairs.find(|pair| pair.is_subset_of(men))
     }
 }
 
-#[inline(always)]
-const fn clockwise(set: Points) -> Points {
-    set << 1 & 0xFE_FEFE | set >> 7 & 0x01_0101
-}
-
-#[inline(always)]
-const fn anticlockwise(set: Points) -> Points {
-    set >> 1 & 0x7F_7F7F | set << 7 & 0x80_8080
-}
-
-/// The points of the base ring that face `set` across the centre.
-#[inline(always)]
-const fn opposite(set: Points) -> Points {
-    (set as u8).rotate_left(4) as Points
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Board, each};
-
-    const BOARDS: [(&Board, usize, u32); 5] = [
-        (Board::GRID, 6, 12),
-        (Board::GRID_WITH_DIAGONALS, 8, 16),
-        (Board::TWO_SQUARES, 8, 20),
-        (Board::THREE_SQUARES, 16, 32),
-        (Board::THREE_SQUARES_WITH_DIAGONALS, 20, 40),
-    ];
-
-    #[test]
-    fn boards_have_their_mills_and_edges() {
-        for (board, mills, edges) in BOARDS {
-            assert_eq!(board.mills().len(), mills);
-            assert_eq!(
-                board.edges_between(board.all, board.all).count_ones(),
-                edges
-            );
-        }
-    }
-
-    #[test]
-    fn bit_tricks_agree_with_the_lists() {
-        for (board, ..) in BOARDS {
-            let mills = board.mills();
-            for men in (0..4000_u32).map(|n| n.wrapping_mul(0x9E37_79B9) >> 8 & board.all) {
-                let full = mills.iter().filter(|&&mill| mill & !men == 0);
-                assert_eq!(board.in_mills(men), full.fold(0, |all, mill| all | mill));
-                for point in each(board.all) {
-                    let closes = board.in_mills(men | point.bit()) & point.bit();
-                    assert_eq!(board.closers(men) & point.bit(), closes);
-                }
-                let free = board.all & !men;
-                let slides: u32 = each(men)
-                    .map(|man| (board.neighbours(man) & free).count_ones())
-                    .sum();
-                assert_eq!(board.edges_between(men, free).count_ones(), slides);
-            }
-        }
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = self.lines.iter().map(BoardLine::to_string);
+        f.debug_list().entries(lines).finish()
     }
 }

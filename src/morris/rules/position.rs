@@ -1,214 +1,410 @@
-//! A position: a layout with its colours, its clocks and any capture that is still owed.
+//! A position: a variant, a state and its clocks, with checked play.
 
-use super::color::Color;
-use super::generator::{Reason, Verdict};
-use super::illegal::Illegal;
-use super::layout::Layout;
-use super::moves::{Move, MoveList};
-use super::points::{Point, Points, each};
+use std::ops::ControlFlow;
+
+use super::bitboard::{Bitboard, Point};
+use super::fast::{FastRules, Layout};
+use super::general::State;
+use super::keys::{Color, PlacingMill, Protection, Rules};
+use super::moves::{Action, ActionKind, Move, MoveError, MoveErrorKind};
+use super::outcome::Outcome;
 use super::variant::Variant;
 
-/// All that the notation records of a game in progress.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A moment of a game, with all that its text records. A [`Game`](super::Game) adds the history.
+///
+/// It parses from that text and displays as it.
+///
+/// ```
+/// use moriarty::morris::{Color, Position};
+///
+/// let mut position = Position::start("six".parse()?);
+/// position.play(position.parse_move("a1")?)?;
+/// assert_eq!(position.to_string(), "six .../.../..../.../W.. b 5 6 0 1");
+/// assert_eq!((position.turn(), position.legal_moves().len()), (Color::Black, 15));
+/// assert!(position.parse_move("a1").is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub(in crate::morris) variant: Variant,
-    pub(in crate::morris) layout: Layout,
-    pub(in crate::morris) turn: Color,
-    /// The mover has closed a mill and has yet to say which man it takes.
-    pub(in crate::morris) owes_capture: bool,
-    /// Plies since a placement or a capture.
+    pub(in crate::morris) state: State,
     pub(in crate::morris) clock: u32,
     pub(in crate::morris) move_number: u32,
 }
 
 impl Position {
+    /// The empty board, with White to move.
+    #[must_use]
     pub fn start(variant: Variant) -> Self {
+        let state = State::new([Bitboard::EMPTY; 2], [variant.rules().men; 2], Color::White);
         Self {
             variant,
-            layout: Layout {
-                mover_hand: variant.men(),
-                other_hand: variant.men(),
-                ..Layout::default()
-            },
-            turn: Color::White,
-            owes_capture: false,
+            state,
             clock: 0,
             move_number: 1,
         }
     }
 
     /// A position with this layout and no plies used. White moves unless the hands say otherwise.
-    pub(in crate::morris) fn of_layout(variant: Variant, layout: Layout) -> Self {
+    pub(crate) fn of_layout(rules: FastRules, layout: Layout) -> Self {
         let turn = if layout.mover_hand > layout.other_hand {
             Color::Black
         } else {
             Color::White
         };
+        let white = if turn == Color::White {
+            layout
+        } else {
+            layout.swapped()
+        };
         Self {
-            layout,
-            turn,
-            ..Self::start(variant)
+            state: State::new(
+                [white.mover, white.other],
+                [white.mover_hand, white.other_hand],
+                turn,
+            ),
+            ..Self::start(rules.variant())
         }
     }
 
-    pub fn variant(&self) -> Variant {
-        self.variant
+    /// The variant that is played.
+    #[must_use]
+    pub fn variant(&self) -> &Variant {
+        &self.variant
     }
 
+    /// The side to move. In some variants a side can have two turns running.
+    #[must_use]
     pub fn turn(&self) -> Color {
-        self.turn
+        self.state.turn
     }
 
+    /// A side's men on the board.
+    #[must_use]
+    pub fn men(&self, color: Color) -> Bitboard {
+        self.state.men[color as usize]
+    }
+
+    /// How many men a side has yet to place.
+    #[must_use]
+    pub fn hand(&self, color: Color) -> u8 {
+        self.state.hands[color as usize]
+    }
+
+    /// The points on which nobody may place, in a variant that blocks points.
+    #[must_use]
+    pub fn blocked(&self) -> Bitboard {
+        self.state.blocked
+    }
+
+    /// Whether the side to move must remove a man before anything else happens.
+    #[must_use]
     pub fn owes_capture(&self) -> bool {
-        self.owes_capture
+        self.state.owes_removal()
     }
 
+    /// The plies since a placement or a removal, like the halfmove clock of chess.
+    #[must_use]
+    pub fn clock(&self) -> u32 {
+        self.clock
+    }
+
+    /// The move number, which starts at 1 and rises after each of Black's turns.
+    #[must_use]
     pub fn move_number(&self) -> u32 {
         self.move_number
     }
 
+    pub(crate) fn rules(&self) -> &Rules {
+        self.variant.rules()
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        self.state.layout()
+    }
+
+    pub(crate) fn man_on(&self, point: Point) -> Option<Color> {
+        Color::BOTH
+            .into_iter()
+            .find(|&color| self.men(color).contains(point))
+    }
+
     #[must_use]
-    pub fn with_no_plies_used(self) -> Self {
+    pub(crate) fn with_no_plies_used(self) -> Self {
         Self { clock: 0, ..self }
     }
 
-    /// A number that is the same for just those positions that differ by symmetry, colours or clocks.
-    pub fn class(&self) -> u64 {
-        let board = self.variant.board;
-        let images =
-            (0..board.symmetries()).map(|symmetry| board.layout_image(symmetry, self.layout).key());
-        images.min().unwrap_or_default()
+    /// How the game has ended, leaving aside the draws by repetition and by count.
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        self.rules().outcome(&self.state)
     }
 
-    /// A side's men on the board.
-    pub fn men(&self, color: Color) -> Points {
-        self.seen_by(color).mover
-    }
-
-    /// How many men a side has yet to place.
-    pub fn hand(&self, color: Color) -> u8 {
-        self.seen_by(color).mover_hand
-    }
-
-    pub fn man_on(&self, point: Point) -> Option<Color> {
-        [Color::White, Color::Black]
-            .into_iter()
-            .find(|&color| self.men(color) & point.bit() != 0)
-    }
-
-    fn seen_by(&self, color: Color) -> Layout {
-        if color == self.turn {
-            self.layout
-        } else {
-            self.layout.swapped()
-        }
-    }
-
-    /// How the game has ended for the side to move, leaving the two draw rules aside.
-    pub(in crate::morris) fn ending(&self) -> Option<(Verdict, Reason)> {
-        if self.owes_capture {
-            None
-        } else {
-            self.variant.ending(self.layout)
-        }
-    }
-
-    /// Whole turns, or the captures that would finish this one. The draw rules play no part.
-    pub fn legal_moves(&self) -> MoveList {
-        if self.owes_capture {
-            each(self.variant.victims(self.layout.other))
-                .map(Move::capture)
-                .collect()
-        } else if self.ending().is_some() {
-            MoveList::new()
-        } else {
-            self.variant.moves(self.layout)
-        }
-    }
-
-    /// Accepts a legal move, or the first half of one whose capture is to follow.
-    pub fn check(&self, played: Move) -> Result<(), Illegal> {
-        if self.ending().is_some() {
-            return Err(Illegal::GameOver);
-        }
-        match (played.to(), self.owes_capture) {
-            (Some(_), true) => return Err(Illegal::CaptureOwed),
-            (None, false) => return Err(Illegal::NoCaptureOwed),
-            (Some(to), false) => self.check_step(played.from(), to)?,
-            (None, true) => {}
-        }
-        let Some(victim) = played.taken() else {
-            return Ok(());
-        };
-        let name = || self.variant.board.name(victim);
-        if self.variant.first_mill_wins {
-            Err(Illegal::NoCaptures)
-        } else if !self.owes_capture && !self.closes_mill(played) {
-            Err(Illegal::NoMill)
-        } else if self.layout.other & victim.bit() == 0 {
-            Err(Illegal::NoMan(!self.turn, name()))
-        } else if self.variant.victims(self.layout.other) & victim.bit() == 0 {
-            Err(Illegal::Protected(name()))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn check_step(&self, from: Option<Point>, to: Point) -> Result<(), Illegal> {
-        let (variant, layout, board) = (self.variant, self.layout, self.variant.board);
-        match from {
-            None if layout.mover_hand == 0 => Err(Illegal::EmptyHand(self.turn)),
-            Some(_) if !variant.may_slide(layout) => Err(Illegal::MustPlace(self.turn)),
-            Some(from) if layout.mover & from.bit() == 0 => {
-                Err(Illegal::NoMan(self.turn, board.name(from)))
-            }
-            _ if variant.free_points(layout) & to.bit() == 0 => {
-                Err(Illegal::Occupied(board.name(to)))
-            }
-            Some(from) if !variant.may_fly(layout) && board.neighbours(from) & to.bit() == 0 => {
-                Err(Illegal::NotAdjacent(board.name(from), board.name(to)))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn closes_mill(&self, played: Move) -> bool {
-        let mills = self
-            .variant
-            .board
-            .in_mills(self.layout.mover ^ played.changed_points());
-        played.to().is_some_and(|to| mills & to.bit() != 0)
-    }
-
-    /// The position after a move that [`Self::check`] accepts.
+    /// Every way to play or to finish this turn, with each order of removals as a move of its own.
+    /// The draws by repetition and by count play no part.
+    ///
+    /// A turn with many removals has very many orders. [`Self::legal_actions`] is always short.
     #[must_use]
-    pub fn after(&self, played: Move) -> Self {
-        let layout = self.layout.after(played);
-        let clock = |plies| {
-            if played.is_irreversible() {
-                0
-            } else {
-                self.clock.saturating_add(plies)
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.first_legal_moves(usize::MAX)
+    }
+
+    /// The first of the [`Self::legal_moves`], up to `most` of them.
+    pub(crate) fn first_legal_moves(&self, most: usize) -> Vec<Move> {
+        let mut moves = Vec::new();
+        if self.outcome().is_some() {
+            return moves;
+        }
+        if let Some(fast) = self.variant.fast_rules()
+            && !self.owes_capture()
+        {
+            return fast
+                .moves(self.layout())
+                .into_iter()
+                .take(most)
+                .map(Into::into)
+                .collect();
+        }
+        let _ = self.complete_turn(&self.state, Move::PASS, &mut |turn| {
+            if moves.len() == most {
+                return ControlFlow::Break(());
             }
+            moves.push(turn);
+            ControlFlow::Continue(())
+        });
+        moves
+    }
+
+    fn complete_turn(
+        &self,
+        state: &State,
+        so_far: Move,
+        visit: &mut impl FnMut(Move) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut flow = ControlFlow::Continue(());
+        self.rules().for_each_action(state, |action| {
+            if flow.is_continue() {
+                let next = self.rules().after(state, action);
+                flow = if next.continues_turn_of(state.turn) {
+                    self.complete_turn(&next, so_far.then(action), visit)
+                } else {
+                    visit(so_far.then(action))
+                };
+            }
+        });
+        flow
+    }
+
+    /// Every legal single action: a placement, a slide, one removal or a pass. The turn goes on
+    /// after one that leaves a removal owed.
+    #[must_use]
+    pub fn legal_actions(&self) -> Vec<Move> {
+        let mut actions = Vec::new();
+        if self.outcome().is_none() {
+            self.rules()
+                .for_each_action(&self.state, |action| actions.push(action.into()));
+        }
+        actions
+    }
+
+    /// Plays a turn, or the start of one whose removals are to follow.
+    ///
+    /// # Errors
+    ///
+    /// If the move is not legal. The position is then unchanged.
+    pub fn play(&mut self, played: Move) -> Result<(), MoveError> {
+        let state = self
+            .check(played)
+            .map_err(|cause| self.move_error(played, cause))?;
+        self.advance(played, state);
+        Ok(())
+    }
+
+    /// The position after a move that is known to be legal.
+    #[must_use]
+    pub(crate) fn after(&self, played: Move) -> Self {
+        let mut next = self.clone();
+        let state = played.actions().fold(self.state, |state, action| {
+            self.rules().after(&state, action)
+        });
+        next.advance(played, state);
+        next
+    }
+
+    fn advance(&mut self, played: Move, state: State) {
+        let ends_turn = !state.continues_turn_of(self.turn());
+        self.clock = if played.is_zeroing() {
+            0
+        } else {
+            self.clock.saturating_add(ends_turn.into())
         };
-        let may_take = self.closes_mill(played) && self.variant.victims(self.layout.other) != 0;
-        if may_take && played.taken().is_none() {
-            return Self {
-                layout: layout.swapped(),
-                owes_capture: true,
-                clock: clock(0),
-                ..*self
-            };
+        self.move_number = self
+            .move_number
+            .saturating_add((ends_turn && self.turn() == Color::Black).into());
+        self.state = state;
+    }
+
+    pub(in crate::morris) fn move_error(&self, played: Move, cause: MoveErrorKind) -> MoveError {
+        let token = self.format_move(played);
+        MoveError { token, cause }
+    }
+
+    /// A move as it is written, such as `d2`, `d2-d3xg7`, `xg7xa1` or `pass`.
+    #[must_use]
+    pub fn format_move(&self, played: Move) -> String {
+        let board = self.variant.board();
+        let mut text = String::with_capacity("d2-d3xg7".len());
+        if let Some(from) = played.from() {
+            text.extend(board.letters(from));
+            text.push('-');
         }
-        Self {
-            variant: self.variant,
-            layout,
-            turn: !self.turn,
-            owes_capture: false,
-            clock: clock(1),
-            move_number: self
-                .move_number
-                .saturating_add(u32::from(self.turn == Color::Black)),
+        if let Some(to) = played.to() {
+            text.extend(board.letters(to));
         }
+        for &man in played.removals() {
+            text.push('x');
+            text.extend(board.letters(man));
+        }
+        if text.is_empty() { "pass".into() } else { text }
+    }
+
+    /// The state after a turn or the start of one, or why it is not legal.
+    pub(in crate::morris) fn check(&self, played: Move) -> Result<State, MoveErrorKind> {
+        if self.outcome().is_some() {
+            return Err(MoveErrorKind::GameOver);
+        }
+        let mut state = self.state;
+        for (index, action) in played.actions().enumerate() {
+            match action.kind() {
+                ActionKind::Remove(man) if state.continues_turn_of(self.turn()) => {
+                    self.check_removal(&state, man)?
+                }
+                ActionKind::Remove(_) if index == 0 => return Err(MoveErrorKind::NoRemovalOwed),
+                ActionKind::Remove(man) => {
+                    return Err(self.why_nothing_is_taken(played, index, man));
+                }
+                _ if state.owes_removal() => return Err(MoveErrorKind::RemovalOwed),
+                ActionKind::Place(to) => self.check_step(None, to)?,
+                ActionKind::Slide(from, to) => self.check_step(Some(from), to)?,
+                ActionKind::Pass if self.rules().can_move(&state) => {
+                    return Err(MoveErrorKind::MayNotPass);
+                }
+                ActionKind::Pass => {}
+            }
+            state = self.rules().after(&state, action);
+        }
+        Ok(state)
+    }
+
+    fn check_step(&self, from: Option<Point>, to: Point) -> Result<(), MoveErrorKind> {
+        let (rules, state, turn) = (self.rules(), &self.state, self.turn());
+        let name = |point| rules.board.name(point);
+        Err(match from {
+            None if self.hand(turn) == 0 => MoveErrorKind::EmptyHand(turn),
+            Some(_) if !rules.may_slide(state) => MoveErrorKind::MustPlace(turn),
+            Some(from) if !self.men(turn).contains(from) => MoveErrorKind::NoMan(turn, name(from)),
+            _ if !rules.board.points().contains(to) => MoveErrorKind::NoSuchPoint(name(to)),
+            _ if state.blocked.contains(to) => MoveErrorKind::BlockedPoint(name(to)),
+            _ if !rules.free_points(state).contains(to) => MoveErrorKind::Occupied(name(to)),
+            Some(from) if !rules.may_fly(state) && !rules.board.neighbours(from).contains(to) => {
+                MoveErrorKind::NotAdjacent(name(from), name(to))
+            }
+            Some(from) if state.banned[turn as usize] == Some(Action::slide(from, to)) => {
+                MoveErrorKind::RemillBan
+            }
+            _ => return Ok(()),
+        })
+    }
+
+    fn check_removal(&self, state: &State, man: Point) -> Result<(), MoveErrorKind> {
+        if self.rules().removable(state).contains(man) {
+            Ok(())
+        } else {
+            Err(self.why_not_removable(state, man))
+        }
+    }
+
+    fn why_not_removable(&self, state: &State, man: Point) -> MoveErrorKind {
+        let owner = if state.removes_own {
+            state.turn
+        } else {
+            !state.turn
+        };
+        let name = self.variant.board().name(man);
+        if !state.men[owner as usize].contains(man) {
+            MoveErrorKind::NoMan(owner, name)
+        } else if !state.targets.is_empty() && !state.targets.contains(man) {
+            MoveErrorKind::NotFlanking(name)
+        } else if self.rules().protection == Protection::Always {
+            MoveErrorKind::AlwaysProtected(name)
+        } else {
+            MoveErrorKind::Protected(name)
+        }
+    }
+
+    /// Explains a removal that comes as action `index` of a turn that is already over.
+    fn why_nothing_is_taken(&self, played: Move, index: usize, man: Point) -> MoveErrorKind {
+        let (rules, turn) = (self.rules(), self.turn());
+        let Some(to) = played.to().filter(|_| index == 1) else {
+            return MoveErrorKind::TooManyRemovals;
+        };
+        let men = self.men(turn) & !Bitboard::from_iter(played.from()) | to.bitboard();
+        let mills: Vec<_> = rules.board.mills_at(to, men).collect();
+        let targets = rules
+            .board
+            .flanking_pair(to, self.men(!turn))
+            .filter(|_| rules.intervention);
+        match (targets, rules.placing_mill) {
+            (Some(targets), _) => self.why_not_removable(
+                &State {
+                    targets,
+                    ..self.state
+                },
+                man,
+            ),
+            _ if rules.first_mill_wins => MoveErrorKind::FirstMillWins,
+            _ if mills.is_empty() => MoveErrorKind::NoMill,
+            _ if mills
+                .iter()
+                .all(|mill| mill.is_subset_of(self.state.spent[turn as usize])) =>
+            {
+                MoveErrorKind::SpentMill
+            }
+            (_, PlacingMill::CountsAtEnd) if played.is_placement() => MoveErrorKind::CountsAtEnd,
+            (_, PlacingMill::TakesFromHand) if played.is_placement() && self.hand(!turn) > 0 => {
+                MoveErrorKind::TakesFromHand
+            }
+            _ => self.why_not_removable(&self.state, man),
+        }
+    }
+}
+
+// SHIM: for the player and the tables, until they take the general `Move`.
+impl Position {
+    pub(crate) fn fast(&self) -> FastRules {
+        self.variant.fast_rules().expect("SHIM")
+    }
+
+    pub(crate) fn class(&self) -> u64 {
+        self.fast().board.canonical_key(self.layout())
+    }
+
+    pub(crate) fn packed_moves(&self) -> super::fast::MoveList {
+        self.legal_moves().into_iter().map(Into::into).collect()
+    }
+}
+
+// SHIM: use `rules()`.
+impl Variant {
+    pub(crate) fn men(&self) -> u8 {
+        self.rules().men
+    }
+    pub(crate) fn first_mill_wins(&self) -> bool {
+        self.rules().first_mill_wins
+    }
+    pub(crate) fn slides_while_placing(&self) -> bool {
+        self.rules().slide_while_placing
+    }
+    pub(crate) fn has_flying(&self) -> bool {
+        self.rules().flying
     }
 }

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::node::Node;
 use super::ordering::{History, Picker};
-use crate::morris::rules::{Layout, Move, Variant};
+use crate::morris::rules::{FastRules, Layout, PackedMove};
 
 const SLOTS: usize = 1 << 12;
 
@@ -42,7 +42,7 @@ impl Drop for Claim<'_> {
 
 /// A move to search now.
 pub struct Task<'a> {
-    pub played: Move,
+    pub played: PackedMove,
     /// How many moves the picker put before it.
     pub earlier: usize,
     _claim: Option<Claim<'a>>,
@@ -53,12 +53,12 @@ pub struct Agenda<'a> {
     picker: Picker,
     picked: usize,
     claims: Option<&'a Claims>,
-    deferred: ArrayVec<(Move, usize), 32>,
+    deferred: ArrayVec<(PackedMove, usize), 32>,
 }
 
 impl<'a> Agenda<'a> {
     #[inline(always)]
-    pub fn new(node: Node, hint: Option<Move>, claims: Option<&'a Claims>) -> Self {
+    pub fn new(node: Node, hint: Option<PackedMove>, claims: Option<&'a Claims>) -> Self {
         Self {
             picker: Picker::new(node.layout, hint),
             picked: 0,
@@ -68,7 +68,7 @@ impl<'a> Agenda<'a> {
     }
 
     #[inline(always)]
-    pub fn next(&mut self, variant: Variant, history: &History, node: Node) -> Option<Task<'a>> {
+    pub fn next(&mut self, variant: FastRules, history: &History, node: Node) -> Option<Task<'a>> {
         while let Some(played) = self.picker.next(variant, history, node.ply) {
             let earlier = self.picked;
             self.picked += 1;

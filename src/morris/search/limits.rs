@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::score::Score;
-use crate::morris::rules::Move;
+use crate::morris::rules::PackedMove;
 use crate::morris::tables::Value;
 
 /// A search ends at the first of these that it meets. It always finishes depth 1.
@@ -17,7 +17,7 @@ pub struct Limits {
     /// Look for a forced win within this many plies.
     pub mate_plies: Option<u32>,
     /// The legal moves to choose among; all of them if it is empty.
-    pub moves: Vec<Move>,
+    pub moves: Vec<PackedMove>,
 }
 
 impl Limits {
@@ -59,5 +59,5 @@ pub struct Info {
     pub value: Option<Value>,
     pub nodes: u64,
     pub time: Duration,
-    pub pv: Vec<Move>,
+    pub pv: Vec<PackedMove>,
 }

@@ -32,7 +32,7 @@ use self::shared::Shared;
 use self::worker::Worker;
 use super::evaluation::Evaluation;
 use super::hardware::cpu::{Cpu, with_best_cpu};
-use super::rules::{Game, Move};
+use super::rules::{Game, PackedMove};
 use super::tables::Tables;
 
 /// The stack of each thread: a search recurses deeply, with its moves on it.
@@ -44,7 +44,7 @@ const MAX_DEPTH: u32 = 100;
 pub struct Search<'a> {
     pub game: &'a Game,
     /// The moves to choose among.
-    pub moves: &'a [Move],
+    pub moves: &'a [PackedMove],
     pub limits: &'a Limits,
     /// How many of the best lines to find.
     pub lines: usize,
@@ -62,7 +62,7 @@ impl Search<'_> {
         transpositions: &mut Transpositions,
         report: &mut dyn FnMut(Info),
     ) -> Vec<Line> {
-        let (variant, draw_rules) = (self.game.position().variant, self.game.draw_rules());
+        let (variant, draw_rules) = (self.game.position().fast(), self.game.draw_rules());
         let shared = Shared {
             variant,
             draw_rules,
@@ -137,7 +137,7 @@ impl Search<'_> {
     fn root(&self) -> (Node, Vec<Line>) {
         let position = self.game.position();
         let root = Node {
-            layout: position.layout,
+            layout: position.layout(),
             clock: position.clock,
             ply: 0,
         };
@@ -167,9 +167,9 @@ impl Search<'_> {
     fn tidy(&self, line: &mut Line) {
         if let [first] = line.pv[..] {
             let mut game = self.game.clone();
-            game.push(first);
+            game.play_unchecked(first.into());
             if game.outcome().is_none() {
-                line.pv.extend(game.position().legal_moves().first());
+                line.pv.extend(game.position().packed_moves().first());
             }
         }
     }

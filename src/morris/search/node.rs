@@ -1,6 +1,6 @@
 //! A place in the tree that is searched.
 
-use crate::morris::rules::{Layout, Move};
+use crate::morris::rules::{Layout, PackedMove};
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -12,10 +12,10 @@ pub struct Node {
 
 impl Node {
     #[inline]
-    pub fn after(self, played: Move) -> Self {
+    pub fn after(self, played: PackedMove) -> Self {
         Self {
             layout: self.layout.after(played),
-            clock: if played.is_irreversible() {
+            clock: if played.is_zeroing() {
                 0
             } else {
                 self.clock.saturating_add(1)

@@ -3,7 +3,9 @@
 use arrayvec::ArrayVec;
 
 use super::score::MAX_PLY;
-use crate::morris::rules::{Layout, MAX_MOVES, Move, MoveList, Point, Points, Variant};
+use crate::morris::rules::{
+    Bitboard, FastRules, Layout, MAX_MOVES, MoveList, PackedMove, Point, RingBoard,
+};
 
 /// A history score stays within this of zero.
 const HISTORY_LIMIT: i32 = 4096;
@@ -17,22 +19,28 @@ const STOPS_MILL: i32 = HISTORY_LIMIT;
 /// Which moves have refuted others in this search, for each side.
 pub struct History {
     steps: [[i16; STEPS]; 2],
-    victims: [[i16; Point::COUNT]; 2],
-    killers: [Option<Move>; MAX_PLY],
+    victims: [[i16; RingBoard::MAX_POINTS]; 2],
+    killers: [Option<PackedMove>; MAX_PLY],
 }
 
 impl History {
     pub fn new() -> Self {
         Self {
             steps: [[0; STEPS]; 2],
-            victims: [[0; Point::COUNT]; 2],
+            victims: [[0; RingBoard::MAX_POINTS]; 2],
             killers: [None; MAX_PLY],
         }
     }
 
     /// Rewards the move that refuted, and marks down those tried before it.
     #[inline]
-    pub fn learn(&mut self, ply: usize, depth: i32, refutation: Move, failures: &[Move]) {
+    pub fn learn(
+        &mut self,
+        ply: usize,
+        depth: i32,
+        refutation: PackedMove,
+        failures: &[PackedMove],
+    ) {
         let bonus = (16 * depth * depth).min(HISTORY_LIMIT / 4);
         self.adjust(ply, refutation, bonus);
         for &failure in failures {
@@ -44,7 +52,7 @@ impl History {
     }
 
     #[inline]
-    fn adjust(&mut self, ply: usize, played: Move, bonus: i32) {
+    fn adjust(&mut self, ply: usize, played: PackedMove, bonus: i32) {
         let score = match played.taken() {
             Some(victim) => &mut self.victims[ply % 2][victim.index()],
             None => &mut self.steps[ply % 2][played.step_index()],
@@ -53,7 +61,7 @@ impl History {
     }
 
     #[inline]
-    fn score(&self, ply: usize, played: Move) -> i32 {
+    fn score(&self, ply: usize, played: PackedMove) -> i32 {
         i32::from(match played.taken() {
             Some(victim) => self.victims[ply % 2][victim.index()],
             None => self.steps[ply % 2][played.step_index()],
@@ -72,7 +80,7 @@ enum Stage {
 /// Hands out a layout's moves best first, and lists each kind only when its turn comes.
 pub struct Picker {
     layout: Layout,
-    hint: Option<Move>,
+    hint: Option<PackedMove>,
     next_stage: Stage,
     wants_quiet_moves: bool,
     /// Each move's rank, above the move.
@@ -82,7 +90,7 @@ pub struct Picker {
 impl Picker {
     /// `hint` is a legal move to try first.
     #[inline]
-    pub fn new(layout: Layout, hint: Option<Move>) -> Self {
+    pub fn new(layout: Layout, hint: Option<PackedMove>) -> Self {
         Self {
             layout,
             hint,
@@ -101,7 +109,12 @@ impl Picker {
     }
 
     #[inline(always)]
-    pub fn next(&mut self, variant: Variant, history: &History, ply: usize) -> Option<Move> {
+    pub fn next(
+        &mut self,
+        variant: FastRules,
+        history: &History,
+        ply: usize,
+    ) -> Option<PackedMove> {
         while self.ranked.is_empty() {
             let mut moves = MoveList::new();
             match self.next_stage {
@@ -134,19 +147,22 @@ impl Picker {
             .iter()
             .enumerate()
             .max_by_key(|&(_, &ranked)| ranked)?;
-        Move::from_bits(self.ranked.swap_remove(index) as u16)
+        PackedMove::from_bits(self.ranked.swap_remove(index) as u16)
     }
 
     #[inline(always)]
-    fn rank(&mut self, moves: &[Move], variant: Variant, history: &History, ply: usize) {
+    fn rank(&mut self, moves: &[PackedMove], variant: FastRules, history: &History, ply: usize) {
         let defences = defences(variant, self.layout);
         for &played in moves.iter().filter(|&&played| Some(played) != self.hint) {
-            let target = played.taken().or(played.to()).map_or(0, Point::bit);
+            let target = played
+                .taken()
+                .or(played.to())
+                .map_or(Bitboard::EMPTY, Point::bitboard);
             let rank = BASE
                 + history.score(ply, played)
                 + CLOSES_MILL * i32::from(played.taken().is_some())
                 + KILLER * i32::from(history.killers[ply] == Some(played))
-                + STOPS_MILL * i32::from(target & defences != 0);
+                + STOPS_MILL * i32::from(target.intersects(defences));
             self.ranked
                 .push((rank as u32) << 16 | u32::from(played.to_bits()));
         }
@@ -155,11 +171,11 @@ impl Picker {
 
 /// The points to fill and the men to take that would stop a mill of the other side's.
 #[inline(always)]
-fn defences(variant: Variant, layout: Layout) -> Points {
-    let mut gaps = 0;
+fn defences(variant: FastRules, layout: Layout) -> Bitboard {
+    let mut gaps = Bitboard::EMPTY;
     variant.for_each_closing_step(layout.swapped(), |step| gaps |= step.changed_points());
-    if gaps == 0 {
-        0
+    if gaps.is_empty() {
+        gaps
     } else {
         gaps | variant.board.in_mills(layout.other | gaps)
     }

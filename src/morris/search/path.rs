@@ -16,13 +16,13 @@ pub struct Path {
 
 impl Path {
     pub fn new(game: &Game) -> Self {
-        let last_chances = game.last_chances();
+        let last_chances = game.drawing_repetitions();
         let recent = game.repeatable_positions().take(MEMORY).enumerate();
         let mut keys: Vec<_> = recent
             .map(|(age, seen)| {
-                let is_last_chance = last_chances.contains(&(seen.layout, seen.turn));
+                let is_last_chance = last_chances.contains(&seen.state);
                 if age == 0 || is_last_chance {
-                    seen.layout.key()
+                    seen.layout().key()
                 } else {
                     HARMLESS
                 }

@@ -7,12 +7,12 @@ use super::score::{INFINITE, is_decisive, mate_distance};
 use super::tuning::TUNING;
 use super::worker::{Stopped, Worker};
 use crate::morris::hardware::cpu::Cpu;
-use crate::morris::rules::Move;
+use crate::morris::rules::PackedMove;
 
 /// A move at the root, with the line and the score from its latest exact search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
-    pub pv: Vec<Move>,
+    pub pv: Vec<PackedMove>,
     pub score: i32,
     pub depth: u32,
 }
@@ -22,7 +22,7 @@ impl Line {
         mate_distance(self.score).is_some()
     }
 
-    pub(super) fn unsearched(first: Move) -> Self {
+    pub(super) fn unsearched(first: PackedMove) -> Self {
         Self {
             pv: vec![first],
             score: -INFINITE,

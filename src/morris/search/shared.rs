@@ -6,11 +6,11 @@ use super::claims::Claims;
 use super::timer::Timer;
 use super::transpositions::Table;
 use crate::morris::evaluation::Evaluation;
-use crate::morris::rules::{DrawRules, Variant};
+use crate::morris::rules::{DrawRules, FastRules};
 use crate::morris::tables::Tables;
 
 pub struct Shared<'a> {
-    pub variant: Variant,
+    pub variant: FastRules,
     pub draw_rules: DrawRules,
     pub evaluation: Evaluation,
     pub transpositions: Table<'a>,

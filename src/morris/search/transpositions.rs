@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::morris::hardware::cpu::Cpu;
 use crate::morris::hardware::memory::{self, Words};
-use crate::morris::rules::{DrawRules, Layout, Move, Variant};
+use crate::morris::rules::{DrawRules, FastRules, Layout, PackedMove};
 
 /// A slot is an entry, and its layout's whole key mixed with that entry. So a match is never
 /// false, and a slot that two threads wrote at once matches nothing.
@@ -23,7 +23,7 @@ pub enum Bound {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
-    pub best: Option<Move>,
+    pub best: Option<PackedMove>,
     pub score: i32,
     /// The static evaluation.
     pub guess: i32,
@@ -38,7 +38,7 @@ pub struct Transpositions {
     is_touched: bool,
     age: u8,
     /// The rules that the entries hold for, if there are any entries.
-    rules: Option<(Variant, DrawRules)>,
+    rules: Option<(FastRules, DrawRules)>,
 }
 
 /// The table during one search.
@@ -91,7 +91,7 @@ impl Transpositions {
     }
 
     /// Starts a search. Entries made under other rules are forgotten.
-    pub(super) fn open(&mut self, variant: Variant, draw_rules: DrawRules) -> Table<'_> {
+    pub(super) fn open(&mut self, variant: FastRules, draw_rules: DrawRules) -> Table<'_> {
         if self.rules != Some((variant, draw_rules)) {
             self.clear();
         }
@@ -160,7 +160,7 @@ fn read(slot: &Slot) -> (u64, u64) {
 
 #[inline]
 fn pack(entry: Entry, age: u8) -> u64 {
-    u64::from(entry.best.map_or(0, Move::to_bits))
+    u64::from(entry.best.map_or(0, PackedMove::to_bits))
         | u64::from(entry.score as u16) << 16
         | u64::from(entry.guess as u16) << 32
         | u64::from(entry.depth as u8) << 48
@@ -171,7 +171,7 @@ fn pack(entry: Entry, age: u8) -> u64 {
 #[inline]
 fn unpack(bits: u64) -> (Entry, u8) {
     let entry = Entry {
-        best: Move::from_bits(bits as u16),
+        best: PackedMove::from_bits(bits as u16),
         score: i32::from((bits >> 16) as i16),
         guess: i32::from((bits >> 32) as i16),
         depth: i32::from((bits >> 48) as u8),

@@ -16,7 +16,7 @@ use super::shared::Shared;
 use super::transpositions::{Bound, Entry};
 use super::tuning::TUNING;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Move, Verdict};
+use crate::morris::rules::{PackedMove, Verdict};
 
 /// Nodes between two looks at the clock.
 const POLL_INTERVAL: u64 = 256;
@@ -30,7 +30,7 @@ pub struct Worker<'a, C> {
     path: Path,
     history: History,
     /// The best line found from each ply of the path.
-    pub lines: Vec<ArrayVec<Move, MAX_PLY>>,
+    pub lines: Vec<ArrayVec<PackedMove, MAX_PLY>>,
     logarithms: [f32; 64],
     /// Nodes not yet added to the shared count.
     uncounted: u64,
@@ -123,7 +123,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
 
     #[inline(always)]
     fn final_score(&mut self, node: Node) -> Option<i32> {
-        let Some((verdict, _)) = self.shared.variant.ending(node.layout) else {
+        let Some((verdict, _)) = self.shared.variant.terminal(node.layout) else {
             let is_draw = self.path.repeats(node.ply, node.layout, node.clock)
                 || self.shared.draw_rules.clock_has_run_out(node.clock);
             return is_draw.then_some(0);
@@ -257,13 +257,13 @@ impl<'a, C: Cpu> Worker<'a, C> {
     fn search_moves(
         &mut self,
         node: Node,
-        hint: Option<Move>,
+        hint: Option<PackedMove>,
         depth: i32,
         mut alpha: i32,
         beta: i32,
-    ) -> Result<(i32, Option<Move>), Stopped> {
+    ) -> Result<(i32, Option<PackedMove>), Stopped> {
         let (mut best_score, mut best) = (-INFINITE, None);
-        let mut failures = ArrayVec::<Move, 32>::new();
+        let mut failures = ArrayVec::<PackedMove, 32>::new();
         let claims = self
             .shared
             .claims
@@ -304,7 +304,7 @@ impl<'a, C: Cpu> Worker<'a, C> {
         (plies as i32).min(depth - 2)
     }
 
-    fn extend_line(&mut self, ply: usize, played: Move) {
+    fn extend_line(&mut self, ply: usize, played: PackedMove) {
         let (line, deeper) = self.lines[ply..].split_at_mut(1);
         line[0].clear();
         line[0].push(played);

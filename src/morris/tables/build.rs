@@ -9,7 +9,7 @@ use super::file::EXTENSION;
 use super::set::{Fault, Tables};
 use super::solver::{self, Event, Kernels, Plan, Product, SolveError};
 use crate::morris::hardware::memory;
-use crate::morris::rules::{FEWEST_MEN, Variant};
+use crate::morris::rules::{FEWEST_MEN, FastRules};
 use crate::storage::{remove_drafts, write_whole};
 
 const LOCK_FILE: &str = ".lock";
@@ -21,7 +21,7 @@ pub enum BuildError {
     #[error(
         "solving {0} in full is beyond this solver, as its men may slide while others are in hand"
     )]
-    SlidesWhilePlacing(Variant),
+    SlidesWhilePlacing(FastRules),
     #[error("this solve does not fit")]
     NoRoom {
         need: Room,
@@ -58,12 +58,12 @@ pub enum Milestone<'a> {
 /// side. It runs on the current thread pool, and returns the tables that are then there.
 pub fn build(
     folder: &Path,
-    variant: Variant,
+    variant: FastRules,
     max_men: Option<u8>,
     kernels: Kernels,
     report: &mut dyn FnMut(Milestone<'_>),
 ) -> Result<Tables, BuildError> {
-    if max_men.is_none() && variant.slides_while_placing() {
+    if max_men.is_none() && variant.slide_while_placing {
         return Err(BuildError::SlidesWhilePlacing(variant));
     }
     let failed = |path: &Path, source| BuildError::Write {
@@ -134,7 +134,7 @@ pub(super) fn plan_within(
     if fits(&plan) {
         return Ok(plan);
     }
-    let mut smaller = FEWEST_MEN as u8..=max_men.unwrap_or(u8::MAX).min(variant.men());
+    let mut smaller = FEWEST_MEN as u8..=max_men.unwrap_or(u8::MAX).min(variant.men);
     let fitting = smaller.rfind(|&men| fits(&Plan::new(existing, Some(men))));
     Err(BuildError::NoRoom {
         need: Room {
@@ -148,7 +148,7 @@ pub(super) fn plan_within(
 
 /// Solves a variant, or its endings with at most `max_men` a side, into memory.
 pub fn build_in_memory(
-    variant: Variant,
+    variant: FastRules,
     limit: Limit,
     max_men: Option<u8>,
 ) -> Result<Tables, SolveError> {

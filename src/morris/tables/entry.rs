@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::morris::rules::Move;
+use crate::morris::rules::PackedMove;
 
 /// The five results for the side to move, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,9 +96,9 @@ impl Limit {
     }
 
     /// What a move is worth to the side that plays it, given the entry that it leads to.
-    pub fn before(self, played: Move, after: Entry) -> Entry {
+    pub fn before(self, played: PackedMove, after: Entry) -> Entry {
         match after {
-            _ if played.is_irreversible() => self.at_once(self.grade(after).reversed()),
+            _ if played.is_zeroing() => self.at_once(self.grade(after).reversed()),
             Entry::Loss(distance) => Entry::Win(distance + 1),
             Entry::Draw => Entry::Draw,
             Entry::Win(distance) => Entry::Loss(distance + 1),

@@ -7,13 +7,13 @@ use std::sync::OnceLock;
 
 use super::material::Material;
 use crate::morris::hardware::cpu::{Cpu, Portable};
-use crate::morris::rules::{Board, Layout, Point, Points, each};
+use crate::morris::rules::{Bitboard, Layout, Point, RingBoard, each};
 
 /// One more than the most men that a side has.
 pub const COUNTS: usize = 13;
 
-static BINOMIALS: [[u32; COUNTS]; Point::COUNT + 1] = {
-    let mut table = [[0; COUNTS]; Point::COUNT + 1];
+static BINOMIALS: [[u32; COUNTS]; RingBoard::MAX_POINTS + 1] = {
+    let mut table = [[0; COUNTS]; RingBoard::MAX_POINTS + 1];
     let mut cell = 0;
     while cell < COUNTS * table.len() {
         let (n, k) = (cell / COUNTS, cell % COUNTS);
@@ -33,7 +33,7 @@ pub fn choose(points: usize, men: usize) -> usize {
 }
 
 /// How many smaller numbers have as many bits set as `set`.
-pub fn rank(set: Points) -> usize {
+pub fn rank(set: Bitboard) -> usize {
     each(set)
         .zip(1..)
         .map(|(point, nth)| choose(point.index(), nth))
@@ -41,16 +41,16 @@ pub fn rank(set: Points) -> usize {
 }
 
 /// The set of `men` points that has this rank.
-pub fn unrank(mut rank: usize, men: usize) -> Points {
+pub fn unrank(mut rank: usize, men: usize) -> Bitboard {
     let (mut set, mut left) = (0, men);
-    for point in (0..Point::COUNT).rev() {
+    for point in (0..RingBoard::MAX_POINTS).rev() {
         if left > 0 && choose(point, left) <= rank {
             rank -= choose(point, left);
             set |= 1 << point;
             left -= 1;
         }
     }
-    set
+    Bitboard(set)
 }
 
 /// The size of a table at one bit for each position.
@@ -77,12 +77,12 @@ impl Shape {
 /// Numbers the positions of one board.
 #[derive(Debug)]
 pub struct Index {
-    board: &'static Board,
-    classes: [OnceLock<Vec<Points>>; COUNTS],
+    board: &'static RingBoard,
+    classes: [OnceLock<Vec<Bitboard>>; COUNTS],
 }
 
 impl Index {
-    pub fn new(board: &'static Board) -> Self {
+    pub fn new(board: &'static RingBoard) -> Self {
         Self {
             board,
             classes: Default::default(),
@@ -90,7 +90,7 @@ impl Index {
     }
 
     /// The least set of each symmetry class of `men` men, in order.
-    pub fn classes(&self, men: u8) -> &[Points] {
+    pub fn classes(&self, men: u8) -> &[Bitboard] {
         self.classes[usize::from(men)].get_or_init(|| least_sets(self.board, men.into()))
     }
 
@@ -112,11 +112,11 @@ impl Index {
     /// The number of a layout's bit in its finished table.
     pub fn locate(&self, layout: Layout) -> usize {
         let material = Material::of(layout);
-        let (mover, symmetry) = self.board.least_image(layout.mover);
+        let (mover, symmetry) = self.board.canonical(layout.mover);
         let classes = self.classes(material.mover);
         let slice = classes.partition_point(|&class| class < mover);
         let other = self.board.image(symmetry, layout.other);
-        let packed = Portable.extract(other.into(), (!mover).into()) as Points;
+        let packed = Bitboard(Portable.extract(other.into(), (!mover).into()) as u32);
         slice * self.shape_of(material).words * 64 + rank(packed)
     }
 
@@ -126,7 +126,7 @@ impl Index {
         let packed = unrank(rank, material.other.into());
         Layout {
             mover,
-            other: Portable.deposit(packed.into(), (!mover).into()) as Points,
+            other: Bitboard(Portable.deposit(packed.into(), (!mover).into()) as u32),
             mover_hand: material.mover_hand,
             other_hand: material.other_hand,
         }
@@ -135,39 +135,49 @@ impl Index {
 
 /// Where every symmetry keeps the base ring to itself, the other rings decide most comparisons
 /// alone. So each of their patterns is tried once, and only the ties go on to the base ring.
-fn least_sets(board: &Board, men: u32) -> Vec<Points> {
+fn least_sets(board: &RingBoard, men: u32) -> Vec<Bitboard> {
     let base = if board.rings() == 2 {
-        board.all()
+        board.points().0
     } else {
         0xFF
     };
     let mut sets = Vec::new();
-    for rest in (0..=board.all()).step_by(base as usize + 1) {
+    for rest in (0..=board.points().0).step_by(base as usize + 1) {
         let symmetries = 1..board.symmetries();
-        if rest.count_ones() > men || symmetries.clone().any(|s| board.image(s, rest) < rest) {
+        if rest.count_ones() > men
+            || symmetries
+                .clone()
+                .any(|s| board.image(s, Bitboard(rest)).0 < rest)
+        {
             continue;
         }
         let ties: Vec<_> = symmetries
-            .filter(|&s| board.image(s, rest) == rest)
+            .filter(|&s| board.image(s, Bitboard(rest)).0 == rest)
             .collect();
-        let is_least = |set| ties.iter().all(|&s| board.image(s, set) >= set);
-        sets.extend((rest..=rest | base).filter(|&set| set.count_ones() == men && is_least(set)));
+        let is_least = |set| ties.iter().all(|&s| board.image(s, Bitboard(set)).0 >= set);
+        sets.extend(
+            (rest..=rest | base)
+                .filter(|&set| set.count_ones() == men && is_least(set))
+                .map(Bitboard),
+        );
     }
     sets
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Board, Index, choose, rank, unrank};
+    use super::{Index, RingBoard, choose, rank, unrank};
 
     #[test]
     fn classes_are_the_least_images() {
-        for board in [Board::GRID, Board::TWO_SQUARES, Board::THREE_SQUARES] {
+        for board in [
+            RingBoard::GRID,
+            RingBoard::TWO_SQUARES,
+            RingBoard::THREE_SQUARES,
+        ] {
             let sets = (0..choose(board.size(), 4)).map(|rank| unrank(rank, 4));
             assert!(sets.clone().map(rank).eq(0..sets.len()));
-            let least: Vec<_> = sets
-                .filter(|&set| board.least_image(set).0 == set)
-                .collect();
+            let least: Vec<_> = sets.filter(|&set| board.canonical(set).0 == set).collect();
             assert_eq!(Index::new(board).classes(4), least);
         }
     }

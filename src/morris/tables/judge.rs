@@ -3,7 +3,7 @@
 use super::entry::{Entry, Limit};
 use super::set::Tables;
 use super::value::Value;
-use crate::morris::rules::{DrawRules, Move, Position};
+use crate::morris::rules::{DrawRules, PackedMove, Position};
 
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
@@ -24,21 +24,25 @@ impl<'a> Judge<'a> {
     }
 
     pub fn value_of(self, position: &Position) -> Option<Value> {
+        position
+            .variant()
+            .fast_rules()
+            .filter(|&rules| rules == self.tables.variant)?;
         self.exact_value(position, self.entry_of(position)?)
     }
 
     pub fn entry_of(self, position: &Position) -> Option<Entry> {
-        if !position.owes_capture {
-            return self.tables.entry(position.layout);
+        if !position.owes_capture() {
+            return self.tables.entry(position.layout());
         }
-        let mut captures = position.legal_moves().into_iter();
+        let mut captures = position.packed_moves().into_iter();
         captures.try_fold(Entry::Loss(0), |best, capture| {
             Some(best.max(self.entry_of_move(position, capture)?))
         })
     }
 
-    pub fn entry_of_move(self, position: &Position, played: Move) -> Option<Entry> {
-        self.tables.entry_of_move(position.layout, played)
+    pub fn entry_of_move(self, position: &Position, played: PackedMove) -> Option<Entry> {
+        self.tables.entry_of_move(position.layout(), played)
     }
 
     /// What an entry of `position`, or of one of its moves, comes to. It is the best guide there
@@ -66,7 +70,7 @@ impl<'a> Judge<'a> {
             // A stricter limit may bite after the next capture.
             Value::Win(_) | Value::Loss(_) if plies < self.tables.limit.plies() => self
                 .tables
-                .longest_after(position.layout)
+                .longest_after(position.layout())
                 .is_some_and(|longest| longest <= plies),
             Value::Win(_) | Value::Loss(_) => true,
             // A laxer one may allow a win that the tables do not count.
@@ -80,7 +84,7 @@ impl<'a> Judge<'a> {
     }
 
     fn is_within_limit(self, position: &Position, distance: u32) -> bool {
-        let used = if position.owes_capture {
+        let used = if position.owes_capture() {
             0
         } else {
             position.clock

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::morris::rules::{Board, FEWEST_MEN, Layout, Variant};
+use crate::morris::rules::{FEWEST_MEN, FastRules, Layout, RingBoard};
 
 const FEWEST: u8 = FEWEST_MEN as u8;
 
@@ -28,8 +28,8 @@ impl Material {
     #[inline]
     pub const fn of(layout: Layout) -> Self {
         Self {
-            mover: layout.mover.count_ones() as u8,
-            other: layout.other.count_ones() as u8,
+            mover: layout.mover.len() as u8,
+            other: layout.other.len() as u8,
             mover_hand: layout.mover_hand,
             other_hand: layout.other_hand,
         }
@@ -37,8 +37,8 @@ impl Material {
 
     /// The tables of a variant, or those of its endings with at most `max_men` a side.
     /// Each comes after all that a placement or a capture leads to.
-    pub fn all(variant: Variant, max_men: Option<u8>) -> Vec<Self> {
-        let men = max_men.map_or(variant.men(), |most| most.min(variant.men()));
+    pub fn all(variant: FastRules, max_men: Option<u8>) -> Vec<Self> {
+        let men = max_men.map_or(variant.men, |most| most.min(variant.men));
         let placing_plies = if max_men.is_none() { 2 * men } else { 0 };
         let mut all = Vec::new();
         for in_hand in 0..=placing_plies {
@@ -63,7 +63,7 @@ impl Material {
     }
 
     /// The tables of a variant that have files.
-    pub fn stored(variant: Variant) -> impl Iterator<Item = Self> {
+    pub fn stored(variant: FastRules) -> impl Iterator<Item = Self> {
         let all = Self::all(variant, None).into_iter();
         all.filter(|table| table.is_stored())
     }
@@ -81,12 +81,12 @@ impl Material {
     }
 
     /// Whether its men leave no point free.
-    pub fn fills(self, board: &Board) -> bool {
+    pub fn fills(self, board: &RingBoard) -> bool {
         usize::from(self.mover + self.other) == board.size()
     }
 
     /// The tables that a move leads to.
-    pub fn successors(self, variant: Variant) -> impl Iterator<Item = Self> {
+    pub fn successors(self, variant: FastRules) -> impl Iterator<Item = Self> {
         let captured = self.after_capture(variant).into_iter();
         captured.chain([self.after_quiet_move()])
     }
@@ -103,7 +103,7 @@ impl Material {
     }
 
     /// Where a capture leads, unless a mill ends the game or has nothing to take.
-    pub fn after_capture(self, variant: Variant) -> Option<Self> {
+    pub fn after_capture(self, variant: FastRules) -> Option<Self> {
         let goes_on = !self.mill_ends_game(variant) && self.other > 0;
         goes_on.then(|| Self {
             mover: self.other - 1,
@@ -111,7 +111,7 @@ impl Material {
         })
     }
 
-    pub fn mill_ends_game(self, variant: Variant) -> bool {
+    pub fn mill_ends_game(self, variant: FastRules) -> bool {
         variant.first_mill_wins || (self.other > 0 && self.other + self.other_hand == FEWEST)
     }
 }

@@ -7,7 +7,7 @@ use super::file::Part;
 use super::material::Material;
 use super::set::Tables;
 use super::stored::Stored;
-use crate::morris::rules::{Layout, Move, MoveList, Point, Verdict};
+use crate::morris::rules::{Layout, MoveList, PackedMove, Verdict};
 
 impl Tables {
     /// Whether a layout's own table is there, or would have no file anyway.
@@ -15,7 +15,7 @@ impl Tables {
     pub fn may_cover(&self, layout: Layout) -> bool {
         let table = Material::of(layout);
         if table.is_placing() {
-            !self.variant.slides_while_placing() && (!table.is_stored() || self.has(table))
+            !self.variant.slide_while_placing && (!table.is_stored() || self.has(table))
         } else {
             self.has(table)
         }
@@ -35,14 +35,14 @@ impl Tables {
     }
 
     /// What a move is worth to the side that plays it.
-    pub fn entry_of_move(&self, layout: Layout, played: Move) -> Option<Entry> {
+    pub fn entry_of_move(&self, layout: Layout, played: PackedMove) -> Option<Entry> {
         let after = self.entry(layout.after(played))?;
         Some(self.limit.before(played, after))
     }
 
     fn final_entry(&self, layout: Layout) -> Option<Entry> {
         self.variant
-            .ending(layout)
+            .terminal(layout)
             .map(|(verdict, _)| match verdict {
                 Verdict::Loss => Entry::Loss(0),
                 Verdict::Draw => Entry::Draw,
@@ -134,12 +134,12 @@ impl Tables {
 
     /// Mills come first, then the moves that stop one.
     fn likeliest_first(&self, layout: Layout) -> MoveList {
-        let gaps = self.variant.board.closers(layout.other);
+        let gaps = self.variant.board.closing_points(layout.other);
         let mut moves = self.variant.moves(layout);
         moves.sort_by_key(|played| {
             (
                 played.taken().is_none(),
-                played.to().map_or(0, Point::bit) & gaps == 0,
+                !played.to().is_some_and(|to| gaps.contains(to)),
             )
         });
         moves

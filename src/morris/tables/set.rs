@@ -15,7 +15,7 @@ use super::entry::Limit;
 use super::file::{Defect, EXTENSION, Identity, Part, TableFile};
 use super::index::Index;
 use super::material::Material;
-use crate::morris::rules::Variant;
+use crate::morris::rules::FastRules;
 
 /// A file that cannot be used, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,7 +27,7 @@ pub struct Fault {
 
 #[derive(Debug)]
 pub struct Tables {
-    pub variant: Variant,
+    pub variant: FastRules,
     pub limit: Limit,
     pub(super) index: Index,
     /// One of the files that a later Moriarty wrote, if the folder has any.
@@ -46,7 +46,7 @@ struct Table {
 }
 
 impl Tables {
-    pub fn empty(variant: Variant, limit: Limit) -> Self {
+    pub fn empty(variant: FastRules, limit: Limit) -> Self {
         Self {
             variant,
             limit,
@@ -60,7 +60,7 @@ impl Tables {
     }
 
     /// Reads the header of each of a variant's files in `folder`.
-    pub fn open(folder: &Path, variant: Variant) -> Self {
+    pub fn open(folder: &Path, variant: FastRules) -> Self {
         let mut tables = Self {
             folder: folder.to_owned(),
             ..Self::empty(variant, Limit::USUAL)

@@ -11,10 +11,13 @@ use super::file::{Image, PAGE_WORDS, Part};
 use super::solver::{self, Event, Plan, SolveError};
 use super::{Coverage, Kernels, Limit, Material, Product, Tables, build_in_memory};
 use crate::morris::rules::tests::{position, rows};
-use crate::morris::rules::{Position, Variant};
+use crate::morris::rules::{FastRules, Position};
 
-fn variant(name: &str) -> Variant {
-    name.parse().unwrap()
+fn variant(name: &str) -> FastRules {
+    name.parse::<crate::morris::Variant>()
+        .unwrap()
+        .fast_rules()
+        .unwrap()
 }
 
 fn on_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> R {
@@ -105,7 +108,11 @@ fn values_match_the_vectors() {
     for (tables, file) in [six, nine] {
         for row in rows(file) {
             let position = position(row[0]);
-            let is_covered = position.layout.mover_men().max(position.layout.other_men()) <= 6;
+            let is_covered = position
+                .layout()
+                .mover_men()
+                .max(position.layout().other_men())
+                <= 6;
             let value = tables.value_of(&position).map(|value| value.to_string());
             assert!(
                 value.as_deref() == Some(row[1]) || (value.is_none() && !is_covered),
@@ -122,7 +129,7 @@ fn the_small_games_have_their_known_results() {
             let tables = build_in_memory(variant(name), limit, None).unwrap();
             assert_eq!(
                 tables
-                    .value_of(&Position::start(tables.variant))
+                    .value_of(&Position::start(tables.variant.variant()))
                     .unwrap()
                     .to_string(),
                 result
@@ -133,7 +140,8 @@ fn the_small_games_have_their_known_results() {
 
 #[test]
 fn the_ample_limit_is_beyond_every_small_game() {
-    for variant in Variant::all()
+    for variant in FastRules::all()
+        .collect::<Vec<_>>()
         .into_iter()
         .filter(|variant| variant.board.is_small())
     {
@@ -163,7 +171,7 @@ fn the_ample_limit_is_beyond_every_small_game() {
 
 #[test]
 fn every_variant_agrees_with_the_move_generator() {
-    for variant in Variant::all() {
+    for variant in FastRules::all().collect::<Vec<_>>() {
         let is_small = variant.board.is_small();
         // A short limit makes cursed wins common.
         let tables = build_in_memory(variant, Limit(7), (!is_small).then_some(4)).unwrap();
@@ -225,7 +233,7 @@ fn a_longest_distance_that_is_too_short_fails_its_proof() {
 fn a_loss_with_no_distance_is_a_fault_and_no_value() {
     let position = position("six WW./BB./..../W.W/B.B w 0 0");
     for codes_in_a_byte_of_bits in [0, 8] {
-        let table = Material::of(position.layout);
+        let table = Material::of(position.layout());
         let all_lost = forge(table, |part, _, bytes| match part {
             Part::Distances => vec![0; bytes * codes_in_a_byte_of_bits],
             _ => vec![u8::MAX; bytes],
@@ -317,15 +325,15 @@ fn a_solve_guesses_its_time() {
         plan.duration(Kernels::Portable).as_secs()
     };
     on_threads(1, || {
-        assert!(seconds(Variant::NINE, Some(5)) < 60);
-        assert!((1200..2400).contains(&seconds(Variant::NINE, None)));
-        assert!(seconds(Variant::TWELVE, None) > 3600);
+        assert!(seconds(FastRules::NINE, Some(5)) < 60);
+        assert!((1200..2400).contains(&seconds(FastRules::NINE, None)));
+        assert!(seconds(FastRules::TWELVE, None) > 3600);
     });
 }
 
 #[test]
 fn a_solve_that_cannot_fit_says_what_would() {
-    let nothing = Tables::empty(Variant::NINE, Limit::USUAL);
+    let nothing = Tables::empty(FastRules::NINE, Limit::USUAL);
     let plan = |memory, disk| on_threads(2, || plan_within(Room { memory, disk }, &nothing, None));
     assert!(plan(8_000_000_000, u64::MAX).is_ok());
     assert!(matches!(
@@ -345,7 +353,7 @@ fn a_solve_that_cannot_fit_says_what_would() {
 fn a_solve_counts_the_memory_of_its_threads() {
     // With 256 threads it was measured to take this much.
     const MEASURED: u64 = 560_000_000;
-    let nothing = Tables::empty(Variant::TWELVE, Limit::USUAL);
+    let nothing = Tables::empty(FastRules::TWELVE, Limit::USUAL);
     let memory = |threads| on_threads(threads, || Plan::new(&nothing, Some(6)).memory);
     assert!(memory(2) < MEASURED && MEASURED < memory(256));
 }

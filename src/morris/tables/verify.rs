@@ -14,7 +14,7 @@ use super::entry::Entry;
 use super::file::{EXTENSION, Identity};
 use super::material::Material;
 use super::set::{Fault, Tables};
-use crate::morris::rules::{Layout, Position, Variant};
+use crate::morris::rules::{FastRules, Layout, Position};
 
 /// How many positions of a sample are drawn at a time, so that its size costs no memory.
 const BATCH: usize = 1 << 16;
@@ -29,7 +29,7 @@ pub enum Coverage {
 /// What a folder holds, going by the names of its files.
 pub struct Survey {
     /// The variants that have tables there.
-    pub variants: Vec<Variant>,
+    pub variants: Vec<FastRules>,
     /// The table files that are named for no table, or that lead to no file.
     pub strays: Vec<Fault>,
 }
@@ -43,7 +43,7 @@ impl Survey {
                 paths.insert(path);
             }
         }
-        let mut variants = Variant::all();
+        let mut variants = FastRules::all().collect::<Vec<_>>();
         variants.retain(|&variant| {
             let before = paths.len();
             for table in Material::stored(variant) {
@@ -111,7 +111,7 @@ impl Tables {
     }
 
     fn prove_layout(&self, layout: Layout) -> Result<(), String> {
-        if self.variant.ending(layout).is_some() {
+        if self.variant.terminal(layout).is_some() {
             return Ok(());
         }
         let unprovable = "it cannot be proved, as a table that it leads to is missing or damaged";

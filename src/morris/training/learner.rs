@@ -10,7 +10,7 @@ use crate::morris::evaluation::network::{
     HIDDEN, Head, Network, Row, WEIGHT_UNIT, WIDTH, add_scaled, rectify, total,
 };
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::Variant;
+use crate::morris::rules::FastRules;
 
 /// The step sizes at the start. Both fall to zero by the end.
 const ROW_RATE: f32 = 0.008;
@@ -52,7 +52,7 @@ impl Learner {
     }
 
     /// Takes one step for each sample, at `pace` times the starting rates.
-    pub fn learn(&mut self, cpu: impl Cpu, variant: Variant, samples: &[Sample], pace: f32) {
+    pub fn learn(&mut self, cpu: impl Cpu, variant: FastRules, samples: &[Sample], pace: f32) {
         let patterns = &*PATTERNS;
         tuned!(cpu, {
             for sample in samples {

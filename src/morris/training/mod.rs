@@ -16,7 +16,7 @@ use self::learner::Learner;
 use self::sample::Sample;
 use self::self_play::SelfPlay;
 use super::hardware::cpu::{Cpu, with_best_cpu};
-use super::rules::Variant;
+use super::rules::FastRules;
 use super::tables::Tables;
 
 const GAMES_IN_A_ROUND: u64 = 1000;
@@ -38,7 +38,7 @@ pub struct Round {
 /// Trains a network for a variant on three rings, and returns its file. `tables` must have the
 /// variant's rules for the moving phase. The result does not depend on the number of threads.
 pub fn train(
-    variant: Variant,
+    variant: FastRules,
     tables: &Tables,
     games: u64,
     report: &mut dyn FnMut(Round),
@@ -50,7 +50,7 @@ pub fn train(
 
 fn train_on(
     cpu: impl Cpu,
-    variant: Variant,
+    variant: FastRules,
     tables: &Tables,
     games: u64,
     report: &mut dyn FnMut(Round),

@@ -6,7 +6,7 @@ use rand::{Rng, RngExt};
 use super::sample::Sample;
 use crate::morris::evaluation::network::Network;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Layout, Move, Position, Variant, Verdict};
+use crate::morris::rules::{FastRules, Layout, PackedMove, Position, Verdict};
 use crate::morris::tables::{Entry, Grade, Material, Tables};
 
 /// A game is cut off after this many plies with no placement and no capture.
@@ -25,25 +25,21 @@ const FINAL: f32 = 1.4;
 
 pub struct SelfPlay<'a, C> {
     pub cpu: C,
-    pub variant: Variant,
+    pub variant: FastRules,
     pub network: &'a Network,
     pub tables: &'a Tables,
 }
 
 impl<C: Cpu> SelfPlay<'_, C> {
     pub fn game(&self, dice: &mut impl Rng) -> Vec<Sample> {
-        let (mut layout, mut clock) = (Position::start(self.variant).layout, 0);
+        let (mut layout, mut clock) = (Position::start(self.variant.variant()).layout(), 0);
         let (mut line, mut samples) = (Vec::new(), Vec::new());
-        while clock < PATIENCE && self.variant.ending(layout).is_none() {
+        while clock < PATIENCE && self.variant.terminal(layout).is_none() {
             let worths = self.worths_of_moves(layout);
             let (played, worth) = choose(&worths, dice);
             line.push((layout, best_of(&worths), worth));
             samples.extend(self.detour(layout, dice));
-            clock = if played.is_irreversible() {
-                0
-            } else {
-                clock + 1
-            };
+            clock = if played.is_zeroing() { 0 } else { clock + 1 };
             layout = layout.after(played);
         }
         let mut later = self.guess(layout);
@@ -64,7 +60,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
     fn detour(&self, mut layout: Layout, dice: &mut impl Rng) -> Option<Sample> {
         for _ in 0..dice.random_range(1..=DETOUR) {
             layout = layout.after(*self.variant.moves(layout).choose(dice)?);
-            if self.variant.ending(layout).is_some() {
+            if self.variant.terminal(layout).is_some() {
                 return None;
             }
         }
@@ -73,7 +69,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
 
     fn label(&self, layout: Layout, estimate: impl FnOnce() -> f32) -> Sample {
         let is_covered = self.tables.may_cover(layout)
-            && !(self.variant.slides_while_placing() && Material::of(layout).is_placing());
+            && !(self.variant.slide_while_placing && Material::of(layout).is_placing());
         let exact = is_covered
             .then(|| self.tables.entry(layout))
             .flatten()
@@ -102,7 +98,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
         result + 0.04 * lead
     }
 
-    fn worths_of_moves(&self, layout: Layout) -> Vec<(Move, f32)> {
+    fn worths_of_moves(&self, layout: Layout) -> Vec<(PackedMove, f32)> {
         tuned!(self.cpu, {
             let mut worths = Vec::with_capacity(32);
             for &played in &self.variant.moves(layout) {
@@ -114,7 +110,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
 
     #[inline(always)]
     fn guess(&self, layout: Layout) -> f32 {
-        match self.variant.ending(layout) {
+        match self.variant.terminal(layout) {
             Some((Verdict::Win, _)) => FINAL,
             Some((Verdict::Draw, _)) => 0.0,
             Some((Verdict::Loss, _)) => -FINAL,
@@ -126,7 +122,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
     }
 }
 
-fn best_of(worths: &[(Move, f32)]) -> f32 {
+fn best_of(worths: &[(PackedMove, f32)]) -> f32 {
     worths
         .iter()
         .map(|&(_, worth)| worth)
@@ -134,7 +130,7 @@ fn best_of(worths: &[(Move, f32)]) -> f32 {
 }
 
 /// There is always a move, as the game is not over.
-fn choose(worths: &[(Move, f32)], dice: &mut impl Rng) -> (Move, f32) {
+fn choose(worths: &[(PackedMove, f32)], dice: &mut impl Rng) -> (PackedMove, f32) {
     let noise = if dice.random_bool(RANDOM_MOVES) {
         100.0
     } else {

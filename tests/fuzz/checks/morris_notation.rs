@@ -2,7 +2,7 @@
 
 use super::common::{accepted, play_through};
 use crate::any::{Game, Rules};
-use crate::morris::Position;
+use crate::morris::{Position, Variants};
 
 pub fn check(input: &[u8]) -> bool {
     let text = String::from_utf8_lossy(input);
@@ -19,11 +19,11 @@ pub fn check(input: &[u8]) -> bool {
 fn position(text: &str) -> Option<Position> {
     let (name, lists) = text.split_once(' ').unwrap_or(("", text));
     let variant = name.parse().unwrap_or_default();
-    let Some(listed) = accepted(Position::from_piece_lists(lists, variant)) else {
-        return accepted(Position::parse(text, variant));
+    let Some(listed) = accepted(Position::from_piece_lists(lists, &variant)) else {
+        return accepted(Position::parse(text, &variant, &Variants::default()));
     };
     let written = listed.to_piece_lists();
-    let again = Position::from_piece_lists(&written, variant).unwrap();
+    let again = Position::from_piece_lists(&written, &variant).unwrap();
     assert_eq!(again.to_piece_lists(), written);
     Some(listed)
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::common::{assert_one_line, test_file};
 use super::edits;
 use crate::morris::tables::{Coverage, Limit, Material, Tables, Value};
-use crate::morris::{Position, Variant};
+use crate::morris::{FastRules, Position, Variant};
 
 /// Where the header's fields start, and the offsets after it: see `spec/tables.md`.
 const IDENTITY_LENGTH: usize = 47;
@@ -25,7 +25,7 @@ const SOME: usize = 2;
 
 /// A table file taken apart.
 struct Sound {
-    variant: Variant,
+    variant: FastRules,
     table: Material,
     bytes: Vec<u8>,
     contents: Vec<Vec<u8>>,
@@ -33,7 +33,10 @@ struct Sound {
 
 static SOUND: LazyLock<Vec<Sound>> = LazyLock::new(|| {
     let of_variant = |name: &str| {
-        let tables = Tables::open(&test_file("fixtures/tables-v1"), name.parse().unwrap());
+        let tables = Tables::open(
+            &test_file("fixtures/tables-v1"),
+            name.parse::<Variant>().unwrap().fast_rules().unwrap(),
+        );
         let sound = tables.present().map(|table| Sound::of(&tables, table));
         sound.collect::<Vec<_>>()
     };
@@ -53,7 +56,7 @@ static VALUES: LazyLock<Vec<(Position, Value)>> = LazyLock::new(|| {
         let turn = if white == black { 'w' } else { 'b' };
         format!("three {board} {turn} {white} {black}")
     });
-    let positions = fens.filter_map(|fen| Position::parse(&fen, Variant::default()).ok());
+    let positions = fens.filter_map(|fen| fen.parse::<Position>().ok());
     let tables = SOUND[0].with_its_fellows();
     let valued = positions.filter_map(|position| Some((position, tables.value_of(&position)?)));
     let values: Vec<_> = valued.step_by(7).collect();
@@ -67,7 +70,7 @@ pub fn check(input: &[u8]) -> bool {
     };
     let sound = &SOUND[usize::from(choice) % SOUND.len()];
     let mut tables = sound.with_its_fellows();
-    let is_small = sound.variant != Variant::NINE;
+    let is_small = sound.variant != FastRules::NINE;
     let coverage = Coverage::Sample {
         positions: if is_small { ALL } else { SOME },
         seed: 1,

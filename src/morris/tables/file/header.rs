@@ -1,7 +1,7 @@
 //! The first 64 bytes of a table file, and the checksums that tie the rest to them.
 
 use super::defect::Defect;
-use crate::morris::rules::Variant;
+use crate::morris::rules::FastRules;
 use crate::morris::tables::entry::Limit;
 use crate::morris::tables::material::Material;
 
@@ -22,13 +22,13 @@ const CHECKSUM_AT: usize = 60;
 /// Which table a file holds, and the rules that it was solved for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity {
-    pub variant: Variant,
+    pub variant: FastRules,
     pub material: Material,
     pub limit: Limit,
 }
 
 impl Identity {
-    pub fn usual(variant: Variant, material: Material) -> Self {
+    pub fn usual(variant: FastRules, material: Material) -> Self {
         Self {
             variant,
             material,

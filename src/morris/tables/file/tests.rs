@@ -3,7 +3,7 @@
 use super::header::{self, Header};
 use super::reader::LONGEST_BLOCK;
 use super::{Defect, Identity, Image, PAGE_POSITIONS, Part, TableFile};
-use crate::morris::rules::Variant;
+use crate::morris::rules::FastRules;
 use crate::morris::tables::index::Shape;
 use crate::morris::tables::material::Material;
 
@@ -16,7 +16,7 @@ const SHAPE: Shape = Shape {
 const FRONT: u64 = header::LENGTH as u64 + 3 * 8;
 
 fn identity() -> Identity {
-    Identity::usual(Variant::NINE, Material::moving(3, 3))
+    Identity::usual(FastRules::NINE, Material::moving(3, 3))
 }
 
 fn open(bytes: Vec<u8>) -> TableFile {

@@ -7,7 +7,7 @@ use super::grades::{Grades, PLANES, TARGETS, WIN, targets_met};
 use super::membership::Holders;
 use super::plane;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Point, Points, each, ones};
+use crate::morris::rules::{Bitboard, Point, RingBoard, each, set_bits};
 
 /// The table that captures lead into, with what is needed to read it in another table's order.
 pub struct Aftermath<'a> {
@@ -62,7 +62,7 @@ impl<'a, C: Cpu> Captures<'a, C> {
     }
 
     /// Works out [`Self::met`] for the sets `with_mill`, against the men `fixed`.
-    pub fn evaluate(&mut self, fixed: Points, with_mill: &[u64]) {
+    pub fn evaluate(&mut self, fixed: Bitboard, with_mill: &[u64]) {
         let Some(aftermath) = self.aftermath else {
             return self
                 .met
@@ -71,11 +71,14 @@ impl<'a, C: Cpu> Captures<'a, C> {
         };
         self.met.iter_mut().for_each(|met| met.fill(0));
         let class = |victim: Point| {
-            aftermath.victim_classes[aftermath.victim_sets.rank((fixed ^ victim.bit()).into())]
+            aftermath.victim_classes[aftermath
+                .victim_sets
+                .rank((fixed ^ victim.bitboard()).into())]
         };
-        let mut victims: ArrayVec<_, { Point::COUNT }> = each(self.context.variant.victims(fixed))
-            .map(|victim| (victim, class(victim)))
-            .collect();
+        let mut victims: ArrayVec<_, { RingBoard::MAX_POINTS }> =
+            each(self.context.variant.removable(fixed))
+                .map(|victim| (victim, class(victim)))
+                .collect();
         // A slice that needs no symmetry is read a word at a time, and leaves less for the others.
         victims.sort_unstable_by_key(|(_, class)| class.symmetry());
         for (victim, class) in victims {
@@ -84,7 +87,7 @@ impl<'a, C: Cpu> Captures<'a, C> {
             }
             let slice = aftermath.grades.slice(class.slice());
             if class.symmetry() == 0 {
-                let number = (!fixed & (victim.bit() - 1)).count_ones() as usize;
+                let number = (!fixed.0 & (victim.bitboard().0 - 1)).count_ones() as usize;
                 self.fetch_in_order(slice, aftermath.holders.lacking(number));
             } else {
                 let mapping = Mapping::new(self.context, fixed, victim, class.symmetry());
@@ -134,7 +137,7 @@ impl<'a, C: Cpu> Captures<'a, C> {
         tuned!(self.context.cpu, {
             for (fetched, ((with_mill, won), word_sets)) in self.fetched.iter_mut().zip(pending) {
                 let mut word = [0; PLANES];
-                for bit in ones(with_mill & !won) {
+                for bit in set_bits(with_mill & !won) {
                     let rank = sets.rank(mapping.image(word_sets[bit]));
                     for plane in 0..PLANES {
                         word[plane] |= u64::from(plane::is_set(slice[plane], rank)) << bit;
@@ -158,30 +161,31 @@ impl<'a, C: Cpu> Captures<'a, C> {
 }
 
 /// Takes a set on one slice's free points to its image on those of a victim's slice, byte by byte.
-struct Mapping([[Points; 256]; 3]);
+struct Mapping([[u32; 256]; 3]);
 
 impl Mapping {
-    fn new<C: Cpu>(context: &Context<C>, fixed: Points, victim: Point, symmetry: usize) -> Self {
+    fn new<C: Cpu>(context: &Context<C>, fixed: Bitboard, victim: Point, symmetry: usize) -> Self {
         let board = context.board;
-        let free_after = !board.image(symmetry, fixed ^ victim.bit());
+        let free_after = !board.image(symmetry, fixed ^ victim.bitboard());
         let mut tables = [[0; 256]; 3];
         tuned!(context.cpu, {
-            for (number, point) in each(board.all() & !fixed).enumerate() {
-                let image = context
-                    .cpu
-                    .extract(board.image(symmetry, point.bit()).into(), free_after.into());
+            for (number, point) in each(board.points() & !fixed).enumerate() {
+                let image = context.cpu.extract(
+                    board.image(symmetry, point.bitboard()).into(),
+                    free_after.into(),
+                );
                 let (without, with) = tables[number / 8].split_at_mut(1 << (number % 8));
                 with.iter_mut()
                     .zip(without)
-                    .for_each(|(with, without)| *with = *without | image as Points);
+                    .for_each(|(with, without)| *with = *without | image as u32);
             }
         });
         Self(tables)
     }
 
     #[inline(always)]
-    fn image(&self, set: Points) -> u64 {
-        let [low, middle, high, _] = set.to_le_bytes().map(usize::from);
+    fn image(&self, set: Bitboard) -> u64 {
+        let [low, middle, high, _] = set.0.to_le_bytes().map(usize::from);
         (self.0[0][low] | self.0[1][middle] | self.0[2][high]).into()
     }
 }

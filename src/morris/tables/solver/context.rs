@@ -2,18 +2,18 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::morris::rules::{Board, Point, Points, Variant};
+use crate::morris::rules::{Bitboard, FastRules, Point, RingBoard};
 use crate::morris::tables::entry::Limit;
 use crate::morris::tables::index::{COUNTS, Index, choose, rank};
 use crate::morris::tables::set::Tables;
 
 pub struct Context<'a, C> {
     pub cpu: C,
-    pub variant: Variant,
-    pub board: &'static Board,
+    pub variant: FastRules,
+    pub board: &'static RingBoard,
     pub limit: Limit,
     pub index: &'a Index,
-    pub mills: Vec<Points>,
+    pub mills: Vec<Bitboard>,
     sets: [OnceLock<Box<Sets>>; COUNTS],
     classes: [OnceLock<Vec<Class>>; COUNTS],
 }
@@ -47,12 +47,12 @@ impl<'a, C> Context<'a, C> {
     }
 }
 
-const HALF_BITS: usize = Point::COUNT / 2;
+const HALF_BITS: usize = RingBoard::MAX_POINTS / 2;
 const HALVES: usize = 1 << HALF_BITS;
 
 /// The sets of one size. Those within the first n points come first, for every n.
 pub struct Sets {
-    pub in_order: Vec<Points>,
+    pub in_order: Vec<Bitboard>,
     /// A rank is the sum of one term for each half of the set. Both tables stay in the first cache.
     low_terms: [u16; HALVES],
     high_terms: [u32; HALVES],
@@ -60,19 +60,20 @@ pub struct Sets {
 
 impl Sets {
     fn new(points: usize, men: usize) -> Self {
-        let low_term = |low: usize| rank(low as Points) as u16;
+        let low_term = |low: usize| rank(Bitboard(low as u32)) as u16;
         let high_term = |high: usize| {
             // The lowest points fill up the set, and add nothing to its rank.
             let filler = men
                 .checked_sub(high.count_ones() as usize)
                 .map(|count| (1 << count) - 1);
             filler.map_or(0, |filler| {
-                rank((high << HALF_BITS) as Points | filler) as u32
+                rank(Bitboard((high << HALF_BITS) as u32 | filler)) as u32
             })
         };
         Self {
             in_order: std::iter::successors(Some((1 << men) - 1), next_with_as_many_bits)
                 .take(choose(points, men))
+                .map(Bitboard)
                 .collect(),
             low_terms: std::array::from_fn(low_term),
             high_terms: std::array::from_fn(high_term),
@@ -90,7 +91,7 @@ impl Sets {
     clippy::trivially_copy_pass_by_ref,
     reason = "iterators pass a reference"
 )]
-fn next_with_as_many_bits(&set: &Points) -> Option<Points> {
+fn next_with_as_many_bits(&set: &u32) -> Option<u32> {
     let carried = set + (set & set.wrapping_neg());
     Some(carried | (set ^ carried).checked_shr(set.trailing_zeros() + 2)?)
 }
@@ -100,13 +101,13 @@ fn next_with_as_many_bits(&set: &Points) -> Option<Points> {
 pub struct Class(u32);
 
 impl Class {
-    fn all(board: &Board, sets: &Sets, least_sets: &[Points]) -> Vec<Self> {
+    fn all(board: &RingBoard, sets: &Sets, least_sets: &[Bitboard]) -> Vec<Self> {
         let inverses: Vec<_> = (0..board.symmetries())
             .map(|symmetry| board.inverse(symmetry))
             .collect();
         let mut classes = vec![Self::default(); sets.in_order.len()];
         for (slice, &least) in least_sets.iter().enumerate() {
-            let is_symmetric = board.symmetries_fixing(least) != 1;
+            let is_symmetric = board.stabiliser(least) != 1;
             // Backwards, so that the first symmetry that fits is the one that stays.
             for (symmetry, &inverse) in inverses.iter().enumerate().rev() {
                 let set = board.image(inverse, least);

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::context::{Class, Context, Sets};
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Points, ones};
+use crate::morris::rules::{Bitboard, set_bits};
 use crate::morris::tables::index::Shape;
 use crate::morris::tables::material::Material;
 
@@ -42,7 +42,7 @@ pub struct Crossing<'a, C> {
     mover_sets: &'a Sets,
     mover_classes: &'a [Class],
     /// For each slice of the destination, the points that its mover leaves free.
-    free_points: Vec<Points>,
+    free_points: Vec<Bitboard>,
     /// And the symmetries, besides the first, that leave the mover's men as they are.
     twins: Vec<u16>,
     other_sets: &'a Sets,
@@ -56,10 +56,10 @@ impl<'a, C: Cpu> Crossing<'a, C> {
             context,
             mover_sets: context.sets(material.mover),
             mover_classes: context.classes(material.mover),
-            free_points: least_sets.iter().map(|men| !men).collect(),
+            free_points: least_sets.iter().map(|&men| !men).collect(),
             twins: least_sets
                 .iter()
-                .map(|&men| context.board.symmetries_fixing(men) & !1)
+                .map(|&men| context.board.stabiliser(men) & !1)
                 .collect(),
             other_sets: context.sets(material.other),
             shape: context.index.shape_of(material),
@@ -91,7 +91,7 @@ impl<'a, C: Cpu> Crossing<'a, C> {
             parcel.plane * self.shape.words * 64,
             planes * self.shape.words * 64,
         );
-        let bit = |slice: usize, other: Points| {
+        let bit = |slice: usize, other: Bitboard| {
             first + slice * stride + sets.rank(cpu.extract(other.into(), free_points[slice].into()))
         };
         for batch in set_ranks.chunks(64) {
@@ -103,8 +103,8 @@ impl<'a, C: Cpu> Crossing<'a, C> {
                 symmetric |= u64::from(class.is_symmetric()) << index;
             }
             // The slice of a symmetric set holds a position once for each symmetry that fixes the set.
-            for class in ones(symmetric).map(|index| classes[batch[index] as usize]) {
-                for twin in ones(self.twins[class.slice()].into()) {
+            for class in set_bits(symmetric).map(|index| classes[batch[index] as usize]) {
+                for twin in set_bits(self.twins[class.slice()].into()) {
                     bits.push(bit(
                         class.slice(),
                         self.context
@@ -135,7 +135,7 @@ impl<'a, C: Cpu> Crossing<'a, C> {
 /// Some positions of one slice, bound for one plane.
 struct Parcel {
     /// The waiting side's men under each symmetry.
-    images: [Points; 16],
+    images: [Bitboard; 16],
     plane: usize,
     /// Where its ranks lie among the courier's.
     ranks: Range<usize>,
@@ -162,7 +162,7 @@ pub struct Courier<'a, C: Cpu> {
 
 impl<C: Cpu> Courier<'_, C> {
     /// Takes the positions in which the mover has the sets `ranks`, and the other side `fixed`.
-    pub fn send(&mut self, fixed: Points, ranks: &[u32], plane: usize) {
+    pub fn send(&mut self, fixed: Bitboard, ranks: &[u32], plane: usize) {
         if ranks.is_empty() {
             return;
         }

@@ -89,8 +89,7 @@ impl Grades {
         let counts = slices
             .zip(context.index.classes(self.material.mover).par_iter())
             .map(|(words, &men)| {
-                let images =
-                    board.symmetries() / board.symmetries_fixing(men).count_ones() as usize;
+                let images = board.symmetries() / board.stabiliser(men).count_ones() as usize;
                 tuned!(context.cpu, self.count_slice(plane::split(words)))
                     .map(|count| (count * images) as u64)
             });

@@ -14,7 +14,7 @@ use super::membership::Membership;
 use super::plane;
 use super::retraction::{Gait, Retraction};
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::Points;
+use crate::morris::rules::Bitboard;
 use crate::morris::tables::material::Material;
 
 /// How many slices are tried to learn which result is the commonest.
@@ -124,7 +124,7 @@ impl<'a, C: Cpu> Grader<'a, C> {
         }
     }
 
-    fn commonest(&mut self, slices: &[Points]) -> usize {
+    fn commonest(&mut self, slices: &[Bitboard]) -> usize {
         let mut counts = [0; PLANES + 1];
         for (slice, &fixed) in slices
             .iter()
@@ -144,7 +144,7 @@ impl<'a, C: Cpu> Grader<'a, C> {
     }
 
     /// The results of the slice in which the waiting side has the men `fixed`.
-    fn grade(&mut self, slice: usize, fixed: Points) -> &[Vec<u64>; PLANES + 1] {
+    fn grade(&mut self, slice: usize, fixed: Bitboard) -> &[Vec<u64>; PLANES + 1] {
         self.retraction.enter(fixed);
         self.read_quiet_moves(slice);
         if let Some(captures) = &mut self.captures {

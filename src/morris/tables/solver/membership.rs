@@ -6,7 +6,7 @@
 use super::context::{Context, Sets};
 use super::plane;
 use crate::morris::hardware::cpu::Cpu;
-use crate::morris::rules::ones;
+use crate::morris::rules::set_bits;
 use crate::morris::tables::index::choose;
 
 /// For each of a slice's points, the plane of the sets that hold it.
@@ -23,7 +23,7 @@ impl Holders {
         let mut planes = vec![all.clone(); points];
         for (rank, &set) in sets.in_order[..count].iter().enumerate() {
             plane::set(&mut all, rank);
-            ones(set.into()).for_each(|point| plane::set(&mut planes[point], rank));
+            set_bits(set.into()).for_each(|point| plane::set(&mut planes[point], rank));
         }
         Self { planes, all }
     }

@@ -8,7 +8,7 @@ use rayon::slice::ParallelSliceMut;
 use super::crossing::{Destination, stretch_words};
 use super::plane;
 use crate::morris::hardware::memory::Words;
-use crate::morris::rules::ones;
+use crate::morris::rules::set_bits;
 use crate::morris::tables::index::Shape;
 
 /// The wins and the losses, in the order of a grade's planes.
@@ -83,7 +83,7 @@ impl SliceNews<'_> {
                 continue;
             }
             let (length, stretch) = (plane.len(), stretch_words(plane.len()));
-            for first in ones(marks).map(|mark| mark * stretch) {
+            for first in set_bits(marks).map(|mark| mark * stretch) {
                 drain_words(&mut plane[first..length.min(first + stretch)], first, list);
             }
         }
@@ -96,7 +96,7 @@ fn drain_words(words: &mut [u64], first: usize, list: &mut Sparse) {
         let occupied = words.iter().zip(0..).fold(0, |bits, (&word, index)| {
             bits | u64::from(word != 0) << index
         });
-        for index in ones(occupied) {
+        for index in set_bits(occupied) {
             list.push((first + index, std::mem::take(&mut words[index])));
         }
     }

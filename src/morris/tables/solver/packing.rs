@@ -11,7 +11,7 @@ use super::grades::{Grades, LOSSES, PLANES, SLOW, Solved, WINS};
 use super::look_ahead::look_ahead;
 use super::plane;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::ones;
+use crate::morris::rules::set_bits;
 use crate::morris::tables::file::{Defect, Identity, Image, PAGE_WORDS, Part};
 use crate::morris::tables::index::Shape;
 use crate::morris::tables::material::Material;
@@ -31,7 +31,7 @@ pub fn pack<C: Cpu>(
             Some(distances) if part == Part::Distances => tuned!(context.cpu, {
                 let (codes, _) = distances.bytes().as_chunks::<64>();
                 for (losses, codes) in bits.zip(&codes[page]) {
-                    let mut lost = ones(losses);
+                    let mut lost = set_bits(losses);
                     bytes.extend(
                         (0..losses.count_ones()).map(|_| codes[lost.next().unwrap_or(0) % 64]),
                     );
@@ -120,9 +120,11 @@ fn words_of(bytes: &[u8]) -> Vec<u64> {
 fn slow_ones(losses: &[u64], codes: &[u8], longest: u8) -> Vec<u64> {
     let mut codes = codes.iter();
     let mut slow = |word| {
-        ones(word).zip(&mut codes).fold(0, |slow, (bit, &code)| {
-            slow | u64::from(code > longest) << bit
-        })
+        set_bits(word)
+            .zip(&mut codes)
+            .fold(0, |slow, (bit, &code)| {
+                slow | u64::from(code > longest) << bit
+            })
     };
     losses.iter().map(|&word| slow(word)).collect()
 }

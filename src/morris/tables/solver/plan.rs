@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::grades::PLANES;
 use super::kernels::Kernels;
 use super::retrograde::WORKING_BITS;
-use crate::morris::rules::Variant;
+use crate::morris::rules::FastRules;
 use crate::morris::tables::index::Index;
 use crate::morris::tables::material::Material;
 use crate::morris::tables::set::Tables;
@@ -41,7 +41,7 @@ impl Job {
     }
 
     /// The tables that must be in memory first.
-    fn inputs(self, variant: Variant) -> Vec<Material> {
+    fn inputs(self, variant: FastRules) -> Vec<Material> {
         let captured = |table: Material| table.after_capture(variant);
         match self {
             Self::Pair(_) => self.outputs().into_iter().filter_map(captured).collect(),
@@ -166,7 +166,7 @@ impl Planner<'_> {
     }
 }
 
-fn schedule(jobs: Vec<Job>, variant: Variant, index: &Index) -> Vec<Step> {
+fn schedule(jobs: Vec<Job>, variant: FastRules, index: &Index) -> Vec<Step> {
     let mut last_uses = HashMap::new();
     for (number, job) in jobs.iter().enumerate() {
         last_uses.extend(

@@ -1,6 +1,6 @@
 //! A *plane* is one bit for each position of a slice. These loops compile to vector code.
 
-use crate::morris::rules::ones;
+use crate::morris::rules::set_bits;
 
 #[inline(always)]
 pub fn is_set(plane: &[u64], rank: usize) -> bool {
@@ -58,7 +58,7 @@ pub fn list(plane: &[u64], ranks: &mut Vec<u32>) {
 
 #[inline(always)]
 pub fn list_word(index: usize, word: u64, ranks: &mut Vec<u32>) {
-    let (first, mut bits) = (index as u32 * 64, ones(word));
+    let (first, mut bits) = (index as u32 * 64, set_bits(word));
     // A range knows its length, so the list grows once and the loop checks nothing.
     ranks.extend((0..word.count_ones()).map(|_| first + bits.next().unwrap_or(0) as u32));
 }

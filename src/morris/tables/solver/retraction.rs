@@ -4,7 +4,7 @@ use super::context::Context;
 use super::membership::Membership;
 use super::plane;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{FEWEST_MEN, Points, each, ones};
+use crate::morris::rules::{Bitboard, FEWEST_MEN, each, set_bits};
 use crate::morris::tables::material::Material;
 
 /// How the side to move moves in one table.
@@ -27,8 +27,8 @@ impl Gait {
     }
 }
 
-/// Works on one slice at a time, in which the waiting side's men are fixed. Points are numbered
-/// among the free ones, and planes hold the sets that the mover has after its move.
+/// Works on one slice at a time, in which the waiting side's men are fixed. Bitboard are numbered
+/// among the free set_bits, and planes hold the sets that the mover has after its move.
 pub struct Retraction<'a, C> {
     context: &'a Context<'a, C>,
     membership: &'a Membership,
@@ -71,9 +71,9 @@ impl<'a, C: Cpu> Retraction<'a, C> {
     }
 
     /// Turns to the slice in which the waiting side has the men `fixed`.
-    pub fn enter(&mut self, fixed: Points) {
+    pub fn enter(&mut self, fixed: Bitboard) {
         let (cpu, board) = (self.context.cpu, self.context.board);
-        let free = board.all() & !fixed;
+        let free = board.points() & !fixed;
         tuned!(cpu, {
             for (number, point) in each(free).enumerate() {
                 self.origins[number] = match self.gait {
@@ -85,7 +85,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
             self.mill_points = 0;
             self.with_mill.fill(0);
             for &mill in &self.context.mills {
-                if mill & fixed == 0 {
+                if !mill.intersects(fixed) {
                     self.add_mill(cpu.extract(mill.into(), free.into()));
                 }
             }
@@ -96,12 +96,12 @@ impl<'a, C: Cpu> Retraction<'a, C> {
     fn add_mill(&mut self, mill: u64) {
         let holders = self.membership.holders();
         self.blend.copy_from_slice(&holders.all);
-        for point in ones(mill) {
+        for point in set_bits(mill) {
             plane::update(&mut self.blend, &holders.planes[point], |full, holds| {
                 full & holds
             });
         }
-        for point in ones(mill) {
+        for point in set_bits(mill) {
             let earlier = if self.mill_points >> point & 1 == 0 {
                 0
             } else {
@@ -127,7 +127,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
                 (true, false) => self.mill_points,
                 (false, _) => (1 << self.origins.len()) - 1,
             };
-            for point in ones(arrivals) {
+            for point in set_bits(arrivals) {
                 let mut after = quiet;
                 if self.mill_points >> point & 1 != 0 {
                     let sources = quiet.iter().zip(closing).zip(&self.in_mill[point]);
@@ -167,7 +167,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
                         .zip(pair)
                         .for_each(|(barred, (first, second))| *barred |= first & second);
                 }
-                for origin in ones(origins) {
+                for origin in set_bits(origins) {
                     let slides = holders[origin].iter().zip(&self.blend);
                     sets.iter_mut()
                         .zip(slides)
@@ -181,7 +181,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
     #[inline(always)]
     fn put_back(&mut self, arrivals: u64, before: &mut [u64]) {
         for (origin, neighbours) in self.origins.iter().enumerate() {
-            let mut sources = ones(neighbours & arrivals);
+            let mut sources = set_bits(neighbours & arrivals);
             let Some(first) = sources.next() else {
                 continue;
             };

@@ -18,7 +18,7 @@ use super::plane;
 use super::undecided::{self, Decider, Late, Undecided};
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::hardware::memory::Words;
-use crate::morris::rules::{Points, ones};
+use crate::morris::rules::{Bitboard, set_bits};
 use crate::morris::tables::material::Material;
 
 /// Working memory for each position, beyond its grade: a distance, two planes of undecided
@@ -98,7 +98,7 @@ impl<'a> Tools<'a> {
 /// the results of those that its quiet moves lead to.
 struct Side<'a, C> {
     context: &'a Context<'a, C>,
-    slices: &'a [Points],
+    slices: &'a [Bitboard],
     solvers: PerThread<Solver<'a, C>>,
     crossing: Crossing<'a, C>,
     undecided: Words,
@@ -257,7 +257,7 @@ impl<C: Cpu> Solver<'_, C> {
 
 fn undecided_slices<'a>(
     words: &'a mut Words,
-    slices: &'a [Points],
+    slices: &'a [Bitboard],
 ) -> impl IndexedParallelIterator<Item = Undecided<'a>> {
     let words = words.get_mut();
     words
@@ -301,7 +301,7 @@ impl Step {
             }
         }
         for &(index, word) in &lists[LOSSES] {
-            ones(word).for_each(|bit| distances[index * 64 + bit] = self.code);
+            set_bits(word).for_each(|bit| distances[index * 64 + bit] = self.code);
         }
         lists.iter().map(Vec::len).sum()
     }

@@ -10,7 +10,7 @@ use super::news::Sparse;
 use super::plane;
 use super::retraction::{Gait, Retraction};
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Points, ones};
+use crate::morris::rules::{Bitboard, set_bits};
 use crate::morris::tables::material::Material;
 
 /// With more news than this for each word of a slice, retracting the whole plane is quicker.
@@ -21,7 +21,7 @@ pub const PLANES: usize = 2;
 
 /// The positions of a slice that have no result yet.
 pub struct Undecided<'a> {
-    pub fixed: Points,
+    pub fixed: Bitboard,
     pub open: &'a mut [u64],
     /// The open ones that no capture saves from a loss.
     pub losable: &'a mut [u64],
@@ -52,7 +52,7 @@ pub struct Decider<'a, C> {
     nothing: Vec<u64>,
     after: Vec<u64>,
     before: Vec<u64>,
-    predecessors: Vec<Points>,
+    predecessors: Vec<Bitboard>,
     candidates: Vec<u32>,
     pub found: Vec<u32>,
 }
@@ -134,7 +134,7 @@ impl<'a, C: Cpu> Decider<'a, C> {
         let mut found = std::mem::take(&mut self.found);
         let is_stuck = |rank: &mut u32| {
             let men = self.men(*rank as usize, fixed);
-            board.edges_between(men, board.all() & !(men | fixed)) == 0
+            board.edges_between(men, board.points() & !(men | fixed)) == 0
         };
         let stuck = found.extract_if(.., is_stuck).collect();
         self.found = found;
@@ -228,30 +228,32 @@ impl<'a, C: Cpu> Decider<'a, C> {
     }
 
     #[inline(always)]
-    fn men(&self, rank: usize, fixed: Points) -> Points {
-        self.context
-            .cpu
-            .deposit(self.sets.in_order[rank].into(), (!fixed).into()) as Points
+    fn men(&self, rank: usize, fixed: Bitboard) -> Bitboard {
+        Bitboard(
+            self.context
+                .cpu
+                .deposit(self.sets.in_order[rank].into(), (!fixed).into()) as u32,
+        )
     }
 
     #[inline(always)]
-    fn rank(&self, men: Points, fixed: Points) -> usize {
+    fn rank(&self, men: Bitboard, fixed: Bitboard) -> usize {
         self.sets
             .rank(self.context.cpu.extract(men.into(), (!fixed).into()))
     }
 
     /// Lists as candidates the positions in `among` with a quiet slide into `news`, some twice.
     #[inline(always)]
-    fn list_predecessors(&mut self, fixed: Points, news: &Sparse, among: &[u64]) {
+    fn list_predecessors(&mut self, fixed: Bitboard, news: &Sparse, among: &[u64]) {
         let board = self.context.board;
         let mut predecessors = std::mem::take(&mut self.predecessors);
         predecessors.clear();
         for &(index, word) in news {
-            for bit in ones(word) {
+            for bit in set_bits(word) {
                 let men = self.men(index * 64 + bit, fixed);
-                let edges =
-                    board.edges_between(men & !board.in_mills(men), board.all() & !(men | fixed));
-                let mut each_edge = ones(edges);
+                let edges = board
+                    .edges_between(men & !board.in_mills(men), board.points() & !(men | fixed));
+                let mut each_edge = set_bits(edges);
                 predecessors.extend(
                     (0..edges.count_ones())
                         .map(|_| men ^ board.ends(each_edge.next().unwrap_or(0))),
@@ -267,7 +269,7 @@ impl<'a, C: Cpu> Decider<'a, C> {
                 wanted |= u64::from(plane::is_set(among, *rank as usize)) << index;
             }
             self.candidates
-                .extend(ones(wanted).map(|index| ranks[index]));
+                .extend(set_bits(wanted).map(|index| ranks[index]));
         }
         self.predecessors = predecessors;
     }
@@ -284,12 +286,12 @@ impl<'a, C: Cpu> Decider<'a, C> {
     }
 
     #[inline(always)]
-    fn has_escape(&self, rank: u32, fixed: Points, all_wins: &[u64]) -> bool {
+    fn has_escape(&self, rank: u32, fixed: Bitboard, all_wins: &[u64]) -> bool {
         let (board, men) = (self.context.board, self.men(rank as usize, fixed));
-        for edge in ones(board.edges_between(men, board.all() & !(men | fixed))) {
+        for edge in set_bits(board.edges_between(men, board.points() & !(men | fixed))) {
             let after = men ^ board.ends(edge);
             if !plane::is_set(all_wins, self.rank(after, fixed))
-                && board.in_mills(after) & !men == 0
+                && board.in_mills(after).is_subset_of(men)
             {
                 return true;
             }
