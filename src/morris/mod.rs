@@ -32,7 +32,7 @@ pub(crate) use player::{Choice, Oracle, Player, Request, Settings, Skill, book};
 pub use rules::{
     Bitboard, BitboardIter, Blocked, Board, Color, DrawRules, FullBoard, Game, Move, MoveError,
     Outcome, PlacingMill, Point, Position, Protection, Reason, Rules, Variant, VariantError,
-    VariantFileError, Variants,
+    VariantFileError, Variants, Wdl,
 };
 pub(crate) use rules::{FastRules, MAX_PERFT_DEPTH, MoveErrorKind, PackedMove, perft};
 pub(crate) use search::{

@@ -127,7 +127,7 @@ fn a_winner_steers_round_a_third_repetition() {
     let (mut rig, mut steered) = (Rig::new(), 0);
     for (start, _) in six_men_wins().filter(|&(_, distance)| (5..40).contains(&distance)) {
         // Play the first two plies of best play, take them back by sliding, and play them again.
-        let mut game = Game::from_position(start, DrawRules::USUAL);
+        let mut game = Game::from_position(start.clone(), DrawRules::USUAL);
         let line = rig.think(&game, 1).1[0].pv.clone();
         let back =
             |played: PackedMove| PackedMove::slide(played.to().unwrap(), played.from().unwrap());
@@ -222,8 +222,8 @@ fn low_levels_go_wrong_more_often_even_in_a_solved_game() {
     let errors = [0, 10, 20].map(|level| {
         let mut rig = Rig::new();
         rig.settings.skill = Skill(level);
-        let errs = |&(start, _): &(Position, u32)| {
-            let mut game = Game::from_position(start, DrawRules::USUAL);
+        let errs = |(start, _): &(Position, u32)| {
+            let mut game = Game::from_position(start.clone(), DrawRules::USUAL);
             game.play_unchecked((rig.think(&game, 20).0).into());
             !matches!(rig.oracle.value(&game), Some(Value::Loss(_)))
         };

@@ -1,11 +1,12 @@
 //! Comparing moves that the tables call equal, by how likely a fallible opponent is to go wrong.
 
+use crate::morris::rules::Wdl;
 use rand::{Rng, RngExt};
 
 use super::request::Request;
 use crate::morris::rules::{Layout, PackedMove};
 use crate::morris::search::Line;
-use crate::morris::tables::{Entry, Grade, Material, Tables};
+use crate::morris::tables::{Entry, Material, Tables};
 
 /// Beside a search's score: what a sure error by the opponent is worth, what going back to an
 /// earlier position costs, and how much chance may add while men are placed.
@@ -63,13 +64,11 @@ fn temptation(tables: &Tables, layout: Layout, reply: PackedMove) -> Option<f32>
             .board
             .closing_points(after.mover)
             .intersects(tables.variant.free_points(after));
-        return tables
-            .reaches(after, Grade::Win)?
-            .then_some(if drops_a_man {
-                DROPS_A_MAN
-            } else {
-                LOOKS_SOUND
-            });
+        return tables.reaches(after, Wdl::Win)?.then_some(if drops_a_man {
+            DROPS_A_MAN
+        } else {
+            LOOKS_SOUND
+        });
     }
     match tables.entry(after)? {
         Entry::Win(distance) if distance <= tables.limit.plies() => {

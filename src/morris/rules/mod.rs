@@ -25,12 +25,12 @@ mod variant_file;
 
 pub use bitboard::{Bitboard, BitboardIter, Point, set_bits};
 pub use board::{Board, Coordinates};
-pub use fast::{FastRules, Layout, MAX_MOVES, MoveList, PackedMove, RingBoard, Verdict};
+pub use fast::{FastRules, Layout, MAX_MOVES, MoveList, PackedMove, RingBoard};
 pub use game::Game;
 pub use general::State;
 pub use keys::{Blocked, Color, FEWEST_MEN, FullBoard, PlacingMill, Protection, Rules};
 pub use moves::{Action, ActionKind, Move, MoveError, MoveErrorKind};
-pub use outcome::{DrawRules, Outcome, Reason};
+pub use outcome::{DrawRules, Outcome, Reason, Wdl};
 pub use perft::{MAX_PERFT_DEPTH, perft};
 pub use position::Position;
 pub use variant::{Variant, VariantError, Variants};

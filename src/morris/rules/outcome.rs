@@ -30,6 +30,44 @@ pub enum Reason {
     PlyLimit,
 }
 
+/// Win, draw or loss for the side to move, with best play. They are ordered from worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wdl {
+    /// The side to move loses.
+    Loss,
+    /// It would lose, but the limit on plies saves a draw.
+    BlessedLoss,
+    /// Neither side can force a win.
+    Draw,
+    /// It would win, but the limit on plies makes it a draw.
+    CursedWin,
+    /// The side to move wins.
+    Win,
+}
+
+impl Wdl {
+    /// The result just above this one.
+    pub(crate) fn next(self) -> Option<Self> {
+        let better = [Self::BlessedLoss, Self::Draw, Self::CursedWin, Self::Win];
+        better.get(self as usize).copied()
+    }
+}
+
+/// The same result, for the other side.
+impl std::ops::Neg for Wdl {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        match self {
+            Self::Loss => Self::Win,
+            Self::BlessedLoss => Self::CursedWin,
+            Self::Draw => Self::Draw,
+            Self::CursedWin => Self::BlessedLoss,
+            Self::Win => Self::Loss,
+        }
+    }
+}
+
 /// The two rules that draw a game by counting. The default is 100 plies and 3 repetitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DrawRules {

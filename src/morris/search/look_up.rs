@@ -5,7 +5,7 @@ use super::score::{TABLE_WIN, seen_from};
 use super::shared::Shared;
 use super::transpositions::{Bound, Entry};
 use super::tuning::TUNING;
-use crate::morris::tables::Grade;
+use crate::morris::rules::Wdl;
 
 /// The score by the tables, just after a move that may have entered them.
 #[inline(always)]
@@ -17,9 +17,9 @@ pub fn score(shared: &Shared<'_>, node: Node, depth: i32) -> Option<i32> {
     let mut sets = shared.tables.iter();
     let tables = sets.find(|tables| tables.may_cover(node.layout))?;
     let (win, draw) = if shared.draw_rules.plies == 0 {
-        (Grade::CursedWin, Grade::Draw)
+        (Wdl::CursedWin, Wdl::Draw)
     } else {
-        (Grade::Win, Grade::BlessedLoss)
+        (Wdl::Win, Wdl::BlessedLoss)
     };
     let decisive = TABLE_WIN - node.ply as i32;
     if !tables.reaches(node.layout, draw)? {

@@ -16,7 +16,7 @@ use super::shared::Shared;
 use super::transpositions::{Bound, Entry};
 use super::tuning::TUNING;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{PackedMove, Verdict};
+use crate::morris::rules::{PackedMove, Wdl};
 
 /// Nodes between two looks at the clock.
 const POLL_INTERVAL: u64 = 256;
@@ -129,9 +129,9 @@ impl<'a, C: Cpu> Worker<'a, C> {
             return is_draw.then_some(0);
         };
         Some(match verdict {
-            Verdict::Win => MATE - node.ply as i32,
-            Verdict::Draw => 0,
-            Verdict::Loss => node.ply as i32 - MATE,
+            Wdl::Win => MATE - node.ply as i32,
+            Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss => 0,
+            Wdl::Loss => node.ply as i32 - MATE,
         })
     }
 

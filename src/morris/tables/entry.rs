@@ -2,17 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::morris::rules::PackedMove;
-
-/// The five results for the side to move, worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
-    Loss,
-    BlessedLoss,
-    Draw,
-    CursedWin,
-    Win,
-}
+use crate::morris::rules::{PackedMove, Wdl};
 
 /// A result and its distance. A distance beyond the [`Limit`] marks a cursed win or a blessed loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,54 +64,34 @@ impl Limit {
         u32::from(code) + u32::from(code.saturating_sub(self.0))
     }
 
-    pub fn grade(self, entry: Entry) -> Grade {
+    pub fn grade(self, entry: Entry) -> Wdl {
         match entry {
-            Entry::Loss(distance) if distance <= self.plies() => Grade::Loss,
-            Entry::Loss(_) => Grade::BlessedLoss,
-            Entry::Draw => Grade::Draw,
-            Entry::Win(distance) if distance <= self.plies() => Grade::Win,
-            Entry::Win(_) => Grade::CursedWin,
+            Entry::Loss(distance) if distance <= self.plies() => Wdl::Loss,
+            Entry::Loss(_) => Wdl::BlessedLoss,
+            Entry::Draw => Wdl::Draw,
+            Entry::Win(distance) if distance <= self.plies() => Wdl::Win,
+            Entry::Win(_) => Wdl::CursedWin,
         }
     }
 
     /// The entry of a position whose result rests on a placement or a capture.
-    pub fn at_once(self, grade: Grade) -> Entry {
+    pub fn at_once(self, grade: Wdl) -> Entry {
         match grade {
-            Grade::Loss => Entry::Loss(1),
-            Grade::BlessedLoss => Entry::Loss(self.plies() + 1),
-            Grade::Draw => Entry::Draw,
-            Grade::CursedWin => Entry::Win(self.plies() + 1),
-            Grade::Win => Entry::Win(1),
+            Wdl::Loss => Entry::Loss(1),
+            Wdl::BlessedLoss => Entry::Loss(self.plies() + 1),
+            Wdl::Draw => Entry::Draw,
+            Wdl::CursedWin => Entry::Win(self.plies() + 1),
+            Wdl::Win => Entry::Win(1),
         }
     }
 
     /// What a move is worth to the side that plays it, given the entry that it leads to.
     pub fn before(self, played: PackedMove, after: Entry) -> Entry {
         match after {
-            _ if played.is_zeroing() => self.at_once(self.grade(after).reversed()),
+            _ if played.is_zeroing() => self.at_once((-self.grade(after))),
             Entry::Loss(distance) => Entry::Win(distance + 1),
             Entry::Draw => Entry::Draw,
             Entry::Win(distance) => Entry::Loss(distance + 1),
         }
-    }
-}
-
-impl Grade {
-    /// The same result, for the other side.
-    pub fn reversed(self) -> Self {
-        match self {
-            Self::Loss => Self::Win,
-            Self::BlessedLoss => Self::CursedWin,
-            Self::Draw => Self::Draw,
-            Self::CursedWin => Self::BlessedLoss,
-            Self::Win => Self::Loss,
-        }
-    }
-
-    /// The grade just above this one.
-    pub fn next(self) -> Option<Self> {
-        [Self::BlessedLoss, Self::Draw, Self::CursedWin, Self::Win]
-            .get(self as usize)
-            .copied()
     }
 }

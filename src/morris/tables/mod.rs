@@ -17,7 +17,7 @@ mod value;
 mod verify;
 
 pub use build::{BuildError, Milestone, build, build_in_memory};
-pub use entry::{Entry, Grade, Limit};
+pub use entry::{Entry, Limit};
 pub use judge::Judge;
 pub use material::Material;
 pub use set::{Fault, Tables};

@@ -2,12 +2,12 @@
 //!
 //! Every answer is `None` if it needs a table that is missing or damaged.
 
-use super::entry::{Entry, Grade};
+use super::entry::Entry;
 use super::file::Part;
 use super::material::Material;
 use super::set::Tables;
 use super::stored::Stored;
-use crate::morris::rules::{Layout, MoveList, PackedMove, Verdict};
+use crate::morris::rules::{Layout, MoveList, PackedMove, Wdl};
 
 impl Tables {
     /// Whether a layout's own table is there, or would have no file anyway.
@@ -44,9 +44,9 @@ impl Tables {
         self.variant
             .terminal(layout)
             .map(|(verdict, _)| match verdict {
-                Verdict::Loss => Entry::Loss(0),
-                Verdict::Draw => Entry::Draw,
-                Verdict::Win => Entry::Win(0),
+                Wdl::Loss => Entry::Loss(0),
+                Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss => Entry::Draw,
+                Wdl::Win => Entry::Win(0),
             })
     }
 
@@ -76,30 +76,30 @@ impl Tables {
         Some(best)
     }
 
-    fn placing_grade(&self, layout: Layout) -> Option<Grade> {
+    fn placing_grade(&self, layout: Layout) -> Option<Wdl> {
         if !self.may_cover(layout) {
             return None;
         }
         if Material::of(layout).is_stored() {
             return Stored::find(self, layout)?.grade();
         }
-        Some(if self.reaches(layout, Grade::CursedWin)? {
-            if self.reaches(layout, Grade::Win)? {
-                Grade::Win
+        Some(if self.reaches(layout, Wdl::CursedWin)? {
+            if self.reaches(layout, Wdl::Win)? {
+                Wdl::Win
             } else {
-                Grade::CursedWin
+                Wdl::CursedWin
             }
-        } else if self.reaches(layout, Grade::Draw)? {
-            Grade::Draw
-        } else if self.reaches(layout, Grade::BlessedLoss)? {
-            Grade::BlessedLoss
+        } else if self.reaches(layout, Wdl::Draw)? {
+            Wdl::Draw
+        } else if self.reaches(layout, Wdl::BlessedLoss)? {
+            Wdl::BlessedLoss
         } else {
-            Grade::Loss
+            Wdl::Loss
         })
     }
 
     /// Whether the side to move has at least `target`. It costs less than the grade itself.
-    pub fn reaches(&self, layout: Layout, target: Grade) -> Option<bool> {
+    pub fn reaches(&self, layout: Layout, target: Wdl) -> Option<bool> {
         let table = Material::of(layout);
         let grade = match self.final_entry(layout) {
             Some(entry) => self.limit.grade(entry),
@@ -108,20 +108,20 @@ impl Tables {
                 Stored::find(self, layout)?.grade()?
             }
             None if table.is_placing() => return self.has_move_reaching(layout, target),
-            None if target == Grade::Draw => {
+            None if target == Wdl::Draw => {
                 return Some(!Stored::find(self, layout)?.is(Part::Losses)?);
             }
-            None if target < Grade::Draw => self.limit.grade(self.loss(layout)?),
+            None if target < Wdl::Draw => self.limit.grade(self.loss(layout)?),
             None if Stored::find(self, layout)?.is(Part::Losses)? => return Some(false),
-            None if target == Grade::CursedWin => return self.has_move_reaching(layout, target),
+            None if target == Wdl::CursedWin => return self.has_move_reaching(layout, target),
             None => self.limit.grade(self.quickest_win(layout)?),
         };
         Some(grade >= target)
     }
 
     /// Only for moves after which the clock cannot change whether `target` is met.
-    fn has_move_reaching(&self, layout: Layout, target: Grade) -> Option<bool> {
-        let Some(refutation) = target.reversed().next() else {
+    fn has_move_reaching(&self, layout: Layout, target: Wdl) -> Option<bool> {
+        let Some(refutation) = (-target).next() else {
             return Some(true);
         };
         for played in self.likeliest_first(layout) {

@@ -1,10 +1,10 @@
 //! Reading what a file stores for one position.
 
-use super::entry::Grade;
 use super::file::{Defect, PAGE_POSITIONS, Part};
 use super::material::Material;
 use super::set::Tables;
 use crate::morris::rules::Layout;
+use crate::morris::rules::Wdl;
 
 /// One position's place in a file. A question about it has no answer if the file proves damaged.
 #[derive(Clone, Copy)]
@@ -37,13 +37,13 @@ impl<'a> Stored<'a> {
     }
 
     /// The grade of a placing position.
-    pub fn grade(self) -> Option<Grade> {
+    pub fn grade(self) -> Option<Wdl> {
         let (quick, slow) = if self.is(Part::Losses)? {
-            (Grade::Loss, Grade::BlessedLoss)
+            (Wdl::Loss, Wdl::BlessedLoss)
         } else if self.is(Part::Wins)? {
-            (Grade::Win, Grade::CursedWin)
+            (Wdl::Win, Wdl::CursedWin)
         } else {
-            return Some(Grade::Draw);
+            return Some(Wdl::Draw);
         };
         Some(if self.is(Part::Slow)? { slow } else { quick })
     }

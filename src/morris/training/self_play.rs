@@ -6,8 +6,8 @@ use rand::{Rng, RngExt};
 use super::sample::Sample;
 use crate::morris::evaluation::network::Network;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{FastRules, Layout, PackedMove, Position, Verdict};
-use crate::morris::tables::{Entry, Grade, Material, Tables};
+use crate::morris::rules::{FastRules, Layout, PackedMove, Position, Wdl};
+use crate::morris::tables::{Entry, Material, Tables};
 
 /// A game is cut off after this many plies with no placement and no capture.
 const PATIENCE: u32 = 14;
@@ -88,11 +88,11 @@ impl<C: Cpu> SelfPlay<'_, C> {
                 + 0.07 * 40_u32.saturating_sub(entry.distance().unwrap_or(0)) as f32 / 40.0
         };
         let result = match self.tables.limit.grade(entry) {
-            Grade::Win => won(layout.other_men()),
-            Grade::CursedWin => 0.35,
-            Grade::Draw => 0.0,
-            Grade::BlessedLoss => -0.35,
-            Grade::Loss => -won(layout.mover_men()),
+            Wdl::Win => won(layout.other_men()),
+            Wdl::CursedWin => 0.35,
+            Wdl::Draw => 0.0,
+            Wdl::BlessedLoss => -0.35,
+            Wdl::Loss => -won(layout.mover_men()),
         };
         let lead = (layout.mover_men() as f32 - layout.other_men() as f32).clamp(-4.0, 4.0);
         result + 0.04 * lead
@@ -111,9 +111,9 @@ impl<C: Cpu> SelfPlay<'_, C> {
     #[inline(always)]
     fn guess(&self, layout: Layout) -> f32 {
         match self.variant.terminal(layout) {
-            Some((Verdict::Win, _)) => FINAL,
-            Some((Verdict::Draw, _)) => 0.0,
-            Some((Verdict::Loss, _)) => -FINAL,
+            Some((Wdl::Win, _)) => FINAL,
+            Some((Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss, _)) => 0.0,
+            Some((Wdl::Loss, _)) => -FINAL,
             None => self
                 .network
                 .predict(self.cpu, self.variant, layout)

@@ -58,7 +58,8 @@ static VALUES: LazyLock<Vec<(Position, Value)>> = LazyLock::new(|| {
     });
     let positions = fens.filter_map(|fen| fen.parse::<Position>().ok());
     let tables = SOUND[0].with_its_fellows();
-    let valued = positions.filter_map(|position| Some((position, tables.value_of(&position)?)));
+    let valued =
+        positions.filter_map(|position| Some((position.clone(), tables.value_of(&position)?)));
     let values: Vec<_> = valued.step_by(7).collect();
     assert!(values.len() > 100);
     values

@@ -12,7 +12,7 @@ pub use ring_board::RingBoard;
 
 use super::bitboard::{Bitboard, set_bits};
 use super::keys::{FEWEST_MEN, Rules};
-use super::outcome::Reason;
+use super::outcome::{Reason, Wdl};
 
 /// The rules of `three`, `six`, `nine`, `twelve` or `lasker`, with any suffix but `-safemills`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,14 +22,6 @@ pub struct FastRules {
     pub flying: bool,
     pub first_mill_wins: bool,
     pub slide_while_placing: bool,
-}
-
-/// A result for the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    Loss,
-    Draw,
-    Win,
 }
 
 impl FastRules {
@@ -107,22 +99,22 @@ impl FastRules {
 
     /// The result of a terminal layout. The draws by repetition and by count play no part.
     #[inline(always)]
-    pub fn terminal(self, layout: Layout) -> Option<(Verdict, Reason)> {
+    pub fn terminal(self, layout: Layout) -> Option<(Wdl, Reason)> {
         let has_mill = |men| self.first_mill_wins && !self.board.in_mills(men).is_empty();
         if has_mill(layout.other) {
-            Some((Verdict::Loss, Reason::FirstMill))
+            Some((Wdl::Loss, Reason::FirstMill))
         } else if has_mill(layout.mover) {
-            Some((Verdict::Win, Reason::FirstMill))
+            Some((Wdl::Win, Reason::FirstMill))
         } else if layout.mover_men() < FEWEST_MEN {
-            Some((Verdict::Loss, Reason::TooFewMen))
+            Some((Wdl::Loss, Reason::TooFewMen))
         } else if layout.other_men() < FEWEST_MEN {
-            Some((Verdict::Win, Reason::TooFewMen))
+            Some((Wdl::Win, Reason::TooFewMen))
         } else if self.count_steps(layout) != 0 {
             None
         } else if self.free_points(layout).is_empty() {
-            Some((Verdict::Draw, Reason::FullBoard))
+            Some((Wdl::Draw, Reason::FullBoard))
         } else {
-            Some((Verdict::Loss, Reason::NoMoves))
+            Some((Wdl::Loss, Reason::NoMoves))
         }
     }
 
