@@ -96,25 +96,13 @@ impl Game {
             .map_err(|error| refusal(token, error.cause))
     }
 
-    /// The legal moves as text, in byte order, and none once the game is over. If there are over
-    /// [`MAX_LISTED_MOVES`], it lists the single actions that they start with.
+    /// [`Self::listed_moves`] as text, in byte order.
     pub(crate) fn legal_tokens(&self) -> Vec<String> {
-        if self.outcome().is_some() {
-            return Vec::new();
-        }
-        let position = self.position();
-        let mut moves = position.first_legal_moves(MAX_LISTED_MOVES + 1);
-        if moves.len() > MAX_LISTED_MOVES {
-            moves = position.legal_actions();
-        }
+        let moves = self.listed_moves().into_iter();
         let mut tokens: Vec<_> = moves
-            .into_iter()
-            .map(|legal| position.format_move(legal))
+            .map(|legal| self.position().format_move(legal))
             .collect();
         tokens.sort_unstable();
         tokens
     }
 }
-
-/// Seven removals from twelve men can come in four million orders, and a variant file can ask for more.
-const MAX_LISTED_MOVES: usize = 1_000_000;

@@ -8,6 +8,9 @@ use super::outcome::{DrawRules, Outcome, Reason};
 use super::position::Position;
 use super::variant::Variant;
 
+/// Seven removals from twelve men can come in four million orders, and a variant file can ask for more.
+const MAX_LISTED_MOVES: usize = 1_000_000;
+
 /// A start position and the moves played since.
 ///
 /// ```
@@ -91,6 +94,20 @@ impl Game {
         match self.outcome() {
             None => self.position.legal_moves(),
             Some(_) => Vec::new(),
+        }
+    }
+
+    /// [`Self::legal_moves`], unless they are too many to list. Then it gives the single actions
+    /// that they start with.
+    pub(crate) fn listed_moves(&self) -> Vec<Move> {
+        if self.outcome().is_some() {
+            return Vec::new();
+        }
+        let moves = self.position.first_legal_moves(MAX_LISTED_MOVES + 1);
+        if moves.len() > MAX_LISTED_MOVES {
+            self.position.legal_actions()
+        } else {
+            moves
         }
     }
 
