@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::problem::Problem;
+use super::error::CliError;
 
 const EXAMPLES: &str = "\
 Examples, each for the shell's start-up file:
@@ -22,7 +22,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, command: &Command) -> Result<(), Problem> {
+    pub fn run(self, command: &Command) -> Result<(), CliError> {
         // The generator would panic on a closed stdout.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut listed(command), "moriarty", &mut script);
@@ -30,7 +30,7 @@ impl Completions {
     }
 }
 
-/// The command as `--help` lists it. The generator would offer its hidden parts too.
+/// The command without its hidden flags and subcommands, which the generator would offer too.
 fn listed(command: &Command) -> Command {
     let arguments = command
         .get_arguments()

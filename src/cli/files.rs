@@ -1,16 +1,16 @@
-//! Keeps a command from writing into a file that it has another use for.
+//! Checks that keep a command from writing into a file that it also reads, or writes twice.
 
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use same_file::{Handle, is_same_file};
 
-use super::problem::Problem;
+use super::error::CliError;
 
 /// A flag, and the file that it names if it was given.
 pub type Named<'a> = (&'static str, Option<&'a Path>);
 
-/// Reads the name of a file that is to be appended to.
+/// Parses the name of a file to append to. It refuses `-`, which elsewhere means a standard stream.
 pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         let is_a_name = path != Path::new("-");
@@ -18,8 +18,9 @@ pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
     })
 }
 
-/// Only files that exist can be told apart. A device or a pipe may be shared.
-pub fn check_are_apart(outputs: &[Named], inputs: &[Named]) -> Result<(), Problem> {
+/// Refuses an output that is the same file as an input or another output. Only regular files that
+/// exist are compared, so a device or a pipe may be shared.
+pub fn check_are_apart(outputs: &[Named], inputs: &[Named]) -> Result<(), CliError> {
     for &(flag, path) in outputs {
         let Some(path) = path.filter(|path| path.is_file()) else {
             continue;
@@ -29,7 +30,7 @@ pub fn check_are_apart(outputs: &[Named], inputs: &[Named]) -> Result<(), Proble
         let mut others = outputs.iter().chain(inputs);
         let twin = others.find(|&&(other, path)| other != flag && path.is_some_and(is_the_same));
         if let Some((other, _)) = twin {
-            return Err(Problem::Usage(format!(
+            return Err(CliError::Usage(format!(
                 "{flag} and {other} name the same file"
             )));
         }
@@ -37,8 +38,9 @@ pub fn check_are_apart(outputs: &[Named], inputs: &[Named]) -> Result<(), Proble
     Ok(())
 }
 
-/// With `>>`, a command would read what it writes until the disk was full.
-pub fn check_is_not_the_output(path: &Path) -> Result<(), Problem> {
+/// Refuses a file that stdout also goes to. With `>>`, a command would otherwise read its own output
+/// until the disk was full.
+pub fn check_is_not_the_output(path: &Path) -> Result<(), CliError> {
     let file = match path {
         _ if path == "-" => Handle::stdin(),
         _ if path.is_file() => Handle::from_path(path),
@@ -48,11 +50,11 @@ pub fn check_is_not_the_output(path: &Path) -> Result<(), Problem> {
     let (Ok(file), Ok(output)) = (file, Handle::stdout()) else {
         return Ok(());
     };
-    // A terminal is rightly both.
+    // A terminal may well be both the input and the output.
     let is_regular = file.as_file().metadata().is_ok_and(|data| data.is_file());
     if is_regular && file == output {
         let cause = "this file is the output too; send the output to another";
-        return Err(Problem::in_file(path, cause));
+        return Err(CliError::in_file(path, cause));
     }
     Ok(())
 }

@@ -5,12 +5,13 @@ mod bench;
 mod board;
 mod completions;
 mod convert;
+mod error;
 mod files;
 mod games;
 mod lab;
 mod matches;
 mod play;
-mod problem;
+mod problem; // SHIM
 mod records;
 mod report;
 mod signals;
@@ -23,9 +24,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::error::CliError;
 #[cfg(any(test, fuzzing))]
 pub use self::play::Request;
-use self::problem::Problem;
 use crate::protocol::{self, OnError, Verdict};
 
 const EXAMPLES: &str = "\
@@ -89,12 +90,12 @@ pub fn run() -> ExitCode {
         Some(Command::Board(command)) => command.run(),
         Some(Command::Completions(command)) => command.run(&Cli::command()),
     };
-    done.map_or_else(|problem| problem.report().into(), |()| ExitCode::SUCCESS)
+    done.map_or_else(|error| error.report().into(), |()| ExitCode::SUCCESS)
 }
 
-fn speak_protocol(on_error: OnError) -> Result<(), Problem> {
+fn speak_protocol(on_error: OnError) -> Result<(), CliError> {
     match protocol::run(io::stdin(), BufWriter::new(io::stdout()), on_error)? {
         Verdict::Accepted => Ok(()),
-        Verdict::Refused => Err(Problem::Reported),
+        Verdict::Refused => Err(CliError::Reported),
     }
 }
