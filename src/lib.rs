@@ -13,6 +13,7 @@ pub mod morra;
 pub mod morris;
 mod protocol;
 mod record;
+mod stdio;
 mod storage;
 mod text;
 mod tournament;

@@ -19,7 +19,7 @@ mod solve;
 mod tables;
 mod verify;
 
-use std::io::{self, BufWriter};
+use std::io::BufWriter;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -28,6 +28,7 @@ use self::error::CliError;
 #[cfg(any(test, fuzzing))]
 pub use self::play::Request;
 use crate::protocol::{self, OnError, Verdict};
+use crate::stdio;
 
 const EXAMPLES: &str = "\
 With no subcommand, moriarty speaks a UCI-like protocol on stdin and stdout; type 'help' there.
@@ -94,7 +95,7 @@ pub fn run() -> ExitCode {
 }
 
 fn speak_protocol(on_error: OnError) -> Result<(), CliError> {
-    match protocol::run(io::stdin(), BufWriter::new(io::stdout()), on_error)? {
+    match protocol::run(stdio::stdin(), BufWriter::new(stdio::stdout()), on_error)? {
         Verdict::Accepted => Ok(()),
         Verdict::Refused => Err(CliError::Reported),
     }

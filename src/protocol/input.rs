@@ -9,8 +9,7 @@ use super::backlog::{Backlog, Share};
 use super::command::Command;
 use super::error::LineError;
 use super::grammar;
-use super::lines::Lines;
-use crate::text::lines::MAX_LINE_BYTES;
+use crate::text::lines::{ByteLines, LoneCr, MAX_LINE_BYTES};
 
 /// What a waiting command is taken to hold besides its line.
 const BYTES_PER_COMMAND: usize = 128;
@@ -26,7 +25,7 @@ pub fn read_requests(
     source: impl Read,
     mut deliver: impl FnMut(Request) -> ControlFlow<()>,
 ) -> io::Result<()> {
-    let mut lines = Lines::new(source);
+    let mut lines = ByteLines::with_lone_cr(source, LoneCr::EndsLineWithoutLf);
     let backlog = Arc::new(Backlog::default());
     while let Some(line) = lines.read()? {
         let Some(command) = decode(line) else {

@@ -8,7 +8,6 @@ mod error;
 mod grammar;
 mod input;
 mod interpreter;
-mod lines;
 mod options;
 mod reply;
 mod session;
