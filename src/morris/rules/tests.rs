@@ -561,14 +561,49 @@ proptest! {
 fn a_stored_variant_file_keeps_its_meaning() {
     let file = include_bytes!("../../../tests/fixtures/variants-v1/variants.toml");
     let variants = Variants::read(&file[..]).unwrap();
-    let (ladder, counted) = (variants.get("ladder").unwrap(), variants.get("counted").unwrap());
-    assert_eq!((ladder.title(), ladder.board().points().len(), ladder.board().mills().len()), ("The ladder", 12, 6));
+    let (ladder, counted) = (
+        variants.get("ladder").unwrap(),
+        variants.get("counted").unwrap(),
+    );
+    assert_eq!(
+        (
+            ladder.title(),
+            ladder.board().points().len(),
+            ladder.board().mills().len()
+        ),
+        ("The ladder", 12, 6)
+    );
     let rules = ladder.rules();
     assert_eq!(
-        (rules.men, rules.protection, rules.placing_mill, rules.first_to_slide, rules.full_board, rules.blocked, rules.endgame_draw_plies),
-        (6, Protection::None, PlacingMill::BlocksPoint, Color::Black, FullBoard::BothTake, Blocked::Passes, 20)
+        (
+            rules.men,
+            rules.protection,
+            rules.placing_mill,
+            rules.first_to_slide,
+            rules.full_board,
+            rules.blocked,
+            rules.endgame_draw_plies
+        ),
+        (
+            6,
+            Protection::None,
+            PlacingMill::BlocksPoint,
+            Color::Black,
+            FullBoard::BothTake,
+            Blocked::Passes,
+            20
+        )
     );
-    assert!(rules.double_mill_takes_two && rules.remill_ban && rules.one_time_mills && rules.intervention && !rules.flying);
+    assert!(
+        rules.double_mill_takes_two
+            && rules.remill_ban
+            && rules.one_time_mills
+            && rules.intervention
+            && !rules.flying
+    );
     let rules = counted.rules();
-    assert_eq!((rules.protection, rules.placing_mill, rules.men), (Protection::Always, PlacingMill::CountsAtEnd, 6));
+    assert_eq!(
+        (rules.protection, rules.placing_mill, rules.men),
+        (Protection::Always, PlacingMill::CountsAtEnd, 6)
+    );
 }

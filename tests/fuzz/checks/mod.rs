@@ -23,3 +23,4 @@ pub mod replies;
 pub mod session;
 pub mod solutions;
 pub mod tables;
+pub mod variants;

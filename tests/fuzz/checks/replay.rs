@@ -36,5 +36,6 @@ replay!(
     replies,
     session,
     solutions,
-    tables
+    tables,
+    variants
 );

@@ -13,11 +13,18 @@ pub fn check(input: &[u8]) -> bool {
     let Some(variants) = accepted(Variants::read(input)) else {
         return false;
     };
-    for variant in variants.iter().filter(|variant| !variant.is_built_in()).take(3) {
+    for variant in variants
+        .iter()
+        .filter(|variant| !variant.is_built_in())
+        .take(3)
+    {
         assert_one_line(variant.title());
         assert_one_line(variant.description());
         assert_one_line(variant.rules_view(DrawRules::default()));
-        assert_eq!(Variant::from_definition(variant.name(), &variant.definition()).as_ref(), Ok(variant));
+        assert_eq!(
+            Variant::from_definition(variant.name(), &variant.definition()).as_ref(),
+            Ok(variant)
+        );
         play(variant, &variants, input);
     }
     true
@@ -31,7 +38,8 @@ fn play(variant: &Variant, variants: &Variants, choices: &[u8]) {
         if actions.is_empty() {
             break;
         }
-        game.play(actions[usize::from(choice) % actions.len()]).unwrap();
+        game.play(actions[usize::from(choice) % actions.len()])
+            .unwrap();
         let read = Position::parse(&game.position().to_string(), &Variant::default(), variants);
         assert_eq!(read.as_ref(), Ok(game.position()));
     }
