@@ -3,8 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use super::error::{CliError, remark};
 use super::files::check_is_not_the_output;
-use super::problem::{Problem, remark};
 use crate::any::Rules;
 use crate::record::{self, InputFormat, Location, ReadResult, Record, RecordError};
 use crate::storage;
@@ -30,7 +30,7 @@ pub fn for_each_game(
     path: &Path,
     rules: &Rules,
     mut each: impl FnMut(Location, Record) -> Result<(), VisitError>,
-) -> Result<(), Problem> {
+) -> Result<(), CliError> {
     check_is_not_the_output(path)?;
     let (mut is_empty, mut has_bad_games, mut has_output_failed) = (true, false, false);
     let take = |reading: ReadResult| {
@@ -54,8 +54,8 @@ pub fn for_each_game(
         .and_then(|source| record::read(source, rules, InputFormat::Free, take))
     {
         Err(error) if has_output_failed => Err(unwritten(error)),
-        Err(error) => Err(Problem::in_file(path, error)),
-        Ok(()) if has_bad_games => Err(Problem::Reported),
+        Err(error) => Err(CliError::in_file(path, error)),
+        Ok(()) if has_bad_games => Err(CliError::Reported),
         Ok(()) if is_empty => {
             let file = path.display();
             remark(format_args!("warning: {file}: it holds no game"));
@@ -66,9 +66,9 @@ pub fn for_each_game(
 }
 
 /// Says that it was stdout that failed, and not the file that is being read.
-pub fn unwritten(error: io::Error) -> Problem {
-    match Problem::from(error) {
-        Problem::Failed(cause) => Problem::Failed(format!("cannot write the output: {cause}")),
+pub fn unwritten(error: io::Error) -> CliError {
+    match CliError::from(error) {
+        CliError::Failed(cause) => CliError::Failed(format!("cannot write the output: {cause}")),
         other => other,
     }
 }

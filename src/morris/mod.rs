@@ -28,6 +28,7 @@ pub(crate) mod tables;
 pub(crate) mod training;
 
 pub use notation::PositionError;
+pub(crate) use notation::{SanmillError, SanmillSettings};
 pub(crate) use player::{Choice, Oracle, Player, Request, Settings, Skill, book};
 pub use rules::{
     Bitboard, BitboardIter, Blocked, Board, Color, DrawRules, FullBoard, Game, Move, MoveError,

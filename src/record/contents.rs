@@ -2,8 +2,22 @@
 
 use super::result::PgnResult;
 use super::spelling::plain;
-use super::tags::{self, SEAT_TAGS};
 use crate::any::Game;
+
+pub const EVENT: &str = "Event";
+pub const SITE: &str = "Site";
+pub const DATE: &str = "Date";
+pub const ROUND: &str = "Round";
+pub const RESULT: &str = "Result";
+/// The tags that name the player in each seat.
+pub const SEAT_TAGS: [&str; 4] = ["White", "Black", "Seat3", "Seat4"];
+
+/// A tag's value. The case of its name is ignored, since people type records by hand.
+pub fn find_tag<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    tags.iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.as_str())
+}
 
 /// One game, checked by the rules, with all that was written about it.
 /// It displays as PGN.
@@ -16,10 +30,11 @@ pub struct Record {
     pub game: Game,
     /// In order, each with the number of moves that come before it.
     pub notes: Vec<(usize, Annotation)>,
-    /// The result that follows the moves.
+    /// The result that follows the moves, which PGN calls the game termination marker.
     pub ending: Option<PgnResult>,
 }
 
+/// What a record says between its moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Annotation {
     Comment(String),
@@ -42,7 +57,7 @@ impl Record {
     }
 
     pub fn tag(&self, name: &str) -> Option<&str> {
-        tags::find(&self.tags, name)
+        find_tag(&self.tags, name)
     }
 
     /// The name of the player in a seat, if the record gives one.
@@ -51,7 +66,7 @@ impl Record {
         Some(name).filter(|name| !["", "?"].contains(name))
     }
 
-    /// `None` if the game is unfinished, and an error if the result cannot be this game's.
+    /// The result, which is `None` for an unfinished game. It is an error if the game contradicts it.
     pub fn result(&self) -> Result<Option<PgnResult>, String> {
         let Some(stated) = self.stated_result() else {
             return Ok(None);
@@ -79,10 +94,11 @@ impl Record {
         }
     }
 
-    /// By the tag, or else after the moves. The rules only speak for a record that has no such tag.
+    /// The result in the `Result` tag, or else the one after the moves. A record with neither has
+    /// the result that the rules give.
     pub(super) fn stated_result(&self) -> Option<PgnResult> {
         let by_rules = || Some(PgnResult::of(self.game.outcome()?, self.game.seats()));
-        match self.tag(tags::RESULT) {
+        match self.tag(RESULT) {
             Some(tagged) => PgnResult::parse(&plain(tagged)).or_else(|| self.ending.clone()),
             None => self.ending.clone().or_else(by_rules),
         }

@@ -6,19 +6,18 @@ mod numbering;
 mod read;
 mod result;
 mod rule_tags;
+mod sanmill;
 mod spelling;
-mod tags;
 #[cfg(test)]
 mod tests;
 mod torn;
 mod writer;
 
-pub use contents::{Annotation, Record};
+pub use contents::{Annotation, DATE, EVENT, ROUND, Record, SEAT_TAGS};
 pub use file::PgnFile;
 pub use read::{InputFormat, Location, ReadResult, RecordError, read};
 pub use result::{GamePoints, PgnResult};
 pub use spelling::plain;
-pub use tags::{DATE, EVENT, ROUND, SEAT_TAGS};
 pub use torn::MATCH_EVENT;
 #[cfg(any(test, fuzzing))]
 pub use torn::start_of_torn_game;

@@ -1,7 +1,8 @@
-//! Move numbers. In Morris one covers a ply by each side; in Morra-board, a round.
+//! Move numbers. In Morris the number rises after each of Black's turns, and in Morra-board after
+//! each round.
 
 use crate::any::Game;
-use crate::morris::{Color, Position};
+use crate::morris::{self, Color, Move};
 
 /// The number of the move that comes next.
 pub fn next(game: &Game) -> u32 {
@@ -16,33 +17,47 @@ pub fn next(game: &Game) -> u32 {
 pub enum MoveNumber {
     /// `12.`, always written.
     First(u32),
-    /// `12...`, written only if the move does not follow straight on from White's.
+    /// `12...`, written unless the move follows straight on from White's.
     Second(u32),
     None,
 }
 
-/// A label for each of the game's moves.
-pub fn labels(game: &Game) -> Vec<MoveNumber> {
+/// The number of each of the game's moves.
+pub fn move_numbers(game: &Game) -> Vec<MoveNumber> {
     match game {
         Game::Morris(game) => {
-            let label = |(position, _): &(Position, _)| match position.turn() {
+            let positions = game.history().iter().map(|(position, _)| position);
+            let numbers = positions.map(|position| match position.turn() {
                 Color::White => MoveNumber::First(position.move_number()),
                 Color::Black => MoveNumber::Second(position.move_number()),
-            };
-            game.history().iter().map(label).collect()
+            });
+            numbers.collect()
         }
         Game::Morra(game) => {
-            let label = |round: Option<u32>| round.map_or(MoveNumber::None, MoveNumber::First);
-            game.round_numbers().map(label).collect()
+            let number = |round: Option<u32>| round.map_or(MoveNumber::None, MoveNumber::First);
+            game.round_numbers().map(number).collect()
         }
     }
 }
+
+/// How many ways of counting a record may use.
+const COUNTS: usize = 5;
 
 /// Catches a move that was left out of a Morris record, which can leave the rest of it legal.
 #[derive(Debug, Default)]
 pub struct NumberCheck {
     /// Which ways of counting have fitted every number so far.
-    fits: Option<[bool; 4]>,
+    fits: Option<[bool; COUNTS]>,
+    sanmill: SanmillCount,
+}
+
+/// How a move number compares with the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NumberFit {
+    Right,
+    /// It is the next number, but the current move is unfinished. Some programs end a list so.
+    Early,
+    Wrong,
 }
 
 impl NumberCheck {
@@ -50,28 +65,67 @@ impl NumberCheck {
         self.fits.is_none()
     }
 
-    pub fn check(&mut self, number: u32, game: &Game) -> Result<(), String> {
-        let fits = self.fits.get_or_insert([true; 4]);
-        let Game::Morris(morris) = game else {
-            return Ok(());
+    /// Compares a number with the game. Only a right one narrows the ways of counting.
+    pub fn check(&mut self, number: u32, game: &Game) -> NumberFit {
+        let fits = self.fits.get_or_insert([true; COUNTS]);
+        let Game::Morris(game) = game else {
+            return NumberFit::Right;
         };
-        let (due, plies) = (next(game), game.length() as u32);
+        let (position, plies) = (game.position(), game.history().len() as u32);
         // People count on from the position, or afresh from it in turns, in pairs of plies or in plies.
         let counts = [
-            due,
-            due - morris.start().move_number() + 1,
+            position.move_number(),
+            position.move_number() - game.start().move_number() + 1,
             plies / 2 + 1,
             plies + 1,
+            self.sanmill.move_number(game),
         ];
-        for (fit, count) in fits.iter_mut().zip(counts) {
-            *fit &= count == number;
-        }
-        if fits.contains(&true) {
-            Ok(())
+        let fits_of = |number| std::array::from_fn(|way| fits[way] && counts[way] == number);
+        let (right, early): ([bool; COUNTS], _) =
+            (fits_of(number), fits_of(number.wrapping_sub(1)));
+        let is_unfinished = position.turn() == Color::Black || position.owes_capture();
+        if right.contains(&true) {
+            *fits = right;
+            NumberFit::Right
+        } else if is_unfinished && early.contains(&true) {
+            NumberFit::Early
         } else {
-            Err(format!(
-                "it is numbered {number}, so a move is missing or extra"
-            ))
+            NumberFit::Wrong
+        }
+    }
+}
+
+/// Sanmill numbers pairs of entries, whoever plays them. An entry is one action and up to three
+/// removals after it, by either side. It writes no passes.
+#[derive(Debug, Default)]
+struct SanmillCount {
+    turns_counted: usize,
+    entries: u32,
+    /// How many more removals the last entry can hold.
+    room: usize,
+}
+
+impl SanmillCount {
+    const REMOVALS_AN_ENTRY: usize = 3;
+
+    fn move_number(&mut self, game: &morris::Game) -> u32 {
+        for (_, played) in game.history().iter().skip(self.turns_counted) {
+            self.count(played);
+        }
+        self.turns_counted = game.history().len();
+        let starts_with_black = game.start().turn() == Color::Black && !game.start().owes_capture();
+        (self.entries + u32::from(starts_with_black)) / 2 + 1
+    }
+
+    fn count(&mut self, played: &Move) {
+        if played.to().is_some() {
+            (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY);
+        }
+        for _ in played.removals() {
+            match self.room.checked_sub(1) {
+                Some(room) => self.room = room,
+                None => (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY),
+            }
         }
     }
 }

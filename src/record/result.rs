@@ -11,7 +11,7 @@ use nom::multi::separated_list1;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::tags::SEAT_TAGS;
+use super::contents::SEAT_TAGS;
 use crate::any::Outcome;
 
 /// A number of points, counted in twelfths so that shares among two, three or four are exact.
@@ -37,7 +37,7 @@ impl AddAssign for GamePoints {
     }
 }
 
-/// Written as in PGN, and likewise for more seats: `1-0`, `1/2-1/2`, `0-1-0`, `1/2-0-1/2`.
+/// A result. It is written as in PGN, and likewise for more seats: `1-0`, `1/2-1/2`, `0-1-0`, `1/2-0-1/2`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PgnResult(ArrayVec<GamePoints, { SEAT_TAGS.len() }>);
 
@@ -74,12 +74,12 @@ impl PgnResult {
     }
 
     /// Refuses a stated result that is not how the game ends.
-    pub(super) fn check_against(&self, ending: &Self) -> Result<(), String> {
-        if self == ending {
+    pub(super) fn check_against(&self, actual: &Self) -> Result<(), String> {
+        if self == actual {
             return Ok(());
         }
         Err(format!(
-            "the result is given as {self}, but the game ends {ending}"
+            "the result is given as {self}, but the game ends {actual}"
         ))
     }
 

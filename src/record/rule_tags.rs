@@ -5,21 +5,26 @@ use std::cell::RefCell;
 use std::iter;
 use std::sync::Arc;
 
-use super::tags;
+use unicode_normalization::UnicodeNormalization;
+
+use super::contents::find_tag;
 use crate::any::{Game, Rules, Variant};
-use crate::morra::{Board, BoardError};
-use crate::morris::DrawRules;
+use crate::morra::{self, Board, BoardError};
+use crate::morris::{self, DrawRules, SanmillSettings};
 use crate::text::echo;
 
-const VARIANT: &str = "Variant";
-const SET_UP: &str = "SetUp";
-const FEN: &str = "FEN";
+pub const VARIANT: &str = "Variant";
+pub const SET_UP: &str = "SetUp";
+pub const FEN: &str = "FEN";
+/// The definition of a user's variant. A long one goes on in `VariantRules2` and so on.
+const DEFINITION: &str = "VariantRules";
 const BOARD: &str = "BoardName";
 const RINGS: &str = "Rings";
 /// A long list goes on in `Spots2`, `Spots3` and so on.
 const SPOTS: &str = "Spots";
-/// So that no line is longer than the 255 characters that PGN allows.
+/// These two keep each line within the 255 characters that PGN allows.
 const SPOTS_A_TAG: usize = 20;
+const DEFINITION_BYTES_A_TAG: usize = 200;
 /// The rules that draw a game by counting, each with its greatest value.
 const DRAW_PLIES: (&str, u32) = ("DrawPlies", 10_000);
 const DRAW_REPETITIONS: (&str, u32) = ("DrawRepetitions", 100);
@@ -28,53 +33,170 @@ const MAX_ROUNDS: (&str, u32) = ("MaxRounds", 1_000_000);
 pub const GAME_TYPE: &str = "GameType";
 const PLAYOK_MORRIS: &str = "70";
 
-pub struct GameLoader<'a> {
-    defaults: &'a Rules,
-    /// The games of a file mostly share one board.
-    last_board: RefCell<Option<KnownBoard>>,
+/// Values of the `Variant` tag that say nothing of the rules.
+const NO_VARIANT: [&str; 4] = ["custom", "unknown", "?", "-"];
+
+/// What people call a variant besides its name and title, in the form that [`name_key`] gives.
+const EVERYDAY_NAMES: [(&str, &str); 7] = [
+    (
+        "nine",
+        "9 9mm nmm standard standard9mm classic morris mill mills millgame merels merelles merrills \
+         merrels muhle muehle muhlespiel muehlespiel mølle molenspel malom młynek moara moulin \
+         jeudumoulin мельница",
+    ),
+    ("three", "3 3mm"),
+    ("six", "6 6mm"),
+    ("twelve", "12 12mm"),
+    ("lasker", "10 10mm ten laskers"),
+    ("morabaraba", "mlabalaba umlabalaba"),
+    ("russian", "onetime"),
+];
+/// The words that may end a variant's name, as in "Twelve Men's Morris" or "Lasker-Mühle".
+const NAME_ENDINGS: [&str; 9] = [
+    "mensmorris",
+    "menmorris",
+    "mansmorris",
+    "manmorris",
+    "morris",
+    "board",
+    "mill",
+    "muhle",
+    "muehle",
+];
+
+/// A tag as it is written.
+pub type RuleTag = (Cow<'static, str>, String);
+
+/// All that a record says before its moves.
+#[derive(Clone, Debug, Default)]
+pub struct GameHeader {
+    pub tags: Vec<(String, String)>,
+    pub settings: SanmillSettings,
+    /// A position on a line of its own, which takes the place of a `FEN` tag.
+    pub position: Option<String>,
 }
 
-struct KnownBoard {
-    text: String,
-    board: Arc<Board>,
+impl GameHeader {
+    /// A tag's value. An empty tag says nothing.
+    fn tag(&self, name: &str) -> Option<&str> {
+        Some(find_tag(&self.tags, name)?.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// The values of a tag and of its numbered continuations, in order.
+    fn continued_tag(&self, name: &str) -> String {
+        let parts = self
+            .tags
+            .iter()
+            .filter_map(|(other, value)| Some((part_number(other, name)?, value.as_str())));
+        let mut parts: Vec<_> = parts.collect();
+        parts.sort_by_key(|&(number, _)| number);
+        let values: Vec<_> = parts.into_iter().map(|(_, value)| value).collect();
+        values.join(" ")
+    }
+}
+
+/// Sets up the game that each header of a file describes.
+pub struct GameLoader<'a> {
+    defaults: &'a Rules,
+    /// The games of a file mostly share one board and one variant, which are slow to build.
+    last_board: LastBuilt<Arc<Board>>,
+    last_variant: LastBuilt<Variant>,
+}
+
+/// A value, and the text that it was built from.
+type LastBuilt<T> = RefCell<Option<(String, T)>>;
+
+fn build_once<T: Clone>(
+    last: &LastBuilt<T>,
+    text: &str,
+    build: impl FnOnce() -> Result<T, String>,
+) -> Result<T, String> {
+    match &mut *last.borrow_mut() {
+        Some((known, value)) if known == text => Ok(value.clone()),
+        last => Ok(last.insert((text.to_owned(), build()?)).1.clone()),
+    }
 }
 
 impl<'a> GameLoader<'a> {
+    /// `defaults` apply where a header is silent.
     pub fn new(defaults: &'a Rules) -> Self {
         Self {
             defaults,
             last_board: RefCell::default(),
+            last_variant: RefCell::default(),
         }
     }
 
-    /// The game that these tags describe, from `position` if there is one.
-    pub fn game(&self, tags: &[(String, String)], position: Option<&str>) -> Result<Game, String> {
-        let tag = |name| value(tags, name);
-        let rules = self.rules(tags)?;
-        let game = match position.or(tag(FEN)) {
-            None if tag(SET_UP) == Some("1") => {
-                return Err("the SetUp tag is 1, but there is no FEN tag".into());
+    pub fn game(&self, header: &GameHeader) -> Result<Game, String> {
+        let stated = self.stated_variant(header)?;
+        let variant = stated.as_ref().unwrap_or(&self.defaults.variant);
+        let game = start(&self.rules(variant.clone(), header)?, header)?;
+        match stated {
+            Some(named) if named != game.variant() => {
+                let source = if header.settings.is_empty() {
+                    "the Variant tag says"
+                } else {
+                    "the settings say"
+                };
+                Err(format!(
+                    "{source} {named}, but the position is of {}",
+                    game.variant()
+                ))
             }
-            // Some managers write the usual start as a word.
-            None | Some("startpos") => Game::new(&rules),
-            Some(fen) => Game::from_fen(&rules, fen),
-        };
-        let game = game.map_err(|error| error.to_string())?;
-        if tag(VARIANT).is_some() && rules.variant != game.variant() {
-            let (named, found) = (rules.variant, game.variant());
-            return Err(format!(
-                "the Variant tag says {named}, but the position is of {found}"
-            ));
+            _ => Ok(game),
         }
-        if tag(SET_UP) == Some("0") && !game.has_usual_start() {
-            return Err("the SetUp tag is 0, but the position is not the usual start".into());
-        }
-        Ok(game)
     }
 
-    fn rules(&self, tags: &[(String, String)]) -> Result<Rules, String> {
-        let tag = |name| value(tags, name);
-        if let Some(kind) = tag(GAME_TYPE)
+    /// The game if `variant` is assumed, unless the header says what its variant is.
+    pub fn game_if_assuming(&self, variant: &morris::Variant, header: &GameHeader) -> Option<Game> {
+        let variant = Variant::Morris(variant.clone());
+        if self.stated_variant(header) != Ok(None) {
+            return None;
+        }
+        let game = start(&self.rules(variant.clone(), header).ok()?, header).ok()?;
+        (game.variant() == variant).then_some(game)
+    }
+
+    /// The variant by the record's own definition, by its name, or by Sanmill's settings.
+    fn stated_variant(&self, header: &GameHeader) -> Result<Option<Variant>, String> {
+        let says_nothing = |name: &str| {
+            NO_VARIANT
+                .iter()
+                .any(|word| word.eq_ignore_ascii_case(name))
+                && !self.defaults.variants.iter().any(|own| own.name() == name)
+        };
+        let variant = match (header.tag(VARIANT), header.tag(DEFINITION)) {
+            (Some(name), Some(_)) => {
+                let definition = header.continued_tag(DEFINITION);
+                build_once(&self.last_variant, &format!("{name}\n{definition}"), || {
+                    let variant = morris::Variant::from_definition(name, &definition);
+                    let variant = variant.map_err(|cause| format!("bad {DEFINITION} tag: {cause}"));
+                    variant.map(Variant::Morris)
+                })
+            }
+            (None, Some(_)) => Err(format!("a {DEFINITION} tag needs a Variant tag to name it")),
+            (Some(name), None) if !says_nothing(name) => {
+                build_once(&self.last_variant, name, || {
+                    variant_called(name, self.defaults)
+                })
+            }
+            _ if header.settings.is_empty() => return Ok(None),
+            _ => {
+                let assumed = match &self.defaults.variant {
+                    Variant::Morris(variant) => Some(variant),
+                    Variant::Morra => None,
+                };
+                let variant = header.settings.variant(assumed);
+                variant
+                    .map(Variant::Morris)
+                    .map_err(|error| error.to_string())
+            }
+        };
+        variant.map(Some)
+    }
+
+    fn rules(&self, variant: Variant, header: &GameHeader) -> Result<Rules, String> {
+        if let Some(kind) = header.tag(GAME_TYPE)
             && kind.split(',').next() != Some(PLAYOK_MORRIS)
         {
             let kind = echo(kind);
@@ -83,15 +205,15 @@ impl<'a> GameLoader<'a> {
             ));
         }
         let mut rules = self.defaults.clone();
-        if let Some(name) = tag(VARIANT) {
-            rules.variant = variant_called(name)?;
-        }
+        rules.variant = variant;
+        rules.draws =
+            (header.settings.draw_rules(rules.draws)).map_err(|error| error.to_string())?;
         for ((name, most), rule) in [
             (DRAW_PLIES, &mut rules.draws.plies),
             (DRAW_REPETITIONS, &mut rules.draws.repetitions),
             (MAX_ROUNDS, &mut rules.max_rounds),
         ] {
-            if let Some(text) = tag(name) {
+            if let Some(text) = header.tag(name) {
                 let number = text.parse().ok().filter(|&number| number <= most);
                 *rule = number.ok_or_else(|| {
                     let text = echo(text);
@@ -99,121 +221,199 @@ impl<'a> GameLoader<'a> {
                 })?;
             }
         }
-        match (tag(RINGS), tag(SPOTS)) {
+        match (header.tag(RINGS), header.tag(SPOTS)) {
             (None, None) => {}
             (Some(rings), Some(_)) => {
-                let lists = tags.iter().filter(|(name, _)| is_spots_tag(name));
-                let spots = lists.flat_map(|(_, list)| list.split_whitespace());
-                rules.board = self.board(board_text(tag(BOARD), rings, spots))?;
+                let text = board_file(header.tag(BOARD), rings, &header.continued_tag(SPOTS));
+                rules.board = build_once(&self.last_board, &text, || board(&text))?;
             }
             _ => return Err("a board needs both a Rings and a Spots tag".into()),
         }
         Ok(rules)
     }
+}
 
-    fn board(&self, text: String) -> Result<Arc<Board>, String> {
-        let mut last = self.last_board.borrow_mut();
-        if let Some(known) = last.as_ref().filter(|known| known.text == text) {
-            return Ok(Arc::clone(&known.board));
+/// The game at the header's start position.
+fn start(rules: &Rules, header: &GameHeader) -> Result<Game, String> {
+    let game = match header.position.as_deref().or(header.tag(FEN)) {
+        None if header.tag(SET_UP) == Some("1") => {
+            return Err("the SetUp tag is 1, but there is no FEN tag".into());
         }
-        let board = Arc::new(Board::parse(&text).map_err(|error| match error {
-            BoardError::Invalid { cause, .. } => format!("bad Rings or Spots tag: {cause}"),
-            other => other.to_string(),
-        })?);
-        Ok(Arc::clone(&last.insert(KnownBoard { text, board }).board))
+        // Some match managers write the usual start as a word.
+        None | Some("startpos") => Game::new(rules),
+        Some(fen) => Game::from_fen(rules, fen),
+    };
+    let game = game.map_err(|error| error.to_string())?;
+    if header.tag(SET_UP) == Some("0") && !game.has_usual_start() {
+        return Err("the SetUp tag is 0, but the position is not the usual start".into());
     }
-}
-
-/// An empty tag says nothing.
-fn value<'a>(tags: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    Some(tags::find(tags, name)?.trim()).filter(|value| !value.is_empty())
-}
-
-/// Whether [`tags_of`] takes the place of this tag.
-pub fn is_setup_tag(name: &str) -> bool {
-    let others = [VARIANT, SET_UP, FEN, BOARD, RINGS, GAME_TYPE];
-    let draws = [DRAW_PLIES.0, DRAW_REPETITIONS.0, MAX_ROUNDS.0];
-    is_spots_tag(name)
-        || others
-            .iter()
-            .chain(&draws)
-            .any(|known| known.eq_ignore_ascii_case(name))
-}
-
-fn is_spots_tag(name: &str) -> bool {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    stem.eq_ignore_ascii_case(SPOTS)
-}
-
-/// The tags that let a record of this game stand alone.
-pub fn tags_of(game: &Game) -> Vec<(Cow<'static, str>, String)> {
-    let mut tags = vec![(VARIANT.into(), game.variant().to_string())];
-    if matches!(game, Game::Morra(_)) || !game.has_usual_start() {
-        tags.extend([
-            (SET_UP.into(), "1".to_owned()),
-            (FEN.into(), game.start_fen()),
-        ]);
-    }
-    if let Game::Morris(game) = game {
-        let (draws, usual) = (game.draw_rules(), DrawRules::default());
-        if draws.plies != usual.plies {
-            tags.push((DRAW_PLIES.0.into(), draws.plies.to_string()));
-        }
-        if draws.repetitions != usual.repetitions {
-            tags.push((DRAW_REPETITIONS.0.into(), draws.repetitions.to_string()));
-        }
-    }
-    if let Game::Morra(game) = game {
-        let board = game.board();
-        let rings: Vec<_> = board.rings().iter().map(u8::to_string).collect();
-        let spots: Vec<_> = board
-            .spots()
-            .map(|(from, to)| format!("{from}-{to}"))
-            .collect();
-        tags.extend([
-            (BOARD.into(), board.name().to_owned()),
-            (RINGS.into(), rings.join(" ")),
-        ]);
-        let later_names = (2..).map(|number| format!("{SPOTS}{number}").into());
-        let names = iter::once(SPOTS.into()).chain(later_names);
-        let lists = spots.chunks(SPOTS_A_TAG).map(|list| list.join(" "));
-        tags.extend(lists.zip(names).map(|(list, name)| (name, list)));
-    }
-    tags
+    Ok(game)
 }
 
 /// The board file that the tags stand for, so that a board is checked in one place.
-fn board_text<'a>(name: Option<&str>, rings: &str, spots: impl Iterator<Item = &'a str>) -> String {
+fn board_file(name: Option<&str>, rings: &str, spots: &str) -> String {
     let quoted = toml::Value::from;
     let rings: Vec<_> = rings.split_whitespace().collect();
     let mut lines = vec![format!("rings = [{}]", rings.join(","))];
     lines.extend(name.map(|name| format!("name = {}", quoted(name))));
-    lines.extend(spots.map(|spot| {
+    lines.extend(spots.split_whitespace().map(|spot| {
         let (from, to) = spot.split_once('-').unwrap_or((spot, ""));
         format!("spots.{} = {}", quoted(from), quoted(to))
     }));
     lines.join("\n")
 }
 
-/// A variant by our name for it, or by the name that people use.
-fn variant_called(name: &str) -> Result<Variant, String> {
-    let letters: String = name
-        .chars()
-        .filter(char::is_ascii_alphanumeric)
-        .collect::<String>()
-        .to_ascii_lowercase();
-    let family = ["mensmorris", "menmorris", "morris", "board"]
-        .iter()
-        .find_map(|noun| letters.strip_suffix(noun));
-    let ours = match family.unwrap_or(&letters) {
-        "" | "9" | "standard" | "mill" if !letters.is_empty() => "nine",
-        "3" => "three",
-        "6" => "six",
-        "12" => "twelve",
-        other => other,
+fn board(file: &str) -> Result<Arc<Board>, String> {
+    Board::parse(file)
+        .map(Arc::new)
+        .map_err(|error| match error {
+            BoardError::Invalid { cause, .. } => format!("bad Rings or Spots tag: {cause}"),
+            other => other.to_string(),
+        })
+}
+
+/// A variant by our name for it, by its title, or by a name that people use.
+fn variant_called(name: &str, rules: &Rules) -> Result<Variant, String> {
+    let by_key = |key: &str| {
+        let is_called = |(_, names): &&(_, &str)| names.split(' ').any(|known| known == key);
+        let ours = EVERYDAY_NAMES
+            .iter()
+            .find(is_called)
+            .map_or(key, |(ours, _)| ours);
+        let titled = || {
+            rules
+                .variants
+                .iter()
+                .find(|known| name_key(known.title()) == key)
+        };
+        let named = rules.variant_named(ours).ok();
+        named.or_else(|| titled().cloned().map(Variant::Morris))
     };
-    name.parse::<Variant>()
-        .or_else(|error| ours.parse().map_err(|_| error.to_string()))
+    let by_key_or_stem = |key: &str| {
+        let mut stems = NAME_ENDINGS
+            .iter()
+            .filter_map(|ending| key.strip_suffix(ending));
+        by_key(key).or_else(|| stems.find_map(by_key))
+    };
+    rules.variant_named(name).or_else(|error| {
+        let key = name_key(name);
+        // A name in another script may stand beside the English one.
+        let latin: String = key.chars().filter(char::is_ascii).collect();
+        let found = by_key_or_stem(&key).or_else(|| by_key_or_stem(&latin));
+        found.ok_or_else(|| error.to_string())
+    })
+}
+
+/// The letters and digits of a name, in lower case and without accents.
+fn name_key(name: &str) -> String {
+    let is_kept = |c: &char| c.is_alphanumeric() && !matches!(c, 'ʼ' | 'ʻ');
+    name.nfkd()
+        .filter(is_kept)
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+/// Which part of the continued tag `stem` this tag is, if any.
+fn part_number(name: &str, stem: &str) -> Option<u64> {
+    let (start, digits) = name.split_at_checked(stem.len())?;
+    let is_part =
+        start.eq_ignore_ascii_case(stem) && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_part.then(|| digits.parse().unwrap_or(1))
+}
+
+/// Whether [`tags_of`] takes the place of this tag.
+pub fn is_rule_tag(name: &str) -> bool {
+    let start = [VARIANT, SET_UP, FEN, BOARD, RINGS, GAME_TYPE];
+    let draws = [DRAW_PLIES.0, DRAW_REPETITIONS.0, MAX_ROUNDS.0];
+    start
+        .iter()
+        .chain(&draws)
+        .any(|known| known.eq_ignore_ascii_case(name))
+        || [SPOTS, DEFINITION]
+            .iter()
+            .any(|stem| part_number(name, stem).is_some())
+}
+
+/// The tags that let a record of this game stand alone.
+pub fn tags_of(game: &Game) -> Vec<RuleTag> {
+    let mut tags = vec![(VARIANT.into(), game.variant().to_string())];
+    if matches!(game, Game::Morra(_)) || !game.has_usual_start() {
+        tags.extend([(SET_UP.into(), "1".into()), (FEN.into(), game.start_fen())]);
+    }
+    match game {
+        Game::Morris(game) => {
+            tags.extend(draw_tags(game.draw_rules()));
+            tags.extend(definition_tags(game.position().variant()));
+        }
+        Game::Morra(game) => {
+            tags.extend(count_tag(
+                MAX_ROUNDS,
+                game.max_rounds(),
+                morra::Game::DEFAULT_MAX_ROUNDS,
+            ));
+            tags.extend(board_tags(game.board()));
+        }
+    }
+    tags
+}
+
+/// The tags of those draw rules that are not the usual ones.
+pub fn draw_tags(draws: DrawRules) -> impl Iterator<Item = RuleTag> {
+    let usual = DrawRules::default();
+    let repetitions = count_tag(DRAW_REPETITIONS, draws.repetitions, usual.repetitions);
+    count_tag(DRAW_PLIES, draws.plies, usual.plies)
+        .into_iter()
+        .chain(repetitions)
+}
+
+fn count_tag((name, _): (&'static str, u32), count: u32, usual: u32) -> Option<RuleTag> {
+    (count != usual).then(|| (name.into(), count.to_string()))
+}
+
+fn definition_tags(variant: &morris::Variant) -> impl Iterator<Item = RuleTag> {
+    let mut parts: Vec<String> = Vec::new();
+    if !variant.is_built_in() {
+        for item in variant.definition().split_inclusive(", ") {
+            match parts.last_mut() {
+                Some(part) if part.len() + item.len() <= DEFINITION_BYTES_A_TAG => {
+                    part.push_str(item)
+                }
+                _ => parts.push(item.into()),
+            }
+        }
+    }
+    continued(
+        DEFINITION,
+        parts.into_iter().map(|part| part.trim_end().into()),
+    )
+}
+
+fn board_tags(board: &Board) -> Vec<RuleTag> {
+    let rings: Vec<_> = board.rings().iter().map(u8::to_string).collect();
+    let spots: Vec<_> = board
+        .spots()
+        .map(|(from, to)| format!("{from}-{to}"))
+        .collect();
+    let mut tags = vec![
+        (BOARD.into(), board.name().into()),
+        (RINGS.into(), rings.join(" ")),
+    ];
+    tags.extend(continued(
+        SPOTS,
+        spots.chunks(SPOTS_A_TAG).map(|list| list.join(" ")),
+    ));
+    tags
+}
+
+/// Names the parts of a long value `Name`, `Name2`, `Name3` and so on.
+fn continued(
+    name: &'static str,
+    parts: impl Iterator<Item = String>,
+) -> impl Iterator<Item = RuleTag> {
+    let later_names = (2..).map(move |number| format!("{name}{number}").into());
+    parts
+        .zip(iter::once(name.into()).chain(later_names))
+        .map(|(part, name)| (name, part))
 }
 
 #[cfg(test)]
@@ -222,18 +422,34 @@ mod tests {
 
     #[test]
     fn variants_go_by_their_everyday_names() {
-        for (name, ours) in [
-            ("Nine Men’s Morris", "nine"),
-            ("12 men's morris", "twelve"),
-            ("Lasker Morris", "lasker"),
-            ("Morra-board", "morra"),
-            ("SIX-nofly", "six-nofly"),
+        let called = |name| variant_called(name, &Rules::default()).map(|ours| ours.to_string());
+        for (ours, names) in [
+            (
+                "nine",
+                "Nine Men’s Morris|Mühle|MUEHLE|Mu\u{308}hle|Mill|Merels|Mølle|standard_9mm",
+            ),
+            (
+                "nine",
+                "Morris|Nine-Man Morris|九子棋 9 Mens Morris|Мельница",
+            ),
+            ("twelve", "12 men's morris|twelve_mens_morris"),
+            (
+                "lasker",
+                "Lasker Morris|lasker_morris|Lasker-Mühle|Ten Men's Morris",
+            ),
+            ("russian", "Russian Mill|russian_mill|One-time Mill"),
+            ("chamgonu", "Cham Gonu|cham_gonu"),
+            ("mulmulan", "Mul-Mulan|mul_mulan"),
+            ("sesotho", "Sesotho Morabaraba"),
+            ("morra", "Morra-board"),
+            ("six-nofly", "SIX-nofly"),
         ] {
-            assert_eq!(variant_called(name).unwrap().to_string(), ours);
+            for name in names.split('|') {
+                assert_eq!(called(name).as_deref(), Ok(ours), "{name}");
+            }
         }
-        assert_eq!(
-            variant_called("Morabaraba").unwrap_err(),
-            "unknown variant 'Morabaraba'"
-        );
+        for unknown in ["Chess", "Шашки", "Windmill"] {
+            assert_eq!(called(unknown), Err(format!("unknown variant '{unknown}'")));
+        }
     }
 }

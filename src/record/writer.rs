@@ -2,18 +2,19 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::contents::{Annotation, Record};
+use super::contents::{Annotation, DATE, EVENT, RESULT, ROUND, Record, SEAT_TAGS, SITE};
 use super::numbering::{self, MoveNumber};
-use super::rule_tags;
+use super::rule_tags::{self, RuleTag};
 use super::spelling::{is_blank, push_comment};
-use super::tags::{DATE, EVENT, RESULT, ROUND, SEAT_TAGS, SITE};
+use crate::any::Move;
+use crate::morris;
 use crate::text::printable;
 
 const LINE_WIDTH: usize = 79;
 /// The most that PGN allows in a tag. A longer title becomes a comment.
 const LONGEST_EVENT: usize = 255;
 
-/// The tags that PGN requires, in its order, with what stands for "unknown".
+/// The Seven Tag Roster: the tags that PGN requires, in its order, with what stands for "unknown".
 const ROSTER: [(&str, &str); 7] = [
     (EVENT, "?"),
     (SITE, "?"),
@@ -27,26 +28,32 @@ const ROSTER: [(&str, &str); 7] = [
 /// The whole game, ending in a blank line.
 impl Display for Record {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let result = self.stated_result();
-        let result = result.map_or_else(|| "*".into(), |score| score.to_string());
-        f.write_str(&self.tag_section(&result))?;
-        let mut movetext = Movetext::with_room_for(self.game.length() + self.notes.len());
-        if !self.title.is_empty() && !self.is_title_the_event() {
-            movetext.put_note(&Annotation::Comment(self.title.clone()))?;
-        }
-        self.put_moves(&mut movetext)?;
-        movetext.put(&result);
-        writeln!(f, "{}\n", movetext.lines)
+        f.write_str(&self.to_pgn(&rule_tags::tags_of(&self.game), "pass"))
     }
 }
 
 impl Record {
+    /// The record as PGN, with these tags for its rules and this word for a pass.
+    pub(super) fn to_pgn(&self, rule_tags: &[RuleTag], pass: &str) -> String {
+        let result = self.stated_result();
+        let result = result.map_or_else(|| "*".into(), |result| result.to_string());
+        let mut text = String::with_capacity(512 + 16 * (self.game.length() + self.notes.len()));
+        self.push_tags(&mut text, rule_tags, &result);
+        let mut movetext = Movetext::after(text + "\n");
+        if !self.title.is_empty() && !self.is_title_the_event() {
+            movetext.put_annotation(&Annotation::Comment(self.title.clone()));
+        }
+        self.put_moves(&mut movetext, pass);
+        movetext.put(&result);
+        movetext.lines + "\n\n"
+    }
+
     fn is_title_the_event(&self) -> bool {
         self.tag(EVENT).is_none() && (1..=LONGEST_EVENT).contains(&self.title.chars().count())
     }
 
-    /// The roster, the other tags in byte order, and a blank line.
-    fn tag_section(&self, result: &str) -> String {
+    /// Adds the Seven Tag Roster, and then the other tags in byte order.
+    fn push_tags(&self, text: &mut String, rule_tags: &[RuleTag], result: &str) {
         let roster = ROSTER.map(|(name, unknown)| match name {
             EVENT if self.is_title_the_event() => (name, self.title.as_str()),
             RESULT => (name, result),
@@ -54,42 +61,44 @@ impl Record {
         });
         let is_replaced = |name: &str| {
             let is_named = |(known, _): &(&str, _)| known.eq_ignore_ascii_case(name);
-            ROSTER.iter().any(is_named) || rule_tags::is_setup_tag(name)
+            ROSTER.iter().any(is_named) || rule_tags::is_rule_tag(name)
         };
-        let setup = rule_tags::tags_of(&self.game);
         let mut others: Vec<_> = (self.tags.iter())
             .map(|(name, value)| (name.as_str(), value.as_str()))
             .filter(|(name, _)| !is_replaced(name))
-            .chain(setup.iter().map(|(name, value)| (&**name, value.as_str())))
+            .chain(
+                rule_tags
+                    .iter()
+                    .map(|(name, value)| (&**name, value.as_str())),
+            )
             .collect();
         others.sort_unstable();
-
-        let mut section = String::with_capacity(512);
         for (name, value) in roster.into_iter().chain(others) {
-            push_tag(&mut section, name, value);
+            push_tag(text, name, value);
         }
-        section + "\n"
     }
 
-    fn put_moves(&self, movetext: &mut Movetext) -> fmt::Result {
-        let mut notes = self.notes.iter().peekable();
-        let labels = numbering::labels(&self.game);
-        for (index, (label, played)) in labels.into_iter().zip(self.game.tokens()).enumerate() {
-            let mut follows_a_move = index > 0;
-            while let Some((_, note)) = notes.next_if(|(after, _)| *after <= index) {
-                movetext.put_note(note)?;
-                follows_a_move = false;
+    fn put_moves(&self, movetext: &mut Movetext, pass: &str) {
+        let mut annotations = self.notes.iter().peekable();
+        let numbers = numbering::move_numbers(&self.game);
+        let mut follows_white = false;
+        for (index, (number, played)) in numbers.into_iter().zip(self.game.moves()).enumerate() {
+            while let Some((_, annotation)) = annotations.next_if(|(after, _)| *after <= index) {
+                movetext.put_annotation(annotation);
+                follows_white = false;
             }
-            match label {
-                MoveNumber::First(number) => movetext.put_number(number, ".")?,
-                MoveNumber::Second(number) if !follows_a_move => {
-                    movetext.put_number(number, "...")?
-                }
+            match number {
+                MoveNumber::First(number) => movetext.put_number(number, "."),
+                MoveNumber::Second(number) if !follows_white => movetext.put_number(number, "..."),
                 MoveNumber::Second(_) | MoveNumber::None => {}
             }
-            movetext.put(&played);
+            follows_white = matches!(number, MoveNumber::First(_));
+            match played {
+                Move::Morris(morris::Move::PASS) => movetext.put(pass),
+                _ => movetext.put(&self.game.format_move(&played)),
+            }
         }
-        notes.try_for_each(|(_, note)| movetext.put_note(note))
+        annotations.for_each(|(_, annotation)| movetext.put_annotation(annotation));
     }
 }
 
@@ -110,10 +119,10 @@ struct Movetext {
 }
 
 impl Movetext {
-    fn with_room_for(tokens: usize) -> Self {
+    fn after(tags: String) -> Self {
         Self {
-            lines: String::with_capacity(16 * tokens),
-            line_start: 0,
+            line_start: tags.len(),
+            lines: tags,
             token: String::new(),
         }
     }
@@ -129,29 +138,23 @@ impl Movetext {
         self.lines.push_str(token);
     }
 
-    fn put_number(&mut self, number: u32, dots: &str) -> fmt::Result {
-        self.put_composed(|token| {
-            write!(token, "{number}")?;
-            token.write_str(dots)
-        })
+    fn put_number(&mut self, number: u32, dots: &str) {
+        self.put_composed(|token| _ = write!(token, "{number}{dots}"));
     }
 
-    fn put_note(&mut self, note: &Annotation) -> fmt::Result {
-        self.put_composed(|token| match note {
-            Annotation::Comment(comment) => {
-                push_comment(token, comment);
-                Ok(())
-            }
-            Annotation::Glyph(glyph) => write!(token, "${glyph}"),
-            Annotation::Variation(variation) => token.write_str(&printable(variation)),
-        })
+    fn put_annotation(&mut self, annotation: &Annotation) {
+        self.put_composed(|token| match annotation {
+            Annotation::Comment(comment) => push_comment(token, comment),
+            Annotation::Glyph(glyph) => _ = write!(token, "${glyph}"),
+            Annotation::Variation(variation) => token.push_str(&printable(variation)),
+        });
     }
 
-    /// What is too long for any line is broken between its words.
-    fn put_composed(&mut self, compose: impl FnOnce(&mut String) -> fmt::Result) -> fmt::Result {
+    /// Adds the text that `compose` makes. If no line can hold it, it is broken between its words.
+    fn put_composed(&mut self, compose: impl FnOnce(&mut String)) {
         let mut text = std::mem::take(&mut self.token);
         text.clear();
-        compose(&mut text)?;
+        compose(&mut text);
         let mut start = 0;
         if text.len() > LINE_WIDTH {
             for space in breaks(&text) {
@@ -161,14 +164,14 @@ impl Movetext {
         }
         self.put(&text[start..]);
         self.token = text;
-        Ok(())
     }
 }
 
 /// The spaces that a line may end at and still read the same. A reader trims each line,
 /// and may take one for a tag or skip it on account of its first character.
 fn breaks(text: &str) -> impl Iterator<Item = usize> {
-    let may_not_start_a_line = |c| is_blank(c) || matches!(c, '[' | '%' | '#' | '`');
+    let may_not_start_a_line =
+        |c| is_blank(c) || matches!(c, '[' | '%' | '#' | '`' | '>' | '~' | '*' | '-' | '+' | '•');
     let spaces = text.match_indices(' ').map(|(space, _)| space);
     spaces.filter(move |&space| {
         !text[..space].ends_with(is_blank) && !text[space + 1..].starts_with(may_not_start_a_line)

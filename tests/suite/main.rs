@@ -25,6 +25,7 @@ mod morris_games;
 mod order;
 mod perfect_play;
 mod play;
+mod posted_records;
 mod processes;
 #[cfg(unix)]
 mod record_faults;

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use crate::commands::{Folder, Ran, finish};
 use crate::harness::Engine;
 
-const AFTER_FOUR: &str = "nine .../.B./.../.B..W./.../.W./... w 7 7 0 3\n";
+pub const AFTER_FOUR: &str = "nine .../.B./.../.B..W./.../.W./... w 7 7 0 3\n";
 
-fn convert(input: impl AsRef<[u8]>, flags: &str) -> Ran {
+pub fn convert(input: impl AsRef<[u8]>, flags: &str) -> Ran {
     finish(
         &mut Folder::new().command(&format!("convert - {flags}")),
         input.as_ref(),
@@ -97,7 +97,7 @@ fn position_takes_sanmills_text() {
 }
 
 #[test]
-fn one_game_in_many_hands() {
+fn one_game_is_read_however_it_is_written() {
     for text in [
         "d2 d6 f4 b4",
         "1.d2,d6,2.f4,b4.",
@@ -179,6 +179,55 @@ fn a_board_of_many_spots_fits_the_lines_of_pgn() {
 }
 
 #[test]
+fn draw_rules_are_carried_in_tags_that_win_over_flags() {
+    let draws = "--to pgn --draw-plies 2 --draw-repetitions 0 --max-rounds 1";
+    let morris = "nine ..B/BB./.../...B../WW./.W./W.. w 0 0 moves a1-a4 g7-d7";
+    for (text, tags) in [
+        (morris, "[DrawPlies \"2\"]\n[DrawRepetitions \"0\"]\n[FEN"),
+        ("[Variant \"morra\"] a1 a2 1. 0+0", "[MaxRounds \"1\"]"),
+    ] {
+        let pgn = convert(text, draws).output();
+        assert!(pgn.contains(tags) && pgn.ends_with(" 1/2-1/2\n\n"), "{pgn}");
+        let other_draws = "--to pgn --draw-plies 9 --draw-repetitions 9 --max-rounds 9";
+        assert_eq!(convert(&pgn, other_draws).output(), pgn);
+        let usual = convert(text, "--to pgn").output();
+        assert!(
+            !usual.contains("[Draw") && !usual.contains("[Max"),
+            "{usual}"
+        );
+    }
+}
+
+#[test]
+fn a_users_variant_travels_with_its_record() {
+    let folder = Folder::new();
+    folder.write("old.toml", "[club]\nmen = 5\nprotection = 'always'");
+    folder.write("new.toml", "[club]\nmen = 7");
+    folder.write(
+        "list.txt",
+        "[Variant \"Club\"] [FEN \"club 3/3/3/6/3/3/W2 b 4 5\"] 1... d6",
+    );
+    let pgn = folder
+        .run("convert list.txt --to pgn --variant-file old.toml")
+        .output();
+    folder.write("game.pgn", &pgn);
+    for flags in [
+        "",
+        "--variant-file new.toml",
+        "--variant-file new.toml --variant club",
+    ] {
+        assert_eq!(
+            folder
+                .run(&format!("convert game.pgn --to pgn {flags}"))
+                .output(),
+            pgn
+        );
+    }
+    let position = folder.run("convert game.pgn --to fen").output();
+    assert_eq!(position, "club .../.B./.../....../.../.../W.. w 4 4 0 2\n");
+}
+
+#[test]
 fn a_bad_game_is_named_and_the_others_are_read() {
     let good = "[Event \"Good\"]\n1. d2 d6 2. f4 b4 *\n\n";
     let mut errors = String::new();
@@ -197,7 +246,10 @@ fn a_bad_game_is_named_and_the_others_are_read() {
         "1. d2 d6 ) *",
         "[White \"A]\n1. d2 *",
         "[White \"A\"]\n[White \"B\"]\n1. d2 *",
-        "[Variant \"Morabaraba\"]\n1. d2 *",
+        "[Variant \"Chess\"]\n1. d2 *",
+        "[DrawPlies \"many\"]\n1. d2 *",
+        "[Variant \"club\"]\n[VariantRules \"men = 20\"]\n1. d2 *",
+        "[VariantRules \"men = 5\"]\n1. d2 *",
         "[GameType \"20,0\"]\n1. 11-15 *",
         "[Variant \"six\"]\n[FEN \"three 3/3/3 w 3 3\"]\n*",
         "[Variant \"morra\"]\n[Rings \"4\"]\n[Spots \"a9-centre\"]\n*",

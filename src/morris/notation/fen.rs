@@ -12,8 +12,8 @@ use nom::multi::{many1, separated_list1};
 use nom::sequence::separated_pair;
 use nom::{IResult, Parser};
 
-use super::sanmill;
 use super::setup::{PositionError, PositionErrorKind, Setup, color, field, symbol};
+use super::{malom, mfen, sanmill};
 use crate::morris::rules::{
     Action, Bitboard, Board, Color, Coordinates, Point, Position, State, Variant, Variants,
 };
@@ -50,8 +50,13 @@ impl Position {
             .next_if(is_name)
             .map_or_else(|| Ok(current.clone()), find)
             .map_err(PositionErrorKind::Variant)?;
-        if fields.peek().is_some_and(|board| sanmill::is_board(board)) {
-            return sanmill::parse(fields, variant);
+        match fields.peek() {
+            Some(first) if mfen::is_signature(first) => return mfen::parse(fields, variant),
+            Some(first) if malom::is_start(first) => {
+                return malom::parse(&fields.collect::<String>(), variant);
+            }
+            Some(first) if sanmill::is_board(first) => return sanmill::parse(fields, variant),
+            _ => {}
         }
 
         let mut next = |name| fields.next().ok_or_else(|| PositionError::missing(name));

@@ -1,7 +1,7 @@
 //! Gathers the comments, marks and variations of a game that is being read.
 
-use super::lexer::stands_alone;
-use super::token::Token;
+use super::lexer::{Lexer, Syntax, Token, stands_alone};
+use crate::morris::{Move, Position};
 use crate::record::Annotation;
 use crate::record::spelling::push_comment;
 
@@ -55,12 +55,22 @@ impl Annotations {
         Ok(())
     }
 
+    /// Keeps count of the brackets, which is all that is needed of a game that has been refused.
     pub fn follow_nesting(&mut self, token: &Token) {
         match token {
             Token::VariationStart => self.depth += 1,
             Token::VariationEnd => self.depth = self.depth.saturating_sub(1),
             _ => {}
         }
+    }
+
+    pub fn variations(&self) -> impl Iterator<Item = &str> {
+        self.kept
+            .iter()
+            .filter_map(|(_, annotation)| match annotation {
+                Annotation::Variation(text) => Some(text.as_str()),
+                _ => None,
+            })
     }
 
     pub fn finish(self) -> Vec<(usize, Annotation)> {
@@ -93,11 +103,38 @@ impl Annotations {
             Token::Number(number) => variation.extend([&number.to_string(), "."]),
             Token::SecondNumber(number) => variation.extend([&number.to_string(), "..."]),
             Token::Glyph(glyph) => variation.extend(["$", &glyph.to_string()]),
-            Token::Result(Some(score)) => variation.push_str(&score.to_string()),
+            Token::Result(Some(result)) => variation.push_str(&result.to_string()),
             Token::Result(None) => variation.push('*'),
             Token::Word(word) if stands_alone(word) => variation.push_str(word),
             Token::Word(word) => push_comment(variation, word),
             Token::Tag(..) | Token::BadTag | Token::CommentLine(_) => {}
         }
     }
+}
+
+/// Whether the text of a variation, with those within it, holds only legal moves in our own
+/// spelling. `start` is the position before the move that it replaces.
+pub fn variation_is_legal(text: &str, start: &Position) -> bool {
+    // For each open variation, the positions before and after its latest move.
+    let mut open = vec![(Some(start.clone()), start.clone())];
+    let mut take = |token: Token| {
+        let (before, current) = open.last_mut()?;
+        match token {
+            Token::VariationStart => {
+                let branch = before.clone()?;
+                open.push((None, branch));
+            }
+            Token::VariationEnd => drop(open.pop()),
+            Token::Word(word) => {
+                let played = current.parse_move(&word).ok()?;
+                (played != Move::PASS && current.format_move(played) == word).then_some(())?;
+                *before = Some(current.clone());
+                current.play(played).ok()?;
+            }
+            _ => {}
+        }
+        Some(())
+    };
+    let mut tokens = Lexer::default().tokens(text, Syntax::Pgn).into_iter();
+    tokens.all(|spanned| take(spanned.token).is_some())
 }

@@ -1,31 +1,142 @@
 //! Splits the lines of a record into tokens.
 
+use std::borrow::Cow;
+
 use nom::branch::alt;
 use nom::bytes::complete::{is_a, take_while};
 use nom::character::complete::{char, one_of, satisfy, space0, space1, u8, u32};
-use nom::combinator::{not, recognize};
+use nom::combinator::{not, opt, recognize};
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::tag;
-use super::token::{Spanned, Token, resembles_move};
+use super::{notations, tag};
 use crate::record::PgnResult;
 use crate::record::spelling::{is_blank, is_invisible, plain, plain_char};
 
 /// The marks that stand for PGN's glyphs `$1` to `$6`.
 const MARKS: [&str; 6] = ["!", "?", "!!", "??", "!?", "?!"];
-/// The most pieces that spaces can cut a move into, as in `d2 - d3 x g7`.
-const MOST_PIECES: usize = 5;
+/// The most pieces that spaces can cut a move into, as in `d2 - d3 x g7 x a1 x b2`.
+const MOST_PIECES: usize = 9;
+/// The length of `d2-d3xg7`, with room for a typing mistake or two.
+const LONGEST_NEAR_MISS: usize = 10;
+
+/// A piece of a record, before any rule of a game applies.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    Tag(&'a str, String),
+    BadTag,
+    /// A comment, or as much of it as is on its first line.
+    Comment(&'a str),
+    /// A further line of a comment.
+    CommentLine(&'a str),
+    VariationStart,
+    VariationEnd,
+    /// `12.`
+    Number(u32),
+    /// `12...`, before a move by Black.
+    SecondNumber(u32),
+    Glyph(u8),
+    /// A result, or `*` for none.
+    Result(Option<PgnResult>),
+    /// Anything else, in its plain spelling.
+    Word(Cow<'a, str>),
+}
+
+/// A token, and where in its line it starts.
+pub struct Spanned<'a> {
+    pub start: usize,
+    pub token: Token<'a>,
+}
+
+impl Token<'_> {
+    pub fn is_tag(&self) -> bool {
+        matches!(self, Self::Tag(..) | Self::BadTag)
+    }
+
+    pub fn is_comment(&self) -> bool {
+        matches!(self, Self::Comment(_) | Self::CommentLine(_))
+    }
+
+    /// The text of a word, and nothing for any other token.
+    pub fn word(&self) -> &str {
+        if let Self::Word(word) = self {
+            word
+        } else {
+            ""
+        }
+    }
+}
+
+/// Whether a plain word is a move or a near miss, which must not pass for a word of a title.
+/// A bare number is neither: it may be a point, a hand, a move number or a year.
+pub fn resembles_move(word: &str) -> bool {
+    let digit = || satisfy::<_, _, ()>(|c| c.is_ascii_digit());
+    let point = (opt(char('x')), satisfy(|c| c.is_ascii_lowercase()), digit());
+    let round = (digit(), char('+'), digit());
+    let starts_well = alt((point.map(drop), round.map(drop))).parse(word).is_ok();
+    let is_short = || word.len() <= LONGEST_NEAR_MISS || is_long_move(word);
+    (starts_well && is_short())
+        || word.starts_with("seal:")
+        || (word.contains(['-', 'x']) && notations::from_playok(word).is_some())
+}
+
+/// Whether a plain word ends in captures and is otherwise short, as `d2-d3xg7xa1` does.
+fn is_long_move(word: &str) -> bool {
+    let mut parts = word.split('x');
+    parts.next().is_some_and(|step| step.len() <= "d2-d3".len())
+        && parts.all(|point| point.len() == "g7".len())
+}
+
+/// Whether a plain word is a pass, as we or Sanmill write it.
+pub fn is_pass(word: &str) -> bool {
+    matches!(word, "pass" | "p")
+}
+
+/// Removes what a forum or a mail program adds to a line: quoting, code fences and bullets.
+/// A fence alone leaves a blank line.
+pub fn strip_markdown(line: &str) -> &str {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'[';
+    if line.as_bytes().first().is_some_and(is_plain) && !line.ends_with('`') {
+        return line;
+    }
+    let line = line.trim_start_matches(|c| c == '>' || is_blank(c));
+    let unfenced = line.trim_start_matches(['`', '~']).trim_start();
+    let unbulleted = line.strip_prefix(['*', '-', '+', '•']);
+    let unbulleted = unbulleted.filter(|rest| rest.starts_with(is_blank));
+    let line = match unbulleted.map(|rest| rest.trim_start_matches(is_blank)) {
+        Some(item) if starts_with_movetext(item) => item,
+        _ if line.starts_with('`') && starts_with_movetext(unfenced) => unfenced,
+        _ if line.starts_with("```[") => unfenced,
+        // What follows a fence names the language.
+        _ if line.starts_with("```") || line.starts_with("~~~") => "",
+        _ => line,
+    };
+    let unclosed = line.trim_end_matches('`');
+    let ends_in_movetext = unclosed.ends_with(|c: char| c.is_ascii_digit() || c == '*');
+    if ends_in_movetext && !line.contains(['{', ';']) {
+        unclosed
+    } else {
+        line
+    }
+}
+
+/// Whether text starts with a move or a move number.
+fn starts_with_movetext(text: &str) -> bool {
+    !text.is_empty()
+        && (number(text, "):").is_ok()
+            || resembles_move(word(text).1.word())
+            || notations::starts_polar_moves(text))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum Syntax {
     /// A game with tags, in which a semicolon starts a comment.
     Pgn,
     /// A game without, in which it may also separate moves.
     List,
 }
 
-/// What carries over from one line to the next.
+/// The state that carries over from one line to the next.
 #[derive(Debug, Default)]
 pub struct Lexer {
     in_comment: bool,
@@ -37,7 +148,13 @@ impl Lexer {
         self.in_comment
     }
 
-    pub fn tokens<'a>(&mut self, line: &'a str, mut form: Form) -> Vec<Spanned<'a>> {
+    /// Forgets the brackets that a line of prose has left open, and in an afterword the braces too.
+    pub fn end_prose(&mut self, is_afterword: bool) {
+        self.depth = 0;
+        self.in_comment &= !is_afterword;
+    }
+
+    pub fn tokens<'a>(&mut self, line: &'a str, mut syntax: Syntax) -> Vec<Spanned<'a>> {
         let mut tokens = Vec::with_capacity(16);
         let mut rest = line;
         if self.in_comment {
@@ -52,7 +169,7 @@ impl Lexer {
                 return tokens;
             }
             let start = line.len() - rest.len();
-            if form == Form::List
+            if syntax == Syntax::List
                 && let Some(after) = rest.strip_prefix(';')
                 && separates(&line[..start], after)
             {
@@ -62,7 +179,7 @@ impl Lexer {
             let token;
             (rest, token) = self.token(rest).unwrap_or_else(|_| word(rest));
             if let Token::Tag(..) = token {
-                (form, self.depth) = (Form::Pgn, 0);
+                (syntax, self.depth) = (Syntax::Pgn, 0);
             }
             tokens.push(Spanned { start, token });
         }
@@ -93,7 +210,7 @@ impl Lexer {
         }
     }
 
-    /// What follows the closing brace, and what comes before it.
+    /// Splits text at the closing brace, into what follows it and the comment.
     fn comment<'a>(&mut self, text: &'a str) -> (&'a str, &'a str) {
         let end = memchr::memchr(b'}', text.as_bytes());
         self.in_comment = end.is_none();
@@ -121,7 +238,7 @@ fn ends_word(c: char) -> bool {
             || (is_filler(c) && !is_invisible(c)))
 }
 
-/// Whether the semicolon between these is one of a list, and starts no comment.
+/// Whether the semicolon between these two texts separates moves, and so starts no comment.
 fn separates(before: &str, after: &str) -> bool {
     let is_space_after = after.starts_with(char::is_whitespace);
     if before.is_empty() && is_space_after {
@@ -149,8 +266,8 @@ fn word(text: &str) -> (&str, Token<'_>) {
     }
     let word = plain(&text[..end]);
     let token = match word.chars().next() {
-        Some('0' | '1' | '½') if let Some(score) = PgnResult::parse(&word) => {
-            Token::Result(Some(score))
+        Some('0' | '1' | '½') if let Some(result) = PgnResult::parse(&word) => {
+            Token::Result(Some(result))
         }
         _ => Token::Word(word),
     };
@@ -167,13 +284,14 @@ fn piece_end(text: &str, start: usize) -> usize {
         .map_or(text.len(), |length| rest + length)
 }
 
+/// Whether the text `next`, after a space, is still part of `word`.
 fn continues(word: &str, next: &str) -> bool {
     let mut backwards = word.chars().rev().map(plain_char);
     match (backwards.next(), next.chars().next().map(plain_char)) {
         (_, None) => false,
         (_, Some(first)) if ends_word(first) => false,
         (Some('-' | '+'), _) | (_, Some('-' | '+')) => true,
-        // A nonce may end in an x too.
+        // The secret of a Morra move, which has a colon, may end in an x too.
         (Some('x'), _) => {
             backwards.next().is_none_or(|c| c.is_ascii_digit()) && !word.contains(':')
         }
@@ -222,39 +340,42 @@ fn star(text: &str) -> IResult<&str, Token<'_>> {
 mod tests {
     use super::*;
 
-    fn tokens(line: &str, form: Form) -> Vec<Token<'_>> {
-        let placed = Lexer::default().tokens(line, form);
-        placed.into_iter().map(|placed| placed.token).collect()
+    fn tokens(line: &str, syntax: Syntax) -> Vec<Token<'_>> {
+        let spanned = Lexer::default().tokens(line, syntax);
+        spanned.into_iter().map(|spanned| spanned.token).collect()
     }
 
     #[test]
     fn punctuation_needs_no_spaces_and_may_have_them() {
-        let clean = tokens("1. d2-d3 xg7 $6 { a } ( 1... d6 ) 1/2-1/2", Form::Pgn);
+        let clean = tokens("1. d2-d3 xg7 $6 { a } ( 1... d6 ) 1/2-1/2", Syntax::Pgn);
         assert_eq!(clean.len(), 10);
         for line in [
             "1.D2 – D3 × G7?!{ a }(1…d6)½ - ½",
             "1) d2- d3, xg7$6{ a } (1. ... d6) 1/2-1/2.",
         ] {
-            assert_eq!(tokens(line, Form::Pgn), clean);
+            assert_eq!(tokens(line, Syntax::Pgn), clean);
         }
     }
 
     #[test]
     fn a_star_is_a_result_unless_it_marks_a_heading() {
-        assert_eq!(tokens("d2* *1.", Form::Pgn), tokens("d2 * * 1.", Form::Pgn));
-        assert!(!tokens("**Game 1** *final*", Form::List).contains(&Token::Result(None)));
+        assert_eq!(
+            tokens("d2* *1.", Syntax::Pgn),
+            tokens("d2 * * 1.", Syntax::Pgn)
+        );
+        assert!(!tokens("**Game 1** *final*", Syntax::List).contains(&Token::Result(None)));
     }
 
     #[test]
     fn a_semicolon_separates_only_the_moves_of_a_bare_list() {
-        for (line, form, meaning) in [
-            ("d2;d6 ; f4", Form::List, "d2 d6 f4"),
-            ("d2 ; why not", Form::List, "d2 { why not}"),
-            ("; 1. d2 is best", Form::List, "{ 1. d2 is best}"),
-            ("d2;d6", Form::Pgn, "d2 {d6}"),
-            ("[A \"b\"] d2;d6", Form::List, "[A \"b\"] d2 {d6}"),
+        for (line, syntax, meaning) in [
+            ("d2;d6 ; f4", Syntax::List, "d2 d6 f4"),
+            ("d2 ; why not", Syntax::List, "d2 { why not}"),
+            ("; 1. d2 is best", Syntax::List, "{ 1. d2 is best}"),
+            ("d2;d6", Syntax::Pgn, "d2 {d6}"),
+            ("[A \"b\"] d2;d6", Syntax::List, "[A \"b\"] d2 {d6}"),
         ] {
-            assert_eq!(tokens(line, form), tokens(meaning, form), "{line}");
+            assert_eq!(tokens(line, syntax), tokens(meaning, syntax), "{line}");
         }
     }
 }

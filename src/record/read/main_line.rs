@@ -1,14 +1,22 @@
 //! Plays the words and checks the move numbers of a game that is being read.
 
-use super::playok;
+use std::iter;
+
+use super::lexer::is_pass;
+use super::notations;
 use crate::any::Game;
-use crate::record::numbering::NumberCheck;
+use crate::morris::{self, Blocked, Move};
+use crate::record::numbering::{NumberCheck, NumberFit};
 use crate::text::echo;
 
 pub struct MainLine {
     pub game: Game,
-    points: PointNames,
+    point_names: PointNames,
     numbers: NumberCheck,
+    /// A move number that is right only if no move follows it.
+    early_number: Option<u32>,
+    /// A star has marked the last mill, so the men that it takes need no `x`.
+    is_mill_marked: bool,
 }
 
 /// How the record names points. Its first word settles that.
@@ -23,16 +31,31 @@ enum PointNames {
 
 impl MainLine {
     pub fn new(game: Game, tags: &[(String, String)]) -> Self {
-        let points = if playok::is_named_by(tags) {
+        let point_names = if notations::is_from_playok(tags) {
             PointNames::LikelyNumbers
         } else {
             PointNames::Unknown
         };
         Self {
             game,
-            points,
+            point_names,
             numbers: NumberCheck::default(),
+            early_number: None,
+            is_mill_marked: false,
         }
+    }
+
+    /// This line's moves played again from `start`, if they are legal there.
+    pub fn replayed_from(&self, start: Game) -> Option<Self> {
+        let mut line = Self {
+            point_names: self.point_names,
+            ..Self::new(start, &[])
+        };
+        // A typed move holds the points of one board, so the moves cross over as text.
+        let moves = self.game.moves();
+        let mut words = moves.iter().map(|played| self.game.format_move(played));
+        words.try_for_each(|word| line.play(&word)).ok()?;
+        Some(line)
     }
 
     pub fn has_move_numbers(&self) -> bool {
@@ -41,7 +64,7 @@ impl MainLine {
 
     /// Whether a number with no dot can only be a move number.
     pub fn has_bare_move_numbers(&self) -> bool {
-        self.points == PointNames::Coordinates && !self.is_morra()
+        self.point_names == PointNames::Coordinates && !self.is_morra()
     }
 
     /// Whether this is a game of Morris in which no man can be placed next.
@@ -53,17 +76,23 @@ impl MainLine {
         position.hand(position.turn()) == 0 || game.outcome().is_some()
     }
 
-    /// A word of a variation in coordinates, if the game is not written in them.
-    pub fn respell(&self, word: &str) -> Option<String> {
-        (self.points == PointNames::Numbers).then(|| playok::in_coordinates(word))?
+    /// Whether a word could be played next.
+    pub fn is_legal(&self, word: &str) -> bool {
+        let coordinates = self.in_coordinates(word);
+        (self.game.parse_move(coordinates.as_deref().unwrap_or(word))).is_ok()
+    }
+
+    /// A word in coordinates, if the game is not written in them.
+    pub fn in_coordinates(&self, word: &str) -> Option<String> {
+        (self.point_names == PointNames::Numbers).then(|| notations::from_playok(word))?
     }
 
     /// Takes a row of bare numbers that starts with `first` for `PlayOK`'s points, if it must be that.
-    pub fn expect_numbered_points(&mut self, first: &str) -> Result<(), String> {
-        if self.points != PointNames::Unknown {
+    pub fn expect_playok_points(&mut self, first: &str) -> Result<(), String> {
+        if self.point_names != PointNames::Unknown {
             return Ok(());
         }
-        self.points = PointNames::Numbers;
+        self.point_names = PointNames::Numbers;
         if first == "1" {
             return Err("'1' could be a move number or the point a7: \
                 write move numbers with a dot, or add the tag [Site \"PlayOK\"]"
@@ -72,29 +101,59 @@ impl MainLine {
         Ok(())
     }
 
+    /// Takes a star as the mark of a mill, and tells whether the last move can have had one.
+    pub fn mark_mill(&mut self, touches_move: bool) -> bool {
+        let Game::Morris(game) = &self.game else {
+            return false;
+        };
+        self.is_mill_marked = game.position().owes_capture();
+        self.is_mill_marked
+            || (touches_move && game.moves().next_back().is_some_and(Move::is_capture))
+    }
+
     pub fn take_number(&mut self, number: u32) -> Result<(), String> {
-        self.numbers.check(number, &self.game)
+        self.refuse_early_number()?;
+        let mut fit = self.numbers.check(number, &self.game);
+        if fit != NumberFit::Right && self.pass_if_blocked() {
+            fit = self.numbers.check(number, &self.game);
+        }
+        match fit {
+            NumberFit::Right => {}
+            NumberFit::Early => self.early_number = Some(number),
+            NumberFit::Wrong => return Err(misnumbered(number)),
+        }
+        Ok(())
+    }
+
+    fn refuse_early_number(&self) -> Result<(), String> {
+        self.early_number.map(misnumbered).map_or(Ok(()), Err)
     }
 
     pub fn take_word(&mut self, word: &str) -> Result<(), String> {
+        self.refuse_early_number()?;
         let is_letter = |byte: u8| (byte.is_ascii_lowercase() && byte != b'x') || !byte.is_ascii();
         let is_numeric = !word.bytes().any(is_letter) && !self.is_morra();
         let may_be_move_number = || word.parse::<u32>().is_ok() && !self.has_move_numbers();
-        self.points = match self.points {
+        self.point_names = match self.point_names {
             PointNames::Unknown if is_numeric && !may_be_move_number() => PointNames::Numbers,
             PointNames::LikelyNumbers if is_numeric => PointNames::Numbers,
             PointNames::Unknown | PointNames::LikelyNumbers => PointNames::Coordinates,
             settled => settled,
         };
-        match self.points {
+        match self.point_names {
             PointNames::Numbers if is_numeric => self.play_numbered(word),
             _ if is_numeric && let Ok(number) = word.parse() => self.take_number(number),
             _ => self.play(word),
         }
     }
 
+    /// Whether a move number has come too early, so that no move can follow it.
+    pub fn has_early_number(&self) -> bool {
+        self.early_number.is_some()
+    }
+
     fn play_numbered(&mut self, word: &str) -> Result<(), String> {
-        let coordinates = playok::in_coordinates(word).ok_or_else(|| {
+        let coordinates = notations::from_playok(word).ok_or_else(|| {
             let word = echo(word);
             format!("'{word}' is not a move: points are numbered 1 to 24")
         })?;
@@ -102,13 +161,61 @@ impl MainLine {
             .map_err(|cause| format!("{cause} (written '{}')", echo(word)))
     }
 
-    fn play(&mut self, token: &str) -> Result<(), String> {
-        self.game
-            .play_token(token)
-            .map_err(|error| error.to_string())
+    fn play(&mut self, word: &str) -> Result<(), String> {
+        let Err(error) = self.game.play_token(word) else {
+            self.is_mill_marked = self.is_mill_marked && self.game.owes_capture();
+            return Ok(());
+        };
+        if is_pass(word) && self.pass_if_blocked() {
+            return Ok(());
+        }
+        if self.is_mill_marked && !word.starts_with('x') {
+            return self.play(&format!("x{word}"));
+        }
+        if self.pass_if_blocked() {
+            return self.play(word);
+        }
+        let played = match &mut self.game {
+            Game::Morris(game) => play_action_by_action(game, word),
+            Game::Morra(_) => None,
+        };
+        played.ok_or_else(|| error.to_string())
+    }
+
+    /// Plays a pass if that is the only move, since Sanmill and some people leave it out.
+    fn pass_if_blocked(&mut self) -> bool {
+        let Game::Morris(game) = &mut self.game else {
+            return false;
+        };
+        game.position().rules().blocked == Blocked::Passes && game.play(Move::PASS).is_ok()
     }
 
     fn is_morra(&self) -> bool {
         matches!(self.game, Game::Morra(_))
     }
+}
+
+/// Plays a word whose removals belong to several turns, as Sanmill writes them, or follow a star,
+/// as in `g1*d7`. A word that fails changes nothing.
+fn play_action_by_action(game: &mut morris::Game, word: &str) -> Option<()> {
+    let word = word.replace("*x", "x");
+    let mut parts = word.split(['x', '*']);
+    let step = parts.next().filter(|step| !step.is_empty());
+    let actions = iter::chain(
+        step.map(String::from),
+        parts.map(|point| format!("x{point}")),
+    );
+    let mut position = game.position().clone();
+    let play = |action: String| {
+        let played = position.parse_move(&action).ok()?;
+        position.play(played).ok().map(|()| played)
+    };
+    let moves: Vec<_> = actions.map(play).collect::<Option<_>>()?;
+    moves
+        .into_iter()
+        .try_for_each(|played| game.play(played).ok())
+}
+
+fn misnumbered(number: u32) -> String {
+    format!("it is numbered {number}, so a move is missing or extra")
 }

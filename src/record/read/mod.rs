@@ -1,19 +1,90 @@
 //! Reading records.
 //!
-//! Text travels one way: `lines` decodes it, `lexer` makes tokens, `reader` finds where each game
-//! begins and ends, and `draft` gathers one game, whose `main_line` is played by the rules.
+//! Text travels one way. `decoder` gives lines, and `lexer` cuts them into tokens. `reader` finds
+//! where each game begins and ends, asking `prose` which text is no part of it. `builder` gathers
+//! one game, whose moves `main_line` plays by the rules.
 
 mod annotations;
 mod builder;
+mod decoder;
 mod lexer;
-mod lines;
-mod location;
 mod main_line;
-mod opener;
-mod playok;
+mod notations;
+mod prose;
 mod reader;
 mod tag;
-mod token;
 
-pub use location::{Location, ReadResult, RecordError};
-pub use reader::{InputFormat, read};
+use std::fmt::{self, Display, Formatter};
+use std::io::{self, Read};
+
+pub(super) use self::annotations::variation_is_legal;
+use self::decoder::LineDecoder;
+use self::reader::RecordReader;
+use super::Record;
+use super::rule_tags::GameLoader;
+use crate::any::Rules;
+
+/// How the games of a file are told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputFormat {
+    /// Games may have titles and span lines.
+    Free,
+    /// As in an openings file: outside PGN, every line is a game.
+    GamePerLine,
+}
+
+impl InputFormat {
+    // SHIM
+    #[allow(non_upper_case_globals)]
+    pub const GameALine: Self = Self::GamePerLine;
+}
+
+/// A game and where it begins, or why it was refused.
+pub type ReadResult = Result<(Location, Record), RecordError>;
+
+/// Where in a file something was read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub line: u64,
+    pub game: u64,
+    pub move_number: Option<u32>,
+}
+
+impl Display for Location {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, game {}", self.line, self.game)?;
+        self.move_number
+            .map_or(Ok(()), |number| write!(f, ", move {number}"))
+    }
+}
+
+/// Why a game could not be read. The caller names the file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {cause}")]
+pub struct RecordError {
+    pub place: Location,
+    pub cause: String,
+}
+
+impl RecordError {
+    pub fn new(place: Location, cause: String) -> Self {
+        Self { place, cause }
+    }
+}
+
+/// Hands each game of a stream to `each`, holding one at a time.
+/// `rules` apply to games that do not say what they are.
+pub fn read(
+    source: impl Read,
+    rules: &Rules,
+    format: InputFormat,
+    mut each: impl FnMut(ReadResult) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut lines = LineDecoder::new(source)?;
+    let loader = GameLoader::new(rules);
+    let mut reader = RecordReader::new(&loader, format, &mut each);
+    while let Some(line) = lines.next_line()? {
+        reader.take_line(line.as_deref())?;
+    }
+    reader.finish()
+}

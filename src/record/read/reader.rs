@@ -1,131 +1,232 @@
 //! Finds where each game in a stream begins and ends.
 
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::io;
 use std::mem;
+use std::ops::Range;
 
 use super::builder::{MAX_TITLE_BYTES, RecordBuilder};
-use super::lexer::{Form, Lexer};
-use super::lines::{Line, Lines};
-use super::location::ReadResult;
-use super::opener::{self, PositionLine};
-use super::tag;
-use super::token::{Spanned, Token, resembles_move};
-use crate::any::Rules;
+use super::decoder::LongLineError;
+use super::lexer::{Lexer, Spanned, Syntax, Token, is_pass, resembles_move, strip_markdown};
+use super::notations::{self, PositionLine};
+use super::prose::{self, LineShape, TitleGap};
+use super::{InputFormat, ReadResult, tag};
+use crate::morris::SanmillSettings;
 use crate::record::rule_tags::GameLoader;
-use crate::record::spelling::is_blank;
+use crate::record::spelling::{fold_to_ascii, is_blank};
 use crate::text::echo;
-use crate::text::lines::MAX_LINE_BYTES;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputFormat {
-    /// Games may have titles and span lines.
-    Free,
-    /// As in an openings file: outside PGN, every line is a game.
-    GamePerLine,
-}
-
-impl InputFormat {
-    // SHIM
-    #[allow(non_upper_case_globals)]
-    pub const GameALine: Self = Self::GamePerLine;
-}
-
-/// Hands each game of a stream to `each`, holding one at a time.
-/// `rules` apply to games that do not say what they are.
-pub fn read(
-    source: impl Read,
-    rules: &Rules,
-    layout: InputFormat,
-    mut each: impl FnMut(ReadResult) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut lines = Lines::new(source)?;
-    let setup = GameLoader::new(rules);
-    let mut reader = Reader {
-        layout,
-        each: &mut each,
-        lexer: Lexer::default(),
-        draft: RecordBuilder::new(&setup, 1),
-        heading: None,
-        open_tag: None,
-        line: 0,
-        after_blank: false,
-    };
-    while let Some(line) = lines.next_line()? {
-        reader.line += 1;
-        match line {
-            Line::Text(text) => reader.take_line(&text)?,
-            Line::TooLong => reader.refuse_long_line()?,
-        }
-    }
-    reader.finish()
-}
-
-struct Reader<'a> {
-    layout: InputFormat,
+pub struct RecordReader<'a> {
+    format: InputFormat,
     each: &'a mut dyn FnMut(ReadResult) -> io::Result<()>,
     lexer: Lexer,
-    draft: RecordBuilder<'a>,
-    /// Prose, which is a title if a new game follows it and a fault if it is in the middle of one.
-    heading: Option<Held>,
+    builder: RecordBuilder<'a>,
+    prose: Option<PendingProse>,
     /// A tag that may go on in the next line.
-    open_tag: Option<Held>,
+    open_tag: Option<PendingLine>,
+    /// The position line of Sanmill's feedback text. It only repeats the end of a list that follows.
+    feedback_position: Option<PendingLine>,
+    /// The `*` that has just ended the game, unless it turns out to mark a mill.
+    star: Option<Star>,
+    notation: LineNotation,
+    /// The rest of goldtoken.com's page is being skipped, until a game begins.
+    in_footer: bool,
     line: u64,
     after_blank: bool,
 }
 
-/// Text whose meaning depends on what follows it.
-struct Held {
+/// A line whose meaning depends on what follows it.
+struct PendingLine {
     line: u64,
     text: String,
 }
 
-impl Reader<'_> {
-    fn take_line(&mut self, line: &str) -> io::Result<()> {
-        let line = line.trim_matches(is_blank);
+/// Text that is a title if a new game follows it, an afterword if nothing does, and an error in
+/// the middle of a game.
+struct PendingProse {
+    first_line: u64,
+    last_line: u64,
+    text: String,
+    /// A blank line or a code fence comes before it.
+    is_set_apart: bool,
+    settings: SanmillSettings,
+}
+
+#[derive(Clone, Copy)]
+struct Star {
+    line: u64,
+    touches_move: bool,
+}
+
+/// A notation of the current game whose lines are translated before they are cut into tokens.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineNotation {
+    Ours,
+    Polar,
+    GoldToken,
+}
+
+impl<'a> RecordReader<'a> {
+    pub fn new(
+        loader: &'a GameLoader<'a>,
+        format: InputFormat,
+        each: &'a mut dyn FnMut(ReadResult) -> io::Result<()>,
+    ) -> Self {
+        Self {
+            format,
+            each,
+            lexer: Lexer::default(),
+            builder: RecordBuilder::new(loader, 1),
+            prose: None,
+            open_tag: None,
+            feedback_position: None,
+            star: None,
+            notation: LineNotation::Ours,
+            in_footer: false,
+            line: 0,
+            after_blank: false,
+        }
+    }
+
+    pub fn take_line(&mut self, line: Result<&str, &LongLineError>) -> io::Result<()> {
+        self.line += 1;
+        let mut line = match line {
+            Ok(line) => line.trim_matches(is_blank),
+            Err(error) => return self.refuse_line(error.to_string()),
+        };
         // A comment that was left open must not swallow the games that follow.
         if self.lexer.in_comment() && self.is_first_tag(line) {
             self.end_game()?;
         }
-        let is_escaped = line.starts_with(['%', '#']) || line.starts_with("```");
-        if (is_escaped && !self.lexer.in_comment()) || (line.is_empty() && self.open_tag.is_some())
-        {
-            return Ok(());
+        if !self.lexer.in_comment() {
+            line = strip_markdown(line);
+            if line.starts_with(['%', '#']) || (line.is_empty() && self.open_tag.is_some()) {
+                return Ok(());
+            }
         }
         if let Some(open) = self.open_tag.take() {
             let joined = format!("{} {line}", open.text);
             if tag::is_well_begun(&joined) {
-                return self.take_text(&joined);
+                return self.take_text(&joined, None);
             }
             self.refuse_tag(&open)?;
         }
-        let moves = self.take_position(line)?;
-        self.take_text(moves)?;
-        if self.layout == InputFormat::GamePerLine && !self.draft.is_pgn() && self.draft.is_begun()
-        {
+        let folded = fold_to_ascii(
+            line,
+            self.lexer.in_comment(),
+            self.builder.is_pgn(),
+            tag::skip,
+        );
+        if self.lexer.in_comment() || (self.builder.is_pgn() && self.builder.in_variation()) {
+            self.take_text(&folded, Some(line))?;
+        } else if let Some(position) = PositionLine::parse(&folded) {
+            self.in_footer = false;
+            self.take_or_hold_position(&position, &folded)?;
+        } else if !self.in_footer || opens_a_game(&folded) {
+            self.in_footer = false;
+            self.translate(&folded, Some(line))?;
+        }
+        let is_a_list = !self.builder.is_pgn() && self.builder.is_begun();
+        if self.format == InputFormat::GamePerLine && is_a_list {
             self.end_game()?;
         }
         Ok(())
     }
 
-    /// Starts a game from the position that `line` opens with, if any, and gives the rest.
-    fn take_position<'a>(&mut self, line: &'a str) -> io::Result<&'a str> {
-        let is_in_note =
-            self.lexer.in_comment() || (self.draft.is_pgn() && self.draft.in_variation());
-        if !is_in_note && let Some(PositionLine { position, moves }) = PositionLine::parse(line) {
-            self.begin_game_if(self.draft.has_play())?;
-            self.draft.set_position(position, self.line);
-            return Ok(moves);
+    pub fn finish(mut self) -> io::Result<()> {
+        self.play_feedback_position()?;
+        if let Some(open) = self.open_tag.take() {
+            self.refuse_tag(&open)?;
         }
-        Ok(line)
+        if let Some(prose) = self.prose.take() {
+            // An afterword is harmless, but prose alone is most likely the wrong file.
+            if self.builder.is_ended() || (prose.is_set_apart && self.builder.has_movetext()) {
+                (self.builder).check_late_settings(prose.settings, prose.first_line);
+            } else {
+                self.refuse_prose(&prose);
+            }
+        }
+        self.end_game()
     }
 
-    fn take_text(&mut self, mut text: &str) -> io::Result<()> {
-        let form = if self.draft.is_pgn() {
-            Form::Pgn
-        } else {
-            Form::List
+    fn take_or_hold_position(&mut self, position: &PositionLine, line: &str) -> io::Result<()> {
+        self.play_feedback_position()?;
+        if self.has_settings() {
+            self.feedback_position = Some(PendingLine {
+                line: self.line,
+                text: line.into(),
+            });
+            return Ok(());
+        }
+        self.take_position(position)
+    }
+
+    fn take_position(&mut self, position: &PositionLine) -> io::Result<()> {
+        self.begin_game_if(self.builder.has_movetext())?;
+        self.builder.set_position(position.position, self.line);
+        self.translate(position.moves, None)
+    }
+
+    /// Reads the position line that was held, now that no list has taken its place.
+    fn play_feedback_position(&mut self) -> io::Result<()> {
+        let Some(held) = self.feedback_position.take() else {
+            return Ok(());
         };
-        let mut tokens = self.lexer.tokens(text, form);
+        let lexer = mem::take(&mut self.lexer);
+        let line = mem::replace(&mut self.line, held.line);
+        let played = PositionLine::parse(&held.text).map(|line| self.take_position(&line));
+        (self.lexer, self.line) = (lexer, line);
+        played.unwrap_or(Ok(()))
+    }
+
+    /// Takes a line in any notation. `written` is the line before it was folded to ASCII.
+    fn translate(&mut self, text: &str, written: Option<&str>) -> io::Result<()> {
+        if self.is_polar(text) {
+            self.play_feedback_position()?;
+            match notations::from_polar(text) {
+                Ok(moves) => self.take_text(&moves, None)?,
+                Err(cause) => self.refuse_line(cause)?,
+            }
+            self.notation = LineNotation::Polar;
+            return Ok(());
+        }
+        if text.starts_with('[') || self.builder.in_variation() {
+            return self.take_text(text, written);
+        }
+        let row = notations::from_goldtoken(text);
+        let is_row = matches!(row, Cow::Owned(_));
+        if !is_row && self.notation != LineNotation::GoldToken {
+            return self.take_text(text, written);
+        }
+        let before_footer = notations::before_goldtoken_footer(&row);
+        self.take_text(before_footer.unwrap_or(&row), written.filter(|_| !is_row))?;
+        if before_footer.is_some() {
+            self.prose = None;
+            self.end_game()?;
+            self.in_footer = true;
+        } else if is_row {
+            self.notation = LineNotation::GoldToken;
+        }
+        Ok(())
+    }
+
+    fn is_polar(&self, text: &str) -> bool {
+        let game = &self.builder;
+        if self.notation == LineNotation::Polar && self.prose.is_none() && !game.is_ended() {
+            return text.contains('(');
+        }
+        // Among the moves of PGN, brackets hold a variation.
+        let is_in_pgn = game.is_pgn() && game.has_words() && !game.is_ended();
+        !is_in_pgn && !game.in_variation() && notations::starts_polar_moves(text)
+    }
+
+    fn take_text(&mut self, mut text: &str, written: Option<&str>) -> io::Result<()> {
+        let syntax = if self.builder.is_pgn() {
+            Syntax::Pgn
+        } else {
+            Syntax::List
+        };
+        let mut tokens = self.lexer.tokens(text, syntax);
         let is_blank = text.is_empty() || tokens.is_empty();
         let is_open = |last: &mut Spanned| {
             last.token == Token::BadTag && tag::is_well_begun(&text[last.start..])
@@ -133,20 +234,29 @@ impl Reader<'_> {
         if let Some(last) = tokens.pop_if(is_open) {
             let open;
             (text, open) = text.split_at(last.start);
-            self.open_tag = Some(Held {
+            self.open_tag = Some(PendingLine {
                 line: self.line,
                 text: open.into(),
             });
         }
         // What follows a result is read as a line of its own.
         let mut rest = &tokens[..];
-        for part in tokens.split_inclusive(|placed| matches!(placed.token, Token::Result(_))) {
-            let title_length = self.title_length(part);
-            if title_length > 0 {
-                let end = rest.get(title_length).map_or(text.len(), |next| next.start);
-                self.add_heading(&text[part[0].start..end]);
+        for part in tokens.split_inclusive(|spanned| matches!(spanned.token, Token::Result(_))) {
+            let start_of = |index| {
+                rest.get(index)
+                    .map_or(text.len(), |next: &Spanned| next.start)
+            };
+            self.resume_after_star(part);
+            let prose_length = self.prose_length(part, &text[part[0].start..start_of(part.len())]);
+            if prose_length > 0 {
+                let range = part[0].start..start_of(prose_length);
+                let written = written.filter(|_| rest.len() == tokens.len());
+                self.add_prose(text, range, written)?;
+                if prose_length == rest.len() {
+                    self.lexer.end_prose(self.builder.has_movetext());
+                }
             }
-            self.take_tokens(&part[title_length..])?;
+            self.take_tokens(&part[prose_length..], text)?;
             rest = &rest[part.len()..];
         }
         if self.open_tag.is_none() {
@@ -155,24 +265,72 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn take_tokens(&mut self, tokens: &[Spanned]) -> io::Result<()> {
-        if self.starts_unnumbered_game(tokens) {
-            self.begin_game_if(true)?;
+    fn take_tokens(&mut self, tokens: &[Spanned], text: &str) -> io::Result<()> {
+        let Some(first) = tokens.first() else {
+            return Ok(());
+        };
+        if self.feedback_position.is_some() && !first.token.is_comment() {
+            self.settle_feedback_position(tokens)?;
         }
-        if opener::is_row_of_numbers(tokens) {
+        let hidden_move = self.move_hidden_in_title(first);
+        if self.has_settings() || self.starts_unnumbered_game(tokens) {
+            self.begin_game_if(self.builder.has_movetext())?;
+        }
+        if let Some((line, cause)) = hidden_move {
             self.begin_game_if(false)?;
-            let first = tokens[0].token.word();
-            self.draft.expect_numbered_points(first, self.line);
+            self.builder.refuse(line, cause);
         }
-        for Spanned { token, .. } in tokens {
+        if prose::is_row_of_numbers(tokens) {
+            self.begin_game_if(false)?;
+            (self.builder).expect_playok_points(first.token.word(), self.line);
+        }
+        for Spanned { token, start } in tokens {
             // A comment just after a result is still about that game.
             if !token.is_comment() || (self.after_blank && matches!(token, Token::Comment(_))) {
                 self.begin_game_if(self.starts_game(token))?;
             }
-            self.draft.take(token, self.line);
+            self.builder.take(token, self.line);
             self.after_blank = false;
+            if *token == Token::Result(None) && self.builder.is_ended() {
+                self.star = Some(Star {
+                    line: self.line,
+                    touches_move: text[..*start].ends_with(|c: char| c.is_ascii_digit()),
+                });
+            }
         }
         Ok(())
+    }
+
+    /// Drops the held position line if these tokens start the whole game, and plays it if not.
+    fn settle_feedback_position(&mut self, tokens: &[Spanned]) -> io::Result<()> {
+        let is_polar = |held: &PendingLine| held.text.contains('(');
+        let is_unnumbered_list = resembles_move(tokens[0].token.word())
+            && self.feedback_position.as_ref().is_some_and(is_polar);
+        let is_numbered_list = tokens[0].token == Token::Number(1) || prose::starts_a_game(tokens);
+        if is_numbered_list || is_unnumbered_list {
+            self.feedback_position = None;
+        }
+        self.play_feedback_position()
+    }
+
+    /// Some people mark a mill with a star. It was no result if the game goes on after it.
+    fn resume_after_star(&mut self, tokens: &[Spanned]) {
+        let Some(star) = self.star.take() else {
+            return;
+        };
+        let is_annotation = |token: &&Token| token.is_comment() || matches!(token, Token::Glyph(_));
+        let mut tokens = tokens.iter().map(|spanned| &spanned.token);
+        let goes_on = match tokens.find(|token| !is_annotation(token)) {
+            Some(&(Token::Number(number) | Token::SecondNumber(number))) => number > 1,
+            Some(Token::Word(word)) => {
+                resembles_move(word) || word.parse().is_ok_and(|number: u32| number > 1)
+            }
+            Some(Token::Result(_)) => star.touches_move,
+            _ => false,
+        };
+        if goes_on && (star.touches_move || star.line == self.line) {
+            (self.builder).resume_after_mill_mark(star.touches_move, star.line);
+        }
     }
 
     fn is_first_tag(&self, line: &str) -> bool {
@@ -183,12 +341,13 @@ impl Reader<'_> {
     fn starts_game(&self, token: &Token) -> bool {
         match token {
             Token::Tag(name, _) => {
-                self.draft.has_play() || (self.after_blank && self.draft.has_tag(name))
+                self.builder.has_movetext() || (self.after_blank && self.builder.has_tag(name))
             }
-            Token::BadTag => self.draft.has_play(),
+            Token::BadTag => self.builder.has_movetext(),
             _ => {
-                self.draft.is_first_number_again(token)
-                    && (self.after_blank || !self.draft.is_pgn())
+                let is_set_apart = self.after_blank || self.has_afterword();
+                self.builder.is_first_number_again(token)
+                    && (is_set_apart || !self.builder.is_pgn())
             }
         }
     }
@@ -199,99 +358,157 @@ impl Reader<'_> {
             token.word().len() == "d2".len() && resembles_move(token.word())
         };
         let placements = tokens.iter().take(3).take_while(is_placement).count();
-        let is_set_apart = self.after_blank || self.heading.is_some();
+        let is_set_apart = self.after_blank || self.prose.is_some();
         let is_start = (placements > 0 && is_set_apart)
-            || (placements == 3 && self.draft.is_unnumbered_list());
-        is_start && self.draft.is_past_placing()
+            || (placements == 3 && self.builder.is_unnumbered_list());
+        is_start && self.builder.is_past_placing()
+    }
+
+    fn has_settings(&self) -> bool {
+        (self.prose.as_ref()).is_some_and(|prose| !prose.settings.is_empty())
+    }
+
+    fn has_afterword(&self) -> bool {
+        self.builder.has_movetext() && self.prose.as_ref().is_some_and(|prose| prose.is_set_apart)
     }
 
     /// How many of these tokens are prose, where prose may stand.
-    fn title_length(&self, tokens: &[Spanned]) -> usize {
-        let starts_with_prose = match &tokens[0].token {
-            Token::CommentLine(_) => return 0,
-            Token::Word(word) => !word.contains(|c: char| c.is_ascii_digit()),
-            _ => false,
-        };
-        let is_between_games = !self.draft.is_begun() || self.draft.is_ended();
-        let may_interrupt =
-            (self.after_blank || !self.draft.is_pgn()) && !self.draft.in_variation();
-        if self.layout == InputFormat::Free
-            && (is_between_games || (starts_with_prose && may_interrupt))
+    fn prose_length(&self, tokens: &[Spanned], text: &str) -> usize {
+        let (game, first) = (&self.builder, &tokens[0].token);
+        let is_tag = first.is_tag() && text.ends_with("\"]");
+        let is_in_annotation = matches!(first, Token::CommentLine(_)) || game.in_variation();
+        if self.format != InputFormat::Free || is_tag || is_in_annotation {
+            return 0;
+        }
+        let follows_a_game =
+            game.is_ended() || (game.has_movetext() && (self.after_blank || self.has_afterword()));
+        if (follows_a_game || !game.is_begun())
+            && let Some(shape) = LineShape::of(tokens, text.trim_end())
         {
-            opener::title_length(tokens)
+            let is_prose = if follows_a_game {
+                let goes_on = self.has_afterword() && shape.goes_on_with_afterword(tokens, game);
+                goes_on || (shape.is_afterword(game) && !shape.is_mistyped_move(tokens, game))
+            } else {
+                shape.is_foreword()
+            };
+            if is_prose {
+                return tokens.len();
+            }
+        }
+        let starts_with_prose = matches!(first, Token::Word(word)
+            if !word.contains(|c: char| c.is_ascii_digit()) && !is_pass(word));
+        let may_interrupt = self.after_blank || !game.is_pgn();
+        if !game.is_begun() || game.is_ended() || (starts_with_prose && may_interrupt) {
+            prose::title_length(tokens)
         } else {
             0
         }
     }
 
-    fn add_heading(&mut self, text: &str) {
-        let heading = self.heading.get_or_insert_with(|| Held {
-            line: self.line,
-            text: String::new(),
-        });
-        // Past the limit it is sure to be refused or ignored.
-        if heading.text.len() <= MAX_TITLE_BYTES + "\n".len() {
-            heading.text.extend([text.trim_end(), "\n"]);
+    /// Holds a range of `text` as prose, in the characters of `written` if that is known.
+    fn add_prose(
+        &mut self,
+        text: &str,
+        range: Range<usize>,
+        written: Option<&str>,
+    ) -> io::Result<()> {
+        let settings = SanmillSettings::find_in(&text[range.clone()]);
+        if !settings.is_empty() {
+            self.play_feedback_position()?;
         }
+        let prose = self.prose.get_or_insert_with(|| PendingProse {
+            first_line: self.line,
+            last_line: self.line,
+            text: String::new(),
+            is_set_apart: self.after_blank,
+            settings: SanmillSettings::default(),
+        });
+        prose.last_line = self.line;
+        prose.settings.extend(settings);
+        // Past the limit it is sure to be refused or ignored.
+        if prose.text.len() <= MAX_TITLE_BYTES + "\n".len() {
+            let kept = match written {
+                Some(written) => {
+                    let skipped = text[..range.start].chars().count();
+                    let length = text[range].chars().count();
+                    written.chars().skip(skipped).take(length).collect()
+                }
+                None => Cow::from(&text[range]),
+            };
+            prose.text.extend([kept.trim_end(), "\n"]);
+        }
+        Ok(())
     }
 
-    /// Readies the draft that the next token belongs to, and settles what any prose before it was.
+    /// The line and the cause of the error, if a title may hold the move before `first`.
+    fn move_hidden_in_title(&self, first: &Spanned) -> Option<(u64, String)> {
+        let prose = self.prose.as_ref()?;
+        let next_move = Some(first.token.word()).filter(|word| resembles_move(word))?;
+        let gap = match () {
+            () if prose.last_line == self.line => TitleGap::SameLine,
+            () if self.after_blank => TitleGap::BlankLine,
+            () => TitleGap::NextLine,
+        };
+        let word = echo(prose::move_hidden_in_title(&prose.text, gap, next_move)?);
+        let remedy = "correct it, or number the moves if it is part of a title";
+        let cause = format!("'{word}' may be the first move, but cannot be read as one: {remedy}");
+        Some((prose.last_line, cause))
+    }
+
+    /// Readies the builder that the next token belongs to, and settles what any prose before it was.
     fn begin_game_if(&mut self, is_new: bool) -> io::Result<()> {
-        if is_new || self.draft.is_ended() {
+        if is_new || self.builder.is_ended() {
             self.hand_over()?;
         }
-        match self.heading.take() {
-            Some(heading) if self.draft.is_begun() => self.refuse_heading(&heading),
-            Some(heading) => self.draft.add_title(&heading.text, heading.line),
+        match self.prose.take() {
+            Some(prose) if self.builder.is_begun() => self.refuse_prose(&prose),
+            Some(prose) => (self.builder).add_title(&prose.text, prose.settings, prose.first_line),
             None => {}
         }
         Ok(())
     }
 
-    fn refuse_long_line(&mut self) -> io::Result<()> {
+    fn refuse_line(&mut self, cause: String) -> io::Result<()> {
+        self.play_feedback_position()?;
         self.begin_game_if(false)?;
-        let cause = format!("the line is over {} MiB", MAX_LINE_BYTES >> 20);
-        self.draft.refuse(self.line, cause);
+        self.builder.refuse(self.line, cause);
         Ok(())
     }
 
-    fn refuse_tag(&mut self, open: &Held) -> io::Result<()> {
+    fn refuse_tag(&mut self, open: &PendingLine) -> io::Result<()> {
         self.begin_game_if(self.starts_game(&Token::BadTag))?;
-        self.draft.take(&Token::BadTag, open.line);
+        self.builder.take(&Token::BadTag, open.line);
         self.after_blank = false;
         Ok(())
     }
 
-    fn refuse_heading(&mut self, heading: &Held) {
-        let prose = echo(heading.text.lines().next().unwrap_or_default());
-        let cause = format!("'{prose}' is not a move; a comment goes in braces");
-        self.draft.refuse(heading.line, cause);
+    fn refuse_prose(&mut self, prose: &PendingProse) {
+        let text = echo(prose.text.lines().next().unwrap_or_default());
+        let cause = format!("'{text}' is not a move; a comment goes in braces");
+        self.builder.refuse(prose.first_line, cause);
     }
 
     /// Ends the game here, whatever is left open.
     fn end_game(&mut self) -> io::Result<()> {
         if mem::take(&mut self.lexer).in_comment() {
-            self.draft.refuse_open_comment();
+            self.builder.refuse_open_comment();
         }
         self.hand_over()
     }
 
-    fn finish(mut self) -> io::Result<()> {
-        if let Some(open) = self.open_tag.take() {
-            self.refuse_tag(&open)?;
-        }
-        // Prose after a result is harmless, but prose alone is most likely the wrong file.
-        if let Some(heading) = self.heading.take().filter(|_| !self.draft.is_ended()) {
-            self.refuse_heading(&heading);
-        }
-        self.end_game()
-    }
-
     fn hand_over(&mut self) -> io::Result<()> {
-        if !self.draft.is_begun() {
+        if !self.builder.is_begun() {
             return Ok(());
         }
-        let next = self.draft.successor();
-        (self.each)(mem::replace(&mut self.draft, next).finish())
+        (self.notation, self.star) = (LineNotation::Ours, None);
+        let next = self.builder.successor();
+        (self.each)(mem::replace(&mut self.builder, next).finish())
     }
+}
+
+/// Whether a line that is no position is plainly the first of a game.
+fn opens_a_game(line: &str) -> bool {
+    let row = notations::from_goldtoken(line);
+    prose::starts_a_game(&Lexer::default().tokens(&row, Syntax::List))
+        || !SanmillSettings::find_in(line).is_empty()
 }

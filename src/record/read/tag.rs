@@ -8,7 +8,7 @@ use nom::multi::{fold_many0, many0_count};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::token::Token;
+use super::lexer::Token;
 
 const QUOTES: &str = "\"“”„";
 
@@ -20,6 +20,11 @@ pub fn pair(text: &str) -> IResult<&str, Token<'_>> {
         (rest, Some(value)) => (rest, Token::Tag(name, value)),
         (_, None) => ("", Token::BadTag),
     })
+}
+
+/// What follows the tag that `text` starts with, if it starts with one.
+pub fn skip(text: &str) -> Option<&str> {
+    pair(text).ok().map(|(rest, _)| rest)
 }
 
 /// Whether `text` starts with a tag just as the standard has it, or ends between two of the four

@@ -12,16 +12,14 @@ use crate::text::lines::{ByteLines, MAX_LINE_BYTES};
 /// Enough of a stream's start to tell whether it is UTF-16.
 const SAMPLE_BYTES: u64 = 256;
 
-pub struct Lines<'a>(ByteLines<Box<dyn Read + 'a>>);
+pub struct LineDecoder<'a>(ByteLines<Box<dyn Read + 'a>>);
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Line<'a> {
-    Text(Cow<'a, str>),
-    /// A line past the limit, which was skipped.
-    TooLong,
-}
+/// A line was past the limit, and was skipped.
+#[derive(Debug, thiserror::Error)]
+#[error("the line is over {} MiB", MAX_LINE_BYTES >> 20)]
+pub struct LongLineError;
 
-impl<'a> Lines<'a> {
+impl<'a> LineDecoder<'a> {
     pub fn new(mut source: impl Read + 'a) -> io::Result<Self> {
         let mut sample = Vec::new();
         source
@@ -44,15 +42,15 @@ impl<'a> Lines<'a> {
     }
 
     /// Each line is UTF-8 if it can be and Windows-1252 if not, since files get joined together.
-    pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+    pub fn next_line(&mut self) -> io::Result<Option<Result<Cow<'_, str>, LongLineError>>> {
         let Some(bytes) = self.0.read()? else {
             return Ok(None);
         };
         if bytes.len() > MAX_LINE_BYTES {
-            return Ok(Some(Line::TooLong));
+            return Ok(Some(Err(LongLineError)));
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        Ok(Some(Line::Text(match str::from_utf8(bytes) {
+        Ok(Some(Ok(match str::from_utf8(bytes) {
             Ok(text) => text.into(),
             Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
         })))
@@ -64,13 +62,9 @@ mod tests {
     use super::*;
 
     fn all(bytes: &[u8]) -> Vec<String> {
-        let (mut lines, mut all) = (Lines::new(bytes).unwrap(), Vec::new());
+        let (mut lines, mut all) = (LineDecoder::new(bytes).unwrap(), Vec::new());
         while let Some(line) = lines.next_line().unwrap() {
-            all.push(if let Line::Text(text) = line {
-                text.into_owned()
-            } else {
-                "too long".into()
-            });
+            all.push(line.map_or("too long".into(), Cow::into_owned));
         }
         all
     }
