@@ -74,7 +74,10 @@ enum Command {
 #[must_use]
 pub fn run() -> ExitCode {
     // Windows' shells leave wildcards to the program.
-    let cli = Cli::parse_from(wild::args_os());
+    let cli = match matches::translate_fastchess(wild::args_os()) {
+        Ok(arguments) => Cli::parse_from(arguments),
+        Err(problem) => return problem.report().into(),
+    };
     signals::survive_file_size_limit();
     let done = match cli.command {
         None if cli.strict => speak_protocol(OnError::Quit),

@@ -8,10 +8,10 @@ use clap::Args;
 
 use super::files::check_is_not_the_output;
 use super::problem::{Problem, remark};
-use super::records::{Setback, for_each_game};
+use super::records::{VisitError, for_each_game};
 use crate::any::Rules;
 use crate::record::Record;
-use crate::tournament::{self, GameResult, Sprt, Standings};
+use crate::tournament::{GameResult, MatchReport, Sprt, Standings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,23 +40,23 @@ pub struct ReportArgs {
     json: bool,
 }
 
-/// Counts finished games, and a record that it is given twice once.
+/// Counts finished games. A record that it is given twice counts once.
 #[derive(Default)]
-struct Counter {
+struct GameCounter {
     standings: Standings,
     seen: HashSet<u64>,
     unfinished: u64,
     copies: u64,
 }
 
-impl Counter {
+impl GameCounter {
     fn add(&mut self, record: &Record) -> Result<(), String> {
         let Some(result) = GameResult::of(record)? else {
             self.unfinished += 1;
             return Ok(());
         };
-        match &result.origin {
-            Some(origin) if !self.seen.insert(origin.digest()) => self.copies += 1,
+        match &result.id {
+            Some(id) if !self.seen.insert(id.digest()) => self.copies += 1,
             _ => self.standings.add(&result),
         }
         Ok(())
@@ -80,14 +80,14 @@ impl Report {
         for file in &self.files {
             check_is_not_the_output(file)?;
         }
-        let (mut counter, mut verdict) = (Counter::default(), Ok(()));
+        let (mut counter, mut status) = (GameCounter::default(), Ok(()));
         for file in &self.files {
             let read = for_each_game(file, &Rules::default(), |_, record| {
-                counter.add(&record).map_err(Setback::BadGame)
+                counter.add(&record).map_err(VisitError::BadGame)
             });
             if let Err(problem) = read {
                 problem.report();
-                verdict = Err(Problem::Reported);
+                status = Err(Problem::Reported);
             }
         }
         counter.tell_what_was_left_out();
@@ -98,7 +98,7 @@ impl Report {
             ));
         }
         self.style.print(&report)?;
-        verdict
+        status
     }
 }
 
@@ -110,12 +110,17 @@ impl ReportArgs {
         sprt.map_err(|cause| Problem::Usage(format!("--sprt: {cause}")))
     }
 
-    pub fn print(&self, report: &tournament::Report) -> io::Result<()> {
+    /// Prints the report, and then on stderr any reason to doubt it.
+    pub fn print(&self, report: &MatchReport) -> io::Result<()> {
         let text = if self.json {
             serde_json::to_string(report)? + "\n"
         } else {
             report.to_string()
         };
-        io::stdout().write_all(text.as_bytes())
+        let written = io::stdout().write_all(text.as_bytes());
+        for warning in report.warnings() {
+            remark(format_args!("warning: {warning}"));
+        }
+        written
     }
 }

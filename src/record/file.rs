@@ -1,7 +1,7 @@
 //! A PGN file that grows by whole games.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::torn::start_of_torn_game;
@@ -18,7 +18,7 @@ pub struct PgnFile<'a> {
     file: File,
     /// A pipe or a device can only be written to.
     is_regular: bool,
-    /// Up to here the file has been seen, and needs no mending.
+    /// Up to here the file has been seen, and needs no repair.
     seen_bytes: u64,
 }
 
@@ -33,7 +33,7 @@ impl<'a> PgnFile<'a> {
             .read(!is_special)
             .write(true)
             .open(path)
-            .map_err(|error| naming(path, &error))?;
+            .map_err(|error| with_path(path, &error))?;
         let mut opened = Self {
             path,
             // Windows has no metadata for its devices, such as NUL.
@@ -42,22 +42,22 @@ impl<'a> PgnFile<'a> {
             seen_bytes: 0,
         };
         if opened.is_regular {
-            opened.locked(|file| mend(file, 0))?;
+            opened.locked(|file| repair_tail(file, 0))?;
         }
         Ok(opened)
     }
 
-    /// Lends out the games that have not been seen yet, while nobody else writes.
+    /// Lets `read` see the games that have not been seen yet, while nobody else writes.
     pub fn read(&mut self, read: impl FnOnce(&mut dyn Read) -> io::Result<()>) -> io::Result<()> {
         if !self.is_regular {
             let cause = io::Error::other("only a regular file can be resumed");
-            return Err(naming(self.path, &cause));
+            return Err(with_path(self.path, &cause));
         }
         self.append_if("", |games| read(games).map(|()| false))
             .map(drop)
     }
 
-    /// Adds a game, whole or not at all.
+    /// Adds a game, whole or not at all. It is on the disk when this returns.
     pub fn append(&mut self, game: &str) -> io::Result<()> {
         self.append_if(game, |_| Ok(true)).map(drop)
     }
@@ -76,13 +76,14 @@ impl<'a> PgnFile<'a> {
             let has_shrunk = file.metadata()?.len() < seen_bytes;
             let seen_bytes = if has_shrunk { 0 } else { seen_bytes };
             // Another match may have been killed while it wrote.
-            mend(file, seen_bytes)?;
+            repair_tail(file, seen_bytes)?;
             file.seek(SeekFrom::Start(seen_bytes))?;
             let is_wanted = is_wanted(file)?;
             let length = file.seek(SeekFrom::End(0))?;
             if is_wanted {
-                file.write_all(game.as_bytes()).inspect_err(|_| {
-                    // If this fails too, the next to open the file mends it.
+                let saved = file.write_all(game.as_bytes()).and_then(|()| sync(file));
+                saved.inspect_err(|_| {
+                    // If this fails too, the next to open the file repairs it.
                     let _ = file.set_len(length);
                 })?;
             }
@@ -98,16 +99,31 @@ impl<'a> PgnFile<'a> {
         } else {
             change(&mut self.file)
         };
-        result.map_err(|error| naming(self.path, &error))
+        result.map_err(|error| with_path(self.path, &error))
     }
 }
 
-fn naming(path: &Path, error: &io::Error) -> io::Error {
+/// Waits until the file is on the disk. Some file systems cannot tell, which is no error.
+fn sync(file: &File) -> io::Result<()> {
+    match file.sync_data() {
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::InvalidInput | ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
+fn with_path(path: &Path, error: &io::Error) -> io::Error {
     io::Error::other(format!("{}: {error}", path.display()))
 }
 
 /// Leaves the file empty or ending in a blank line. Its first `sound_bytes` are not looked at.
-fn mend(file: &mut File, sound_bytes: u64) -> io::Result<()> {
+fn repair_tail(file: &mut File, sound_bytes: u64) -> io::Result<()> {
     let length = file.metadata()?.len();
     let start = length.saturating_sub(TAIL_BYTES).max(sound_bytes);
     let mut tail = Vec::new();

@@ -1,6 +1,6 @@
 //! Finds a game that a killed match left half written.
 
-use super::score::Score;
+use super::PgnResult;
 
 /// The `Event` tag of the games that `match` writes.
 pub const MATCH_EVENT: &str = "Moriarty match";
@@ -35,7 +35,7 @@ fn has_ending(game: &str) -> bool {
         .filter_map(|text| text.split('{').next())
         .flat_map(|text| text.split_inclusive(char::is_whitespace))
         .any(|word| match word.strip_suffix(char::is_whitespace) {
-            Some(whole) => whole == "*" || Score::parse(whole).is_some(),
+            Some(whole) => whole == "*" || PgnResult::parse(whole).is_some(),
             // `1-0` may be what is left of `1-0-0`.
             None => Some(word) == tagged,
         })

@@ -1,18 +1,19 @@
-//! Keeps the PGN file of a match and its standings in step.
+//! Keeps the PGN file of a match and its standings in step, and resumes a match from its file.
 
-use std::io;
+use std::collections::HashSet;
+use std::io::{self, Read};
 use std::path::Path;
 
 use super::pgn::GameResult;
-use super::resume::Resume;
-use super::stats::{Report, Sprt, Standings};
-use crate::record::PgnFile;
-use crate::record::{BadRecord, Record};
+use super::schedule::{Schedule, Slot};
+use super::stats::{MatchReport, Sprt, Standings};
+use crate::any::Rules;
+use crate::record::{self, InputFormat, PgnFile, ReadResult, Record, RecordError};
 
 pub struct Ledger<'a> {
     file: Option<PgnFile<'a>>,
-    /// With it, the match's games count whoever has put them in the file.
-    resume: Option<Resume<'a>>,
+    /// Set when resuming. The match's games in the file then count, whichever run has saved them.
+    resume: Option<SavedGames<'a>>,
     standings: Standings,
     sprt: Option<Sprt>,
 }
@@ -30,9 +31,9 @@ impl<'a> Ledger<'a> {
     /// Counts the games that the file holds already.
     pub fn resume(
         &mut self,
-        mut resume: Resume<'a>,
-        unreadable: impl FnMut(&BadRecord),
-    ) -> io::Result<&Resume<'a>> {
+        mut resume: SavedGames<'a>,
+        unreadable: impl FnMut(&RecordError),
+    ) -> io::Result<&SavedGames<'a>> {
         if let Some(file) = &mut self.file {
             file.read(|games| resume.read(games, &mut self.standings, unreadable))?;
         }
@@ -62,7 +63,56 @@ impl<'a> Ledger<'a> {
         Ok(Some(result))
     }
 
-    pub fn report(&self) -> Report {
+    pub fn report(&self) -> MatchReport {
         self.standings.report(self.sprt)
     }
+}
+
+/// The games that have been found in the file so far, so that none is played or saved twice.
+pub struct SavedGames<'a> {
+    match_id: &'a str,
+    schedule: &'a Schedule,
+    pub played: HashSet<Slot>,
+    /// The number of games that are unfinished or of other matches.
+    pub other_games: u64,
+}
+
+impl<'a> SavedGames<'a> {
+    pub fn new(match_id: &'a str, schedule: &'a Schedule) -> Self {
+        Self {
+            match_id,
+            schedule,
+            played: HashSet::new(),
+            other_games: 0,
+        }
+    }
+
+    /// Adds each game of the text that is [new](Self::claim) to the standings.
+    pub fn read(
+        &mut self,
+        text: impl Read,
+        standings: &mut Standings,
+        mut unreadable: impl FnMut(&RecordError),
+    ) -> io::Result<()> {
+        record::read(text, &Rules::default(), InputFormat::Free, |reading| {
+            match result_of(reading) {
+                Ok(Some(result)) if self.claim(&result) => standings.add(&result),
+                Ok(Some(result)) if result.slot_in(self.match_id).is_some() => {}
+                Ok(_) => self.other_games += 1,
+                Err(bad) => unreadable(&bad),
+            }
+            Ok(())
+        })
+    }
+
+    /// Whether a game is the first to fill a slot of this match and schedule.
+    pub fn claim(&mut self, result: &GameResult) -> bool {
+        let slot = result.slot_in(self.match_id);
+        slot.is_some_and(|slot| self.schedule.contains(slot) && self.played.insert(slot))
+    }
+}
+
+fn result_of(reading: ReadResult) -> Result<Option<GameResult>, RecordError> {
+    let (place, record) = reading?;
+    GameResult::of(&record).map_err(|cause| RecordError::new(place, cause))
 }

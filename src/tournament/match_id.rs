@@ -4,9 +4,9 @@
 use sha2::{Digest, Sha256};
 
 use super::engine::Entrant;
-use super::limits::Limits;
 use super::openings::Openings;
 use super::schedule::Schedule;
+use super::time_control::TimeControl;
 use crate::any::{Rules, Variant};
 
 /// A hash of all that decides the games. Programs are left out, since their paths differ between hosts.
@@ -19,7 +19,7 @@ pub fn match_id(
     let lines = (entrants.iter().zip(names))
         .flat_map(|(entrant, name)| engine_lines(entrant, name))
         .chain([format!("pairings {}", schedule.pairings())])
-        .chain(board_lines(openings.rules()))
+        .chain(rule_lines(openings.rules()))
         .chain(opening_lines(openings));
     let mut hash = Sha256::new();
     lines.for_each(|line| hash.update(line + "\n"));
@@ -30,7 +30,7 @@ pub fn match_id(
 }
 
 fn engine_lines(entrant: &Entrant, name: &str) -> Vec<String> {
-    let Limits { time, depth, nodes } = entrant.limits;
+    let TimeControl { time, depth, nodes } = entrant.time_control;
     let mut lines = vec![format!("engine {name}")];
     lines.extend(time.map(|time| format!("time {time}")));
     lines.extend(depth.map(|depth| format!("depth {depth}")));
@@ -40,11 +40,30 @@ fn engine_lines(entrant: &Entrant, name: &str) -> Vec<String> {
     lines
 }
 
-/// The openings' positions tell all the other rules.
-fn board_lines(rules: &Rules) -> Vec<String> {
-    if rules.variant != Variant::Morra {
-        return Vec::new();
+/// The rules that the openings' positions do not tell. A draw rule counts only if it is not the usual one.
+fn rule_lines(rules: &Rules) -> Vec<String> {
+    let usual = Rules::default();
+    let unusual = |name, value: u32, usual| (value != usual).then(|| format!("{name} {value}"));
+    let mut lines = Vec::new();
+    match &rules.variant {
+        Variant::Morris(_) => {
+            let (draws, usual) = (rules.draws, usual.draws);
+            lines.extend(unusual("draw-plies", draws.plies, usual.plies));
+            lines.extend(unusual(
+                "draw-repetitions",
+                draws.repetitions,
+                usual.repetitions,
+            ));
+        }
+        Variant::Morra => {
+            lines.extend(board_lines(rules));
+            lines.extend(unusual("max-rounds", rules.max_rounds, usual.max_rounds));
+        }
     }
+    lines
+}
+
+fn board_lines(rules: &Rules) -> Vec<String> {
     let rings = rules.board.rings().iter();
     let spots = rules.board.spots();
     let mut spots: Vec<_> = spots

@@ -1,35 +1,59 @@
 //! Matches between engines, and reports on them.
 //!
-//! A game travels one way. The `runner` takes its slot from the `schedule` and its start from the
-//! `openings`, and the `referee` has each `engine` move. `pgn` makes a record of it, which the
+//! The `runner` takes each game's slot from the `schedule` and its start from the `openings`, and
+//! the `referee` asks each `engine` for its moves. `pgn` makes a record of the game, which the
 //! `ledger` saves and then counts in the `stats`.
 
 mod engine;
-mod exam;
-mod fault;
-mod key_value;
+mod forfeit;
 mod ledger;
-mod limits;
 mod match_id;
 mod openings;
 mod pgn;
 mod referee;
-mod resume;
 mod runner;
 mod schedule;
 mod stats;
+mod time_control;
 
-pub use engine::{Conditions, Entrant, Log};
-pub use exam::first_moves;
-pub use limits::{MAX_SECONDS, seconds};
-pub use openings::{Openings, RandomPlies};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+pub use engine::{Conditions, EngineLog, Entrant, sanmill};
+pub use openings::{OpeningBook, Openings, RandomPlies};
 pub use pgn::GameResult;
-pub use runner::{Event, Match};
-pub use schedule::{Format, Schedule, Shard};
-pub use stats::{Report, Sprt, Standings};
+pub use referee::first_moves;
+pub use runner::{MatchEvent, Tournament};
+pub use schedule::{Schedule, Shard, TournamentFormat};
+pub use stats::{MatchReport, Sprt, Standings};
+pub use time_control::{MAX_SECONDS, seconds};
+
+use crate::text::echo;
 
 #[cfg(any(test, fuzzing))]
 pub mod for_fuzzing {
-    pub use super::engine::for_fuzzing::{Dialect, Options, Reply, lines};
+    pub use super::engine::for_fuzzing::{DeclaredOptions, EngineMessage, Protocol, output_lines};
     pub use crate::record::start_of_torn_game;
+}
+
+/// Splits a `key=value` word of the command line.
+fn key_and_value(word: &str) -> Result<(&str, &str), String> {
+    word.split_once('=')
+        .ok_or_else(|| format!("'{}' is not KEY=VALUE", echo(word)))
+}
+
+/// Reads the value of `key` as a number in `range`.
+fn number<T>(key: &str, value: &str, range: RangeInclusive<T>) -> Result<T, String>
+where
+    T: FromStr + PartialOrd + Display,
+{
+    let (low, high) = (range.start(), range.end());
+    let parsed = value.parse().ok().filter(|number| range.contains(number));
+    parsed.ok_or_else(|| {
+        format!(
+            "{key} takes a number from {low} to {high}, not '{}'",
+            echo(value)
+        )
+    })
 }

@@ -1,13 +1,15 @@
 //! The positions that games start from.
 
 use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
+use super::{key_and_value, number};
 use crate::any::{Game, Rules};
-use crate::record::{self, BadRecord, Layout};
+use crate::record::{self, InputFormat, RecordError};
 use crate::storage;
+use crate::text::echo;
 
 const MAX_OPENINGS: usize = 1_000_000;
 /// Leaves room for the rest of the game in a `position` line and in a record.
@@ -17,8 +19,19 @@ const MAX_MOVES: usize = 10_000;
 pub struct Openings {
     rules: Rules,
     /// Never empty. Text takes far less memory than games.
-    lines: Vec<Line>,
+    lines: Vec<OpeningLine>,
     random: RandomPlies,
+}
+
+/// A file of openings, and how to go through it.
+#[derive(Debug)]
+pub struct OpeningBook {
+    pub path: PathBuf,
+    is_shuffled: bool,
+    /// How many openings come before the first that is played.
+    skipped: usize,
+    /// Each opening is cut to this many moves.
+    max_plies: Option<usize>,
 }
 
 /// The moves that are added to each opening.
@@ -29,18 +42,103 @@ pub struct RandomPlies {
 }
 
 #[derive(Debug)]
-struct Line {
+struct OpeningLine {
     start: Box<str>,
     moves: Box<str>,
 }
 
+impl OpeningBook {
+    /// Reads `FILE`, or fastchess's `file=FILE [format=F] [order=O] [plies=N] [start=N]`.
+    pub fn from_words(words: &[PathBuf]) -> Result<Self, String> {
+        let mut book = Self {
+            path: PathBuf::new(),
+            is_shuffled: false,
+            skipped: 0,
+            max_plies: None,
+        };
+        for word in words {
+            match key_and_value(word.to_str().unwrap_or_default()) {
+                Ok(("file", path)) => book.path = path.into(),
+                // The reader of records tells the formats apart by itself.
+                Ok(("format", "epd" | "pgn") | ("policy", "round" | "default")) => {}
+                Ok(("order", "sequential")) => book.is_shuffled = false,
+                Ok(("order", "random")) => book.is_shuffled = true,
+                Ok((key @ "plies", value)) => {
+                    book.max_plies = Some(number(key, value, 1..=MAX_MOVES)?);
+                }
+                Ok((key @ "start", value)) => {
+                    book.skipped = number(key, value, 1..=MAX_OPENINGS)? - 1;
+                }
+                _ if *word == words[0] && book.path.as_os_str().is_empty() => {
+                    book.path.clone_from(word);
+                }
+                _ => {
+                    return Err(format!(
+                        "'{}' is none of file=FILE, format=epd|pgn, order=sequential|random, \
+                         plies=N and start=N",
+                        echo(&word.to_string_lossy())
+                    ));
+                }
+            }
+        }
+        if book.path.as_os_str().is_empty() {
+            return Err("file=FILE is missing".into());
+        }
+        Ok(book)
+    }
+
+    /// The openings, in the order of play.
+    fn read(&self, rules: &Rules, usual: &Game, seed: u64) -> io::Result<Vec<OpeningLine>> {
+        let mut lines = Vec::new();
+        let source = storage::open(&self.path)?;
+        record::read(source, rules, InputFormat::GamePerLine, |reading| {
+            let (place, record) = reading.map_err(io::Error::other)?;
+            let game = self.opening_of(record.game, rules);
+            let is_full = lines.len() == MAX_OPENINGS;
+            let objection = objection(&game, usual)
+                .or(is_full.then(|| "there are over a million openings".into()));
+            match objection {
+                Some(cause) => return Err(io::Error::other(RecordError::new(place, cause))),
+                None => lines.push((lines.len() + 1, OpeningLine::of(&game))),
+            }
+            Ok(())
+        })?;
+        if lines.is_empty() {
+            return Err(io::Error::other("it holds no opening"));
+        }
+        if self.is_shuffled {
+            lines.sort_by_cached_key(|(number, _)| Sha256::digest(format!("{seed} {number}")));
+        }
+        let skipped = self.skipped % lines.len();
+        lines.rotate_left(skipped);
+        Ok(lines.into_iter().map(|(_, line)| line).collect())
+    }
+
+    /// A record's game under the match's draw rules, and cut to length if that was asked for.
+    fn opening_of(&self, mut game: Game, rules: &Rules) -> Game {
+        game.set_draw_rules(rules);
+        if let Some(most) = self.max_plies {
+            let is_in_a_round =
+                |game: &Game| matches!(game, Game::Morra(game) if game.is_in_a_round());
+            while game.length() > most || is_in_a_round(&game) {
+                game.undo();
+            }
+        }
+        game
+    }
+}
+
 impl Openings {
-    /// Those of a file in their order, or else the usual start.
-    pub fn load(rules: &Rules, file: Option<&Path>, random: RandomPlies) -> io::Result<Self> {
+    /// Those of a book, or else the usual start.
+    pub fn load(
+        rules: &Rules,
+        book: Option<&OpeningBook>,
+        random: RandomPlies,
+    ) -> io::Result<Self> {
         let usual = Game::new(rules).map_err(io::Error::other)?;
-        let lines = match file {
-            Some(path) => read(path, rules, &usual)?,
-            None => vec![Line::of(&usual)],
+        let lines = match book {
+            Some(book) => book.read(rules, &usual, random.seed)?,
+            None => vec![OpeningLine::of(&usual)],
         };
         Ok(Self {
             rules: rules.clone(),
@@ -76,11 +174,16 @@ impl Openings {
     }
 }
 
-impl Line {
+impl OpeningLine {
     fn of(game: &Game) -> Self {
+        let moves = game.moves();
+        let tokens: Vec<_> = moves
+            .iter()
+            .map(|played| game.format_move(played))
+            .collect();
         Self {
             start: game.start_fen().into(),
-            moves: game.tokens().join(" ").into(),
+            moves: tokens.join(" ").into(),
         }
     }
 }
@@ -88,34 +191,15 @@ impl Line {
 /// Plays a move that does not end the game, if there is one. A later version that resumes the
 /// match must pick the same, so it goes by a hash and not by a library's way of shuffling.
 fn play_at_random(game: &mut Game, salt: &str) {
-    let mut moves = game.legal_tokens();
-    moves.sort_by_cached_key(|token| Sha256::digest(format!("{salt} {token}")));
-    for token in moves {
-        if game.play_token(&token).is_ok() {
+    let mut moves = game.legal_moves();
+    moves.sort_by_cached_key(|legal| Sha256::digest(format!("{salt} {}", game.format_move(legal))));
+    for legal in moves {
+        if game.play(legal).is_ok() {
             if game.outcome().is_none() {
                 return;
             }
             game.undo();
         }
-    }
-}
-
-fn read(path: &Path, rules: &Rules, usual: &Game) -> io::Result<Vec<Line>> {
-    let mut lines = Vec::new();
-    record::read(storage::open(path)?, rules, Layout::GameALine, |reading| {
-        let (place, record) = reading.map_err(io::Error::other)?;
-        let objection = objection(&record.game, usual)
-            .or((lines.len() == MAX_OPENINGS).then(|| "there are over a million openings".into()));
-        match objection {
-            Some(cause) => return Err(io::Error::other(BadRecord { place, cause })),
-            None => lines.push(Line::of(&record.game)),
-        }
-        Ok(())
-    })?;
-    if lines.is_empty() {
-        Err(io::Error::other("it holds no opening"))
-    } else {
-        Ok(lines)
     }
 }
 

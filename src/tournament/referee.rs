@@ -1,97 +1,147 @@
 //! Plays one game. Engines are trusted about nothing.
 
-use super::engine::{Answer, Pool};
-use super::fault::{Cause, Failure, Fault, Halt};
-use super::limits::{Clock, Limits};
-use crate::any::{Error, Game, Outcome, Seat};
-use crate::record::Note;
+use std::slice;
+
+use super::engine::{BestMoveAnswer, Conditions, EnginePool, Entrant, sanmill};
+use super::forfeit::{AbortError, Forfeit, ForfeitCause, PlayError};
+use super::time_control::GameClock;
+use crate::any::{self, Game, Move, Outcome, Seat};
+use crate::record::Annotation;
 use crate::text::echo;
+use crate::{morra, morris};
+
+/// With its draw rules off a game need not end, and a `position` line must stay under 1 MiB.
+const MAX_MOVE_LIST_BYTES: usize = 1_000_000;
+/// Every move is sent again with each later one, so a longer game would take hours.
+const MAX_MOVES: usize = 30_000;
 
 /// An engine in its seat.
+#[derive(Clone, Copy)]
 pub struct Contestant<'a> {
+    /// Its index among the entrants.
     pub engine: usize,
     pub name: &'a str,
-    pub limits: Limits,
+    pub entrant: &'a Entrant,
 }
 
+/// How a game ended.
 #[derive(Debug)]
-pub enum Verdict {
+pub enum Termination {
     ByRules(Outcome),
-    Forfeit(Seat, Fault),
+    Forfeit(Seat, Forfeit),
+    /// The game could not be played out, for this reason, and is scored as a draw.
+    Adjudication(String),
 }
 
 #[derive(Debug)]
-pub struct Played {
+pub struct PlayedGame {
     pub game: Game,
     /// A comment on each move.
-    pub notes: Vec<(usize, Note)>,
-    pub verdict: Verdict,
+    pub notes: Vec<(usize, Annotation)>,
+    pub termination: Termination,
+    /// What happened in the game that an engine's own rules would have handled differently.
+    pub rules_difference: Option<&'static str>,
 }
 
 struct Referee<'a, 'b> {
-    pool: &'a mut Pool<'b>,
+    pool: &'a mut EnginePool<'b>,
     contestants: &'a [Contestant<'a>],
-    clocks: Vec<Option<Clock>>,
+    clocks: Vec<Option<GameClock>>,
     game: Game,
-    /// The game's moves as text, with a space before each.
-    moves: String,
-    notes: Vec<(usize, Note)>,
+    /// The game's moves in our own spelling, so that one engine's habits cannot trip another.
+    /// Each has a space before it.
+    move_list: String,
+    /// Where the last move begins in `move_list`.
+    last_move_start: usize,
+    notes: Vec<(usize, Annotation)>,
 }
 
 /// Plays on from `opening` to the end.
-pub fn play(opening: Game, contestants: &[Contestant], pool: &mut Pool) -> Result<Played, Halt> {
+pub fn play(
+    opening: Game,
+    contestants: &[Contestant],
+    pool: &mut EnginePool,
+) -> Result<PlayedGame, AbortError> {
     let mut referee = Referee::new(opening, contestants, pool);
-    let verdict = match referee.run() {
-        Ok(outcome) => Verdict::ByRules(outcome),
-        Err((_, Failure::Halt(halt))) => return Err(halt),
-        Err((seat, Failure::Fault(fault))) => {
-            referee.pool.expel(contestants[seat].engine);
-            Verdict::Forfeit(seat, fault)
+    let termination = match referee.run() {
+        Ok(termination) => termination,
+        Err((_, PlayError::Abort(error))) => return Err(error),
+        Err((seat, PlayError::Forfeit(forfeit))) => {
+            referee.pool.kill(contestants[seat].engine);
+            Termination::Forfeit(seat, forfeit)
+        }
+        Err((seat, PlayError::Dispute(cause))) => {
+            let Contestant { engine, name, .. } = contestants[seat];
+            referee.pool.kill(engine);
+            Termination::Adjudication(format!("{name}'s rules differ from the referee's: {cause}"))
         }
     };
-    Ok(Played {
+    for contestant in contestants {
+        referee.pool.end_game(contestant.engine);
+    }
+    let has_sanmill = contestants.iter().any(|seat| seat.entrant.is_sanmill());
+    let difference = has_sanmill.then(|| sanmill::rules_difference(&referee.game));
+    Ok(PlayedGame {
         game: referee.game,
         notes: referee.notes,
-        verdict,
+        termination,
+        rules_difference: difference.flatten(),
     })
 }
 
-/// Has the side to move play one whole turn.
-pub fn first_move(
-    opening: Game,
-    contestants: &[Contestant],
-    pool: &mut Pool,
-) -> Result<String, Failure> {
-    let seat = opening.turn();
-    pool.player(contestants[seat].engine)?.begin_game("")?;
-    let mut referee = Referee::new(opening, contestants, pool);
-    referee.take_turn(seat)?;
-    Ok(referee.game.last_token().unwrap_or_default())
+/// Asks one engine for a whole turn in each of `games`, each of which it meets as a new game.
+pub fn first_moves(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    games: &[Game],
+) -> Result<Vec<Move>, String> {
+    let mut pool = EnginePool::new(slice::from_ref(entrant), conditions);
+    pool.start_all().map_err(|error| error.to_string())?;
+    let contestant = Contestant {
+        engine: 0,
+        name: "",
+        entrant,
+    };
+    let mut first_move = |game: &Game| {
+        pool.client(0)?.set_up(None)?;
+        let contestants = vec![contestant; game.seats()];
+        let mut referee = Referee::new(game.clone(), &contestants, &mut pool);
+        referee.take_turn(game.turn())?;
+        Ok(referee.game.last_move().expect("a move has been played"))
+    };
+    let moves = games.iter().map(|game| {
+        first_move(game).map_err(|error| match error {
+            PlayError::Abort(error) => error.to_string(),
+            error => format!("in {}: {error}", game.fen()),
+        })
+    });
+    let moves = moves.collect();
+    pool.quit();
+    moves
 }
 
 impl<'a, 'b> Referee<'a, 'b> {
-    fn new(opening: Game, contestants: &'a [Contestant<'a>], pool: &'a mut Pool<'b>) -> Self {
-        Self {
+    fn new(opening: Game, contestants: &'a [Contestant<'a>], pool: &'a mut EnginePool<'b>) -> Self {
+        let clock = |contestant: &Contestant| contestant.entrant.time_control.clock();
+        let mut referee = Self {
             pool,
             contestants,
-            clocks: contestants
-                .iter()
-                .map(|contestant| contestant.limits.clock())
-                .collect(),
-            moves: opening
-                .tokens()
-                .iter()
-                .flat_map(|played| [" ", played])
-                .collect(),
+            clocks: contestants.iter().map(clock).collect(),
+            move_list: String::new(),
+            last_move_start: 0,
             notes: (1..=opening.length())
-                .map(|count| (count, Note::Comment("book".into())))
+                .map(|count| (count, Annotation::Comment("book".into())))
                 .collect(),
             game: opening,
+        };
+        for played in referee.game.moves() {
+            referee.list_move(&played);
         }
+        referee
     }
 
     /// An error comes with the seat that was being waited for.
-    fn run(&mut self) -> Result<Outcome, (Seat, Failure)> {
+    fn run(&mut self) -> Result<Termination, (Seat, PlayError)> {
         for (seat, contestant) in self.contestants.iter().enumerate() {
             let others = self
                 .contestants
@@ -100,64 +150,105 @@ impl<'a, 'b> Referee<'a, 'b> {
             let mut opponents: Vec<_> = others.map(|other| other.name).collect();
             opponents.sort_unstable();
             self.pool
-                .player(contestant.engine)
-                .and_then(|player| player.begin_game(&opponents.join(", ")))
-                .map_err(|failure| (seat, failure))?;
+                .client(contestant.engine)
+                .and_then(|client| client.set_up(Some(&opponents.join(", "))))
+                .map_err(|error| (seat, error))?;
         }
         loop {
             if let Some(outcome) = self.game.outcome() {
-                return Ok(outcome);
+                return Ok(Termination::ByRules(outcome));
+            }
+            if self.game.length() >= MAX_MOVES || self.move_list.len() >= MAX_MOVE_LIST_BYTES {
+                return Ok(Termination::Adjudication("the game is too long".into()));
             }
             let seat = self.game.turn();
-            self.take_turn(seat).map_err(|failure| (seat, failure))?;
+            self.take_turn(seat).map_err(|error| (seat, error))?;
         }
     }
 
-    fn take_turn(&mut self, seat: Seat) -> Result<(), Failure> {
-        let mut answer = self.take_token(seat)?;
-        if self.game.owes_capture() {
-            answer.time += self.take_token(seat)?.time;
+    /// An engine may give its turn whole or in parts, and is asked until no removal is owed.
+    fn take_turn(&mut self, seat: Seat) -> Result<(), PlayError> {
+        let is_sanmill = self.contestants[seat].entrant.is_sanmill();
+        if is_sanmill && let Some(pass) = sanmill::passes_silently(&self.game) {
+            self.play(pass).expect("the pass is legal");
+        } else {
+            let mut first = self.ask_and_play(seat)?;
+            while self.game.owes_capture()
+                && self.game.turn() == seat
+                && self.game.outcome().is_none()
+            {
+                first.time += self.ask_and_play(seat)?.time;
+            }
+            let comment = format!("{} {:.3}s", first.evaluation, first.time.as_secs_f64());
+            self.notes
+                .push((self.game.length(), Annotation::Comment(comment)));
         }
         if let Some(clock) = &mut self.clocks[seat] {
             clock.end_turn();
         }
-        let comment = format!("{} {:.3}s", answer.thinking, answer.time.as_secs_f64());
-        self.notes
-            .push((self.game.length(), Note::Comment(comment)));
         Ok(())
     }
 
-    fn take_token(&mut self, seat: Seat) -> Result<Answer, Failure> {
-        let player = self.pool.player(self.contestants[seat].engine)?;
-        let answer = player.think(&self.game, &self.moves, &self.clocks)?;
+    fn ask_and_play(&mut self, seat: Seat) -> Result<BestMoveAnswer, PlayError> {
+        let client = self.pool.client(self.contestants[seat].engine)?;
+        let answer = client.best_move(&self.game, &self.move_list, &self.clocks)?;
         if let Some(clock) = &mut self.clocks[seat] {
             clock.spend(answer.time);
         }
-        let is_second_half = self.game.owes_capture();
-        judge(&mut self.game, &answer.token)?;
-        if is_second_half {
-            self.moves.truncate(self.moves.rfind(' ').unwrap_or(0));
-        }
-        // In our own spelling, so that one engine's habits cannot trip another.
-        self.moves
-            .extend([" ", &self.game.last_token().unwrap_or_default()]);
+        self.check_and_play(&answer.token).map_err(|mut forfeit| {
+            if let Some(error) = &answer.error {
+                forfeit.detail = format!("{}; before that it said '{error}'", forfeit.detail);
+            }
+            PlayError::Forfeit(forfeit)
+        })?;
         Ok(answer)
+    }
+
+    fn check_and_play(&mut self, token: &str) -> Result<(), Forfeit> {
+        let played = self.game.parse_move(token).map_err(forfeit_for)?;
+        // The rules take a whole round as one move, but an engine may not choose the other hand.
+        if matches!(played, Move::Morra(morra::Move::Round(_))) {
+            return Err(Forfeit {
+                cause: ForfeitCause::IllegalMove,
+                detail: format!("'{}': a round goes by three steps", echo(token)),
+            });
+        }
+        self.play(played).map_err(forfeit_for)
+    }
+
+    fn play(&mut self, played: Move) -> Result<(), any::Error> {
+        let length = self.game.length();
+        self.game.play(played)?;
+        // The game joins a removal to the part of the turn that came before it.
+        if self.game.length() == length {
+            self.move_list.truncate(self.last_move_start);
+        }
+        if let Some(last) = self.game.last_move() {
+            self.list_move(&last);
+        }
+        Ok(())
+    }
+
+    fn list_move(&mut self, played: &Move) {
+        self.last_move_start = self.move_list.len();
+        self.move_list.extend([" ", &self.game.format_move(played)]);
     }
 }
 
-/// Plays a token if an engine may give it here.
-fn judge(game: &mut Game, token: &str) -> Result<(), Failure> {
-    // The rules take a whole round as one token, but an owner may not choose the other hand.
-    if matches!(game, Game::Morra(_)) && token.contains('+') {
-        return Err(
-            Cause::IllegalMove.because(format!("'{}': a round goes by three steps", echo(token)))
-        );
-    }
-    game.play_token(token).map_err(|error| {
-        let cause = match &error {
-            Error::Morra(error) if error.is_false_seal() => Cause::FalseSeal,
-            _ => Cause::IllegalMove,
-        };
-        cause.because(error.to_string().trim_start_matches("illegal move "))
-    })
+/// The forfeit for a move that the rules refuse.
+fn forfeit_for(error: any::Error) -> Forfeit {
+    let (cause, detail) = match error {
+        any::Error::MorrisMove(morris::MoveError { token, cause }) => {
+            (ForfeitCause::IllegalMove, format!("'{token}': {cause}"))
+        }
+        any::Error::Morra(morra::Error::Move { token, cause }) => {
+            let forfeit_cause = match cause {
+                morra::MoveError::FalseCommitment => ForfeitCause::FalseCommitment,
+                _ => ForfeitCause::IllegalMove,
+            };
+            (forfeit_cause, format!("'{token}': {cause}"))
+        }
+        other => (ForfeitCause::IllegalMove, other.to_string()),
+    };
+    Forfeit { cause, detail }
 }

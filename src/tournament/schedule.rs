@@ -3,13 +3,13 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::key_value::number;
+use super::number;
 
 const MAX_SHARDS: u64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 #[value(rename_all = "lower")]
-pub enum Format {
+pub enum TournamentFormat {
     /// Every engine meets every other.
     RoundRobin,
     /// The first engine meets every other.
@@ -45,7 +45,7 @@ pub struct Schedule {
 impl Schedule {
     /// There must be an engine for each seat.
     pub fn new(
-        format: Format,
+        format: TournamentFormat,
         engines: usize,
         seats: usize,
         games: Option<u32>,
@@ -58,7 +58,7 @@ impl Schedule {
                 .flat_map(|seated| with_one_more(seated, engines))
                 .collect();
         }
-        pairings.retain(|pairing| format == Format::RoundRobin || pairing[0] == 0);
+        pairings.retain(|pairing| format == TournamentFormat::RoundRobin || pairing[0] == 0);
         Self {
             pairings,
             seats: seats as u64,
@@ -157,7 +157,13 @@ impl Display for Slot {
 mod tests {
     use super::*;
 
-    fn games(format: Format, engines: usize, seats: usize, games: u32, shard: &str) -> Vec<String> {
+    fn games(
+        format: TournamentFormat,
+        engines: usize,
+        seats: usize,
+        games: u32,
+        shard: &str,
+    ) -> Vec<String> {
         let schedule = Schedule::new(format, engines, seats, Some(games), shard.parse().unwrap());
         let describe = |slot| {
             let seating: String = schedule
@@ -174,24 +180,24 @@ mod tests {
     #[test]
     fn each_opening_is_played_from_every_seat() {
         assert_eq!(
-            games(Format::RoundRobin, 3, 2, 3, "1/1").join(" "),
+            games(TournamentFormat::RoundRobin, 3, 2, 3, "1/1").join(" "),
             "01@0 10@0 02@0 20@0 12@0 21@0 01@1 02@1 12@1"
         );
         assert_eq!(
-            games(Format::Gauntlet, 3, 2, 2, "1/1").join(" "),
+            games(TournamentFormat::Gauntlet, 3, 2, 2, "1/1").join(" "),
             "01@0 10@0 02@0 20@0"
         );
         assert_eq!(
-            games(Format::RoundRobin, 3, 3, 4, "1/1").join(" "),
+            games(TournamentFormat::RoundRobin, 3, 3, 4, "1/1").join(" "),
             "012@0 120@0 201@0 012@1"
         );
     }
 
     #[test]
     fn shards_share_out_the_whole_schedule() {
-        let mut whole = games(Format::RoundRobin, 4, 2, 7, "1/1");
+        let mut whole = games(TournamentFormat::RoundRobin, 4, 2, 7, "1/1");
         let mut shared: Vec<_> = (1..=5)
-            .flat_map(|k| games(Format::RoundRobin, 4, 2, 7, &format!("{k}/5")))
+            .flat_map(|k| games(TournamentFormat::RoundRobin, 4, 2, 7, &format!("{k}/5")))
             .collect();
         whole.sort();
         shared.sort();

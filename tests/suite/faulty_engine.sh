@@ -5,6 +5,22 @@ ids=${2:-/dev/null}
 echo $$ >>"$ids"
 [ "$fault" != real ] || exec "$REAL_ENGINE"
 
+# These two stand between the referee and the real engine.
+case $fault in
+slow)
+    while read -r line; do
+        case $line in go*) sleep 0.3 && echo "go depth 1" ;; *) echo "$line" ;; esac
+    done | "$REAL_ENGINE"
+    exit
+    ;;
+no-options)
+    "$REAL_ENGINE" | while read -r line; do
+        case $line in option*) ;; *) echo "$line" ;; esac
+    done
+    exit
+    ;;
+esac
+
 hang() {
     sleep 600 &
     echo $! >>"$ids"
@@ -37,6 +53,8 @@ go() {
     line) yes | tr -d '\n' ;;
     bytes) yes "$(printf %01000d 0)" ;;
     illegal) echo "bestmove d4" ;;
+    misspelt) echo "best_move f4" ;;
+    excuse) printf 'info string error: no such game\nbestmove 0000\n' ;;
     none) echo "bestmove (none)" ;;
     late) sleep 5 && echo "bestmove d2" ;;
     honest) morra open:0:a ;;

@@ -1,19 +1,34 @@
 //! `match` against engines that misbehave. They are shell scripts, so these tests need Unix.
 #![cfg(unix)]
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use serde_json::json;
 
-use crate::commands::{Folder, tag_values};
+use crate::commands::{Folder, Ran, finish, tag_values};
 use crate::processes::{FAULTY, await_end_of};
+
+fn run_with_real_engine(folder: &Folder, line: &str) -> Ran {
+    let mut command = folder.command(line);
+    finish(
+        command.env("REAL_ENGINE", env!("CARGO_BIN_EXE_moriarty")),
+        b"",
+    )
+}
 
 /// Plays two games, which the faulty engine must both lose for `cause`, and gives the records.
 fn forfeits(fault: &str, flags: &str, cause: &str) -> String {
     let folder = Folder::new();
-    let report = folder
-        .run(&format!(
-            "match {FAULTY} arg={fault} arg=ids {flags} --pgn games --json"
-        ))
-        .json();
+    let line = format!("match {FAULTY} arg={fault} arg=ids {flags} --pgn games --json");
+    let ran = run_with_real_engine(&folder, &line);
+    for stderr in [&ran.stderr, &folder.run("report games").stderr] {
+        assert!(
+            stderr.contains("warning: 2 of 2 games ended in a forfeit")
+                && !stderr.contains("copies")
+        );
+    }
+    let report = ran.json();
     assert_eq!(report["engines"][0]["losses"], 2);
     assert_eq!(report["engines"][0]["forfeits"], json!({ cause: 2 }));
     let games = folder.read("games");
@@ -100,6 +115,90 @@ fn running_out_of_time() {
     );
     let games = forfeits("hang", "tc=0.3+1 ENGINE depth=1 --margin 0", "time");
     assert_eq!(tag_values(&games, "Termination"), ["time forfeit"; 2]);
+}
+
+#[test]
+fn lateness_adds_up_on_a_clock() {
+    // Each move takes 300 ms, which the margin would cover if it were granted every time.
+    let flags = "tc=0.1+0.01 ENGINE depth=1 --margin 1000";
+    let games = forfeits("slow", flags, "time").replace('\n', " ");
+    assert!(games.contains("ms of the margin"), "{games}");
+}
+
+#[test]
+fn a_forfeit_quotes_what_the_engine_said_instead() {
+    let flags = "movetime=500 ENGINE depth=1 --margin 0";
+    let games = forfeits("misspelt", flags, "time").replace('\n', " ");
+    assert!(
+        games.contains("its last line was 'best_move f4'"),
+        "{games}"
+    );
+    let games = forfeits("excuse", "depth=1 ENGINE depth=1", "illegal move").replace('\n', " ");
+    assert!(games.contains("it said 'error: no such game'"), "{games}");
+}
+
+#[test]
+fn a_silent_engine_gets_a_hint_long_before_it_forfeits() {
+    let folder = Folder::new();
+    let mut command = folder.command(&format!("match {FAULTY} arg=no-handshake ENGINE"));
+    let mut child = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let first = BufReader::new(child.stderr.take().unwrap()).lines().next();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let hint = first.unwrap().unwrap();
+    assert!(
+        hint.starts_with("warning: engine 1 (Faulty) has been silent for 3 s"),
+        "{hint}"
+    );
+    assert!(hint.contains("flush"), "{hint}");
+}
+
+#[test]
+fn an_engine_that_cannot_be_told_a_rule_gets_one_warning() {
+    for (flags, option) in [
+        ("--variant three", Some("Variant")),
+        ("--draw-plies 2", Some("DrawPlies")),
+        ("--draw-repetitions 2", Some("DrawRepetitions")),
+        ("--variant morra --direction ccw", Some("Direction")),
+        ("--variant morra --max-rounds 7", Some("MaxRounds")),
+        ("", None),
+    ] {
+        let line = format!("match {FAULTY} arg=none {FAULTY} name=Other arg=none {flags}");
+        let stderr = Folder::new().run(&line).stderr;
+        let warning = format!("(Faulty) lists no option {}", option.unwrap_or_default());
+        assert_eq!(
+            stderr.matches(&warning).count(),
+            option.iter().len(),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn an_engine_that_was_not_told_a_draw_rule_does_not_forfeit_by_it() {
+    let folder = Folder::new();
+    folder.write(
+        "openings",
+        "nine W.W/B.B/.../....../.../W.W/B.B w 0 0 99 70",
+    );
+    let line = format!(
+        "match ENGINE {FAULTY} arg=no-options --each depth=1 --draw-plies 200 --games 1 \
+        --openings openings --pgn games --json"
+    );
+    let ran = run_with_real_engine(&folder, &line);
+    assert!(
+        ran.stderr.contains("1 of 1 games could not be played out"),
+        "{}",
+        ran.stderr
+    );
+    assert_eq!(ran.json()["adjudications"], 1);
+    let games = folder.read("games");
+    assert_eq!(tag_values(&games, "Termination"), ["adjudication"]);
+    assert_eq!(tag_values(&games, "Result"), ["1/2-1/2"]);
 }
 
 #[test]

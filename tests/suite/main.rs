@@ -16,6 +16,7 @@ mod lab;
 mod manual;
 mod match_faults;
 mod match_format;
+mod match_rules;
 mod matches;
 mod morra_boards;
 mod morra_files;

@@ -2,8 +2,6 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
 use clap::Args;
 
@@ -28,14 +26,7 @@ pub struct Exam {
 impl Exam {
     pub fn run(self) -> Result<(), Problem> {
         let entrant = Entrant::from_words(1, &[], &self.engine).map_err(Problem::Usage)?;
-        let conditions = Conditions {
-            rules: Rules::default(),
-            board_file: None,
-            margin: Duration::from_secs(1),
-            patience: Duration::from_mins(1),
-            log: None,
-            stop: Arc::default(),
-        };
+        let conditions = Conditions::new(Rules::default());
         let bytes = read(&self.file).map_err(|error| Problem::in_file(&self.file, error))?;
         let text = decode(&bytes);
         let (games, answers): (Vec<_>, Vec<_>) = questions(&text, &conditions.rules)
@@ -46,6 +37,7 @@ impl Exam {
             tournament::first_moves(&entrant, &conditions, &games).map_err(Problem::Failed)?;
         let mut errors = 0;
         for ((game, keeping), played) in games.iter().zip(answers).zip(played) {
+            let played = game.format_move(&played);
             if !keeping
                 .split_whitespace()
                 .any(|keeper| keeper.eq_ignore_ascii_case(&played))

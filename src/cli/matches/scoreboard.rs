@@ -1,23 +1,28 @@
 //! The live score of a match on stderr: a bar on a terminal, and a line a game elsewhere.
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::problem::remark;
-use crate::record::{Note, Record};
-use crate::tournament::{Event, GameResult, Log, Match, Report};
+use crate::record::{Annotation, Record};
+use crate::tournament::{EngineLog, GameResult, MatchEvent, MatchReport, Tournament};
 
-pub struct Scoreboard<'a> {
+const EARLY_WARNING_DUPLICATES: u64 = 20;
+
+pub struct Scoreboard {
     bar: ProgressBar,
     total: Option<u64>,
-    pgn: &'a Path,
+    pgn: PathBuf,
     /// Until its failure has been shown.
-    log: Option<&'a Log>,
+    log: Option<Arc<EngineLog>>,
+    has_warned_of_duplicates: bool,
 }
 
-impl<'a> Scoreboard<'a> {
-    pub fn new(plan: &'a Match) -> Self {
+impl Scoreboard {
+    /// Also takes over the warnings of `plan`, which must not tear the bar.
+    pub fn new(plan: &mut Tournament) -> Self {
         let total = plan.schedule.total();
         let (bar, template) = match total {
             Some(total) => (
@@ -30,43 +35,46 @@ impl<'a> Scoreboard<'a> {
             ),
         };
         let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = bar.with_style(style);
+        let shared = bar.clone();
+        plan.conditions.on_warning =
+            Box::new(move |warning| shared.suspend(|| remark(format_args!("warning: {warning}"))));
         Self {
-            bar: bar.with_style(style),
+            bar,
             total,
-            pgn: plan.pgn.as_deref().unwrap_or("".as_ref()),
-            log: plan.conditions.log.as_deref(),
+            pgn: plan.pgn.clone().unwrap_or_default(),
+            log: plan.conditions.log.clone(),
+            has_warned_of_duplicates: false,
         }
     }
 
-    pub fn show(&mut self, event: &Event) {
+    pub fn show(&mut self, event: &MatchEvent) {
         self.check_log();
         let pgn = self.pgn.display();
         match *event {
-            Event::FailedHandshake(engine, fault) => {
-                self.say(&format!("warning: {engine} fails its handshake by {fault}"));
-            }
-            Event::Unreadable(bad) => self.say(&format!("warning: {pgn}: {bad}")),
-            Event::Begun {
+            MatchEvent::Unreadable(bad) => self.say(&format!("warning: {pgn}: {bad}")),
+            MatchEvent::Begun {
                 report,
                 other_games,
             } => self.begin(report, other_games),
-            Event::Finished {
+            MatchEvent::Finished {
                 record,
                 result,
                 report,
             } => {
-                if self.bar.is_hidden() || result.forfeit.is_some() {
+                if self.bar.is_hidden() || result.forfeit.is_some() || result.is_adjudicated {
                     self.say(&self.game_line(record, result, report));
                 }
                 self.update(report);
+                self.check_duplicates(report);
             }
-            Event::Forestalled(report) => {
+            MatchEvent::AlreadySaved(report) => {
                 self.say(&format!(
                     "warning: another run of this match has saved this game in {pgn} first, and its result counts"
                 ));
                 self.update(report);
             }
-            Event::Unsaved(record) => {
+            MatchEvent::Unsaved(record) => {
                 self.bar
                     .suspend(|| record.to_string().lines().for_each(remark));
                 self.say(&format!(
@@ -81,7 +89,7 @@ impl<'a> Scoreboard<'a> {
         self.bar.finish_and_clear();
     }
 
-    fn begin(&self, report: &Report, other_games: u64) {
+    fn begin(&self, report: &MatchReport, other_games: u64) {
         let (games, pgn) = (report.games, self.pgn.display());
         if games > 0 {
             self.say(&format!(
@@ -90,7 +98,7 @@ impl<'a> Scoreboard<'a> {
             ));
         } else if other_games > 0 {
             self.say(&format!(
-                "warning: no game in {pgn} has these engines, limits and openings, so the match starts afresh"
+                "warning: no game in {pgn} has these engines, limits, rules and openings, so the match starts afresh"
             ));
         }
         self.update(report);
@@ -98,19 +106,32 @@ impl<'a> Scoreboard<'a> {
     }
 
     fn check_log(&mut self) {
-        if let Some(failure) = self.log.and_then(Log::failure) {
+        if let Some(failure) = self.log.as_deref().and_then(EngineLog::failure) {
             self.log = None;
             self.say(&format!("warning: {failure}; nothing more is logged"));
         }
     }
 
-    fn game_line(&self, record: &Record, result: &GameResult, report: &Report) -> String {
+    /// Warns early of a long match that keeps repeating its games. The report warns in any case.
+    fn check_duplicates(&mut self, report: &MatchReport) {
+        let is_long = self.total.is_none_or(|total| total > 2 * report.games);
+        if !self.has_warned_of_duplicates
+            && is_long
+            && report.duplicates >= EARLY_WARNING_DUPLICATES
+            && let Some(warning) = report.duplicates_warning()
+        {
+            self.has_warned_of_duplicates = true;
+            self.say(&format!("warning: so far {warning}"));
+        }
+    }
+
+    fn game_line(&self, record: &Record, result: &GameResult, report: &MatchReport) -> String {
         let total = self
             .total
             .map(|total| format!(" of {total}"))
             .unwrap_or_default();
         let summary = match record.notes.last() {
-            Some((_, Note::Comment(summary))) => summary,
+            Some((_, Annotation::Comment(summary))) => summary,
             _ => "",
         };
         let names = result.names.join(" vs ");
@@ -122,7 +143,7 @@ impl<'a> Scoreboard<'a> {
         )
     }
 
-    fn update(&self, report: &Report) {
+    fn update(&self, report: &MatchReport) {
         self.bar.set_message(report.headline());
         self.bar.set_position(report.games);
     }

@@ -1,28 +1,48 @@
 //! What all engines of a match play under.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::log::Log;
-use crate::any::{Rules, Variant};
-use crate::text::printable;
+use super::log::EngineLog;
+use crate::any::Rules;
 
-#[derive(Debug)]
 pub struct Conditions {
     pub rules: Rules,
+    /// An absolute path, since engines may run in other folders.
     pub board_file: Option<PathBuf>,
-    /// How late a move may be.
+    /// An absolute path too.
+    pub variant_file: Option<PathBuf>,
+    /// How late an engine may be: on each move with a fixed time, and over the game on a clock.
     pub margin: Duration,
     /// How long any answer may take that has no time limit of its own.
-    pub patience: Duration,
-    pub log: Option<Arc<Log>>,
+    pub ready_timeout: Duration,
+    pub log: Option<Arc<EngineLog>>,
     /// Once it is set, games in progress are given up.
     pub stop: Arc<AtomicBool>,
+    /// Shows a warning at once. It is called from the threads that play.
+    pub on_warning: Box<dyn Fn(&str) + Send + Sync>,
+    warnings_given: Mutex<HashSet<String>>,
 }
 
 impl Conditions {
+    /// Conditions with no files, a margin of a second, and warnings that go to the `log` crate.
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            rules,
+            board_file: None,
+            variant_file: None,
+            margin: Duration::from_secs(1),
+            ready_timeout: Duration::from_mins(1),
+            log: None,
+            stop: Arc::default(),
+            on_warning: Box::new(|warning| log::warn!("{warning}")),
+            warnings_given: Mutex::default(),
+        }
+    }
+
     pub fn stop(&self) {
         self.stop.store(true, Ordering::Relaxed);
     }
@@ -31,29 +51,12 @@ impl Conditions {
         self.stop.load(Ordering::Relaxed)
     }
 
-    /// The options that tell an engine the rules.
-    pub(super) fn options(&self) -> Vec<(&'static str, String)> {
-        let Rules {
-            variant,
-            players,
-            direction,
-            ..
-        } = &self.rules;
-        let mut options = vec![
-            ("Variant", variant.to_string()),
-            ("UCI_Variant", variant.to_string()),
-        ];
-        if *variant == Variant::Morra {
-            options.extend(
-                self.board_file
-                    .iter()
-                    .map(|path| ("BoardFile", printable(&path.to_string_lossy()).into_owned())),
-            );
-            options.extend([
-                ("Players", players.to_string()),
-                ("Direction", direction.to_string()),
-            ]);
+    /// Gives each warning once, however many games or copies of an engine give cause for it.
+    pub fn warn(&self, warning: &str) {
+        let given = self.warnings_given.lock();
+        let is_new = (given.unwrap_or_else(PoisonError::into_inner)).insert(warning.to_owned());
+        if is_new {
+            (self.on_warning)(warning);
         }
-        options
     }
 }

@@ -4,15 +4,22 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::dialect::Dialect;
-use crate::text::echo;
-use crate::text::printable;
-use crate::tournament::key_value::{key_and_value, number};
-use crate::tournament::limits::{Limits, MAX_SECONDS, Time};
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::{take_till, take_till1};
+use nom::character::complete::char;
+use nom::multi::{many0, many1};
+use nom::sequence::{delimited, preceded, terminated};
+
+use super::commands::Protocol;
+use crate::text::words::{spaces, whole};
+use crate::text::{echo, printable};
+use crate::tournament::time_control::{MAX_SECONDS, TimeControl, TimeLimit, seconds};
+use crate::tournament::{key_and_value, number};
 
 const MAX_NAME_CHARS: usize = 100;
 const MAX_DEPTH: u32 = 1000;
-const KEYS: &str = "cmd, arg, dir, name, proto, option.NAME, movetime, tc, depth and nodes";
+const KEYS: &str = "cmd, arg, args, dir, name, proto, option.NAME, movetime, st, tc, depth, plies, nodes, timemargin and restart";
 
 #[derive(Clone, Debug, Default)]
 pub struct Entrant {
@@ -23,9 +30,13 @@ pub struct Entrant {
     pub folder: Option<PathBuf>,
     /// Without one, the engine goes by the name that it gives itself.
     pub name: Option<String>,
-    pub dialect: Dialect,
+    pub protocol: Protocol,
     pub options: Vec<(String, String)>,
-    pub limits: Limits,
+    pub time_control: TimeControl,
+    /// Its own margin, in place of the match's.
+    pub margin: Option<Duration>,
+    /// Whether it is started afresh for each game.
+    pub restarts: bool,
 }
 
 impl Entrant {
@@ -42,8 +53,8 @@ impl Entrant {
         if entrant.command.as_os_str().is_empty() {
             return Err("cmd=PATH is missing".into());
         }
-        entrant.limits = entrant.limits.or_usual();
-        entrant.dialect.check(entrant.limits)?;
+        entrant.time_control = entrant.time_control.or_usual();
+        entrant.protocol.check(entrant.time_control)?;
         Ok(entrant)
     }
 
@@ -66,25 +77,55 @@ impl Entrant {
         }
     }
 
-    pub fn sets_option(&self, name: &str) -> bool {
-        let mut names = self.options.iter().map(|(name, _)| name);
-        names.any(|set| set.eq_ignore_ascii_case(name))
+    pub fn is_sanmill(&self) -> bool {
+        self.protocol == Protocol::SANMILL
+    }
+
+    /// The value that the user gives to an option.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        let mut options = self.options.iter();
+        let (_, value) = options.find(|(set, _)| set.eq_ignore_ascii_case(name))?;
+        Some(value)
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         match key {
             "cmd" => self.command = value.into(),
             "arg" => self.arguments.push(value.into()),
+            "args" => self.arguments.extend(split_arguments(value)?),
             "dir" => self.folder = Some(value.into()),
             "name" => self.name = Some(name(value)?),
-            "proto" => self.dialect = value.parse()?,
-            "tc" => self.limits.time = Some(Time::Clock(value.parse()?)),
+            "proto" => self.protocol = value.parse()?,
+            "tc" if value == "inf" => self.time_control.time = None,
+            "st" => {
+                let time = seconds(value)
+                    .filter(|time| !time.is_zero())
+                    .ok_or_else(|| {
+                        format!(
+                            "st takes 0.001 to {MAX_SECONDS} seconds, not '{}'",
+                            echo(value)
+                        )
+                    })?;
+                self.time_control.time = Some(TimeLimit::PerMove(time));
+            }
+            "tc" => self.time_control.time = Some(TimeLimit::Clock(value.parse()?)),
             "movetime" => {
                 let millis = number(key, value, 1..=u64::from(MAX_SECONDS) * 1000)?;
-                self.limits.time = Some(Time::PerMove(Duration::from_millis(millis)));
+                self.time_control.time = Some(TimeLimit::PerMove(Duration::from_millis(millis)));
             }
-            "depth" => self.limits.depth = Some(number(key, value, 1..=MAX_DEPTH)?),
-            "nodes" => self.limits.nodes = Some(number(key, value, 1..=u64::MAX)?),
+            "depth" | "plies" => self.time_control.depth = Some(number(key, value, 1..=MAX_DEPTH)?),
+            "nodes" => self.time_control.nodes = Some(number(key, value, 1..=u64::MAX)?),
+            "timemargin" => {
+                let millis = number(key, value, 0..=u32::MAX)?;
+                self.margin = Some(Duration::from_millis(millis.into()));
+            }
+            "restart" => {
+                self.restarts = match value {
+                    "on" => true,
+                    "off" | "auto" => false,
+                    _ => return Err(format!("restart is on or off, not '{}'", echo(value))),
+                };
+            }
             _ => match key.strip_prefix("option.") {
                 Some(name) => self.set_option(name, value)?,
                 None => return Err(format!("unknown key '{}'; the keys are {KEYS}", echo(key))),
@@ -103,6 +144,15 @@ impl Entrant {
         self.options.push((name.into(), value.into()));
         Ok(())
     }
+}
+
+/// Splits `args` at spaces outside quotes. A backslash is an ordinary character, as Windows' paths need.
+fn split_arguments(text: &str) -> Result<Vec<String>, String> {
+    let quoted = |mark| delimited(char(mark), take_till(move |c| c == mark), char(mark));
+    let plain = take_till1(|c: char| c.is_whitespace() || c == '"' || c == '\'');
+    let argument = many1(alt((quoted('"'), quoted('\''), plain))).map(|parts| parts.concat());
+    whole(text, terminated(many0(preceded(spaces, argument)), spaces))
+        .ok_or_else(|| format!("args has a quote that is not closed: '{}'", echo(text)))
 }
 
 fn name(text: &str) -> Result<String, String> {
@@ -153,8 +203,11 @@ mod tests {
             "cmd=a movetime=50 option.hash=a=b",
         )
         .unwrap();
-        assert_eq!(entrant.limits.move_time(), Some(Duration::from_millis(50)));
-        assert_eq!(entrant.limits.depth, Some(3));
+        assert_eq!(
+            entrant.time_control.move_time(),
+            Some(Duration::from_millis(50))
+        );
+        assert_eq!(entrant.time_control.depth, Some(3));
         assert_eq!(entrant.options, [("hash".to_owned(), "a=b".to_owned())]);
     }
 
@@ -175,6 +228,12 @@ mod tests {
     }
 
     #[test]
+    fn args_are_split_outside_quotes() {
+        let arguments = split_arguments(r#" -v  "C:\my bots"\a.py '' --say='"hi"' "#).unwrap();
+        assert_eq!(arguments, ["-v", r"C:\my bots\a.py", "", r#"--say="hi""#]);
+    }
+
+    #[test]
     fn a_name_with_nothing_to_see_is_not_used() {
         assert_eq!(usable_name("\u{1b}\0"), None);
     }
@@ -184,7 +243,10 @@ mod tests {
         for own in [
             "name=a",
             "cmd=a b",
-            "cmd=a st=1",
+            "cmd=a st=0",
+            "cmd=a ponder=true",
+            "cmd=a restart=often",
+            "cmd=a args='b",
             "cmd=a proto=xboard",
             "cmd=a depth=0",
             "cmd=a name=",

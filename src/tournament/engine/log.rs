@@ -10,7 +10,7 @@ use std::time::Instant;
 use crate::text::printable;
 
 #[derive(Debug)]
-pub struct Log {
+pub struct EngineLog {
     path: PathBuf,
     file: File,
     opened: Instant,
@@ -21,19 +21,19 @@ pub struct Log {
 
 /// Logs the lines of one process, if there is a log.
 #[derive(Clone)]
-pub struct Tap {
-    log: Option<Arc<Log>>,
+pub struct ProcessLog {
+    log: Option<Arc<EngineLog>>,
     label: String,
 }
 
 #[derive(Clone, Copy)]
-pub enum Stream {
+pub enum StdStream {
     Stdin,
     Stdout,
     Stderr,
 }
 
-impl Log {
+impl EngineLog {
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self {
             path: path.to_owned(),
@@ -50,8 +50,8 @@ impl Log {
     }
 }
 
-impl Tap {
-    pub fn new(log: Option<&Arc<Log>>, engine: &str) -> Self {
+impl ProcessLog {
+    pub fn new(log: Option<&Arc<EngineLog>>, engine: &str) -> Self {
         // The number tells this process from the other copies of its engine.
         let earlier = log.map_or(0, |log| log.processes.fetch_add(1, Ordering::Relaxed));
         Self {
@@ -60,14 +60,14 @@ impl Tap {
         }
     }
 
-    pub fn write(&self, stream: Stream, line: &str) {
+    pub fn write(&self, stream: StdStream, line: &str) {
         let Some(log) = self.log.as_ref().filter(|log| log.error.get().is_none()) else {
             return;
         };
         let mark = match stream {
-            Stream::Stdin => '>',
-            Stream::Stdout => '<',
-            Stream::Stderr => '!',
+            StdStream::Stdin => '>',
+            StdStream::Stdout => '<',
+            StdStream::Stderr => '!',
         };
         let seconds = log.opened.elapsed().as_secs_f64();
         let entry = format!("{seconds:.3} {} {mark} {}\n", self.label, printable(line));

@@ -1,32 +1,30 @@
 //! The engines of a match.
 //!
 //! An `entrant` is an engine as the command line describes it, and the `conditions` are what all of
-//! them share. A `player` is a running copy: it writes in a `dialect` to its `process`, and reads
-//! the `lines` that come back as a `reply` each. Each thread of the match has a `pool` of players.
+//! them share. A `client` drives one running copy: it writes `commands` to the engine's `process`,
+//! and reads each line that comes back as a `message`. Each thread of the match has a `pool` of clients.
 
-mod child;
+mod client;
+mod commands;
 mod conditions;
-mod dialect;
 mod entrant;
-mod lines;
 mod log;
+mod message;
 mod options;
-mod player;
 mod pool;
 mod process;
-mod reply;
-mod sanmill;
+pub mod sanmill;
 
+pub use client::BestMoveAnswer;
 pub use conditions::Conditions;
 pub use entrant::Entrant;
-pub use log::Log;
-pub use player::Answer;
-pub use pool::{Audition, Pool};
+pub use log::EngineLog;
+pub use pool::EnginePool;
 
 #[cfg(any(test, fuzzing))]
 pub mod for_fuzzing {
-    pub use super::dialect::Dialect;
-    pub use super::lines::lines;
-    pub use super::options::Options;
-    pub use super::reply::Reply;
+    pub use super::commands::Protocol;
+    pub use super::message::EngineMessage;
+    pub use super::options::DeclaredOptions;
+    pub use super::process::output_lines;
 }

@@ -1,74 +1,86 @@
-//! One running copy of each engine, started when needed and again after a forfeit.
+//! One running copy of each engine, started when it is needed and again after a forfeit.
 
+use super::client::EngineClient;
 use super::conditions::Conditions;
 use super::entrant::Entrant;
-use super::player::Player;
-use crate::tournament::fault::{Failure, Fault, Halt};
+use crate::tournament::forfeit::{AbortError, PlayError};
 
 /// An engine is known by its index among the entrants.
-pub struct Pool<'a> {
+pub struct EnginePool<'a> {
     entrants: &'a [Entrant],
     conditions: &'a Conditions,
-    players: Vec<Option<Player<'a>>>,
+    clients: Vec<Option<EngineClient<'a>>>,
 }
 
-/// What starting an engine before the match has shown.
-pub struct Audition {
-    /// No other engine of the match has it.
-    pub name: String,
-    /// An engine that fails its handshake is still entered, and forfeits when it does so again.
-    pub fault: Option<Fault>,
-}
-
-impl<'a> Pool<'a> {
+impl<'a> EnginePool<'a> {
     pub fn new(entrants: &'a [Entrant], conditions: &'a Conditions) -> Self {
         Self {
             entrants,
             conditions,
-            players: entrants.iter().map(|_| None).collect(),
+            clients: entrants.iter().map(|_| None).collect(),
         }
     }
 
-    /// Starts every engine, to find mistakes before the first game and to learn the names.
-    pub fn audition(&mut self) -> Result<Vec<Audition>, String> {
-        let mut auditions = Vec::new();
+    /// Starts every engine, to find mistakes before the first game. Gives each a name of its own.
+    ///
+    /// An engine that fails its handshake is still entered, and forfeits when it does so again.
+    pub fn start_all(&mut self) -> Result<Vec<String>, AbortError> {
+        // An engine that sits out the first game would otherwise show a set-up error only later.
+        let needs_trial = self.entrants.len() > self.conditions.rules.players;
+        let mut names = Vec::new();
         for (engine, entrant) in self.entrants.iter().enumerate() {
-            let (own_name, fault) = match self.player(engine) {
-                Ok(player) => (player.name.clone(), None),
-                Err(Failure::Fault(fault)) => (None, Some(fault)),
-                Err(Failure::Halt(Halt::Stopped)) => (None, None),
-                Err(Failure::Halt(Halt::CannotEnter(cause))) => return Err(cause),
-            };
-            let wanted = entrant.name.clone().or(own_name);
-            let name = free_name(&wanted.unwrap_or_else(|| entrant.label()), &auditions);
-            auditions.push(Audition { name, fault });
+            let mut wanted = entrant.name.clone();
+            let started = self.client(engine).and_then(|client| {
+                wanted = wanted.take().or_else(|| client.name.clone());
+                needs_trial.then(|| client.set_up(None)).transpose()
+            });
+            let name = unused_name(&wanted.unwrap_or_else(|| entrant.label()), &names);
+            match started {
+                Ok(_) | Err(PlayError::Abort(AbortError::Stopped)) => {}
+                Err(PlayError::Abort(error)) => return Err(error),
+                Err(error) => {
+                    self.kill(engine);
+                    let warning = format!("{name} fails its handshake by {error}");
+                    self.conditions.warn(&warning);
+                }
+            }
+            names.push(name);
         }
-        Ok(auditions)
+        Ok(names)
     }
 
     /// Starts the engine if it is not running.
-    pub fn player(&mut self, engine: usize) -> Result<&mut Player<'a>, Failure> {
-        Ok(match &mut self.players[engine] {
-            Some(player) => player,
-            vacant => vacant.insert(Player::start(&self.entrants[engine], self.conditions)?),
+    pub fn client(&mut self, engine: usize) -> Result<&mut EngineClient<'a>, PlayError> {
+        let entrant = &self.entrants[engine];
+        Ok(match &mut self.clients[engine] {
+            Some(client) => client,
+            vacant => vacant.insert(EngineClient::start(entrant, self.conditions)?),
         })
     }
 
-    /// Kills an engine, since after a forfeit nothing is known of its state.
-    pub fn expel(&mut self, engine: usize) {
-        self.players[engine] = None;
+    /// Kills an engine whose state is no longer known, as after a forfeit.
+    pub fn kill(&mut self, engine: usize) {
+        self.clients[engine] = None;
+    }
+
+    /// Lets an engine quit if it is to be started afresh for each game.
+    pub fn end_game(&mut self, engine: usize) {
+        if let Some(client) = self.clients[engine].take_if(|_| self.entrants[engine].restarts) {
+            client.quit();
+        }
     }
 
     /// Lets each engine quit by itself. Dropping the pool instead kills them.
-    pub fn dismiss(self) {
-        self.players.into_iter().flatten().for_each(Player::dismiss);
+    pub fn quit(self) {
+        let clients = self.clients.into_iter().flatten();
+        clients.for_each(EngineClient::quit);
     }
 }
 
 /// `wanted`, with ` #2` or a higher number if it is taken.
-fn free_name(wanted: &str, earlier: &[Audition]) -> String {
+fn unused_name(wanted: &str, taken: &[String]) -> String {
     let (mut name, mut copy) = (wanted.to_owned(), 1);
-    while earlier.iter().any(|audition| audition.name == name) {
+    while taken.contains(&name) {
         copy += 1;
         name = format!("{wanted} #{copy}");
     }

@@ -1,95 +1,125 @@
-//! A child process that is spoken to in lines, and can neither block the referee nor outlive it.
+//! An engine's process, which is spoken to in lines and can neither block the referee nor outlive it.
 
+use std::env::consts::EXE_SUFFIX;
 use std::io::{self, Read, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{iter, thread};
 
-use super::child::{self, Child};
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
 use super::conditions::Conditions;
 use super::entrant::Entrant;
-use super::lines::{Line, lines};
-use super::log::{Stream, Tap};
-use crate::text::lines::MAX_LINE_BYTES;
-use crate::tournament::fault::{Cause, Failure, Halt};
+use super::log::{ProcessLog, StdStream};
+use super::message::quotable;
+use crate::text::lines::{ByteLines, MAX_LINE_BYTES};
+use crate::tournament::forfeit::{AbortError, ForfeitCause, PlayError};
 
 /// The most that an engine may print in answer to one request.
 const MAX_ANSWER_LINES: usize = 100_000;
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 const MAX_LOGGED_STDERR_BYTES: usize = 1 << 20;
-/// How much of its last line on stderr explains a crash.
-const MAX_COMPLAINT_CHARS: usize = 200;
 /// Lines in either direction wait in a queue of this length, which bounds the memory.
 const QUEUE: usize = 16;
 const STOP_POLL: Duration = Duration::from_millis(50);
 /// How long a process that should be ending is waited for.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// A thread serves each of its three pipes, and ends when that pipe closes.
-pub struct Process {
-    child: Child,
-    input: SyncSender<String>,
-    output: Receiver<Line>,
-    last_complaint: Receiver<String>,
-    answer_lines: usize,
-    answer_bytes: usize,
-    stop: Arc<AtomicBool>,
-    tap: Tap,
+pub struct OutputLine {
+    /// Without its ending. Bytes that are not UTF-8 are replaced.
+    pub text: String,
+    /// The length before that replacement.
+    pub bytes: usize,
+    /// Taken as the line is read, so that a busy referee costs the engine nothing.
+    pub arrived: Instant,
 }
 
-impl Process {
+/// A thread serves each of its three pipes, and ends when that pipe closes.
+pub struct EngineProcess {
+    child: ProcessTree,
+    input: SyncSender<String>,
+    output: Receiver<OutputLine>,
+    last_stderr_line: Receiver<String>,
+    answer_lines: usize,
+    answer_bytes: usize,
+    /// The last line since the last request that was not blank, as a forfeit quotes it.
+    last_line: String,
+    last_heard: Instant,
+    stop: Arc<AtomicBool>,
+    log: ProcessLog,
+}
+
+impl EngineProcess {
     pub fn spawn(entrant: &Entrant, conditions: &Conditions) -> io::Result<Self> {
-        let tap = Tap::new(conditions.log.as_ref(), &entrant.label());
+        let log = ProcessLog::new(conditions.log.as_ref(), &entrant.label());
         let (stdin, to_stdin) = io::pipe()?;
         let (from_stdout, stdout) = io::pipe()?;
         let (from_stderr, stderr) = io::pipe()?;
         let (input, requests) = mpsc::sync_channel(QUEUE);
         let (answers, output) = mpsc::sync_channel(QUEUE);
-        let (complaints, last_complaint) = mpsc::sync_channel(1);
-        let complaint_tap = tap.clone();
+        let (stderr_sender, last_stderr_line) = mpsc::sync_channel(1);
+        let stderr_log = log.clone();
         thread::Builder::new().spawn(move || feed(to_stdin, &requests))?;
         thread::Builder::new()
-            .spawn(move || lines(from_stdout).try_for_each(|line| answers.send(line)))?;
+            .spawn(move || output_lines(from_stdout).try_for_each(|line| answers.send(line)))?;
         thread::Builder::new()
-            .spawn(move || complaints.send(last_line(from_stderr, &complaint_tap)))?;
+            .spawn(move || stderr_sender.send(drain_stderr(from_stderr, &stderr_log)))?;
 
-        let mut command = child::command(entrant)?;
+        let mut command = command(entrant)?;
         command.stdin(stdin).stdout(stdout).stderr(stderr);
         Ok(Self {
-            child: Child::spawn(command)?,
+            child: ProcessTree::spawn(command)?,
             input,
             output,
-            last_complaint,
+            last_stderr_line,
             answer_lines: 0,
             answer_bytes: 0,
+            last_line: String::new(),
+            last_heard: Instant::now(),
             stop: Arc::clone(&conditions.stop),
-            tap,
+            log,
         })
     }
 
-    /// Sends lines in one write. A process that has died shows when its answer is awaited.
-    pub fn send(&mut self, lines: &[&str]) -> Result<(), Failure> {
+    /// Sends lines in one write, and tells when. A process that has died shows when its answer is awaited.
+    pub fn send(&mut self, lines: &[&str]) -> Result<Instant, PlayError> {
         for line in lines {
-            self.tap.write(Stream::Stdin, line);
+            self.log.write(StdStream::Stdin, line);
         }
         (self.answer_lines, self.answer_bytes) = (0, 0);
-        match self.input.try_send(lines.join("\n") + "\n") {
-            Err(TrySendError::Full(_)) => Err(Cause::Hang.because("it does not read its input")),
-            Ok(()) | Err(TrySendError::Disconnected(_)) => Ok(()),
+        self.last_line.clear();
+        let (text, now) = (lines.join("\n") + "\n", Instant::now());
+        match self.input.try_send(text) {
+            Err(TrySendError::Full(_)) => {
+                Err(ForfeitCause::Hang.because("it does not read its input"))
+            }
+            Ok(()) | Err(TrySendError::Disconnected(_)) => Ok(now),
         }
     }
 
+    /// The last line that it has printed since the last request.
+    pub fn last_line(&self) -> Option<&str> {
+        Some(self.last_line.as_str()).filter(|line| !line.is_empty())
+    }
+
+    /// When it last printed a line, or else when it was started.
+    pub fn last_heard(&self) -> Instant {
+        self.last_heard
+    }
+
     /// The next line, or `None` if there is none by the deadline.
-    pub fn receive(&mut self, deadline: Instant) -> Result<Option<Line>, Failure> {
+    pub fn receive(&mut self, deadline: Instant) -> Result<Option<OutputLine>, PlayError> {
         loop {
             if self.stop.load(Ordering::Relaxed) {
-                return Err(Halt::Stopped.into());
+                return Err(AbortError::Stopped.into());
             }
             let left = deadline.saturating_duration_since(Instant::now());
             match self.output.recv_timeout(left.min(STOP_POLL)) {
-                Ok(line) => return self.admit(line).map(Some),
+                Ok(line) => return self.count_and_log(line).map(Some),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.crash()),
                 Err(RecvTimeoutError::Timeout) if left <= STOP_POLL => return Ok(None),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -98,19 +128,19 @@ impl Process {
     }
 
     /// Sends a last line, and gives the process a moment to end by itself.
-    pub fn finish(mut self, farewell: &str) {
+    pub fn finish(mut self, last_line: &str) {
         let deadline = Instant::now() + GRACE;
-        if self.send(&[farewell]).is_ok() {
+        if self.send(&[last_line]).is_ok() {
             // Dropping the queue closes the engine's input.
             self.input = mpsc::sync_channel(0).0;
             while let Some(left) = deadline.checked_duration_since(Instant::now())
                 && let Ok(line) = self.output.recv_timeout(left)
-                && self.admit(line).is_ok()
+                && self.count_and_log(line).is_ok()
             {}
         }
     }
 
-    fn admit(&mut self, line: Line) -> Result<Line, Failure> {
+    fn count_and_log(&mut self, line: OutputLine) -> Result<OutputLine, PlayError> {
         self.answer_lines += 1;
         self.answer_bytes += line.bytes;
         let excess = if line.bytes > MAX_LINE_BYTES {
@@ -120,27 +150,34 @@ impl Process {
         } else if self.answer_bytes > MAX_ANSWER_BYTES {
             "over 16 MiB in one answer"
         } else {
-            self.tap.write(Stream::Stdout, &line.text);
+            self.log.write(StdStream::Stdout, &line.text);
+            self.last_heard = line.arrived;
+            if !line.text.trim().is_empty() {
+                self.last_line = quotable(&line.text);
+            }
             return Ok(line);
         };
-        Err(Cause::Flood.because(excess))
+        Err(ForfeitCause::Flood.because(excess))
     }
 
-    fn crash(&mut self) -> Failure {
+    fn crash(&mut self) -> PlayError {
         // A signal that is ending the match may have reached the engine first.
         thread::sleep(STOP_POLL);
         if self.stop.load(Ordering::Relaxed) {
-            return Halt::Stopped.into();
+            return AbortError::Stopped.into();
         }
-        let complaint = self.last_complaint.recv_timeout(GRACE).unwrap_or_default();
+        let stderr_line = self
+            .last_stderr_line
+            .recv_timeout(GRACE)
+            .unwrap_or_default();
         let status = match self.child.kill() {
             Some(status) => status.to_string(),
             None => "its output ended".to_owned(),
         };
-        Cause::Crash.because(if complaint.is_empty() {
+        ForfeitCause::Crash.because(if stderr_line.is_empty() {
             status
         } else {
-            format!("{status}; {complaint}")
+            format!("{status}; {stderr_line}")
         })
     }
 }
@@ -152,16 +189,114 @@ fn feed(mut stdin: impl Write, requests: &Receiver<String>) -> io::Result<()> {
 }
 
 /// Drains an engine's stderr, logs its start, and keeps the last line to explain a crash.
-fn last_line(stderr: impl Read, tap: &Tap) -> String {
+fn drain_stderr(stderr: impl Read, log: &ProcessLog) -> String {
     let (mut last, mut bytes) = (String::new(), 0_usize);
-    for line in lines(stderr) {
+    for line in output_lines(stderr) {
         bytes = bytes.saturating_add(line.bytes + 1);
         if bytes <= MAX_LOGGED_STDERR_BYTES {
-            tap.write(Stream::Stderr, &line.text);
+            log.write(StdStream::Stderr, &line.text);
         }
         if !line.text.trim().is_empty() {
             last = line.text;
         }
     }
-    last.chars().take(MAX_COMPLAINT_CHARS).collect()
+    quotable(&last)
+}
+
+/// UCI lets a line end in LF, CRLF or CR. One that is too long is cut just over the limit.
+pub fn output_lines(stream: impl Read) -> impl Iterator<Item = OutputLine> {
+    let mut lines = ByteLines::new(stream);
+    iter::from_fn(move || {
+        let bytes = lines.read().ok()??;
+        Some(OutputLine {
+            text: String::from_utf8_lossy(bytes).into_owned(),
+            bytes: bytes.len(),
+            arrived: Instant::now(),
+        })
+    })
+}
+
+/// A child and all that it has started, which are killed when this is dropped.
+/// It holds `None` after a kill, since the id may then be another process's.
+struct ProcessTree(Option<Box<dyn ChildWrapper>>);
+
+impl ProcessTree {
+    /// On Linux the child ends with the calling thread, even if the match is killed outright.
+    fn spawn(command: Command) -> io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(target_os = "linux")]
+        command.wrap(process_wrap::std::PropagateThreadDeath::new(libc::SIGKILL)?);
+        // `KillOnDrop` also has Windows end the job when the match is killed. It must come last.
+        #[cfg(windows)]
+        command
+            .wrap(process_wrap::std::JobObject)
+            .wrap(process_wrap::std::KillOnDrop);
+        command.spawn().map(|child| Self(Some(child)))
+    }
+
+    /// Tells how the child ended, if that is known.
+    fn kill(&mut self) -> Option<ExitStatus> {
+        let mut child = self.0.take()?;
+        match child.start_kill() {
+            Ok(()) => child.wait().ok(),
+            // It has ended already, or is out of reach and might never end.
+            Err(_) => child.try_wait().ok()?,
+        }
+    }
+}
+
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// The command that starts an engine. No shell is involved.
+fn command(entrant: &Entrant) -> io::Result<Command> {
+    let program = match locate(&entrant.command, entrant.folder.as_deref(), EXE_SUFFIX) {
+        // Platforms differ on whether a relative path counts from the child's folder or ours.
+        Some(path) => path::absolute(path)?,
+        None => entrant.command.clone(),
+    };
+    let mut command = Command::new(program);
+    command.args(&entrant.arguments);
+    if let Some(folder) = &entrant.folder {
+        command.current_dir(folder);
+    }
+    Ok(command)
+}
+
+/// Looks in the engine's folder and then in the current one. The system looks on `PATH`.
+fn locate(program: &Path, folder: Option<&Path>, suffix: &str) -> Option<PathBuf> {
+    let mut with_suffix = program.as_os_str().to_owned();
+    with_suffix.push(suffix);
+    folder
+        .into_iter()
+        .chain([Path::new("")])
+        .flat_map(|folder| [folder.join(&with_suffix), folder.join(program)])
+        .find(|path| path.is_file())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_bytes_are_text_and_count_as_they_came() {
+        let line = output_lines(&b"\xffe\r\n"[..]).next().unwrap();
+        assert_eq!((line.text.as_str(), line.bytes), ("\u{fffd}e", 2));
+    }
+
+    #[test]
+    fn a_program_is_found_with_or_without_the_suffix_that_windows_adds() {
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("my engine 1.2.exe");
+        std::fs::write(&program, "").unwrap();
+        let found = |name: &str| locate(name.as_ref(), Some(folder.path()), ".exe");
+        assert_eq!(found("my engine 1.2").as_ref(), Some(&program));
+        assert_eq!(found("my engine 1.2.exe").as_ref(), Some(&program));
+        assert_eq!(found("my engine 1"), None);
+    }
 }

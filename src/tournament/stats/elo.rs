@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::record::Points;
+use crate::record::GamePoints;
 
 /// Standard deviations on each side of a 95% interval.
 const Z_95: f64 = 1.959_963_984_540_054;
@@ -20,7 +20,7 @@ pub struct Pairs {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
     games: u32,
-    points: Points,
+    points: GamePoints,
 }
 
 /// A rating against the opponents met. `None` stands for a figure that the games do not bound.
@@ -33,7 +33,7 @@ pub struct Rating {
 
 impl Pairs {
     /// Adds a game to a pair, which is either empty or counted here already.
-    pub fn extend(&mut self, pair: &mut Pair, points: Points) {
+    pub fn extend(&mut self, pair: &mut Pair, points: GamePoints) {
         if let Some(count) = self.counts.get_mut(pair) {
             *count -= 1;
         }
@@ -87,7 +87,7 @@ impl Pair {
     fn of_halves(halves: u32) -> Self {
         Self {
             games: 2,
-            points: Points::fraction(halves, 2),
+            points: GamePoints::fraction(halves, 2),
         }
     }
 }
@@ -142,7 +142,7 @@ pub(super) mod tests {
         assert_rating(&pairs_of([7895, 8757, 5685, 568, 9999]), -21.04, 2.95);
         let single = |halves| Pair {
             games: 1,
-            points: Points::fraction(halves, 2),
+            points: GamePoints::fraction(halves, 2),
         };
         let counts = BTreeMap::from([(single(2), 136), (single(0), 96), (single(1), 111)]);
         assert_rating(&Pairs { counts }, 40.70, 30.43);

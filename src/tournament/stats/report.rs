@@ -5,15 +5,22 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::sprt::{Evidence, Hypothesis};
+use super::sprt::{Hypothesis, SprtStatus};
+
+/// Duplicates or forfeits get a warning once they are one game in this many.
+const WARNING_SHARE: u64 = 20;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct MatchReport {
     pub games: u64,
+    /// Games that repeat an earlier game of the same engines in the same seats, move for move.
+    pub duplicates: u64,
+    /// Games that were scored as draws because they could not be played out.
+    pub adjudications: u64,
     /// In the order of the command line.
     pub engines: Vec<EngineReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub sprt: Option<Evidence>,
+    pub sprt: Option<SprtStatus>,
 }
 
 #[derive(Debug, Serialize)]
@@ -31,10 +38,64 @@ pub struct EngineReport {
     pub forfeits: BTreeMap<&'static str, u64>,
 }
 
-impl Report {
+impl MatchReport {
     pub fn is_decided(&self) -> bool {
-        self.sprt
-            .is_some_and(|evidence| evidence.accepted.is_some())
+        self.sprt.is_some_and(|status| status.accepted.is_some())
+    }
+
+    /// The reasons for which the figures may not mean what they seem to.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let adjudications = (self.adjudications > 0).then(|| {
+            format!(
+                "{} of {} games could not be played out, and count as draws by adjudication; \
+                 the last comment of each says why",
+                self.adjudications, self.games
+            )
+        });
+        let warnings = [
+            self.duplicates_warning(),
+            self.forfeits_warning(),
+            adjudications,
+        ];
+        warnings.into_iter().flatten()
+    }
+
+    pub fn duplicates_warning(&self) -> Option<String> {
+        let (games, duplicates) = (self.games, self.duplicates);
+        let figures = match self.sprt {
+            Some(_) => "the SPRT and the interval",
+            None => "the Elo and its interval",
+        };
+        (duplicates > 0 && duplicates * WARNING_SHARE >= games).then(|| {
+            format!(
+                "{duplicates} of {games} games are copies of others, move for move, and only {} are \
+                 distinct, so {figures} cannot be trusted; vary the games with more --random-plies \
+                 or --openings",
+                games - duplicates
+            )
+        })
+    }
+
+    /// Even a few forfeits matter if they are as many as the first engine's lead.
+    fn forfeits_warning(&self) -> Option<String> {
+        let causes = self
+            .engines
+            .iter()
+            .flat_map(|engine| engine.forfeits.values());
+        let (forfeits, games): (u64, _) = (causes.sum(), self.games);
+        let first = self.engines.first()?;
+        let matter =
+            forfeits * WARNING_SHARE >= games || forfeits >= first.wins.abs_diff(first.losses);
+        let result = match self.sprt {
+            Some(_) => "the result of the SPRT",
+            None => "the result",
+        };
+        (forfeits > 0 && matter).then(|| {
+            format!(
+                "{forfeits} of {games} games ended in a forfeit, so {result} rests on forfeits \
+                 and not only on play; the last comment of each game gives the cause"
+            )
+        })
     }
 
     /// The first engine's standing, in a line.
@@ -51,7 +112,7 @@ impl Report {
         } = first;
         let llr = self
             .sprt
-            .map(|evidence| format!(", LLR {:.2}", evidence.llr))
+            .map(|status| format!(", LLR {:.2}", status.llr))
             .unwrap_or_default();
         format!(
             "{name} +{wins} ={draws} -{losses} ({:.1}%){llr}",
@@ -103,7 +164,7 @@ fn signed(elo: Option<f64>) -> String {
     })
 }
 
-impl Display for Report {
+impl Display for MatchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.table(f)?;
         writeln!(f, "\nGames: {}", self.games)?;
@@ -124,7 +185,7 @@ impl Display for Report {
                 .collect();
             writeln!(f, "Forfeits by {}: {}", engine.name, causes.join(", "))?;
         }
-        if let Some(Evidence {
+        if let Some(SprtStatus {
             test,
             llr,
             lower,

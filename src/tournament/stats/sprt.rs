@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::elo::expected_score;
 use crate::text::echo;
-use crate::tournament::key_value::{key_and_value, number};
+use crate::tournament::{key_and_value, number};
 
 /// A figure for each of the five results of a pair.
 type PerResult = [f64; 5];
@@ -27,12 +27,12 @@ pub struct Sprt {
     pub elo1: f64,
     alpha: f64,
     beta: f64,
-    model: Model,
+    model: EloModel,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Model {
+enum EloModel {
     Logistic,
     /// Elo in units of the results' own spread, so that a test's length does not depend on draws.
     Normalized,
@@ -46,7 +46,7 @@ pub enum Hypothesis {
 
 /// Where a test stands.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Evidence {
+pub struct SprtStatus {
     #[serde(flatten)]
     pub test: Sprt,
     pub llr: f64,
@@ -63,7 +63,7 @@ impl Sprt {
             elo1: f64::NAN,
             alpha: 0.05,
             beta: 0.05,
-            model: Model::Logistic,
+            model: EloModel::Logistic,
         };
         for word in words {
             match key_and_value(word)? {
@@ -71,8 +71,8 @@ impl Sprt {
                 (key @ "elo1", value) => test.elo1 = number(key, value, -MAX_ELO..=MAX_ELO)?,
                 (key @ "alpha", value) => test.alpha = number(key, value, 0.000_001..=0.49)?,
                 (key @ "beta", value) => test.beta = number(key, value, 0.000_001..=0.49)?,
-                ("model", "logistic") => test.model = Model::Logistic,
-                ("model", "normalized") => test.model = Model::Normalized,
+                ("model", "logistic") => test.model = EloModel::Logistic,
+                ("model", "normalized") => test.model = EloModel::Normalized,
                 _ => {
                     let known = "elo0, elo1, alpha, beta, model=logistic or model=normalized";
                     return Err(format!("'{}' is none of {known}", echo(word)));
@@ -80,7 +80,7 @@ impl Sprt {
             }
         }
         let widest = test.elo0.abs().max(test.elo1.abs());
-        if matches!(test.model, Model::Normalized) && widest > MAX_NORMALIZED_ELO {
+        if matches!(test.model, EloModel::Normalized) && widest > MAX_NORMALIZED_ELO {
             return Err(format!(
                 "model=normalized takes bounds from -{MAX_NORMALIZED_ELO} to {MAX_NORMALIZED_ELO}"
             ));
@@ -90,14 +90,14 @@ impl Sprt {
             .ok_or("it needs elo0=E and a greater elo1=E".into())
     }
 
-    pub fn weigh(self, pentanomial: [u64; 5]) -> Evidence {
+    pub fn status(self, pentanomial: [u64; 5]) -> SprtStatus {
         let llr = self.log_likelihood_ratio(pentanomial);
         let lower = (self.beta / (1.0 - self.alpha)).ln();
         let upper = ((1.0 - self.beta) / self.alpha).ln();
         let accepted = (llr <= lower)
             .then_some(Hypothesis::H0)
             .or((llr >= upper).then_some(Hypothesis::H1));
-        Evidence {
+        SprtStatus {
             test: self,
             llr,
             lower,
@@ -110,7 +110,7 @@ impl Sprt {
         let counts = pentanomial.map(|count| (count as f64).max(UNSEEN));
         let total: f64 = counts.iter().sum();
         let seen = counts.map(|count| count / total);
-        let [h0, h1] = [self.elo0, self.elo1].map(|elo| self.model.likeliest(seen, elo));
+        let [h0, h1] = [self.elo0, self.elo1].map(|elo| self.model.maximum_likelihood(seen, elo));
         dot(
             pentanomial.map(|count| count as f64),
             array::from_fn(|i| (h1[i] / h0[i]).ln()),
@@ -118,12 +118,12 @@ impl Sprt {
     }
 }
 
-impl Model {
+impl EloModel {
     /// Of the distributions that are worth `elo`, the one that best explains what was `seen`.
-    fn likeliest(self, seen: PerResult, elo: f64) -> PerResult {
+    fn maximum_likelihood(self, seen: PerResult, elo: f64) -> PerResult {
         match self {
             Self::Logistic => {
-                likeliest_with_zero_mean(seen, SCORES.map(|s| s - expected_score(elo)))
+                maximum_likelihood_with_zero_mean(seen, SCORES.map(|s| s - expected_score(elo)))
             }
             Self::Normalized => {
                 // The lead in standard deviations is not linear in the distribution, so iterate.
@@ -132,15 +132,18 @@ impl Model {
                     let mean = dot(guess, SCORES);
                     let deviation = dot(guess, SCORES.map(|s| (s - mean).powi(2))).sqrt();
                     let spread = |s: f64| deviation.midpoint((s - mean).powi(2) / deviation);
-                    likeliest_with_zero_mean(seen, SCORES.map(|s| s - 0.5 - lead * spread(s)))
+                    maximum_likelihood_with_zero_mean(
+                        seen,
+                        SCORES.map(|s| s - 0.5 - lead * spread(s)),
+                    )
                 })
             }
         }
     }
 }
 
-/// The likeliest distribution under which `values` average zero, by bisecting a Lagrange multiplier.
-fn likeliest_with_zero_mean(seen: PerResult, values: PerResult) -> PerResult {
+/// The most likely distribution under which `values` average zero, by bisecting a Lagrange multiplier.
+fn maximum_likelihood_with_zero_mean(seen: PerResult, values: PerResult) -> PerResult {
     let tilted = |multiplier: f64| array::from_fn(|i| seen[i] / (1.0 + multiplier * values[i]));
     let mut low = -1.0 / values.into_iter().fold(f64::EPSILON, f64::max);
     let mut high = -1.0 / values.into_iter().fold(-f64::EPSILON, f64::min);
@@ -191,7 +194,7 @@ mod tests {
             ),
             ("elo0=0 elo1=5 model=normalized", [0, 0, 0, 0, 5550], 111.82),
         ] {
-            let llr = sprt(test).unwrap().weigh(pairs).llr;
+            let llr = sprt(test).unwrap().status(pairs).llr;
             assert!((llr / expected - 1.0).abs() < 0.005, "{test}: {llr}");
         }
     }
@@ -205,7 +208,7 @@ mod tests {
                 let mut pairs = [0; 5];
                 loop {
                     pairs[random_pair(expected_score(true_elo), &mut rng)] += 1;
-                    if let Some(accepted) = test.weigh(pairs).accepted {
+                    if let Some(accepted) = test.status(pairs).accepted {
                         return accepted;
                     }
                 }
@@ -226,7 +229,7 @@ mod tests {
         for model in ["logistic", "normalized"] {
             let test = sprt(&format!("elo0=0 elo1=10 model={model}")).unwrap();
             for pairs in [[0; 5], [0, 0, 0, 0, 2], [2, 0, 0, 0, 0], [0, 0, 2, 0, 0]] {
-                assert!(test.weigh(pairs).llr.abs() < 0.2, "{model} {pairs:?}");
+                assert!(test.status(pairs).llr.abs() < 0.2, "{model} {pairs:?}");
             }
         }
     }
@@ -236,7 +239,7 @@ mod tests {
         for (model, most) in [("logistic", MAX_ELO), ("normalized", MAX_NORMALIZED_ELO)] {
             let test = sprt(&format!("elo0=-{most} elo1={most} model={model}")).unwrap();
             for pairs in [1, 1000, u64::from(u32::MAX)] {
-                let llr = |pentanomial| test.weigh(pentanomial).llr;
+                let llr = |pentanomial| test.status(pentanomial).llr;
                 let (lost, won) = (llr([pairs, 0, 0, 0, 0]), llr([0, 0, 0, 0, pairs]));
                 assert!(lost < 0.0 && won > 0.0, "{model} {pairs}: {lost} {won}");
                 assert!((won - lost + llr([0, 0, pairs, 0, 0])).is_finite());

@@ -1,18 +1,21 @@
 //! The running totals of a match.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::elo::{Pair, Pairs};
-use super::report::{EngineReport, Report};
+use super::report::{EngineReport, MatchReport};
 use super::sprt::Sprt;
-use crate::record::Points;
-use crate::tournament::fault::Cause;
+use crate::record::GamePoints;
+use crate::tournament::forfeit::ForfeitCause;
 use crate::tournament::pgn::GameResult;
 use crate::tournament::schedule::Slot;
 
 #[derive(Debug, Default)]
 pub struct Standings {
     games: u64,
+    fingerprints: HashSet<u64>,
+    duplicates: u64,
+    adjudications: u64,
     engines: HashMap<String, Tally>,
     /// By match and pair.
     open_pairs: HashMap<(String, u64), OpenPair>,
@@ -32,7 +35,7 @@ struct Tally {
     draws: u64,
     losses: u64,
     opponents: u64,
-    forfeits: [u64; Cause::ALL.len()],
+    forfeits: [u64; ForfeitCause::ALL.len()],
     pairs: Pairs,
 }
 
@@ -64,11 +67,15 @@ impl Standings {
 
     pub fn add(&mut self, result: &GameResult) {
         self.games += 1;
+        self.adjudications += u64::from(result.is_adjudicated);
+        if let Some(fingerprint) = result.fingerprint {
+            self.duplicates += u64::from(!self.fingerprints.insert(fingerprint));
+        }
         let mut open = self.take_pair(result).unwrap_or_default();
         let seats = result.names.iter().zip(result.score.by_seat());
         for (seat, (name, &points)) in seats.enumerate() {
-            let here = match &result.origin {
-                Some(origin) => FirstSeat::Scheduled(origin.slot, seat),
+            let here = match &result.id {
+                Some(id) => FirstSeat::Scheduled(id.slot, seat),
                 None => FirstSeat::Read(self.games, seat),
             };
             let tally = self.engines.entry(name.clone()).or_default();
@@ -77,17 +84,17 @@ impl Standings {
             let pair = open.by_engine.entry(name.clone()).or_default();
             tally.pairs.extend(pair, points);
         }
-        if let Some(origin) = &result.origin {
-            open.legs.push(origin.slot.leg);
+        if let Some(id) = &result.id {
+            open.legs.push(id.slot.leg);
             if open.legs.len() < result.names.len() {
-                let key = (origin.match_id.clone(), origin.slot.pair);
+                let key = (id.match_id.clone(), id.slot.pair);
                 self.open_pairs.insert(key, open);
             }
         }
     }
 
     /// A test, if one is given, is of the first engine.
-    pub fn report(&self, sprt: Option<Sprt>) -> Report {
+    pub fn report(&self, sprt: Option<Sprt>) -> MatchReport {
         let mut tallies: Vec<_> = self.engines.iter().collect();
         tallies.sort_by_key(|&(name, tally)| (tally.first_seat, name));
         let engines: Vec<_> = tallies
@@ -96,9 +103,11 @@ impl Standings {
             .collect();
         let sprt = sprt
             .zip(engines.first())
-            .map(|(test, first)| test.weigh(first.pentanomial));
-        Report {
+            .map(|(test, first)| test.status(first.pentanomial));
+        MatchReport {
             games: self.games,
+            duplicates: self.duplicates,
+            adjudications: self.adjudications,
             engines,
             sprt,
         }
@@ -106,22 +115,22 @@ impl Standings {
 
     /// The pair that a game continues. A leg that is played again begins another.
     fn take_pair(&mut self, result: &GameResult) -> Option<OpenPair> {
-        let origin = result.origin.as_ref()?;
+        let id = result.id.as_ref()?;
         self.open_pairs
-            .remove(&(origin.match_id.clone(), origin.slot.pair))
-            .filter(|open| !open.legs.contains(&origin.slot.leg))
+            .remove(&(id.match_id.clone(), id.slot.pair))
+            .filter(|open| !open.legs.contains(&id.slot.leg))
     }
 }
 
 impl Tally {
-    fn count(&mut self, points: Points, result: &GameResult) {
+    fn count(&mut self, points: GamePoints, result: &GameResult) {
         self.opponents += result.names.len() as u64 - 1;
         match points {
-            Points::WIN => self.wins += 1,
-            Points::NONE => self.losses += 1,
+            GamePoints::WIN => self.wins += 1,
+            GamePoints::NONE => self.losses += 1,
             _ => self.draws += 1,
         }
-        if let (Points::NONE, Some(cause)) = (points, result.forfeit) {
+        if let (GamePoints::NONE, Some(cause)) = (points, result.forfeit) {
             self.forfeits[cause as usize] += 1;
         }
     }
@@ -129,7 +138,7 @@ impl Tally {
     fn report(&self, name: String) -> EngineReport {
         let games = self.wins + self.draws + self.losses;
         let rating = self.pairs.rating(self.opponents as f64 / games as f64);
-        let forfeits = Cause::ALL.map(|cause| (cause.name(), self.forfeits[cause as usize]));
+        let forfeits = ForfeitCause::ALL.map(|cause| (cause.name(), self.forfeits[cause as usize]));
         EngineReport {
             name,
             games,

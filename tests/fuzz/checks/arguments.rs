@@ -23,7 +23,7 @@ fn is_an_engine(words: &[String]) -> bool {
         return false;
     };
     assert_one_line(&entrant);
-    if let Some(mut clock) = entrant.limits.clock() {
+    if let Some(mut clock) = entrant.time_control.clock() {
         for _ in 0..100 {
             clock.spend(Duration::from_millis(1));
             clock.end_turn();
@@ -37,7 +37,7 @@ fn is_a_test(words: &[String]) -> bool {
         return false;
     };
     for pairs in [[0; 5], [0, 0, 0, 0, 9], [0, 0, 9, 0, 0], [3, 20, 50, 24, 4]] {
-        assert!(test.weigh(pairs).llr.is_finite(), "{pairs:?}");
+        assert!(test.status(pairs).llr.is_finite(), "{pairs:?}");
     }
     true
 }

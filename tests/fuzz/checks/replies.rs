@@ -1,26 +1,29 @@
-//! Input: what an engine prints in a match, heard in each dialect.
+//! Input: what an engine prints in a match, heard in each protocol.
 
 use super::common::{accepted, assert_one_line};
-use crate::tournament::for_fuzzing::{Dialect, Options, Reply, lines};
+use crate::tournament::for_fuzzing::{DeclaredOptions, EngineMessage, Protocol, output_lines};
 
-const DIALECTS: [Dialect; 4] = [Dialect::Uci, Dialect::Ugi, Dialect::Gbgp, Dialect::Sanmill];
+const PROTOCOLS: [&str; 4] = ["uci", "ugi", "gbgp", "sanmill"];
 const SETTINGS: [(&str, &str); 3] = [("Hash", "1"), ("Variant", "nine"), ("Ponder", "true")];
 
 pub fn check(input: &[u8]) -> bool {
     let mut has_moved = false;
-    for dialect in DIALECTS {
-        let mut options = Options::default();
-        for reply in lines(input).filter_map(|line| Reply::parse(&line.text, dialect)) {
-            has_moved |= matches!(reply, Reply::Move(..));
-            match reply {
-                Reply::Option(listed) => options.add(listed),
-                Reply::Info(mut thinking) | Reply::Move(_, mut thinking) => {
-                    thinking.score = thinking.score.map(|score| score.negated().negated());
+    for protocol in PROTOCOLS.map(|name| name.parse::<Protocol>().unwrap()) {
+        let mut options = DeclaredOptions::default();
+        for message in
+            output_lines(input).filter_map(|line| EngineMessage::parse(&line.text, protocol))
+        {
+            has_moved |= matches!(message, EngineMessage::BestMove(..));
+            match message {
+                EngineMessage::Option(listed) => options.add(listed),
+                EngineMessage::Info(evaluation) | EngineMessage::BestMove(_, evaluation) => {
                     // It goes into a PGN comment as it is.
                     let is_plain = |c: char| c.is_ascii_digit() || "+-./M".contains(c);
-                    assert!(thinking.to_string().chars().all(is_plain), "{thinking}");
+                    assert!(evaluation.to_string().chars().all(is_plain), "{evaluation}");
                 }
-                Reply::Error(code) => assert_one_line(code),
+                EngineMessage::Error(text) | EngineMessage::SanmillError(text) => {
+                    assert_one_line(text)
+                }
                 _ => {}
             }
         }

@@ -10,22 +10,23 @@ use crate::text::echo;
 /// Thirty days, which keeps every sum of times far from overflow.
 pub const MAX_SECONDS: u32 = 30 * 24 * 3600;
 
+/// What limits an engine's searches throughout a game: any of time, depth and nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limits {
-    pub time: Option<Time>,
+pub struct TimeControl {
+    pub time: Option<TimeLimit>,
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Time {
+pub enum TimeLimit {
     PerMove(Duration),
-    Clock(TimeControl),
+    Clock(ClockSetting),
 }
 
 /// `[MOVES/][MINUTES:]SECONDS[+INCREMENT]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TimeControl {
+pub struct ClockSetting {
     /// After this many turns the base time is added again.
     moves: Option<NonZeroU32>,
     base: Duration,
@@ -34,23 +35,25 @@ pub struct TimeControl {
 
 /// One seat's clock during a game.
 #[derive(Clone, Copy, Debug)]
-pub struct Clock {
-    control: TimeControl,
+pub struct GameClock {
+    control: ClockSetting,
     turns: u32,
     pub left: Duration,
+    /// The sum of the times by which its moves have overrun it. No increment pays that back.
+    lateness: Duration,
 }
 
-impl Limits {
-    /// These limits, or 100 ms a move if there are none.
+impl TimeControl {
+    /// This time control, or 100 ms a move if it has no limit.
     pub fn or_usual(self) -> Self {
         let usual = Self {
-            time: Some(Time::PerMove(Duration::from_millis(100))),
+            time: Some(TimeLimit::PerMove(Duration::from_millis(100))),
             ..self
         };
         if self.count() == 0 { usual } else { self }
     }
 
-    /// How many of the three are set.
+    /// How many of the three limits are set.
     pub fn count(self) -> usize {
         let set = [
             self.time.is_some(),
@@ -60,27 +63,28 @@ impl Limits {
         set.into_iter().filter(|&is_set| is_set).count()
     }
 
-    pub fn clock(self) -> Option<Clock> {
+    pub fn clock(self) -> Option<GameClock> {
         match self.time? {
-            Time::Clock(control) => Some(Clock {
+            TimeLimit::Clock(control) => Some(GameClock {
                 control,
                 turns: 0,
                 left: control.base,
+                lateness: Duration::ZERO,
             }),
-            Time::PerMove(_) => None,
+            TimeLimit::PerMove(_) => None,
         }
     }
 
     /// The time for a move, if it is fixed.
     pub fn move_time(self) -> Option<Duration> {
         match self.time? {
-            Time::PerMove(time) => Some(time),
-            Time::Clock(_) => None,
+            TimeLimit::PerMove(time) => Some(time),
+            TimeLimit::Clock(_) => None,
         }
     }
 }
 
-impl Clock {
+impl GameClock {
     pub fn increment(self) -> Duration {
         self.control.increment
     }
@@ -91,7 +95,17 @@ impl Clock {
             .map(|moves| moves.get() - self.turns % moves)
     }
 
+    pub fn lateness(self) -> Duration {
+        self.lateness
+    }
+
+    /// The most that the next move may take. The `margin` is for the whole game.
+    pub fn allowance(self, margin: Duration) -> Duration {
+        self.left + margin.saturating_sub(self.lateness)
+    }
+
     pub fn spend(&mut self, time: Duration) {
+        self.lateness += time.saturating_sub(self.left);
         self.left = self.left.saturating_sub(time);
     }
 
@@ -104,7 +118,7 @@ impl Clock {
     }
 }
 
-impl TimeControl {
+impl ClockSetting {
     fn parse(text: &str) -> Option<Self> {
         let (moves, rest) = match text.split_once('/') {
             Some((moves, rest)) => (Some(moves.parse().ok()?), rest),
@@ -134,7 +148,7 @@ pub fn in_seconds(time: Duration) -> f64 {
     time.as_millis() as f64 / 1000.0
 }
 
-impl FromStr for TimeControl {
+impl FromStr for ClockSetting {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -148,11 +162,11 @@ impl FromStr for TimeControl {
 }
 
 /// As PGN's `TimeControl` tag has it, with `0.1/move` for a fixed time. The `Match` tag depends on it.
-impl Display for Time {
+impl Display for TimeLimit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::PerMove(time) => write!(f, "{}/move", in_seconds(*time)),
-            Self::Clock(TimeControl {
+            Self::Clock(ClockSetting {
                 moves,
                 base,
                 increment,
@@ -184,21 +198,21 @@ mod tests {
             ("5+0", "5"),
             ("1.14+1.1181", "1.14+1.118"),
         ] {
-            assert_eq!(Time::Clock(text.parse().unwrap()).to_string(), shown);
+            assert_eq!(TimeLimit::Clock(text.parse().unwrap()).to_string(), shown);
         }
         for text in [
             "", "0", "-1", "1+", "1+-1", "0/60", "nan", "inf", "1e30", "1,5", "0.0004",
         ] {
-            assert!(text.parse::<TimeControl>().is_err(), "{text}");
+            assert!(text.parse::<ClockSetting>().is_err(), "{text}");
         }
     }
 
     #[test]
     fn a_clock_gains_its_increment_and_each_new_period() {
-        let time = Some(Time::Clock("2/10+1".parse().unwrap()));
-        let mut clock = Limits {
+        let time = Some(TimeLimit::Clock("2/10+1".parse().unwrap()));
+        let mut clock = TimeControl {
             time,
-            ..Limits::default()
+            ..TimeControl::default()
         }
         .clock()
         .unwrap();
@@ -209,6 +223,20 @@ mod tests {
                 (clock.left.as_secs(), clock.moves_to_go()),
                 (left, Some(to_go))
             );
+        }
+    }
+
+    #[test]
+    fn lateness_adds_up_and_no_increment_repays_it() {
+        let control = TimeControl {
+            time: Some(TimeLimit::Clock("1+1".parse().unwrap())),
+            ..TimeControl::default()
+        };
+        let (mut clock, margin) = (control.clock().unwrap(), Duration::from_secs(5));
+        for (spent, allowed) in [(3, 4), (0, 5), (4, 2), (2, 1)] {
+            clock.spend(Duration::from_secs(spent));
+            clock.end_turn();
+            assert_eq!(clock.allowance(margin).as_secs(), allowed);
         }
     }
 }
