@@ -1,21 +1,30 @@
 //! The flags that say which game is played or read.
 
+use std::cell::OnceCell;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
 
-use super::problem::Problem;
-use crate::any::{self, Rules, Variant};
+use super::error::CliError;
+use crate::any::{Rules, Variant};
 use crate::morra::{Board, BoardError, Direction, PLAYERS};
+use crate::morris::{VariantFileError, Variants};
 use crate::storage;
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
 pub struct RulesArgs {
-    /// three, six, nine, twelve or lasker, with any suffixes, or morra [default: nine]
+    /// three, six, nine, twelve, lasker, morabaraba or another Morris variant, with any suffixes, or morra [default: nine]
     #[arg(long, value_name = "V")]
     pub variant: Option<String>,
+    /// Morris: a file of your own variants, which --variant may then name
+    #[arg(long, value_name = "FILE")]
+    pub variant_file: Option<PathBuf>,
+    /// What that file holds. It is read once, since it may be a pipe.
+    #[arg(skip)]
+    variants: OnceCell<Variants>,
     /// Morra: a board file, in place of the built-in board
     #[arg(long, value_name = "FILE")]
     pub board: Option<PathBuf>,
@@ -37,12 +46,12 @@ pub struct RulesArgs {
 }
 
 /// Reads a board file, or stdin for `-`.
-pub fn load_board(path: &Path) -> Result<Arc<Board>, Problem> {
+pub fn load_board(path: &Path) -> Result<Arc<Board>, CliError> {
     let source = storage::open(path).map_err(BoardError::from);
     let board = source.and_then(Board::read);
     board
         .map(Arc::new)
-        .map_err(|error| Problem::in_file(path, error))
+        .map_err(|error| CliError::in_file(path, error))
 }
 
 pub fn players(text: &str) -> Result<usize, &'static str> {
@@ -75,33 +84,55 @@ pub fn read_board_file(path: &Path) -> Result<Arc<Board>, String> {
     board.map_err(|error| format!("{}: {error}", path.display()))
 }
 
+/// The built-in variants, and those of the file if there is one. The error names the file.
+pub fn read_variant_file(path: Option<&Path>) -> Result<Variants, String> {
+    let Some(path) = path else {
+        return Ok(Variants::default());
+    };
+    let variants = File::open(path)
+        .map_err(VariantFileError::from)
+        .and_then(Variants::read);
+    variants.map_err(|error| format!("{}: {error}", path.display()))
+}
+
 impl RulesArgs {
+    /// The variants that `--variant` may name.
+    pub fn variants(&self) -> Result<Variants, CliError> {
+        if let Some(variants) = self.variants.get() {
+            return Ok(variants.clone());
+        }
+        let variants = read_variant_file(self.variant_file.as_deref()).map_err(CliError::Failed)?;
+        if self.variant_file.is_some() {
+            self.variants.get_or_init(|| variants.clone());
+        }
+        Ok(variants)
+    }
+
     /// The variant that `--variant` names, or else the usual one.
-    pub fn variant(&self) -> Result<Variant, Problem> {
-        let named = self.variant.as_deref().map(|name| self.variant_named(name));
-        let named = named.transpose();
-        let named = named.map_err(|error| Problem::Usage(format!("--variant: {error}")))?;
-        Ok(named.unwrap_or_default())
+    pub fn variant(&self, variants: &Variants) -> Result<Variant, CliError> {
+        let Some(name) = &self.variant else {
+            return Ok(Variant::default());
+        };
+        Variant::named(name, variants)
+            .map_err(|error| CliError::Usage(format!("--variant: {error}")))
     }
 
-    pub fn variant_named(&self, name: &str) -> Result<Variant, any::Error> {
-        name.parse()
-    }
-
-    pub fn rules(&self) -> Result<Rules, Problem> {
+    pub fn rules(&self) -> Result<Rules, CliError> {
+        let variants = self.variants()?;
         let mut rules = Rules {
-            variant: self.variant()?,
+            variant: self.variant(&variants)?,
+            variants,
             ..Rules::default()
         };
         let is_for_morra =
             self.board.is_some() || self.direction.is_some() || self.players > Some(2);
         if is_for_morra && rules.variant != Variant::Morra {
-            return Err(Problem::Usage(
+            return Err(CliError::Usage(
                 "--board, --players and --direction need --variant morra".into(),
             ));
         }
         if let Some(path) = &self.board {
-            rules.board = read_board_file(path).map_err(Problem::Failed)?;
+            rules.board = read_board_file(path).map_err(CliError::Failed)?;
         }
         rules.players = self.players.unwrap_or(rules.players);
         rules.direction = self.direction.unwrap_or(rules.direction);

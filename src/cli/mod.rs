@@ -76,7 +76,7 @@ pub fn run() -> ExitCode {
     // Windows' shells leave wildcards to the program.
     let cli = match matches::translate_fastchess(wild::args_os()) {
         Ok(arguments) => Cli::parse_from(arguments),
-        Err(problem) => return problem.report().into(),
+        Err(error) => return error.report().into(),
     };
     signals::survive_file_size_limit();
     let done = match cli.command {

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::error::{CliError, remark};
 use super::files::check_is_not_the_output;
-use super::problem::{Problem, remark};
 use super::records::{VisitError, for_each_game};
 use crate::any::Rules;
 use crate::record::Record;
+use crate::stdio;
 use crate::tournament::{GameResult, MatchReport, Sprt, Standings};
 
 const EXAMPLES: &str = "\
@@ -75,7 +76,7 @@ impl GameCounter {
 }
 
 impl Report {
-    pub fn run(self) -> Result<(), Problem> {
+    pub fn run(self) -> Result<(), CliError> {
         let sprt = self.style.sprt()?;
         for file in &self.files {
             check_is_not_the_output(file)?;
@@ -85,15 +86,15 @@ impl Report {
             let read = for_each_game(file, &Rules::default(), |_, record| {
                 counter.add(&record).map_err(VisitError::BadGame)
             });
-            if let Err(problem) = read {
-                problem.report();
-                status = Err(Problem::Reported);
+            if let Err(error) = read {
+                error.report();
+                status = Err(CliError::Reported);
             }
         }
         counter.tell_what_was_left_out();
         let report = counter.standings.report(sprt);
         if sprt.is_some() && report.engines.len() > 2 {
-            return Err(Problem::Failed(
+            return Err(CliError::Failed(
                 "--sprt compares two engines, and these games have more".into(),
             ));
         }
@@ -103,11 +104,11 @@ impl Report {
 }
 
 impl ReportArgs {
-    pub fn sprt(&self) -> Result<Option<Sprt>, Problem> {
+    pub fn sprt(&self) -> Result<Option<Sprt>, CliError> {
         let sprt = (!self.sprt.is_empty())
             .then(|| Sprt::from_words(&self.sprt))
             .transpose();
-        sprt.map_err(|cause| Problem::Usage(format!("--sprt: {cause}")))
+        sprt.map_err(|cause| CliError::Usage(format!("--sprt: {cause}")))
     }
 
     /// Prints the report, and then on stderr any reason to doubt it.
@@ -117,7 +118,7 @@ impl ReportArgs {
         } else {
             report.to_string()
         };
-        let written = io::stdout().write_all(text.as_bytes());
+        let written = stdio::stdout().write_all(text.as_bytes());
         for warning in report.warnings() {
             remark(format_args!("warning: {warning}"));
         }

@@ -35,7 +35,7 @@ pub use rules::{
     Outcome, PlacingMill, Point, Position, Protection, Reason, Rules, Variant, VariantError,
     VariantFileError, Variants, Wdl,
 };
-pub(crate) use rules::{FastRules, MAX_PERFT_DEPTH, MoveErrorKind, PackedMove, perft};
+pub(crate) use rules::{FastRules, MAX_PERFT_DEPTH, MoveErrorKind, PackedMove, keys, perft};
 pub(crate) use search::{
     Clock, GREATEST_GUESS, Info, Limits, MATE, MAX_THREADS, STACK_BYTES, Score, Signals,
 };

@@ -8,6 +8,7 @@ use super::openings::Openings;
 use super::schedule::Schedule;
 use super::time_control::TimeControl;
 use crate::any::{Rules, Variant};
+use crate::morris;
 
 /// A hash of all that decides the games. Programs are left out, since their paths differ between hosts.
 pub fn match_id(
@@ -46,7 +47,10 @@ fn rule_lines(rules: &Rules) -> Vec<String> {
     let unusual = |name, value: u32, usual| (value != usual).then(|| format!("{name} {value}"));
     let mut lines = Vec::new();
     match &rules.variant {
-        Variant::Morris(_) => {
+        Variant::Morris(variant) => {
+            if !variant.is_built_in() {
+                lines.extend(variant_lines(variant));
+            }
             let (draws, usual) = (rules.draws, usual.draws);
             lines.extend(unusual("draw-plies", draws.plies, usual.plies));
             lines.extend(unusual(
@@ -60,6 +64,18 @@ fn rule_lines(rules: &Rules) -> Vec<String> {
             lines.extend(unusual("max-rounds", rules.max_rounds, usual.max_rounds));
         }
     }
+    lines
+}
+
+/// Only keys that differ from `nine`'s count, so a key that is added later changes no tag.
+fn variant_lines(variant: &morris::Variant) -> Vec<String> {
+    let usual = morris::keys(morris::Variant::default().rules());
+    let keys = morris::keys(variant.rules()).into_iter();
+    let changed = keys.filter(|(key, value)| usual.get(key) != Some(value));
+    let mut lines: Vec<_> = changed
+        .map(|(key, value)| format!("rule {key}={value}"))
+        .collect();
+    lines.sort_unstable();
     lines
 }
 

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{key_and_value, number};
 use crate::any::{Game, Rules};
+use crate::morris;
 use crate::record::{self, InputFormat, RecordError};
 use crate::storage;
 use crate::text::echo;
@@ -191,6 +192,11 @@ impl OpeningLine {
 /// Plays a move that does not end the game, if there is one. A later version that resumes the
 /// match must pick the same, so it goes by a hash and not by a library's way of shuffling.
 fn play_at_random(game: &mut Game, salt: &str) {
+    if let Game::Morris(morris) = game
+        && morris.position().owes_capture()
+    {
+        return remove_at_random(morris, salt);
+    }
     let mut moves = game.legal_moves();
     moves.sort_by_cached_key(|legal| Sha256::digest(format!("{salt} {}", game.format_move(legal))));
     for legal in moves {
@@ -203,10 +209,36 @@ fn play_at_random(game: &mut Game, salt: &str) {
     }
 }
 
+/// Plays a turn of removals alone. It picks them one by one, since their orders may be millions.
+fn remove_at_random(game: &mut morris::Game, salt: &str) {
+    loop {
+        let position = game.position();
+        let hash = |&removal: &morris::Move| {
+            Sha256::digest(format!("{salt} {}", position.format_move(removal)))
+        };
+        let Some(removal) = position.legal_actions().into_iter().min_by_key(hash) else {
+            return;
+        };
+        game.play(removal).expect("the removal is legal");
+        if game.outcome().is_some() {
+            game.undo();
+            return;
+        } else if !game.is_mid_turn() {
+            return;
+        }
+    }
+}
+
 /// Why a game cannot be an opening of a match whose games start like `usual`.
 fn objection(game: &Game, usual: &Game) -> Option<String> {
     let cause = match (game, usual) {
         _ if game.variant() != usual.variant() => {
+            if game.variant().to_string() == usual.variant().to_string() {
+                return Some(format!(
+                    "the opening defines {} by other rules than the match",
+                    game.variant()
+                ));
+            }
             return Some(format!(
                 "the opening is of {}, and the match of {}",
                 game.variant(),
@@ -215,9 +247,7 @@ fn objection(game: &Game, usual: &Game) -> Option<String> {
         }
         _ if game.outcome().is_some() => "the game is already over",
         _ if game.length() > MAX_MOVES => "the opening has over 10,000 moves",
-        (Game::Morris(game), _)
-            if game.start().owes_capture() || game.position().owes_capture() =>
-        {
+        (Game::Morris(game), _) if game.is_mid_turn() || starts_mid_turn(game) => {
             "an opening cannot start or stop between a mill and its capture"
         }
         (Game::Morra(game), _) if game.is_in_a_round() => {
@@ -232,4 +262,15 @@ fn objection(game: &Game, usual: &Game) -> Option<String> {
         _ => return None,
     };
     Some(cause.to_owned())
+}
+
+/// Where a removal can only follow a mill, a start that owes one is in the middle of a turn.
+fn starts_mid_turn(game: &morris::Game) -> bool {
+    let rules = game.start().variant().rules();
+    let has_turns_of_removals = rules.placing_mill == morris::PlacingMill::CountsAtEnd
+        || matches!(
+            rules.full_board,
+            morris::FullBoard::WhiteTakes | morris::FullBoard::BothTake
+        );
+    game.start().owes_capture() && !has_turns_of_removals
 }

@@ -169,7 +169,7 @@ impl<'a, 'b> Referee<'a, 'b> {
     /// An engine may give its turn whole or in parts, and is asked until no removal is owed.
     fn take_turn(&mut self, seat: Seat) -> Result<(), PlayError> {
         let is_sanmill = self.contestants[seat].entrant.is_sanmill();
-        if is_sanmill && let Some(pass) = sanmill::passes_silently(&self.game) {
+        if is_sanmill && let Some(pass) = sanmill::forced_pass(&self.game) {
             self.play(pass).expect("the pass is legal");
         } else {
             let mut first = self.ask_and_play(seat)?;

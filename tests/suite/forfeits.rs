@@ -260,3 +260,34 @@ fn sanmill_is_stopped_by_the_referee_and_takes_in_a_second_step() {
         insta::assert_snapshot!(format!("{}\n\n{}", sent.join("\n"), games.split_once("\n\n").unwrap().1));
     });
 }
+
+#[test]
+fn sanmill_is_told_the_rules_and_a_dispute_over_them_is_no_forfeit() {
+    for answer in ["refuse", "draw"] {
+        let folder = Folder::new();
+        folder.write(
+            "openings",
+            "morabaraba W.W/B.B/.../....../.../W.W/B.B w 0 0 0 20 moves a7-d7",
+        );
+        let mut command = folder.command(&format!(
+            "match --variant morabaraba --draw-plies 150 ENGINE depth=1 --engine cmd=sh \
+            arg=TESTS/suite/sanmill_stand_in.sh arg={answer} proto=sanmill name=S movetime=1 \
+            --margin 60000 --games 1 --openings openings --log log --pgn games --json"
+        ));
+        let options = "NMoveRule EndgameNMoveRule RestrictRepeatedMillsFormation";
+        let report = finish(command.env("MORE_OPTIONS", options), b"").json();
+        assert_eq!(report["engines"][1]["forfeits"], json!({}));
+        let (log, games) = (folder.read("log"), folder.read("games"));
+        assert_eq!(tag_values(&games, "Termination"), ["adjudication"]);
+        assert!(
+            games.replace('\n', " ").contains("S's rules differ"),
+            "{games}"
+        );
+        for (option, value) in options.split(' ').zip(["150", "10", "true"]) {
+            assert!(
+                log.contains(&format!("> setoption name {option} value {value}\n")),
+                "{option}"
+            );
+        }
+    }
+}

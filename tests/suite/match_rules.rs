@@ -150,6 +150,8 @@ fn an_option_that_contradicts_the_referee_is_refused_with_the_flag_to_use() {
             "--draw-repetitions",
         ),
         ("proto=sanmill option.piecescount=12", "--variant"),
+        ("proto=sanmill option.LeapCaptureEnabled=true", "--variant"),
+        ("proto=sanmill option.flyPieceCount=4", "--variant"),
     ] {
         let error = refusal(&folder, &format!("match ENGINE ENGINE {words}"), 2);
         assert!(error.contains(flag) && error.contains("option."), "{error}");
@@ -158,6 +160,27 @@ fn an_option_that_contradicts_the_referee_is_refused_with_the_flag_to_use() {
         &folder,
         &format!("{PAIR} --variant three ENGINE depth=1 option.DrawPlies=100"),
     );
+}
+
+#[test]
+fn rules_that_sanmill_cannot_play_are_refused_with_the_cause() {
+    for (flags, cause) in [
+        ("--variant sesotho", "boards"),
+        ("--variant nine-safemills", "always safe"),
+        ("--variant morra", "does not play morra"),
+        ("--draw-plies 0", "10 to 200"),
+        ("--draw-repetitions 2", "3 repetitions"),
+    ] {
+        let error = refusal(
+            &Folder::new(),
+            &format!("{PAIR} ENGINE proto=sanmill {flags}"),
+            1,
+        );
+        assert!(
+            error.contains("Sanmill") && error.contains(cause),
+            "{error}"
+        );
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::cli::problem::{Problem, remark};
+use crate::cli::error::{CliError, remark};
 use crate::text::echo;
 
 /// Flags that ask for what a match does anyway.
@@ -78,7 +78,7 @@ struct Flag {
 /// Rewrites the arguments of `moriarty match`, and leaves those of any other command as they are.
 pub fn translate_fastchess(
     arguments: impl IntoIterator<Item = OsString>,
-) -> Result<Vec<OsString>, Problem> {
+) -> Result<Vec<OsString>, CliError> {
     let mut arguments: Vec<_> = arguments.into_iter().collect();
     if arguments.get(1).is_none_or(|command| command != "match") {
         return Ok(arguments);
@@ -129,7 +129,7 @@ impl Flag {
     }
 
     /// Our words for it, which may be none.
-    fn translated(mut self) -> Result<Vec<OsString>, Problem> {
+    fn translated(mut self) -> Result<Vec<OsString>, CliError> {
         let word = self.word.clone();
         let (name, has_one_dash) = (word.trim_start_matches('-'), !word.starts_with("--"));
         let ours = match name {
@@ -160,7 +160,9 @@ impl Flag {
             }
             _ => match REFUSED.iter().find(|(refused, _)| *refused == name) {
                 Some((_, advice)) => {
-                    return Err(Problem::Usage(format!("{word} is not supported: {advice}")));
+                    return Err(CliError::Usage(format!(
+                        "{word} is not supported: {advice}"
+                    )));
                 }
                 None => name,
             },
@@ -174,7 +176,7 @@ impl Flag {
     }
 
     /// Reduces `file=NAME notation=san` and the like to the name of the file.
-    fn keep_the_file_alone(&mut self) -> Result<(), Problem> {
+    fn keep_the_file_alone(&mut self) -> Result<(), CliError> {
         let after_key = |word: &OsString| Some(word.to_str()?.strip_prefix("file=")?.into());
         let keyed: Option<OsString> = self.values.iter().find_map(after_key);
         if keyed.is_none() && ["--pgn", "--log"].contains(&self.word.as_str()) {
@@ -186,7 +188,7 @@ impl Flag {
         if self.values.iter().any(|value| value == "append=false") {
             remark(format_args!("warning: {word} always appends to its file"));
         }
-        self.values = vec![file.ok_or_else(|| Problem::Usage(format!("{word} needs file=FILE")))?];
+        self.values = vec![file.ok_or_else(|| CliError::Usage(format!("{word} needs file=FILE")))?];
         Ok(())
     }
 }
@@ -195,7 +197,7 @@ impl Flag {
 mod tests {
     use super::*;
 
-    fn translated(line: &str) -> Result<String, Problem> {
+    fn translated(line: &str) -> Result<String, CliError> {
         let words = translate_fastchess(format!("moriarty {line}").split(' ').map(OsString::from))?;
         Ok(words[1..].join(" ".as_ref()).into_string().unwrap())
     }

@@ -13,9 +13,9 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
 
 pub use self::fastchess::translate_fastchess;
 use self::scoreboard::Scoreboard;
+use super::error::CliError;
 use super::files::{check_are_apart, output_file};
 use super::games::RulesArgs;
-use super::problem::Problem;
 use super::report::ReportArgs;
 use super::signals;
 use crate::any::Rules;
@@ -101,7 +101,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 impl Match {
-    pub fn run(mut self) -> Result<(), Problem> {
+    pub fn run(mut self) -> Result<(), CliError> {
         let mut plan = self.plan()?;
         let is_interrupted = Arc::default();
         signals::set_on_interrupt(&is_interrupted)?;
@@ -117,29 +117,29 @@ impl Match {
                 ""
             };
             let message = format!("the match was interrupted{advice}");
-            return Err(Problem::Interrupted(Some(message)));
+            return Err(CliError::Interrupted(Some(message)));
         }
         Ok(())
     }
 
-    fn plan(&mut self) -> Result<Tournament, Problem> {
+    fn plan(&mut self) -> Result<Tournament, CliError> {
         let sprt = self.style.sprt()?;
         let entrants = self.entrants()?;
         let rules = rule_options::agreed_rules(&mut self.rules, &entrants)?;
         let seats = rules.players;
         if !(seats..=MAX_ENGINES).contains(&entrants.len()) {
-            return Err(Problem::Usage(format!(
+            return Err(CliError::Usage(format!(
                 "this game needs {seats} to {MAX_ENGINES} engines, each after an --engine"
             )));
         }
         if sprt.is_some() && entrants.len() > 2 {
-            return Err(Problem::Usage("--sprt compares two engines".into()));
+            return Err(CliError::Usage("--sprt compares two engines".into()));
         }
         let games = self.games_per_pairing(seats as u32, sprt.is_some())?;
         let book = (!self.openings.is_empty())
             .then(|| OpeningBook::from_words(&self.openings))
             .transpose()
-            .map_err(|cause| Problem::Usage(format!("--openings: {cause}")))?;
+            .map_err(|cause| CliError::Usage(format!("--openings: {cause}")))?;
         let file = book.as_ref().map(|book| book.path.as_path());
         self.check_files(file)?;
         let random = RandomPlies {
@@ -147,7 +147,7 @@ impl Match {
             seed: self.seed,
         };
         let openings = Openings::load(&rules, book.as_ref(), random)
-            .map_err(|error| Problem::in_file(file.unwrap_or("openings".as_ref()), error))?;
+            .map_err(|error| CliError::in_file(file.unwrap_or("openings".as_ref()), error))?;
         let conditions = self.conditions(rules)?;
         // The log exists now, so it can be told from a PGN file that does not.
         self.check_files(file)?;
@@ -164,19 +164,19 @@ impl Match {
     }
 
     /// `None` to play until the SPRT is decided.
-    fn games_per_pairing(&self, seats: u32, has_sprt: bool) -> Result<Option<u32>, Problem> {
+    fn games_per_pairing(&self, seats: u32, has_sprt: bool) -> Result<Option<u32>, CliError> {
         if has_sprt && self.games.or(self.rounds).is_none() {
             return Ok(None);
         }
         let games = (self.games.unwrap_or(seats)).saturating_mul(self.rounds.unwrap_or(1));
         if games > MAX_GAMES {
             let message = format!("--rounds gives over {MAX_GAMES} games for each pairing");
-            return Err(Problem::Usage(message));
+            return Err(CliError::Usage(message));
         }
         Ok(Some(games))
     }
 
-    fn check_files(&self, openings: Option<&Path>) -> Result<(), Problem> {
+    fn check_files(&self, openings: Option<&Path>) -> Result<(), CliError> {
         check_are_apart(
             &[
                 ("--pgn", self.pgn.as_deref()),
@@ -184,27 +184,29 @@ impl Match {
             ],
             &[
                 ("--openings", openings),
+                ("--variant-file", self.rules.variant_file.as_deref()),
                 ("--board", self.rules.board.as_deref()),
             ],
         )
     }
 
-    fn entrants(&self) -> Result<Vec<Entrant>, Problem> {
+    fn entrants(&self) -> Result<Vec<Entrant>, CliError> {
         let entrant = |(number, words): (usize, &Vec<String>)| {
             Entrant::from_words(number, &self.each, words)
-                .map_err(|cause| Problem::Usage(format!("engine {number}: {cause}")))
+                .map_err(|cause| CliError::Usage(format!("engine {number}: {cause}")))
         };
         (1..).zip(&self.engines.0).map(entrant).collect()
     }
 
-    fn conditions(&self, rules: Rules) -> Result<Conditions, Problem> {
+    fn conditions(&self, rules: Rules) -> Result<Conditions, CliError> {
         let absolute = |file: &Option<PathBuf>| file.as_deref().map(path::absolute).transpose();
         let mut conditions = Conditions::new(rules);
         conditions.board_file = absolute(&self.rules.board)?;
+        conditions.variant_file = absolute(&self.rules.variant_file)?;
         conditions.margin = Duration::from_millis(self.margin.into());
         conditions.ready_timeout = self.ready_timeout;
         if let Some(path) = &self.log {
-            let log = EngineLog::open(path).map_err(|error| Problem::in_file(path, error))?;
+            let log = EngineLog::open(path).map_err(|error| CliError::in_file(path, error))?;
             conditions.log = Some(Arc::new(log));
         }
         Ok(conditions)

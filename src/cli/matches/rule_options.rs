@@ -8,11 +8,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::any::{Rules, Variant};
+use crate::cli::error::CliError;
 use crate::cli::games::{self, RulesArgs};
-use crate::cli::problem::Problem;
 use crate::morra::Direction;
+use crate::morris::Variants;
 use crate::text::echo;
 use crate::tournament::{Entrant, sanmill};
+
+const VARIANT_OPTIONS: [&str; 2] = ["Variant", "UCI_Variant"];
 
 /// One engine's option, with the value that it gives to a rule.
 struct RuleRequest<'a, T> {
@@ -23,7 +26,8 @@ struct RuleRequest<'a, T> {
 }
 
 /// The rules of the match. Options that it follows are copied into `flags`.
-pub fn agreed_rules(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<Rules, Problem> {
+pub fn agreed_rules(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<Rules, CliError> {
+    settle_variant_file(flags, entrants)?;
     let variant = settle_variant(flags, entrants)?;
     if variant == Variant::Morra {
         settle_morra(flags, entrants)?;
@@ -38,33 +42,50 @@ pub fn agreed_rules(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<Rules
     Ok(rules)
 }
 
-fn settle_variant(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<Variant, Problem> {
-    let read = |_: &Entrant, name: &str| flags.variant_named(name);
-    let mut asked = requests(entrants, "Variant", read)?;
-    asked.extend(requests(entrants, "UCI_Variant", read)?);
-    let mut twelve = requests(entrants, "TwelveMensMorris", |_, _| {
-        flags.variant_named("twelve")
-    })?;
-    twelve.retain(|request| request.text.eq_ignore_ascii_case("true"));
-    asked.extend(twelve);
-    let flag = flags
-        .variant
-        .is_some()
-        .then(|| flags.variant())
-        .transpose()?;
-    if let Some(followed) = settle(
-        "--variant",
-        flag.as_ref(),
-        &Variant::default(),
-        asked,
-        entrants,
-    )? {
-        flags.variant = Some(followed.value.to_string());
+/// An engine's own `VariantPath` matters only if the variant is not a built-in one.
+fn settle_variant_file(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<(), CliError> {
+    let options = entrants
+        .iter()
+        .flat_map(|entrant| VARIANT_OPTIONS.map(|name| entrant.option(name)));
+    let mut names = options.flatten().chain(flags.variant.as_deref());
+    if names.all(|name| name.trim().parse::<Variant>().is_ok()) {
+        return Ok(());
     }
-    flags.variant()
+    let asked = requests(entrants, "VariantPath", |entrant, text| {
+        games::read_variant_file(path_for(entrant, text).as_deref())
+    })?;
+    let flag = flags
+        .variant_file
+        .is_some()
+        .then(|| flags.variants())
+        .transpose()?;
+    let usual = Variants::default();
+    if let Some(followed) = settle("--variant-file", flag.as_ref(), &usual, asked, entrants)? {
+        flags.variant_file = path_for(followed.entrant, followed.text);
+    }
+    Ok(())
 }
 
-fn settle_morris(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<(), Problem> {
+fn settle_variant(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<Variant, CliError> {
+    let variants = flags.variants()?;
+    let read = |_: &Entrant, name: &str| Variant::named(name, &variants);
+    let mut asked = requests(entrants, "TwelveMensMorris", |entrant, _| {
+        read(entrant, "twelve")
+    })?;
+    asked.retain(|request| request.text.eq_ignore_ascii_case("true"));
+    for option in VARIANT_OPTIONS {
+        asked.extend(requests(entrants, option, read)?);
+    }
+    let (variant, usual) = (flags.variant(&variants)?, Variant::default());
+    let flag = flags.variant.is_some().then_some(&variant);
+    let Some(followed) = settle("--variant", flag, &usual, asked, entrants)? else {
+        return Ok(variant);
+    };
+    flags.variant = Some(followed.value.to_string());
+    Ok(followed.value)
+}
+
+fn settle_morris(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<(), CliError> {
     let usual = Rules::default().draws;
     let read = |_: &Entrant, text: &str| games::draw_plies(text);
     let mut asked = requests(entrants, "DrawPlies", read)?;
@@ -96,7 +117,7 @@ fn settle_morris(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<(), Prob
     )
 }
 
-fn settle_morra(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<(), Problem> {
+fn settle_morra(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<(), CliError> {
     let usual = Rules::default();
     let asked = requests(entrants, "Players", |_, text| games::players(text))?;
     follow(
@@ -153,7 +174,7 @@ fn requests<'a, T, E: ToString>(
     entrants: &'a [Entrant],
     option: &'static str,
     read: impl Fn(&Entrant, &str) -> Result<T, E>,
-) -> Result<Vec<RuleRequest<'a, T>>, Problem> {
+) -> Result<Vec<RuleRequest<'a, T>>, CliError> {
     let request = |entrant: &'a Entrant| {
         let text = entrant.option(option)?;
         Some(match read(entrant, text.trim()) {
@@ -163,7 +184,7 @@ fn requests<'a, T, E: ToString>(
                 text,
                 value,
             }),
-            Err(cause) => Err(Problem::Failed(format!(
+            Err(cause) => Err(CliError::Failed(format!(
                 "{entrant}: the referee cannot follow option.{option}={}: {}",
                 echo(text),
                 cause.to_string()
@@ -180,7 +201,7 @@ fn follow<T: PartialEq>(
     usual: &T,
     asked: Vec<RuleRequest<T>>,
     entrants: &[Entrant],
-) -> Result<(), Problem> {
+) -> Result<(), CliError> {
     if let Some(followed) = settle(name, flag.as_ref(), usual, asked, entrants)? {
         *flag = Some(followed.value);
     }
@@ -194,7 +215,7 @@ fn settle<'a, T: PartialEq>(
     usual: &T,
     mut asked: Vec<RuleRequest<'a, T>>,
     entrants: &[Entrant],
-) -> Result<Option<RuleRequest<'a, T>>, Problem> {
+) -> Result<Option<RuleRequest<'a, T>>, CliError> {
     let current = flag.unwrap_or(usual);
     let Some(index) = asked.iter().position(|request| request.value != *current) else {
         return Ok(None);
@@ -214,11 +235,11 @@ fn settle<'a, T: PartialEq>(
     let text = echo(text);
     match (flag.is_some(), all_agree) {
         (false, true) => Ok(Some(asked.swap_remove(index))),
-        (true, _) => Err(Problem::Usage(format!(
+        (true, _) => Err(CliError::Usage(format!(
             "{entrant}: option.{option}={text} contradicts {name}, which the referee sends to every \
              engine; leave the option out"
         ))),
-        (false, false) => Err(Problem::Usage(format!(
+        (false, false) => Err(CliError::Usage(format!(
             "{entrant}: option.{option}={text} changes the rules for this engine alone; use {name}, \
              which the referee follows and sends to every engine"
         ))),
@@ -226,7 +247,7 @@ fn settle<'a, T: PartialEq>(
 }
 
 /// Turning GBGP's switch off takes an engine from `twelve` back to `nine`.
-fn check_twelve_switch(entrant: &Entrant, rules: &Rules) -> Result<(), Problem> {
+fn check_twelve_switch(entrant: &Entrant, rules: &Rules) -> Result<(), CliError> {
     let switch = entrant.option("TwelveMensMorris");
     let is_off = switch.is_some_and(|text| text.eq_ignore_ascii_case("false"));
     if is_off
@@ -234,7 +255,7 @@ fn check_twelve_switch(entrant: &Entrant, rules: &Rules) -> Result<(), Problem> 
             .parse::<Variant>()
             .is_ok_and(|twelve| twelve == rules.variant)
     {
-        return Err(Problem::Usage(format!(
+        return Err(CliError::Usage(format!(
             "{entrant}: option.TwelveMensMorris=false contradicts --variant twelve; leave the option out"
         )));
     }
@@ -242,10 +263,10 @@ fn check_twelve_switch(entrant: &Entrant, rules: &Rules) -> Result<(), Problem> 
 }
 
 /// Sanmill has an option for each rule, and together they must spell the referee's variant.
-fn check_sanmill_options(entrant: &Entrant, rules: &Rules) -> Result<(), Problem> {
+fn check_sanmill_options(entrant: &Entrant, rules: &Rules) -> Result<(), CliError> {
     match sanmill::contradiction(entrant, rules) {
-        Some((option, text, needed)) => Err(Problem::Usage(format!(
-            "{entrant}: option.{option}={} contradicts the referee, in whose {} it is {needed}; \
+        Some((option, text)) => Err(CliError::Usage(format!(
+            "{entrant}: option.{option}={} contradicts the rules of {}, which the referee plays; \
              choose the rules with --variant or --variant-file, and the referee sets such options",
             echo(text),
             rules.variant

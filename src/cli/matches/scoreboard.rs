@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::problem::remark;
+use crate::cli::error::remark;
 use crate::record::{Annotation, Record};
 use crate::tournament::{EngineLog, GameResult, MatchEvent, MatchReport, Tournament};
 

@@ -271,14 +271,13 @@ impl<'a> EngineClient<'a> {
         if is_stopped {
             self.process.send(&["stop"])?;
         }
-        let mut answer = match early.flatten() {
-            Some(answer) => answer,
-            None => {
-                let answer = self.await_answer(search, clock)?;
-                // A `stop` that came just too late has its own answer, which is not the next move.
-                self.synchronise(&[])?;
-                answer
-            }
+        let mut answer = if let Some(answer) = early.flatten() {
+            answer
+        } else {
+            let answer = self.await_answer(search, clock)?;
+            // A `stop` that came just too late has its own answer, which is not the next move.
+            self.synchronise(&[])?;
+            answer
         };
         let reached_its_depth = control.depth.is_some() && control.nodes.is_none() && !is_stopped;
         answer.evaluation = sanmill::corrected(answer.evaluation, game, reached_its_depth);

@@ -160,7 +160,7 @@ impl Display for MoveEvaluation {
             Some(ReportedScore::Mate(moves @ 1..)) => write!(f, "+M{moves}")?,
             Some(ReportedScore::Mate(moves)) => write!(f, "-M{}", moves.abs())?,
             Some(ReportedScore::Decided { is_won }) => {
-                f.write_str(if is_won { "+M" } else { "-M" })?
+                f.write_str(if is_won { "+M" } else { "-M" })?;
             }
             None => {}
         }

@@ -167,14 +167,19 @@ impl DeclaredOptions {
     fn rule_options(&self, entrant: &Entrant, conditions: &Conditions) -> Vec<RuleOption> {
         let (rules, usual) = (&conditions.rules, Rules::default());
         let variant_file = conditions.variant_file.iter();
+        let is_usual =
+            !matches!(&rules.variant, Variant::Morris(variant) if !variant.is_built_in());
         let mut options: Vec<_> = variant_file
-            .map(|path| RuleOption::file(VARIANT_PATH, path))
+            .map(|path| RuleOption {
+                is_usual,
+                ..RuleOption::file(VARIANT_PATH, path)
+            })
             .collect();
         let variant_option = [VARIANT, UCI_VARIANT]
             .into_iter()
             .find(|name| self.has(name));
         let switches_to_twelve = entrant.protocol.dialect == &GBGP
-            && rules.variant == Variant::Morris(crate::morris::Variant::TWELVE)
+            && matches!(&rules.variant, Variant::Morris(variant) if variant.name() == "twelve")
             && self.has("TwelveMensMorris");
         if variant_option.is_some() || !switches_to_twelve {
             let name = variant_option.unwrap_or(VARIANT);
