@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
-/// Ends the name of a file that is still being written.
+/// The suffix of a draft, which is a file that is still being written.
 const UNFINISHED: &str = ".unfinished";
 /// A reader waits for a lock about this many milliseconds, which is far longer than a write takes.
 const LOCK_TRIES: u32 = 2000;
@@ -32,34 +32,34 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     }
     let file = File::open(path)?;
     Ok(if path.is_file() {
-        Box::new(TakingTurns {
+        Box::new(LockingReader {
             file,
-            is_patient: true,
+            waits_for_lock: true,
         })
     } else {
         Box::new(file)
     })
 }
 
-/// Waits for any writer's lock before each read. So a file that a match is adding to never ends
-/// in half a game, and on Windows, where such a lock makes reads fail, it can be read at all.
-struct TakingTurns {
+/// Waits for any writer's lock before each read, so that a file which a match is adding to never
+/// ends in half a game. On Windows a read would also fail while a writer holds the lock.
+struct LockingReader {
     file: File,
-    /// A lock that is kept for long, as by a script that runs us under `flock`, is waited for once.
-    is_patient: bool,
+    /// This is cleared once a wait times out, as it does when a script runs us under `flock`.
+    waits_for_lock: bool,
 }
 
-impl Read for TakingTurns {
+impl Read for LockingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let lock = |file: &File| {
-            self.is_patient = self.is_patient && lock_soon(file);
-            self.is_patient
+            self.waits_for_lock = self.waits_for_lock && lock_with_timeout(file);
+            self.waits_for_lock
         };
         while_locked(&mut self.file, lock, |file| file.read(buffer))
     }
 }
 
-fn lock_soon(file: &File) -> bool {
+fn lock_with_timeout(file: &File) -> bool {
     for _ in 0..LOCK_TRIES {
         match file.try_lock_shared() {
             Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(1)),
@@ -78,7 +78,7 @@ pub fn while_locked<T>(
     let is_locked = lock(file);
     let result = work(file);
     if is_locked {
-        // Wine reports a failure here though it lets go.
+        // Wine reports a failure here even though it releases the lock.
         let _ = file.unlock();
     }
     result
@@ -90,18 +90,44 @@ pub fn write_whole(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let path = replaceable(path)?;
+    let folder = path.parent().unwrap_or(&path);
     let draft = tempfile::Builder::new()
         .prefix(path.file_name().unwrap_or_default())
         .suffix(UNFINISHED)
-        // A plain file, which unlike a temporary one is as readable as the user's other files.
-        .make_in(path.parent().unwrap_or(&path), |path| {
-            File::create_new(path)
-        })?;
+        // A temporary file would be private, and this one should have the usual permissions.
+        .make_in(folder, |path| File::create_new(path))?;
     let mut buffered = BufWriter::with_capacity(1 << 20, draft.as_file());
     write(&mut buffered)?;
     buffered.into_inner()?.sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    draft.persist(&path)?;
+    sync_folder(folder)
+}
+
+/// Makes the names in a folder survive a power cut. Syncing a new or renamed file does not do that.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+
+    // Windows cannot open a folder as a file.
+    if cfg!(not(unix)) {
+        return Ok(());
+    }
+    // The parent of a bare file name is the empty path.
+    match File::open(Path::new(".").join(folder)).and_then(|folder| folder.sync_all()) {
+        // Some file systems cannot sync a folder, and a folder may be writable but not readable.
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
+/// Creates a folder and any missing parents, so that they survive a power cut.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+    let missing: Vec<_> = folder.ancestors().take_while(is_missing).collect();
+    fs::create_dir_all(folder)?;
+    let mut parents = missing.into_iter().filter_map(Path::parent);
+    parents.try_for_each(sync_folder)
 }
 
 /// Removes what [`write_whole`] left in `folder` when it was killed, if the name `is_ours`.
@@ -140,6 +166,26 @@ mod tests {
         assert!(write_whole(&path, fail).is_err());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_new_folder_is_created_with_its_parents() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("a/b/c");
+        create_folder(&folder).unwrap();
+        create_folder(&folder).unwrap();
+        assert!(folder.is_dir());
+        fs::write(folder.join("file"), "").unwrap();
+        assert!(create_folder(&folder.join("file/d")).is_err());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_sync_needs_its_folder_and_takes_the_empty_path_as_the_current_one() {
+        let root = tempfile::tempdir().unwrap();
+        sync_folder(root.path()).unwrap();
+        sync_folder(Path::new("")).unwrap();
+        assert!(sync_folder(&root.path().join("missing")).is_err());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `moriarty solve`
 
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
@@ -8,8 +9,11 @@ use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::problem::{Problem, remark};
 use super::tables::{TablesArg, so_many_tables};
-use crate::morris::tables::{self, BuildError, Kernels, Milestone, Plan, Product, Tables};
-use crate::morris::{Position, Variant};
+use crate::morris::solver::folder::{FolderError, FolderEvent, solve_into_folder};
+use crate::morris::solver::{Kernels, PackedTable, Plan, SolveError};
+use crate::morris::tablebase::solvable_rules;
+use crate::morris::{Position, Tablebase, Variant, Variants};
+use crate::storage;
 
 const EXAMPLES: &str = "\
 All of nine takes minutes and 6 GB of memory. All of twelve needs more, and has not been tried.
@@ -28,7 +32,10 @@ const LONG_SOLVE: Duration = Duration::from_mins(1);
 #[command(after_help = EXAMPLES)]
 pub struct Solve {
     /// The variant, such as nine or twelve-nofly
-    variant: Variant,
+    variant: String,
+    /// A file of your own variants. One can be solved if it has the rules of a variant that can
+    #[arg(long, value_name = "FILE")]
+    variant_file: Option<PathBuf>,
     #[command(flatten)]
     tables: TablesArg,
     /// Solve only the moving phase, with at most N men a side
@@ -47,6 +54,8 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result<(), Problem> {
+        let variant = self.variant()?;
+        let rules = solvable_rules(&variant).map_err(|error| Problem::Failed(error.to_string()))?;
         let folder = self.tables.folder()?;
         let kernels = self.kernels();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
@@ -54,27 +63,20 @@ impl Solve {
             .build()
             .map_err(|error| Problem::Failed(format!("cannot start the threads: {error}")))?;
         let mut progress = Progress::new(&self);
-        let built = pool.install(|| {
-            tables::build(
-                &folder,
-                self.variant.fast_rules().expect("SHIM"),
-                self.max_men,
-                kernels,
-                &mut |step| {
-                    progress.show(step);
-                },
-            )
+        let solved = pool.install(|| {
+            let mut report = |event: FolderEvent<'_>| progress.show(event);
+            solve_into_folder(&folder, rules, self.max_men, kernels, &mut report)
         });
         progress.bar.finish_and_clear();
-        let tables = built.map_err(|error| Problem::Failed(with_advice(&error)))?;
+        let tablebase = solved.map_err(|error| Problem::Failed(with_advice(&error)))?;
         let summary = format!(
             "{}: wrote {} in {:.1} s; {} now holds {}{}",
-            self.variant,
+            variant,
             so_many_tables(progress.written),
             progress.started.elapsed().as_secs_f64(),
             folder.display(),
-            describe(&tables),
-            start_value(&tables),
+            describe(&tablebase),
+            start_value(&tablebase),
         );
         if self.counts {
             remark(format_args!("{summary}"));
@@ -82,6 +84,16 @@ impl Solve {
             writeln!(io::stdout(), "{summary}")?;
         }
         Ok(())
+    }
+
+    fn variant(&self) -> Result<Variant, Problem> {
+        let mut variants = Variants::default();
+        if let Some(path) = &self.variant_file {
+            let source = storage::open(path).map_err(|error| Problem::in_file(path, error))?;
+            variants = Variants::read(source).map_err(|error| Problem::in_file(path, error))?;
+        }
+        let variant = variants.get(&self.variant);
+        variant.map_err(|error| Problem::Usage(error.to_string()))
     }
 
     fn kernels(&self) -> Kernels {
@@ -93,45 +105,45 @@ impl Solve {
     }
 }
 
-fn with_advice(error: &BuildError) -> String {
+fn with_advice(error: &FolderError) -> String {
     match error {
-        BuildError::SlidesWhilePlacing(_) => format!("{error}; --max-men solves its endings"),
-        BuildError::LaterFile(_) => format!("{error}, so name another folder with --tables"),
-        BuildError::NoRoom {
-            need,
-            have,
-            fitting,
-        } => format!(
+        FolderError::LaterVersion(_) => format!("{error}, so name another folder with --tables"),
+        FolderError::Solve(SolveError::SlidesWhilePlacing(_)) => {
+            format!("{error}; --max-men solves its endings")
+        }
+        FolderError::Solve(SolveError::TooLarge {
+            needed,
+            available,
+            max_men,
+        }) => format!(
             "this solve needs {} of memory and {} of disk, and there are {} and {}; {}",
-            DecimalBytes(need.memory),
-            DecimalBytes(need.disk),
-            DecimalBytes(have.memory),
-            DecimalBytes(have.disk),
-            fitting.map_or("no smaller one would fit".to_owned(), |men| format!(
+            DecimalBytes(needed.memory),
+            DecimalBytes(needed.disk),
+            DecimalBytes(available.memory),
+            DecimalBytes(available.disk),
+            max_men.map_or("no smaller one would fit".to_owned(), |men| format!(
                 "--max-men {men} would fit"
             ))
         ),
-        BuildError::Write { .. } | BuildError::Solve(_) => error.to_string(),
+        FolderError::Write { .. } | FolderError::Solve(_) => error.to_string(),
     }
 }
 
-fn describe(tables: &Tables) -> String {
-    let bytes = tables.present().map(|table| tables.size(table)).sum();
-    format!(
-        "{} in {}",
-        so_many_tables(tables.present().count()),
-        DecimalBytes(bytes)
-    )
+fn describe(tablebase: &Tablebase) -> String {
+    let bytes = tablebase.present().map(|table| tablebase.size(table)).sum();
+    let tables = so_many_tables(tablebase.present().count());
+    format!("{tables} in {}", DecimalBytes(bytes))
 }
 
-fn start_value(tables: &Tables) -> String {
-    let value = tables.value_of(&Position::start(tables.variant.variant()));
-    value.map_or(String::new(), |value| {
-        format!("; the start position is: {value}")
+/// The end of the summary line, which is empty if only endgames are solved.
+fn start_value(tablebase: &Tablebase) -> String {
+    let dtz = tablebase.probe_dtz(&Position::start(tablebase.rules.variant()));
+    dtz.map_or(String::new(), |dtz| {
+        format!("; the start position is: {dtz}")
     })
 }
 
-/// A bar on a terminal, and a line for each table elsewhere.
+/// Shows a progress bar on a terminal, and otherwise prints a line for each table.
 struct Progress {
     bar: ProgressBar,
     started: Instant,
@@ -157,20 +169,25 @@ impl Progress {
         }
     }
 
-    fn show(&mut self, milestone: Milestone<'_>) {
-        match milestone {
-            Milestone::Waiting => remark(format_args!("Waiting for another solve in this folder")),
-            Milestone::Unusable(fault) => remark(format_args!("Found an unusable {fault}")),
-            Milestone::Planned(plan) if plan.wanted.is_empty() => {}
-            Milestone::Planned(plan) => self.show_plan(plan),
-            Milestone::Progress(work) => self.bar.inc(work),
-            Milestone::Written(product) => self.show_table(product),
+    fn show(&mut self, event: FolderEvent<'_>) {
+        match event {
+            FolderEvent::WaitingForLock => {
+                remark(format_args!("Waiting for another solve in this folder"))
+            }
+            FolderEvent::Corrupt(error) => remark(format_args!("Found an unusable {error}")),
+            FolderEvent::Planned(plan) if plan.wanted.is_empty() => {}
+            FolderEvent::Planned(plan) => self.show_plan(plan),
+            FolderEvent::Progress(work) => self.bar.inc(work),
+            FolderEvent::Written(packed) => self.show_table(packed),
         }
     }
 
     fn show_plan(&mut self, plan: &Plan) {
         self.wanted = plan.wanted.len();
-        let (memory, disk) = (DecimalBytes(plan.memory), DecimalBytes(plan.disk));
+        let (memory, disk) = (
+            DecimalBytes(plan.needs.memory),
+            DecimalBytes(plan.needs.disk),
+        );
         remark(format_args!(
             "Solving {} with {memory} of memory and room for {disk} on disk",
             so_many_tables(self.wanted)
@@ -187,19 +204,19 @@ impl Progress {
         self.bar.enable_steady_tick(Duration::from_millis(500));
     }
 
-    fn show_table(&mut self, product: &Product) {
+    fn show_table(&mut self, packed: &PackedTable) {
         self.written += 1;
         let length = self.bar.length().unwrap_or(1);
         if self.written == self.wanted {
-            // Its own work is counted only after it is written.
+            // A table's work is reported only after the table is written.
             self.bar.set_position(length);
         }
         let done = self.bar.position() as f64 / length as f64;
         let mut status = format!(
             "table {} of {} ({})",
-            self.written, self.wanted, product.material
+            self.written, self.wanted, packed.material
         );
-        // The first tables are too small to tell by.
+        // The first tables are too small to give an estimate.
         if done > 0.01 && done < 1.0 {
             let left = self.started.elapsed().mul_f64((1.0 - done) / done);
             status = format!("{status}, about {} left", HumanDuration(left));
@@ -209,16 +226,16 @@ impl Progress {
         } else {
             remark(format_args!("{:3.0}% {status}", 100.0 * done));
         }
-        if self.prints_counts && !product.material.is_placing() {
-            // A reader that has gone away is no reason to lose the solve.
-            let _ = self.bar.suspend(|| print_counts(product));
+        if self.prints_counts && !packed.material.is_placing() {
+            // The solve goes on even if nobody is reading its output any more.
+            let _ = self.bar.suspend(|| print_counts(packed));
         }
     }
 }
 
-fn print_counts(product: &Product) -> io::Result<()> {
-    let (mover, other) = (product.material.mover, product.material.other);
-    let counts = product.counts.map(|count| count.to_string()).join("\t");
-    let longest = product.longest;
-    writeln!(io::stdout(), "{mover}\t{other}\t{counts}\t{longest}")
+fn print_counts(packed: &PackedTable) -> io::Result<()> {
+    let (mover, other) = (packed.material.mover, packed.material.other);
+    let counts = packed.counts.map(|count| count.to_string()).join("\t");
+    let max_dtz = packed.max_dtz;
+    writeln!(io::stdout(), "{mover}\t{other}\t{counts}\t{max_dtz}")
 }

@@ -8,7 +8,9 @@ use indicatif::ProgressBar;
 
 use super::problem::Problem;
 use super::tables::{TablesArg, so_many_tables};
-use crate::morris::tables::{Coverage, Fault, Survey, Tables};
+use crate::morris::tablebase::folder::FolderListing;
+use crate::morris::tablebase::verifier::{Coverage, missing_tables, verify};
+use crate::morris::{TableError, Tablebase};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,39 +37,39 @@ pub struct Verify {
 impl Verify {
     pub fn run(self) -> Result<(), Problem> {
         let folder = self.tables.folder()?;
-        let Survey {
-            variants,
-            strays: mut faults,
-        } = Survey::of(&folder).map_err(|error| {
+        let FolderListing {
+            rule_sets,
+            mut errors,
+        } = FolderListing::read(&folder).map_err(|error| {
             Problem::Failed(format!("cannot read {}: {error}", folder.display()))
         })?;
-        if variants.is_empty() && faults.is_empty() {
+        if rule_sets.is_empty() && errors.is_empty() {
             return Err(Problem::Failed(format!(
                 "{} holds no tables",
                 folder.display()
             )));
         }
-        for variant in variants {
-            faults.extend(self.verify(&Tables::open(&folder, variant))?);
+        for rules in rule_sets {
+            errors.extend(self.verify(&Tablebase::open_folder(&folder, rules))?);
         }
-        for fault in &faults {
-            Problem::Failed(fault.to_string()).report();
+        for error in &errors {
+            Problem::Failed(error.to_string()).report();
         }
-        if faults.is_empty() {
+        if errors.is_empty() {
             Ok(())
         } else {
             Err(Problem::Reported)
         }
     }
 
-    fn verify(&self, tables: &Tables) -> io::Result<Vec<Fault>> {
-        tables.check_all();
-        let mut faults = tables.take_faults();
-        if faults.is_empty() {
-            faults = tables.gaps();
+    fn verify(&self, tablebase: &Tablebase) -> io::Result<Vec<TableError>> {
+        tablebase.check_all();
+        let mut errors = tablebase.take_unreported();
+        if errors.is_empty() {
+            errors = missing_tables(tablebase);
         }
-        if !faults.is_empty() {
-            return Ok(faults);
+        if !errors.is_empty() {
+            return Ok(errors);
         }
         let coverage = if self.full {
             Coverage::Full
@@ -77,24 +79,24 @@ impl Verify {
                 seed: self.seed,
             }
         };
-        let (present, mut positions) = (tables.present().collect::<Vec<_>>(), 0);
+        let (present, mut positions) = (tablebase.present().collect::<Vec<_>>(), 0);
         let bar = ProgressBar::new(present.len() as u64);
         for &table in bar.wrap_iter(present.iter()) {
-            match tables.prove(table, coverage) {
-                Ok(proved) => positions += proved,
-                Err(fault) => faults.push(fault),
+            match verify(tablebase, table, coverage) {
+                Ok(verified) => positions += verified,
+                Err(error) => errors.push(error),
             }
         }
         bar.finish_and_clear();
-        faults.extend(tables.take_faults());
-        if faults.is_empty() {
+        errors.extend(tablebase.take_unreported());
+        if errors.is_empty() {
             writeln!(
                 io::stdout(),
                 "{}: {} checked, {positions} positions proved",
-                tables.variant,
+                tablebase.rules,
                 so_many_tables(present.len())
             )?;
         }
-        Ok(faults)
+        Ok(errors)
     }
 }

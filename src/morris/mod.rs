@@ -5,10 +5,11 @@
 //!
 //! | folder | job |
 //! |---|---|
-//! | `hardware` | instruction sets, and large blocks of memory |
+//! | `hardware` | instruction sets, large blocks of memory, and decompression |
 //! | `rules` | boards, variants, moves, positions and games |
 //! | `notation` | those as text, as drawings and as JSON |
-//! | `tables` | true values: solved, stored, read and proved |
+//! | `tablebase` | true values: their files, probes and verifier |
+//! | `solver` | making the tablebase by retrograde analysis |
 //! | `evaluation` | a guess at a position's worth |
 //! | `training` | making the evaluation's networks |
 //! | `search` | alpha-beta search |
@@ -24,7 +25,10 @@ mod notation;
 mod player;
 mod rules;
 mod search;
-pub(crate) mod tables;
+#[cfg(feature = "solve")]
+pub(crate) mod solver;
+pub(crate) mod tablebase;
+pub(crate) mod tables; // SHIM
 pub(crate) mod training;
 
 pub use notation::PositionError;
@@ -39,4 +43,5 @@ pub(crate) use rules::{FastRules, MAX_PERFT_DEPTH, MoveErrorKind, PackedMove, ke
 pub(crate) use search::{
     Clock, GREATEST_GUESS, Info, Limits, MATE, MAX_THREADS, STACK_BYTES, Score, Signals,
 };
-pub(crate) use tables::Value;
+pub use tablebase::{Dtz, Material, ProbeError, ReadAt, TableError, Tablebase, TablebaseError};
+pub(crate) use tables::Value; // SHIM

@@ -1,4 +1,9 @@
-//! What hot code needs of the machine: its instruction sets, and large blocks of memory.
+//! What depends on the machine or the build: instruction sets, large blocks of memory, and zstd.
 
+#[cfg(feature = "fs")]
+mod cgroup;
+mod compression;
 pub mod cpu;
 pub mod memory;
+
+pub use compression::decompress;

@@ -1,11 +1,12 @@
-//! Input: a byte that picks a Morris table, then edits to its file, with the checksums mended.
-//! A table that passes its proof must give the right values.
+//! Input: a byte that picks a Morris table, then edits to its file, whose checksums are then repaired.
+//! A table that passes verification must give the right values.
 
 use std::sync::LazyLock;
 
 use super::common::{assert_one_line, test_file};
 use super::edits;
-use crate::morris::tables::{Coverage, Limit, Material, Tables, Value};
+use crate::morris::tablebase::verifier::{Coverage, verify};
+use crate::morris::tablebase::{Dtz, Material, PlyLimit, Tablebase};
 use crate::morris::{FastRules, Position, Variant};
 
 /// Where the header's fields start, and the offsets after it: see `spec/tables.md`.
@@ -14,37 +15,39 @@ const FILE_LENGTH_AT: usize = 48;
 const OFFSETS_CHECKSUM_AT: usize = 56;
 const CHECKSUM_AT: usize = 60;
 const OFFSETS_AT: usize = 64;
-/// The layers that edits are meant for. Blocks share theirs in turn.
+/// An edit names the layer that it applies to. The blocks take these layer numbers in rotation.
 const FILE: u8 = 0;
 const FRAMES: [u8; 3] = [1, 2, 3];
 const CONTENTS: [u8; 3] = [4, 5, 6];
 /// More positions than any table of three men has.
 const ALL: usize = 400;
-/// The larger table is there for its many pages, and is slow to prove.
+/// The larger table is there for its many pages, and is slow to verify.
 const SOME: usize = 2;
 
-/// A table file taken apart.
-struct Sound {
-    variant: FastRules,
+/// An undamaged table file, with the decompressed content of each block.
+struct Original {
+    rules: FastRules,
     table: Material,
     bytes: Vec<u8>,
     contents: Vec<Vec<u8>>,
 }
 
-static SOUND: LazyLock<Vec<Sound>> = LazyLock::new(|| {
+static ORIGINALS: LazyLock<Vec<Original>> = LazyLock::new(|| {
     let of_variant = |name: &str| {
-        let tables = Tables::open(
+        let tablebase = Tablebase::open_folder(
             &test_file("fixtures/tables-v1"),
             name.parse::<Variant>().unwrap().fast_rules().unwrap(),
         );
-        let sound = tables.present().map(|table| Sound::of(&tables, table));
-        sound.collect::<Vec<_>>()
+        let original = tablebase
+            .present()
+            .map(|table| Original::of(&tablebase, table));
+        original.collect::<Vec<_>>()
     };
     ["three", "nine"].into_iter().flat_map(of_variant).collect()
 });
 
-/// A spread of the positions of three men, with the values that the sound tables give.
-static VALUES: LazyLock<Vec<(Position, Value)>> = LazyLock::new(|| {
+/// A spread of the positions of three men, with the values that the undamaged tables give.
+static VALUES: LazyLock<Vec<(Position, Dtz)>> = LazyLock::new(|| {
     let boards = (0..3_usize.pow(9)).map(|number| {
         let man = |point: u32| ['.', 'W', 'B'][number / 3_usize.pow(point) % 3];
         let row = |row: u32| (0..3).map(|file| man(3 * row + file)).collect::<String>();
@@ -57,9 +60,9 @@ static VALUES: LazyLock<Vec<(Position, Value)>> = LazyLock::new(|| {
         format!("three {board} {turn} {white} {black}")
     });
     let positions = fens.filter_map(|fen| fen.parse::<Position>().ok());
-    let tables = SOUND[0].with_its_fellows();
-    let valued =
-        positions.filter_map(|position| Some((position.clone(), tables.value_of(&position)?)));
+    let tablebase = ORIGINALS[0].tablebase();
+    let valued = positions
+        .filter_map(|position| Some((position.clone(), tablebase.probe_dtz(&position).ok()?)));
     let values: Vec<_> = valued.step_by(7).collect();
     assert!(values.len() > 100);
     values
@@ -69,36 +72,38 @@ pub fn check(input: &[u8]) -> bool {
     let Some((&choice, script)) = input.split_first() else {
         return false;
     };
-    let sound = &SOUND[usize::from(choice) % SOUND.len()];
-    let mut tables = sound.with_its_fellows();
-    let is_small = sound.variant != FastRules::NINE;
+    let original = &ORIGINALS[usize::from(choice) % ORIGINALS.len()];
+    let mut tablebase = original.tablebase();
+    let is_small = original.rules != FastRules::NINE;
     let coverage = Coverage::Sample {
         positions: if is_small { ALL } else { SOME },
         seed: 1,
     };
-    let proof = tables
-        .insert_bytes(sound.table, sound.edited(script).into())
-        .and_then(|()| tables.prove(sound.table, coverage));
-    tables.check_all();
-    tables.take_faults().iter().for_each(assert_one_line);
-    match &proof {
-        Ok(_) if is_small => assert_same_values(&tables),
+    if let Err(error) = tablebase.insert(original.table, original.edited(script)) {
+        assert_one_line(&error);
+        return false;
+    }
+    let verified = verify(&tablebase, original.table, coverage);
+    tablebase.check_all();
+    tablebase.take_unreported().iter().for_each(assert_one_line);
+    match &verified {
+        Ok(_) if is_small => assert_same_values(&tablebase),
         Ok(_) => {}
-        Err(fault) => assert_one_line(fault),
+        Err(error) => assert_one_line(error),
     }
-    proof.is_ok()
+    verified.is_ok()
 }
 
-fn assert_same_values(tables: &Tables) {
-    for (position, sound) in &*VALUES {
-        let value = tables.value_of(position);
-        assert!(value.is_none_or(|value| value == *sound), "{position}");
+fn assert_same_values(tablebase: &Tablebase) {
+    for (position, original) in &*VALUES {
+        let value = tablebase.probe_dtz(position).ok();
+        assert!(value.is_none_or(|value| value == *original), "{position}");
     }
 }
 
-impl Sound {
-    fn of(tables: &Tables, table: Material) -> Self {
-        let bytes = tables.bytes(table).unwrap();
+impl Original {
+    fn of(tablebase: &Tablebase, table: Material) -> Self {
+        let bytes = tablebase.bytes(table).unwrap();
         let offsets = bytes[OFFSETS_AT..].as_chunks().0.iter();
         let offsets = offsets.map(|&offset| u64::from_le_bytes(offset) as usize);
         let starts: Vec<_> = offsets.take_while(|&start| start < bytes.len()).collect();
@@ -107,20 +112,20 @@ impl Sound {
             zstd::decode_all(&bytes[start..][..length]).unwrap()
         };
         Self {
-            variant: tables.variant,
+            rules: tablebase.rules,
             table,
             contents: starts.into_iter().map(content).collect(),
             bytes,
         }
     }
 
-    fn with_its_fellows(&self) -> Tables {
-        let mut tables = Tables::empty(self.variant, Limit::USUAL);
-        for fellow in SOUND.iter().filter(|other| other.variant == self.variant) {
-            let bytes = fellow.bytes.as_slice().into();
-            tables.insert_bytes(fellow.table, bytes).unwrap();
+    fn tablebase(&self) -> Tablebase {
+        let mut tablebase = Tablebase::empty(self.rules, PlyLimit::USUAL);
+        for original in ORIGINALS.iter().filter(|other| other.rules == self.rules) {
+            let bytes = original.bytes.as_slice();
+            tablebase.add_table(bytes).unwrap();
         }
-        tables
+        tablebase
     }
 
     fn edited(&self, script: &[u8]) -> Vec<u8> {

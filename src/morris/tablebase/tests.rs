@@ -1,0 +1,1 @@
+//! Probes through the public interface.
