@@ -64,10 +64,10 @@ impl Position {
             let cells = &mut canvas[row][column - 1..=column + 1];
             match last {
                 Some(last) if last.removals().contains(&point) => {
-                    cells.copy_from_slice(&['[', 'x', ']'])
+                    cells.copy_from_slice(&['[', 'x', ']']);
                 }
                 Some(last) if [last.from(), last.to()].contains(&Some(point)) => {
-                    cells.copy_from_slice(&['[', man, ']'])
+                    cells.copy_from_slice(&['[', man, ']']);
                 }
                 _ => cells[1] = man,
             }

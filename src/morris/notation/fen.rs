@@ -55,7 +55,7 @@ impl Position {
             Some(first) if malom::is_start(first) => {
                 return malom::parse(&fields.collect::<String>(), variant);
             }
-            Some(first) if sanmill::is_board(first) => return sanmill::parse(fields, variant),
+            Some(first) if sanmill::is_board(first) => return sanmill::parse(fields, &variant),
             _ => {}
         }
 

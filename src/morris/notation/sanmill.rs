@@ -50,7 +50,7 @@ pub(super) fn points(board: &Board) -> Option<Vec<Point>> {
 /// Reads the fields from the board on.
 pub(super) fn parse<'a>(
     mut fields: impl Iterator<Item = &'a str>,
-    variant: Variant,
+    variant: &Variant,
 ) -> Result<Position, PositionError> {
     let mut next = |name| fields.next().ok_or_else(|| PositionError::missing(name));
     let board = next("the board")?;
@@ -107,9 +107,9 @@ pub(super) fn parse<'a>(
         points,
         first: if is_from_zero { 0 } else { 8 },
     };
-    read_removals(state, &variant, tail.removals)?;
+    read_removals(state, variant, tail.removals)?;
     if let Some(history) = tail.mill_history {
-        read_mill_history(state, &variant, history, &numbering)?;
+        read_mill_history(state, variant, history, &numbering)?;
     }
     // The other named fields concern rules that we do not have.
     if let Some(token) = named.iter().find(|field| field.starts_with("i:"))

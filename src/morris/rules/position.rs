@@ -276,7 +276,7 @@ impl Position {
         for (index, action) in played.actions().enumerate() {
             match action.kind() {
                 ActionKind::Remove(man) if state.continues_turn_of(self.turn()) => {
-                    self.check_removal(&state, man)?
+                    self.check_removal(&state, man)?;
                 }
                 ActionKind::Remove(_) if index == 0 => return Err(MoveErrorKind::NoRemovalOwed),
                 ActionKind::Remove(man) => {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::board::Board;
 use super::fast::FastRules;
@@ -157,6 +157,8 @@ struct Definition {
     labels: Labels,
     rules: Rules,
     fast: Option<FastRules>,
+    /// The text of [`Variant::definition`], which every record of a user's variant repeats.
+    text: OnceLock<String>,
 }
 
 impl Variant {
@@ -187,6 +189,7 @@ impl Variant {
             labels,
             rules,
             fast,
+            text: OnceLock::new(),
         }))
     }
 
@@ -236,6 +239,34 @@ impl Variant {
     /// Whether its name alone tells its rules to every Moriarty.
     pub(crate) fn is_built_in(&self) -> bool {
         self.0.labels.is_built_in
+    }
+
+    /// Its rules as one line of TOML, such as `base = 'nine', protection = 'always'`, for a record
+    /// to carry. It names no base but a built-in one.
+    pub(crate) fn definition(&self) -> String {
+        let text = self
+            .0
+            .text
+            .get_or_init(|| variant_file::definition(self.rules()));
+        text.clone()
+    }
+
+    /// Reads a [`Self::definition`]. The name may have the suffixes that led to it.
+    pub(crate) fn from_definition(name: &str, definition: &str) -> Result<Self, String> {
+        let name = name.to_ascii_lowercase();
+        check_name(stem(&name)).map_err(|cause| VariantError::invalid(&name, cause).to_string())?;
+        let defined = variant_file::parse_definition(stem(&name), definition)?;
+        // This checks the suffixes. The definition already has their effect.
+        let suffixed = defined
+            .with_suffixes_of(&name)
+            .map_err(|error| error.to_string())?;
+        Ok(Self::labelled(
+            Labels {
+                name,
+                ..Labels::default()
+            },
+            suffixed.rules().clone(),
+        ))
     }
 
     /// The same rules in the form that the fast path takes, if they fit it.

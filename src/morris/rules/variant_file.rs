@@ -219,7 +219,7 @@ fn set(
         "first-mill-wins" => rules.first_mill_wins = switch()?,
         "slide-while-placing" => rules.slide_while_placing = switch()?,
         "protection" => {
-            rules.protection = typed(name, value, "\"unless-all\", \"none\" or \"always\"")?
+            rules.protection = typed(name, value, "\"unless-all\", \"none\" or \"always\"")?;
         }
         "double-mill-takes-two" => rules.double_mill_takes_two = switch()?,
         "placing-mill" => {
@@ -236,7 +236,7 @@ fn set(
         }
         "blocked" => rules.blocked = typed(name, value, "\"loses\", \"draws\" or \"passes\"")?,
         "endgame-draw-plies" => {
-            rules.endgame_draw_plies = typed(name, value, "a number of plies, or 0 for none")?
+            rules.endgame_draw_plies = typed(name, value, "a number of plies, or 0 for none")?;
         }
         _ => return Err(SpannedError::new(key, unknown_key(name, rules))),
     }
@@ -340,50 +340,34 @@ pub fn keys(rules: &Rules) -> serde_json::Map<String, serde_json::Value> {
     }
 }
 
-impl Variant {
-    /// Its rules as one line of TOML, such as `base = 'nine', protection = 'always'`, for a record
-    /// to carry. It names no base but a built-in one.
-    pub(crate) fn definition(&self) -> String {
-        let variants = Variants::default();
-        let base = variants.iter().filter(|base| base.board() == self.board());
-        let own = keys(self.rules());
-        let changes_to = |base: &Variant| {
-            let usual = keys(base.rules());
-            let changed = own.iter().filter(|&(key, value)| usual[key] != *value);
-            let changed = changed
-                .map(|(key, value)| format!("{key} = {}", value.to_string().replace(',', ", ")));
-            std::iter::once(format!("base = \"{base}\""))
-                .chain(changed)
-                .collect::<Vec<_>>()
-        };
-        let shortest = base.map(changes_to).min_by_key(Vec::len);
-        // Single quotes need no escape in a PGN tag.
-        shortest
-            .unwrap_or_else(|| changes_to(&Self::default()))
-            .join(", ")
-            .replace('"', "'")
-    }
+/// The keys that make these rules from the nearest built-in variant, on one line.
+pub(super) fn definition(rules: &Rules) -> String {
+    let own = keys(rules);
+    let changes_to = |base: &Variant| {
+        let usual = keys(base.rules());
+        let changed = own.iter().filter(|&(key, value)| usual[key] != *value);
+        let changed =
+            changed.map(|(key, value)| format!("{key} = {}", value.to_string().replace(',', ", ")));
+        std::iter::once(format!("base = \"{base}\""))
+            .chain(changed)
+            .collect::<Vec<_>>()
+    };
+    let variants = Variants::default();
+    let on_this_board = variants
+        .iter()
+        .filter(|base| base.rules().board == rules.board);
+    let shortest = on_this_board.map(changes_to).min_by_key(Vec::len);
+    let changes = shortest.unwrap_or_else(|| changes_to(&Variant::default()));
+    // Single quotes need no escape in a PGN tag.
+    changes.join(", ").replace('"', "'")
+}
 
-    /// Reads a [`Self::definition`]. The name may have the suffixes that led to it.
-    pub(crate) fn from_definition(name: &str, definition: &str) -> Result<Self, String> {
-        let name = name.to_ascii_lowercase();
-        variant::check_name(stem(&name))
-            .map_err(|cause| format!("bad variant '{}': {cause}", echo(&name)))?;
-        let file = format!("{} = {{ {} }}", stem(&name), text::printable(definition));
-        let defined = parse(&file, false).map_err(|error| match error {
-            VariantFileError::Invalid { cause, .. } => cause,
-            other => other.to_string(),
-        })?;
-        // This checks the suffixes. The definition already has their effect.
-        let suffixed = defined[0]
-            .with_suffixes_of(&name)
-            .map_err(|error| error.to_string())?;
-        Ok(Self::labelled(
-            Labels {
-                name,
-                ..Labels::default()
-            },
-            suffixed.rules().clone(),
-        ))
+/// Reads a [`definition`] as the only table of a file.
+pub(super) fn parse_definition(name: &str, definition: &str) -> Result<Variant, String> {
+    let file = format!("{name} = {{ {} }}", text::printable(definition));
+    match parse(&file, false) {
+        Ok(mut variants) => Ok(variants.swap_remove(0)),
+        Err(VariantFileError::Invalid { cause, .. }) => Err(cause),
+        Err(other) => Err(other.to_string()),
     }
 }

@@ -20,7 +20,7 @@ impl Layout {
             mover: self.other ^ played.taken_points(),
             other: self.mover ^ played.changed_points(),
             mover_hand: self.other_hand,
-            other_hand: self.mover_hand - played.is_placement() as u8,
+            other_hand: self.mover_hand - u8::from(played.is_placement()),
         }
     }
 
