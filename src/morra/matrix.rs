@@ -6,10 +6,10 @@
 use super::solver::{dot, max_of};
 
 /// The payoffs are scaled to lie between 1 and 2, so these tolerances can be absolute.
-const COST_TOLERANCE: f64 = 1e-12;
-const PIVOT_TOLERANCE: f64 = 1e-9;
+const COST_TOLERANCE: f64 = 1e-14;
+const PIVOT_TOLERANCE: f64 = 1e-13;
 /// The ratio test may let a variable go this far below 0, if that allows a larger pivot.
-const FEASIBILITY_TOLERANCE: f64 = 1e-12;
+const FEASIBILITY_TOLERANCE: f64 = 1e-14;
 /// The pivots allowed for each row and column. Real games need about two, so this only ends a cycle
 /// that rounding has caused.
 const MAX_PIVOTS_PER_LINE: usize = 200;
@@ -110,8 +110,8 @@ impl MatrixGame {
 
     /// Finds the value and an optimal mixed strategy for each player.
     ///
-    /// It needs memory for two copies of the matrix, and usually passes over one of them about once
-    /// for each row and column.
+    /// Memory is linear in the size of the matrix. The simplex method passes over it once for each
+    /// pivot, and usually needs a few pivots for each row and column.
     #[must_use]
     pub fn solve(&self) -> MatrixSolution {
         // Dividing by the largest magnitude first keeps every later sum and difference finite.
@@ -141,7 +141,7 @@ impl MatrixGame {
 /// A. Scaled to add up to 1, y is the column player's strategy, and the dual solution the row player's.
 struct Tableau {
     /// One row for each constraint, and then the reduced costs. Each ends in its right-hand side.
-    cells: Vec<f64>,
+    cells: Vec<DoubleDouble>,
     /// The variable that each row and each column stands for. The game's columns are numbered
     /// first, and then the slack variables of its rows.
     basic: Vec<usize>,
@@ -158,14 +158,14 @@ impl Tableau {
         }
         cells.extend(std::iter::repeat_n(-1.0, columns).chain([0.0]));
         Self {
-            cells,
+            cells: cells.into_iter().map(DoubleDouble::new).collect(),
             basic: (columns..columns + payoffs.len() / columns).collect(),
             nonbasic: (0..columns).collect(),
         }
     }
 
     fn cell(&self, row: usize, column: usize) -> f64 {
-        self.cells[row * (self.nonbasic.len() + 1) + column]
+        self.cells[row * (self.nonbasic.len() + 1) + column].high
     }
 
     fn reduced_cost(&self, column: usize) -> f64 {
@@ -221,16 +221,19 @@ impl Tableau {
 
     /// Exchanges the variables of a row and a column.
     fn pivot(&mut self, row: usize, column: usize) {
-        let (width, pivot) = (self.nonbasic.len() + 1, self.cell(row, column));
+        let width = self.nonbasic.len() + 1;
         let mut pivot_row = self.cells[row * width..][..width].to_vec();
-        (pivot_row[column], pivot_row[width - 1]) = (1.0, self.right_side(row));
+        let pivot = std::mem::replace(&mut pivot_row[column], DoubleDouble::new(1.0));
+        if pivot_row[width - 1].high < 0.0 {
+            pivot_row[width - 1] = DoubleDouble::default();
+        }
         for entry in &mut pivot_row {
-            *entry /= pivot;
+            *entry = entry.divided_by(pivot);
         }
         for other in self.cells.chunks_mut(width) {
             let factor = std::mem::take(&mut other[column]);
-            for (entry, step) in other.iter_mut().zip(&pivot_row) {
-                *entry -= factor * step;
+            for (entry, &step) in other.iter_mut().zip(&pivot_row) {
+                *entry = entry.minus_product(factor, step);
             }
         }
         self.cells[row * width..][..width].copy_from_slice(&pivot_row);
@@ -255,6 +258,41 @@ impl Tableau {
             let total: f64 = weights.iter().sum();
             weights.iter().map(|weight| weight / total).collect()
         })
+    }
+}
+
+/// A number with about 32 digits, as the sum of two doubles. Nearly equal payoffs force tiny pivots,
+/// after which a tableau of plain doubles has too few digits left.
+#[derive(Clone, Copy, Default)]
+struct DoubleDouble {
+    high: f64,
+    low: f64,
+}
+
+impl DoubleDouble {
+    fn new(high: f64) -> Self {
+        Self { high, low: 0.0 }
+    }
+
+    /// The exact sum of two doubles (Knuth's two-sum).
+    fn sum(a: f64, b: f64) -> Self {
+        let high = a + b;
+        let b_part = high - a;
+        let low = (a - (high - b_part)) + (b - b_part);
+        Self { high, low }
+    }
+
+    fn minus_product(self, a: Self, b: Self) -> Self {
+        let product = a.high * b.high;
+        let rest = a.high.mul_add(b.high, -product) + (a.high * b.low + a.low * b.high);
+        let difference = Self::sum(self.high, -product);
+        Self::sum(difference.high, difference.low + (self.low - rest))
+    }
+
+    fn divided_by(self, divisor: Self) -> Self {
+        let quotient = self.high / divisor.high;
+        let remainder = self.minus_product(Self::new(quotient), divisor);
+        Self::sum(quotient, remainder.high / divisor.high)
     }
 }
 
@@ -337,7 +375,7 @@ mod tests {
                 let (p, q) = (&solution.row_strategy, &solution.column_strategy);
                 assert_close(&[p, q].map(|s| s.iter().map(|x| x.abs()).sum()), &[1.0; 2]);
                 let slack = solution.gap + 1e-13;
-                assert!(solution.gap < 1e-8, "{payoffs:?}: {solution:?}");
+                assert!(solution.gap < 1e-11, "{noise}: {}", solution.gap);
                 for row in &payoffs {
                     let earned: f64 = row.iter().zip(q).map(|(x, q)| x * q).sum();
                     assert!(earned <= solution.value + slack, "{payoffs:?}");

@@ -37,7 +37,7 @@ fn stored_answers() -> Vec<f64> {
     answers.map(|&bytes| f64::from_le_bytes(bytes)).collect()
 }
 
-/// Has an engine answer the question, checks the answers, and gives what it logged.
+/// Has an engine answer the question, checks the answers, and returns what it logged.
 #[track_caller]
 fn log_of_right_answers(command: &mut Command) -> String {
     let ran = finish(command, QUESTION.as_bytes());
@@ -146,7 +146,7 @@ fn a_solution_that_does_not_fit_leaves_nothing_behind() {
     assert!(!folder.path(NAME).exists() && drafts(&folder).is_empty());
 }
 
-/// Kills engines as soon as they start to write, and gives how many left a draft.
+/// Kills engines as soon as they start to write, and returns how many left a draft.
 fn kill_while_writing(times: usize) -> usize {
     let folder = folder_with(None);
     let mut caught = 0;

@@ -13,7 +13,8 @@ pub fn engine_at(position: &str) -> Engine {
     engine
 }
 
-fn seal(hand: &str, nonce: &str) -> String {
+/// The move that commits to a hand.
+fn commit(hand: &str, nonce: &str) -> String {
     let hash = Sha256::digest(format!("{hand}:{nonce}"));
     hash.iter()
         .fold("seal:".into(), |text, byte| format!("{text}{byte:02x}"))
@@ -45,7 +46,7 @@ fn a_game_in_open_rounds() {
 }
 
 #[test]
-fn a_sealed_game() {
+fn a_round_with_a_commitment() {
     snapshot!(transcript(&format!(
         "
         {SMALL_BOARD}
@@ -63,7 +64,7 @@ fn a_sealed_game() {
         undo 2
         query turn
         ",
-        seal("2", "secret")
+        commit("2", "secret")
     )));
 }
 
@@ -91,7 +92,7 @@ fn positions_set_the_players_and_the_direction() {
 }
 
 #[test]
-fn two_engines_play_a_sealed_game() {
+fn two_engines_play_a_game_with_commitments() {
     let mut engines = [engine_at("startpos"), engine_at("startpos")];
     let mut moves: Vec<String> = Vec::new();
     loop {
@@ -112,7 +113,7 @@ fn two_engines_play_a_sealed_game() {
             .unwrap()
             .split_once(':')
             .unwrap();
-        assert_eq!((&round[0], nonce.len()), (&seal(hand, nonce), 32));
+        assert_eq!((&round[0], nonce.len()), (&commit(hand, nonce), 32));
     }
     let [first, second] = engines.each_mut().map(|engine| engine.query("result"));
     assert!(
@@ -122,25 +123,31 @@ fn two_engines_play_a_sealed_game() {
 }
 
 #[test]
-fn a_seal_outlives_position_and_undo() {
+fn a_commitment_outlives_position_and_undo() {
     let mut engine = engine_at("startpos moves a1 a4");
-    let sealed = engine.best_move("movetime 10");
-    assert_ne!(engine.best_move("movetime 10"), sealed);
+    let commitment = engine.best_move("movetime 10");
+    assert_ne!(engine.best_move("movetime 10"), commitment);
     engine.tell(&format!(
-        "position startpos\nmove a1 a4 {sealed} 3\nundo\nmove 1"
+        "position startpos\nmove a1 a4 {commitment} 3\nundo\nmove 1"
     ));
-    let opening = engine.best_move("");
-    engine.tell(&format!("move {opening}"));
+    let reveal = engine.best_move("");
+    engine.tell(&format!("move {reveal}"));
 }
 
 #[test]
-fn reveal_opens_a_seat_s_seal_and_may_play_the_round() {
+fn reveal_opens_a_seat_s_commitment_and_may_play_the_round() {
     let mut engine = engine_at("startpos moves a1 a4");
-    let seals = [engine.best_move("seat 1"), engine.best_move("seat 2")];
-    for (command, sealed) in [("reveal seat 1", &seals[0]), ("reveal", &seals[1])] {
+    let commitments = [engine.best_move("seat 1"), engine.best_move("seat 2")];
+    for (command, commitment) in [
+        ("reveal seat 1", &commitments[0]),
+        ("reveal", &commitments[1]),
+    ] {
         let answer = engine.ask(command).join("\n");
         let [hand, nonce] = ["revealed", "nonce"].map(|name| field(&answer, name).unwrap());
-        assert_eq!((&seal(hand, nonce), field(&answer, "move")), (sealed, None));
+        assert_eq!(
+            (&commit(hand, nonce), field(&answer, "move")),
+            (commitment, None)
+        );
     }
     assert_eq!(engine.query("fen"), "morra a1,a4 1 cw 0");
 
@@ -155,8 +162,8 @@ fn reveal_opens_a_seat_s_seal_and_may_play_the_round() {
 }
 
 #[test]
-fn seals_repeat_only_with_a_seed() {
-    let seals = |seed: u32| {
+fn commitments_repeat_only_with_a_seed() {
+    let commitments = |seed: u32| {
         let setup = format!("{SMALL_BOARD}\nsetoption name Seed value {seed}");
         let mut lines = pipe(format!(
             "{setup}\nmove a1 a4\ngo\nucinewgame\nmove a1 a4\ngo"
@@ -165,9 +172,9 @@ fn seals_repeat_only_with_a_seed() {
         assert_ne!(lines[0], lines[1]);
         lines
     };
-    assert_eq!(seals(7), seals(7));
-    assert_ne!(seals(7), seals(8));
-    assert_ne!(seals(0), seals(0));
+    assert_eq!(commitments(7), commitments(7));
+    assert_ne!(commitments(7), commitments(8));
+    assert_ne!(commitments(0), commitments(0));
 }
 
 #[test]

@@ -1,19 +1,20 @@
-//! Teaching, and the adaptive style.
+//! The analysis that comes with a hand, and the adaptive style.
 
+use crate::commands::Folder;
 use crate::harness::{Engine, field, snapshot, transcript};
 use crate::morra_games::{SMALL_BOARD, engine_at};
 
 /// Here only a sum of 2 reaches the centre.
 const CHANCE: &str = "fen morra b1,a4 1 cw 0";
 
-/// Plays one round in which the other seat shows 0, and gives the engine's hand and its lesson.
+/// Plays one round in which the other seat shows 0, and returns the engine's hand and its analysis.
 fn round_against_zero(engine: &mut Engine) -> (String, Vec<String>) {
-    let mut lesson = engine.ask(format!("ucinewgame\nposition {CHANCE}\ngo seat 1"));
-    lesson.retain(|line| line.starts_with("info string"));
+    let mut analysis = engine.ask(format!("ucinewgame\nposition {CHANCE}\ngo seat 1"));
+    analysis.retain(|line| line.starts_with("info string"));
     let hand = field(&engine.ask("reveal 0")[0], "revealed")
         .unwrap()
         .to_owned();
-    (hand, lesson)
+    (hand, analysis)
 }
 
 fn wins_in_a_row(engine: &mut Engine, rounds: usize) -> bool {
@@ -21,7 +22,7 @@ fn wins_in_a_row(engine: &mut Engine, rounds: usize) -> bool {
 }
 
 #[test]
-fn a_hand_comes_with_a_lesson() {
+fn a_hand_comes_with_an_analysis_of_its_round() {
     snapshot!(transcript(&format!(
         "
         {SMALL_BOARD}
@@ -33,7 +34,7 @@ fn a_hand_comes_with_a_lesson() {
 }
 
 #[test]
-fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_best_play() {
+fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_equilibrium_strategy() {
     let mut engine = engine_at("startpos");
     let mut numbers = |moves: &str, subject: &str| -> Vec<f64> {
         engine.tell(&format!("position {CHANCE} moves {moves}"));
@@ -44,12 +45,12 @@ fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_best_play() {
             .collect()
     };
     let (value, rival) = (numbers("", "value")[0], numbers("", "strategy 2"));
-    let mut worth = |own| -> f64 {
+    let mut expected_score = |own| -> f64 {
         (0..4)
             .map(|hand| rival[hand] * numbers(&format!("{own}+{hand}"), "value")[0])
             .sum()
     };
-    let costs = [0, 1, 2, 3].map(|own| value - worth(own));
+    let costs = [0, 1, 2, 3].map(|own| value - expected_score(own));
     for (own, expected) in costs.into_iter().enumerate() {
         engine.tell(&format!("position {CHANCE} moves {own}+0"));
         let state: serde_json::Value = serde_json::from_str(&engine.query("state")).unwrap();
@@ -60,13 +61,13 @@ fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_best_play() {
 }
 
 #[test]
-fn adaptive_reads_each_opponent_and_never_shows_its_mix() {
+fn adaptive_models_each_opponent_and_never_shows_its_strategy() {
     let mut engine = engine_at("startpos");
     engine.tell("setoption name Seed value 1");
-    let (_, lesson) = round_against_zero(&mut engine);
+    let (_, analysis) = round_against_zero(&mut engine);
     engine.tell("setoption name Style value adaptive\nsetoption name UCI_Opponent value Holmes");
     for _ in 0..10 {
-        assert_eq!(round_against_zero(&mut engine).1, lesson);
+        assert_eq!(round_against_zero(&mut engine).1, analysis);
     }
     assert!(wins_in_a_row(&mut engine, 20));
 
@@ -81,4 +82,9 @@ fn adaptive_reads_each_opponent_and_never_shows_its_mix() {
     assert!(wins_in_a_row(&mut engine, 20));
     engine.tell("setoption name Style value equilibrium");
     assert!(!wins_in_a_row(&mut engine, 20));
+}
+
+#[test]
+fn the_lab_measures_how_much_adaptive_play_gains_and_risks() {
+    snapshot!(Folder::new().run("lab adaptive --games 10").output());
 }

@@ -59,10 +59,15 @@ pub struct Bimatrix(pub [Payoffs; 2]);
 
 impl Bimatrix {
     /// A round, in which each player's payoff depends on the sum alone.
+    #[inline]
     pub fn of_sums(payoffs: [[f64; SUMS]; 2]) -> Self {
-        Self(payoffs.map(|by_sum| {
-            std::array::from_fn(|own| std::array::from_fn(|other| by_sum[own + other]))
-        }))
+        let mut game = Self(Default::default());
+        for (rows, by_sum) in game.0.iter_mut().zip(&payoffs) {
+            for (own, row) in rows.iter_mut().enumerate() {
+                row.copy_from_slice(&by_sum[own..own + HANDS]);
+            }
+        }
+        game
     }
 
     /// An equilibrium. `kernel` is tried first, and is left as the one that gave the answer.
@@ -109,40 +114,54 @@ impl Bimatrix {
     }
 
     fn action_values(&self, player: usize, profile: &Profile) -> [f64; HANDS] {
-        self.0[player].map(|row| dot(&row, &profile[1 - player]))
+        std::array::from_fn(|action| dot(&self.0[player][action], &profile[1 - player]))
     }
 
     fn on_kernel(&self, kernel: Kernel) -> Option<Profile> {
         let [first, second] = kernel.entry().actions;
+        // With a constant size, the compiler unrolls the elimination.
+        let equalise = match first.count_ones() {
+            1 => equalising_strategy::<1>,
+            2 => equalising_strategy::<2>,
+            3 => equalising_strategy::<3>,
+            _ => equalising_strategy::<4>,
+        };
         Some([
-            equalising_strategy(&self.0[1], second, first)?,
-            equalising_strategy(&self.0[0], first, second)?,
+            equalise(&self.0[1], second, first)?,
+            equalise(&self.0[0], first, second)?,
         ])
     }
 }
 
-/// The mixed strategy over `columns` against which all of `rows` pay the same.
-fn equalising_strategy(payoffs: &Payoffs, rows: u8, columns: u8) -> Option<MixedStrategy> {
-    let size = rows.count_ones() as usize;
-    let (rows, columns) = (members(rows), members(columns));
+/// The mixed strategy over `columns` against which all of `rows` pay the same. Each has `SIZE` members.
+fn equalising_strategy<const SIZE: usize>(
+    payoffs: &Payoffs,
+    rows: u8,
+    columns: u8,
+) -> Option<MixedStrategy> {
+    let (rows, columns) = (members::<SIZE>(rows), members::<SIZE>(columns));
     // The probabilities add up to 1, and each further row pays what the first does.
-    let mut equations = [[1.0; HANDS]; HANDS];
-    for (equation, &row) in equations[1..size].iter_mut().zip(&rows[1..]) {
-        *equation = columns.map(|column| payoffs[row][column] - payoffs[rows[0]][column]);
+    let (mut equations, mut right) = ([[1.0; SIZE]; SIZE], [0.0; SIZE]);
+    right[0] = 1.0;
+    for (equation, &row) in equations.iter_mut().zip(&rows).skip(1) {
+        for (entry, &column) in equation.iter_mut().zip(&columns) {
+            *entry = payoffs[row][column] - payoffs[rows[0]][column];
+        }
     }
-    let weights = linear::solve(equations, [1.0, 0.0, 0.0, 0.0], size)?;
+    let weights = linear::solve(equations, right, SIZE)?;
     if weights.iter().any(|&weight| weight < -1e-9) {
         return None;
     }
     let mut strategy = [0.0; HANDS];
-    for (&column, weight) in columns[..size].iter().zip(weights) {
+    for (&column, weight) in columns.iter().zip(weights) {
         strategy[column] = weight;
     }
     Some(without_below(strategy, ROUNDING))
 }
 
-/// The members of a bit set in order, and then padding.
-fn members(mut set: u8) -> [usize; HANDS] {
+/// The members of a bit set in order.
+#[inline]
+fn members<const SIZE: usize>(mut set: u8) -> [usize; SIZE] {
     std::array::from_fn(|_| {
         let lowest = set.trailing_zeros() as usize % HANDS;
         set &= set.wrapping_sub(1);
@@ -151,6 +170,7 @@ fn members(mut set: u8) -> [usize; HANDS] {
 }
 
 /// The strategy without the hands that are rarer than `threshold`.
+#[inline]
 pub fn without_below(strategy: MixedStrategy, threshold: f64) -> MixedStrategy {
     let kept = strategy.map(|p| if p < threshold { 0.0 } else { p });
     let total: f64 = kept.iter().sum();

@@ -45,7 +45,7 @@ pub struct Descent {
 /// What the descent keeps for one state.
 #[derive(Clone, Copy, Default)]
 struct DescentState {
-    optimisers: [Adam; 2],
+    optimiser: Adam,
     /// The state's own adjoint, by the roles of the next round.
     passed_on: Scores,
     /// The probability of each sum, which is that successor's share of `passed_on`.
@@ -132,10 +132,7 @@ impl Descent {
                 let (successors, rank) = (node.successors(), schedule.rank(node.index));
                 let (adjoint, visits) = (&self.adjoints[rank], self.visits[rank]);
                 let gradients = state.gradients::<PLAYERS>(profile, &successors, adjoint, visits);
-                for role in 0..2 {
-                    let (strategy, gradient) = (&mut profile[role], gradients[role]);
-                    state.optimisers[role].step(strategy, gradient, self.step_size, averaging);
-                }
+                (state.optimiser).step(profile, gradients, self.step_size, averaging);
                 let expected = expectation(PLAYERS, &successors, profile);
                 (expected.map(|score| (1.0 - discount) * score), 0.0)
             },
@@ -217,55 +214,63 @@ impl RegretGradient {
     }
 }
 
-/// The Adam optimiser, with one scale for a whole mixed strategy so that a step keeps its direction.
+/// The Adam optimiser for both seats of a round. Each mixed strategy has one scale for all of its
+/// hands, so that a step keeps its direction.
 #[derive(Clone, Copy, Default)]
 struct Adam {
-    velocity: [f64; HANDS],
-    mean_square: f64,
+    velocity: [[f64; HANDS]; 2],
+    mean_square: [f64; 2],
 }
 
 impl Adam {
-    /// `averaging` is the weight of this gradient in the mean square.
+    /// `averaging` is the weight of these gradients in the mean squares.
     #[inline]
     fn step(
         &mut self,
-        strategy: &mut MixedStrategy,
-        gradient: [f64; HANDS],
+        profile: &mut Profile,
+        gradients: [[f64; HANDS]; 2],
         step_size: f64,
         averaging: f64,
     ) {
-        // The tiny terms keep the averages from decaying into subnormal numbers, which are slow.
-        let mean = dot(&gradient, strategy) + 1e-100;
-        let gradient = gradient.map(|slope| slope - mean);
-        // A hand that is never played cannot become rarer.
-        let feasible: [f64; HANDS] = std::array::from_fn(|hand| {
-            if strategy[hand] > 0.0 {
-                gradient[hand]
-            } else {
-                positive_part(-gradient[hand])
-            }
-        });
-        self.mean_square += averaging * (dot(&feasible, &feasible) + 1e-20 - self.mean_square);
-        self.velocity = blend(&gradient, &self.velocity, MOMENTUM);
-        add_scaled(
-            strategy,
-            &self.velocity,
-            -step_size / self.mean_square.sqrt(),
-        );
-        *strategy = project_onto_simplex(strategy);
+        for (role, (strategy, gradient)) in profile.iter().zip(gradients).enumerate() {
+            // The tiny terms keep the averages from decaying into subnormal numbers, which are slow.
+            let mean = dot(&gradient, strategy) + 1e-100;
+            let gradient = gradient.map(|slope| slope - mean);
+            // A hand that is never played cannot become rarer.
+            let feasible: [f64; HANDS] = std::array::from_fn(|hand| {
+                if strategy[hand] > 0.0 {
+                    gradient[hand]
+                } else {
+                    positive_part(-gradient[hand])
+                }
+            });
+            let square = dot(&feasible, &feasible) + 1e-20;
+            self.mean_square[role] += averaging * (square - self.mean_square[role]);
+            self.velocity[role] = blend(&gradient, &self.velocity[role], MOMENTUM);
+        }
+        for (role, strategy) in profile.iter_mut().enumerate() {
+            let scale = -step_size / self.mean_square[role].sqrt();
+            add_scaled(strategy, &self.velocity[role], scale);
+        }
+        project_onto_simplex(profile);
     }
 }
 
-/// The nearest probability distribution, by Michelot's algorithm: subtract one threshold from every
-/// entry, and stop at 0.
+/// Moves two points to the nearest probability distributions, by Michelot's algorithm: subtract one
+/// threshold from every entry, and stop at 0. They are interleaved so that their divisions overlap.
 #[inline]
-fn project_onto_simplex(point: &[f64; HANDS]) -> MixedStrategy {
-    let mut threshold = (point.iter().sum::<f64>() - 1.0) / HANDS as f64;
+fn project_onto_simplex(points: &mut Profile) {
+    let first_guess = |role: usize| (points[role].iter().sum::<f64>() - 1.0) / HANDS as f64;
+    let mut thresholds = [first_guess(0), first_guess(1)];
     for _ in 1..HANDS {
-        let above = point.map(|x| f64::from(x > threshold));
-        threshold = (dot(&above, point) - 1.0) / above.iter().sum::<f64>();
+        for (threshold, point) in thresholds.iter_mut().zip(&*points) {
+            let above = point.map(|x| f64::from(x > *threshold));
+            *threshold = (dot(&above, point) - 1.0) / above.iter().sum::<f64>();
+        }
     }
-    point.map(|x| positive_part(x - threshold))
+    for (point, threshold) in points.iter_mut().zip(thresholds) {
+        *point = point.map(|x| positive_part(x - threshold));
+    }
 }
 
 #[inline]

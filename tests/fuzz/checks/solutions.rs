@@ -1,4 +1,4 @@
-//! Input: edits to a stored Morra solution, with the checksum mended. What is accepted must hold
+//! Input: edits to a stored Morra solution, with the checksum corrected. What is accepted must hold
 //! probabilities, and the values that its play earns.
 
 use std::fs;
