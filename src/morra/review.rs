@@ -120,7 +120,7 @@ impl Review {
         for moves in (1..=game.length()).rev() {
             let round = game.rounds().next_back().filter(|_| !game.is_in_a_round());
             let hands = round.map(|(_, hands)| hands);
-            let played = game.take_back();
+            let played = game.undo();
             let [owner, rival] = game.round_seats();
             let decide =
                 |seat, choice| Decision::new(solution, game.position(), moves, seat, choice);

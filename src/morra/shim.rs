@@ -9,9 +9,6 @@ use super::{Error, Game, Hands, Move, MoveError, PlayerError, Review, Secret, So
 use super::{SolutionCache, StateView, player};
 
 impl Game {
-    pub(crate) fn undo(&mut self) {
-        self.take_back();
-    }
     pub(crate) fn fen(&self) -> String {
         self.position().to_string()
     }

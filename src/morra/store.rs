@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::error::Error;
 use super::rules::{Board, BoardError, Game};
 use super::solver::{DecodeError, Progress, Solution, file};
-use crate::storage::{remove_drafts, write_whole};
+use crate::storage::{create_folder, remove_drafts, write_whole};
 
 /// How often a waiting engine tries the lock again and polls its stop flag.
 const LOCK_INTERVAL: Duration = Duration::from_millis(10);
@@ -134,7 +134,7 @@ fn load_or_solve(
         return Ok(solution);
     }
     // Engines that start together take turns, so that only the first one solves.
-    let lock = fs::create_dir_all(folder)
+    let lock = create_folder(folder)
         .and_then(|()| wait_for_lock(&path.with_extension("lock"), stop, on_status));
     match load(&path, game) {
         Ok(solution) => return Ok(solution),

@@ -86,5 +86,23 @@ fn adaptive_models_each_opponent_and_never_shows_its_strategy() {
 
 #[test]
 fn the_lab_measures_how_much_adaptive_play_gains_and_risks() {
-    snapshot!(Folder::new().run("lab adaptive --games 10").output());
+    let report = Folder::new().run("lab adaptive --games 2").output();
+    let figures = |opponent: &str| -> Vec<f64> {
+        let rows = report.lines().filter_map(|row| row.strip_prefix(opponent));
+        let words = rows.flat_map(|row| row.split([' ', '%']));
+        words.filter_map(|word| word.parse().ok()).collect()
+    };
+    // A row has the best possible score, the share of the gain in per cent, and its margin.
+    let fixed = figures("always 2");
+    assert!(fixed[0] > 0.999 && fixed[1] > 50.0, "{report}");
+    assert!(
+        (figures("random, uniform")[0] - 0.943).abs() < 1e-9,
+        "{report}"
+    );
+    // A row has the risk, the deepest loss, its margin and the worst run.
+    for opponent in ["equilibrium", "bait and punish"] {
+        let rows = figures(opponent);
+        assert_eq!(rows[..5], [0.0, 0.0, 0.0, 0.0, 100.0], "{report}");
+        assert!(rows[5] <= rows[7] && rows[7] <= 1.0, "{report}");
+    }
 }

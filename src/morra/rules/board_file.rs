@@ -6,16 +6,13 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::DeTable;
-use toml_parser::lexer::TokenKind;
 
 use super::board::{Board, Direction, PLACES_IN_A_RING, Place, RINGS};
+use crate::text::toml::SpannedError;
 use crate::text::{self, echo};
 
 /// Twice what the largest board takes in UTF-16. Parsed TOML can be 500 times the size of its text.
 const MAX_BYTES: usize = 128 << 10;
-/// A valid board nests only 2 deep.
-const MAX_NESTING: usize = 8;
 const MAX_NAME_CHARS: usize = 80;
 
 static BUILT_IN: LazyLock<Arc<Board>> = LazyLock::new(|| {
@@ -52,26 +49,6 @@ struct BoardFields {
     spots: BTreeMap<Spanned<String>, Spanned<String>>,
 }
 
-/// A mistake in a board's text.
-struct SpannedError {
-    /// The byte offset at which it starts.
-    at: usize,
-    cause: String,
-}
-
-impl SpannedError {
-    fn new<T>(item: &Spanned<T>, cause: impl Into<String>) -> Self {
-        Self {
-            at: item.span().start,
-            cause: cause.into(),
-        }
-    }
-
-    fn line(&self, text: &str) -> usize {
-        text.get(..self.at).unwrap_or(text).matches('\n').count() + 1
-    }
-}
-
 impl Board {
     /// The default board. It is this project's own design, not Piet Hein's.
     #[must_use]
@@ -105,22 +82,8 @@ impl Board {
         if text.chars().count() > MAX_BYTES {
             return Err(BoardError::TooLong);
         }
-        // Typographic marks are valid inside a name, so they are only replaced if parsing fails.
-        let spaced = plain_spacing(text);
-        let quoted = plain_quotes(&spaced);
-        let mut furthest = (false, 0, String::new());
-        for candidate in [text, &spaced, &quoted] {
-            let error = match build(candidate) {
-                Ok(board) => return Ok(board),
-                Err(error) => (is_toml(candidate), error.line(candidate), error.cause),
-            };
-            // The candidate that parses furthest shows the mistake that the author made.
-            if (error.0, error.1) >= (furthest.0, furthest.1) {
-                furthest = error;
-            }
-        }
-        let (_, line, cause) = furthest;
-        Err(BoardError::Invalid { line, cause })
+        let parsed = text::toml::parse(text, build_board);
+        parsed.map_err(|(line, cause)| BoardError::Invalid { line, cause })
     }
 
     /// The text of a file that gives this board.
@@ -138,67 +101,7 @@ impl Board {
     }
 }
 
-/// Removes the code fences and odd spaces of web pages and chats. Every line keeps its number.
-fn plain_spacing(text: &str) -> String {
-    let is_fence = |line: &str| line.trim_start().starts_with("```");
-    text.split_inclusive('\n')
-        .flat_map(|line| if is_fence(line) { "\n" } else { line }.chars())
-        .filter_map(|c| match c {
-            '\u{200b}' | '\u{feff}' | '\u{1a}' => None,
-            _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
-            _ => Some(c),
-        })
-        .collect()
-}
-
-/// Straightens the curly quotes of word processors.
-fn plain_quotes(text: &str) -> String {
-    text.replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'")
-}
-
-fn is_toml(text: &str) -> bool {
-    check_nesting(text).is_ok() && DeTable::parse(text).is_ok()
-}
-
-fn build(text: &str) -> Result<Board, SpannedError> {
-    check_nesting(text)?;
-    checked(toml::from_str(text)?)
-}
-
-/// The parser limits brackets and dotted keys separately, but together they can overflow its stack.
-fn check_nesting(text: &str) -> Result<(), SpannedError> {
-    let mut closers = Vec::new();
-    let mut dots = 0;
-    for token in toml_parser::Source::new(text).lex() {
-        match token.kind() {
-            TokenKind::LeftSquareBracket => closers.push(TokenKind::RightSquareBracket),
-            TokenKind::LeftCurlyBracket => closers.push(TokenKind::RightCurlyBracket),
-            TokenKind::Dot => dots += 1,
-            TokenKind::Equals | TokenKind::Comma | TokenKind::Newline => dots = 0,
-            kind => _ = closers.pop_if(|closer| *closer == kind),
-        }
-        if closers.len() + dots > MAX_NESTING {
-            return Err(SpannedError {
-                at: token.span().start(),
-                cause: format!("brackets and dotted keys nest at most {MAX_NESTING} deep"),
-            });
-        }
-    }
-    Ok(())
-}
-
-impl From<toml::de::Error> for SpannedError {
-    fn from(error: toml::de::Error) -> Self {
-        // The parser's message may quote the file at any length.
-        let words = error.message().split_whitespace().take(30);
-        Self {
-            at: error.span().map_or(0, |span| span.start),
-            cause: words.map(echo).collect::<Vec<_>>().join(" "),
-        }
-    }
-}
-
-fn checked(fields: BoardFields) -> Result<Board, SpannedError> {
+fn build_board(fields: BoardFields) -> Result<Board, SpannedError> {
     let mut board = Board::blank(name(fields.name)?, rings(&fields.rings)?);
     let mut spots: Vec<_> = fields.spots.iter().collect();
     spots.sort_by_key(|(from, _)| from.span().start);

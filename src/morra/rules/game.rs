@@ -226,7 +226,7 @@ impl Game {
     }
 
     /// Takes back the last move and returns it, if there is one.
-    pub fn take_back(&mut self) -> Option<Move> {
+    pub fn undo(&mut self) -> Option<Move> {
         let entry = self.history.pop()?;
         (self.position, self.stage) = (entry.position, entry.stage);
         Some(entry.played)

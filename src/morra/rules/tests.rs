@@ -78,7 +78,7 @@ fn a_typed_move_is_checked_and_its_error_is_typed() {
     assert_eq!(cause(Move::Answer(3)), None);
     assert_eq!(cause(Move::Reveal(other)), Some(MoveError::FalseCommitment));
     assert_eq!(cause(Move::Reveal(secret.clone())), None);
-    assert_eq!(game.take_back(), Some(Move::Reveal(secret)));
+    assert_eq!(game.undo(), Some(Move::Reveal(secret)));
 }
 
 #[test]

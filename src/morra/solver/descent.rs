@@ -4,8 +4,11 @@
 //! the regrets of earlier rounds. That second part of the gradient is found by the adjoint method:
 //! each state passes the gradient with respect to its value on to its successors.
 
-use super::bimatrix::{MixedStrategy, Profile, UNIFORM, blend, hand_values, sum_probabilities};
-use super::graph::{Graph, Scores, expectation, next_role, payoffs};
+use std::array::from_fn;
+use std::ops::{Add, Div, Mul, Sub};
+
+use super::bimatrix::{MixedStrategy, Profile, UNIFORM, blend, sum_probabilities};
+use super::graph::{Graph, Scores, expectation, next_role};
 use super::linear::dot;
 use super::monitor::{Monitor, Stopped};
 use super::sweep::{COSTLY_UPDATES, Scatter, Schedule};
@@ -51,7 +54,7 @@ struct DescentState {
     /// The probability of each sum, which is that successor's share of `passed_on`.
     probabilities: [f64; SUMS],
     /// The gradients of the owner's and the rival's regrets with respect to their payoffs.
-    by_payoff: [[f64; SUMS]; 2],
+    by_payoff: [Pair; SUMS],
 }
 
 impl Descent {
@@ -154,62 +157,58 @@ impl DescentState {
         successors: &[&Scores; SUMS],
         adjoint: &Scores,
         visits: f64,
-    ) -> [[f64; HANDS]; 2] {
+    ) -> [Pair; HANDS] {
         let mut passed_on = Scores::default();
         for role in 0..PLAYERS {
             passed_on[next_role(PLAYERS, role)] = ADJOINT_DECAY * adjoint[role];
         }
-        let by_sum = std::array::from_fn(|sum| dot(&passed_on, successors[sum]));
-        let mut gradients = [
-            hand_values(&by_sum, &profile[1]),
-            hand_values(&by_sum, &profile[0]),
-        ];
         (self.passed_on, self.probabilities) = (passed_on, sum_probabilities(profile));
-        for role in 0..2 {
-            let payoffs = payoffs(PLAYERS, successors, role);
-            let regret = RegretGradient::new(&payoffs, &profile[role], &profile[1 - role]);
-            add_scaled(&mut gradients[role], &regret.own, visits);
-            add_scaled(&mut gradients[1 - role], &regret.other, visits);
-            self.by_payoff[role] = std::array::from_fn(|sum| visits * regret.payoffs[sum]);
+        let own: [Pair; HANDS] = from_fn(|hand| Pair([profile[0][hand], profile[1][hand]]));
+        let other = own.map(Pair::swapped);
+        let by_sum = from_fn(|sum| Pair::both(dot(&passed_on, successors[sum])));
+        let through_value = hand_values(&by_sum, &other);
+
+        // Each seat's loss is half the sum of its hands' squared regrets.
+        let roles = [next_role(PLAYERS, 0), next_role(PLAYERS, 1)];
+        let payoffs = from_fn(|sum| Pair([successors[sum][roles[0]], successors[sum][roles[1]]]));
+        let values = hand_values(&payoffs, &other);
+        let expected = total(|hand| values[hand] * own[hand]);
+        let regrets: [Pair; HANDS] = from_fn(|hand| (values[hand] - expected).positive_part());
+        let total_regret = total(|hand| regrets[hand]);
+        // The gradients of that loss with respect to the hands' values, and to the other's strategy.
+        let by_value = from_fn(|hand| regrets[hand] - total_regret * own[hand]);
+        let by_other = hand_values(&payoffs, &by_value);
+
+        let visits = Pair::both(visits);
+        let mut by_payoff = [Pair::default(); SUMS];
+        for (hand, &slope) in by_value.iter().enumerate() {
+            for (faced, &probability) in other.iter().enumerate() {
+                by_payoff[hand + faced] = by_payoff[hand + faced] + slope * probability;
+            }
         }
-        gradients
+        self.by_payoff = from_fn(|sum| visits * by_payoff[sum]);
+        from_fn(|hand| {
+            let of_own = visits * (Pair::both(-1.0) * total_regret * values[hand]);
+            let of_other = visits * by_other[hand];
+            // For both strategies, the owner's loss is added before the rival's.
+            let of_owner = Pair([of_own.0[0], of_other.0[0]]);
+            let of_rival = Pair([of_other.0[1], of_own.0[1]]);
+            through_value[hand] + of_owner + of_rival
+        })
     }
 
     #[inline]
     fn add_to_adjoints<const PLAYERS: usize>(&self, all: &mut [Scores], targets: [usize; SUMS]) {
         for (&target, &probability) in targets.iter().zip(&self.probabilities) {
             if let Some(adjoint) = all.get_mut(target) {
-                add_scaled(adjoint, &self.passed_on, probability);
+                *adjoint = from_fn(|role| adjoint[role] + probability * self.passed_on[role]);
             }
         }
         for (sum, &target) in targets.iter().enumerate() {
             if let Some(adjoint) = all.get_mut(target) {
-                adjoint[next_role(PLAYERS, 0)] += self.by_payoff[0][sum];
-                adjoint[next_role(PLAYERS, 1)] += self.by_payoff[1][sum];
+                adjoint[next_role(PLAYERS, 0)] += self.by_payoff[sum].0[0];
+                adjoint[next_role(PLAYERS, 1)] += self.by_payoff[sum].0[1];
             }
-        }
-    }
-}
-
-/// The gradient of half the sum of one seat's squared regrets, with respect to each input.
-struct RegretGradient {
-    own: [f64; HANDS],
-    other: [f64; HANDS],
-    payoffs: [f64; SUMS],
-}
-
-impl RegretGradient {
-    #[inline]
-    fn new(payoffs: &[f64; SUMS], own: &MixedStrategy, other: &MixedStrategy) -> Self {
-        let values = hand_values(payoffs, other);
-        let expected = dot(&values, own);
-        let regrets = values.map(|value| positive_part(value - expected));
-        let total: f64 = regrets.iter().sum();
-        let by_value = std::array::from_fn(|hand| regrets[hand] - total * own[hand]);
-        Self {
-            own: values.map(|value| -total * value),
-            other: hand_values(payoffs, &by_value),
-            payoffs: sum_probabilities(&[by_value, *other]),
         }
     }
 }
@@ -218,69 +217,115 @@ impl RegretGradient {
 /// hands, so that a step keeps its direction.
 #[derive(Clone, Copy, Default)]
 struct Adam {
-    velocity: [[f64; HANDS]; 2],
-    mean_square: [f64; 2],
+    velocity: [Pair; HANDS],
+    mean_square: Pair,
 }
 
 impl Adam {
-    /// `averaging` is the weight of these gradients in the mean squares.
+    /// `averaging` is the weight of this gradient in the mean square.
     #[inline]
+    #[expect(clippy::needless_bitwise_bool, reason = "a branch is unpredictable")]
     fn step(
         &mut self,
         profile: &mut Profile,
-        gradients: [[f64; HANDS]; 2],
+        gradient: [Pair; HANDS],
         step_size: f64,
         averaging: f64,
     ) {
-        for (role, (strategy, gradient)) in profile.iter().zip(gradients).enumerate() {
-            // The tiny terms keep the averages from decaying into subnormal numbers, which are slow.
-            let mean = dot(&gradient, strategy) + 1e-100;
-            let gradient = gradient.map(|slope| slope - mean);
+        let own: [Pair; HANDS] = from_fn(|hand| Pair([profile[0][hand], profile[1][hand]]));
+        // The tiny terms keep the averages from decaying into subnormal numbers, which are slow.
+        let mean = total(|hand| gradient[hand] * own[hand]) + Pair::both(1e-100);
+        let gradient: [Pair; HANDS] = from_fn(|hand| gradient[hand] - mean);
+        let square = total(|hand| {
             // A hand that is never played cannot become rarer.
-            let feasible: [f64; HANDS] = std::array::from_fn(|hand| {
-                if strategy[hand] > 0.0 {
-                    gradient[hand]
+            let feasible = gradient[hand].zip(own[hand], |slope, probability| {
+                if (probability > 0.0) | (slope < 0.0) {
+                    slope
                 } else {
-                    positive_part(-gradient[hand])
+                    0.0
                 }
             });
-            let square = dot(&feasible, &feasible) + 1e-20;
-            self.mean_square[role] += averaging * (square - self.mean_square[role]);
-            self.velocity[role] = blend(&gradient, &self.velocity[role], MOMENTUM);
-        }
-        for (role, strategy) in profile.iter_mut().enumerate() {
-            let scale = -step_size / self.mean_square[role].sqrt();
-            add_scaled(strategy, &self.velocity[role], scale);
-        }
-        project_onto_simplex(profile);
+            feasible * feasible
+        });
+        let change = square + Pair::both(1e-20) - self.mean_square;
+        self.mean_square = self.mean_square + Pair::both(averaging) * change;
+        self.velocity = from_fn(|hand| {
+            gradient[hand] + Pair::both(MOMENTUM) * (self.velocity[hand] - gradient[hand])
+        });
+        let scale = Pair::both(-step_size) / Pair(self.mean_square.0.map(f64::sqrt));
+        let moved = project_onto_simplex(from_fn(|hand| own[hand] + scale * self.velocity[hand]));
+        *profile = from_fn(|role| from_fn(|hand| moved[hand].0[role]));
     }
 }
 
-/// Moves two points to the nearest probability distributions, by Michelot's algorithm: subtract one
-/// threshold from every entry, and stop at 0. They are interleaved so that their divisions overlap.
+/// The nearest probability distribution, by Michelot's algorithm: subtract one threshold from every
+/// entry, and stop at 0.
 #[inline]
-fn project_onto_simplex(points: &mut Profile) {
-    let first_guess = |role: usize| (points[role].iter().sum::<f64>() - 1.0) / HANDS as f64;
-    let mut thresholds = [first_guess(0), first_guess(1)];
+fn project_onto_simplex(point: [Pair; HANDS]) -> [Pair; HANDS] {
+    let one = Pair::both(1.0);
+    let mut threshold = (total(|hand| point[hand]) - one) / Pair::both(HANDS as f64);
     for _ in 1..HANDS {
-        for (threshold, point) in thresholds.iter_mut().zip(&*points) {
-            let above = point.map(|x| f64::from(x > *threshold));
-            *threshold = (dot(&above, point) - 1.0) / above.iter().sum::<f64>();
+        let above: [Pair; HANDS] =
+            from_fn(|hand| point[hand].zip(threshold, |x, t| f64::from(x > t)));
+        threshold = (total(|hand| above[hand] * point[hand]) - one) / total(|hand| above[hand]);
+    }
+    from_fn(|hand| (point[hand] - threshold).positive_part())
+}
+
+/// What each hand is worth against `other`, given what each sum is worth.
+#[inline]
+fn hand_values(payoffs: &[Pair; SUMS], other: &[Pair; HANDS]) -> [Pair; HANDS] {
+    from_fn(|hand| total(|faced| payoffs[hand + faced] * other[faced]))
+}
+
+/// The sum of a term for each hand.
+#[inline]
+fn total(term: impl Fn(usize) -> Pair) -> Pair {
+    (1..HANDS).fold(term(0), |sum, hand| sum + term(hand))
+}
+
+/// One number for the owner and one for the rival. Both go through the same arithmetic, so the
+/// compiler can use one SIMD instruction for the two.
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
+struct Pair([f64; 2]);
+
+impl Pair {
+    #[inline]
+    fn both(x: f64) -> Self {
+        Self([x, x])
+    }
+
+    #[inline]
+    fn swapped(self) -> Self {
+        Self([self.0[1], self.0[0]])
+    }
+
+    #[inline]
+    fn zip(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        Self([
+            combine(self.0[0], other.0[0]),
+            combine(self.0[1], other.0[1]),
+        ])
+    }
+
+    #[inline]
+    fn positive_part(self) -> Self {
+        self.zip(Self::default(), |x, zero| if x > zero { x } else { zero })
+    }
+}
+
+macro_rules! pairwise {
+    ($($operator:ident::$method:ident),*) => {$(
+        impl $operator for Pair {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                self.zip(other, f64::$method)
+            }
         }
-    }
-    for (point, threshold) in points.iter_mut().zip(thresholds) {
-        *point = point.map(|x| positive_part(x - threshold));
-    }
+    )*};
 }
 
-#[inline]
-fn add_scaled(total: &mut [f64], more: &[f64], weight: f64) {
-    for (total, more) in total.iter_mut().zip(more) {
-        *total += weight * more;
-    }
-}
-
-#[inline]
-fn positive_part(x: f64) -> f64 {
-    if x > 0.0 { x } else { 0.0 }
-}
+pairwise!(Add::add, Sub::sub, Mul::mul, Div::div);

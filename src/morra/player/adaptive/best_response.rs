@@ -15,7 +15,7 @@ const SWITCH_PROBABILITY: f64 = 0.005;
 const SWEEPS: usize = 4;
 const MAX_UPDATES: usize = 10_000;
 
-/// What each state is value in each role, if the forecasts hold.
+/// The value of each state in each role, if the opponents stay as predictable as they have been.
 #[derive(Debug)]
 pub struct Exploitation {
     solution: Arc<Solution>,
@@ -63,7 +63,7 @@ impl Exploitation {
         self.next_state = (self.next_state + updates) % graph.recurrent.len().max(1);
     }
 
-    /// What each of `seat`'s hands is value against a hand that is drawn from `other`.
+    /// The value of each of `seat`'s hands against a hand that is drawn from `other`.
     pub fn hand_values(
         &self,
         position: &Position,

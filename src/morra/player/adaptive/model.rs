@@ -98,7 +98,7 @@ impl OpponentModel {
         self.learn(solution, seat);
         let response = self.best_response(solution, position, seat);
         // A hand loses less than a point, so this share of one is always covered. It also shrinks
-        // with the budget, so that a run of bad luck never ends the chance to win them back.
+        // with the budget, so that a run of bad luck never ends the chance to win it back.
         let share = response.confidence * (allowance + self.winnings).clamp(0.0, 1.0);
         let pure_response = std::array::from_fn(|hand| f64::from(hand == response.hand));
         let strategy = blend(&solution.strategy_at(position, seat), &pure_response, share);
@@ -159,7 +159,7 @@ impl OpponentModel {
         let exploitation = self
             .exploitation
             .insert(exploitation.unwrap_or_else(|| Exploitation::new(solution)));
-        // As owner we face the next seat as rival; as rival, the seat before as owner.
+        // When we own a round, the next seat is its rival. When we are the rival, the seat before owns it.
         exploitation.refine(&[
             self.predictors[1].recent_forecasts[1],
             self.predictors[position.players - 1].recent_forecasts[0],
