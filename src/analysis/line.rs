@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::engine::Info;
-use crate::morris::{GREATEST_GUESS, MATE, Score, Value};
+use crate::morris::{Score, Value};
 
 /// A lead that the search takes for a win, in hundredths of a man.
 const DECISIVE: i32 = 150;
@@ -66,7 +66,7 @@ impl Worth {
         match self {
             Self::Known(value) => value.centipawns(),
             Self::Guessed(score) => score,
-            Self::Mate { plies } => plies.signum() * MATE - plies,
+            Self::Mate { plies } => Score::Mate { plies }.centipawns(),
         }
     }
 }
@@ -79,8 +79,8 @@ impl Display for Worth {
             (Self::Known(Value::CursedWin | Value::BlessedLoss), _) => {
                 f.write_str("draws by the 100-ply rule")
             }
-            (_, score) if score > GREATEST_GUESS => f.write_str("wins"),
-            (_, score) if score < -GREATEST_GUESS => f.write_str("loses"),
+            (_, score) if score > 10_000 => f.write_str("wins"),
+            (_, score) if score < -10_000 => f.write_str("loses"),
             (_, score) => write!(f, "scores {:+.1}", f64::from(score) / 100.0),
         }
     }

@@ -1,14 +1,15 @@
 //! `moriarty bench`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
 
-use super::problem::Problem;
+use super::error::CliError;
 use crate::morris::{
-    DrawRules, Game, Limits, MAX_THREADS, Oracle, Player, Position, Request, Settings, Signals,
+    DrawRules, Game, Limits, MAX_THREADS, Position, Searcher, Signals, TablebaseCache,
 };
+use crate::stdio::stdout;
 
 const EXAMPLES: &str = "\
 With one thread the node count changes only when the search does. No table files are used.
@@ -19,7 +20,7 @@ Examples:
 
 const HASH_MEGABYTES: usize = 16;
 
-/// From the opening to the flying ending, in each variant that is not solved at once.
+/// From the opening to the flying endgame, in each variant that is not solved at once.
 const POSITIONS: [&str; 10] = [
     "nine .../.../.../....../.../.../... w 9 9",
     "nine .../.BW/.../.B..W./.../.WB/... w 6 6",
@@ -46,39 +47,31 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn run(self) -> Result<(), Problem> {
-        let (mut player, oracle) = (Player::new(HASH_MEGABYTES)?, Oracle::default());
-        let limits = Limits {
-            depth: Some(self.depth),
-            ..Limits::default()
-        };
-        let settings = Settings {
-            threads: self.threads.into(),
-            own_book: false,
-            ..Settings::default()
-        };
+    pub fn run(self) -> Result<(), CliError> {
+        let (mut searcher, tablebases) = (
+            Searcher::with_hash(HASH_MEGABYTES)?,
+            TablebaseCache::default(),
+        );
+        searcher.options_mut().threads = self.threads.into();
+        searcher.options_mut().own_book = false;
+        let (limits, signals) = (Limits::depth(self.depth), Signals::default());
         let (mut nodes, mut time) = (0, Duration::ZERO);
         for text in POSITIONS {
             let position = text
                 .parse::<Position>()
-                .map_err(|error| Problem::Failed(error.to_string()))?;
+                .map_err(|error| CliError::Failed(error.to_string()))?;
             let game = Game::from_position(position, DrawRules::USUAL);
-            player.new_game();
-            oracle.prepare(&game);
-            let (started, mut searched) = (Instant::now(), 0);
-            let request = Request {
-                game: &game,
-                limits: &limits,
-                settings,
-                signals: &Signals::default(),
-                oracle: &oracle,
-            };
-            player.go(request, &mut |info| searched = info.nodes);
-            (nodes, time) = (nodes + searched, time + started.elapsed());
+            searcher.new_game();
+            searcher.prepare(&game);
+            tablebases.prepare(&game);
+            let started = Instant::now();
+            let result = tablebases.search(&mut searcher, &game, &limits, &signals, |_| {});
+            nodes += result.map_or(0, |result| result.info.nodes);
+            time += started.elapsed();
         }
         let speed = nodes as f64 / time.as_secs_f64();
         Ok(writeln!(
-            io::stdout(),
+            stdout(),
             "{nodes} nodes {speed:.0} nps {} ms",
             time.as_millis()
         )?)

@@ -52,7 +52,9 @@ impl Engine {
             Setting::Threads(threads) => self.set_threads(threads)?,
             Setting::TablePath(folder) => self.set_tables(folder)?,
             Setting::Seed(seed) => {
-                self.morris.lock().set_seed(seed);
+                self.morris
+                    .lock()
+                    .set_seed(if seed == 0 { rand::random() } else { seed });
                 self.morra.set_seed(seed);
             }
         }
@@ -63,7 +65,7 @@ impl Engine {
         let grows = megabytes > self.settings.hash_megabytes;
         let threads = self.settings.morris.threads;
         let _kept_free = grows.then(|| room::reserve_for(threads)).transpose()?;
-        self.morris.lock().resize(megabytes)?;
+        self.morris.lock().set_hash(megabytes)?;
         self.settings.hash_megabytes = megabytes;
         Ok(())
     }
@@ -81,7 +83,7 @@ impl Engine {
             check_folder(&path).map_err(|cause| Error::TablePath { path, cause })?;
         }
         self.morra.set_tables(folder.clone());
-        self.oracle = morris::Oracle::new(folder);
+        self.oracle = morris::TablebaseCache::new(folder);
         self.morris.lock().new_game();
         Ok(())
     }

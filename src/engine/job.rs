@@ -2,7 +2,6 @@
 
 use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle};
 
 use super::error::Error;
@@ -61,10 +60,7 @@ impl Job {
         notify: &Notify,
         work: impl FnOnce(&Signals, &dyn Fn(Info)) -> Ending + Send + 'static,
     ) -> Result<Self, Error> {
-        let signals = Arc::new(Signals {
-            pondering: hold.until_ponder_hit.into(),
-            ..Signals::default()
-        });
+        let signals = Arc::new(Signals::default());
         let (shared, notify) = (Arc::clone(&signals), Arc::clone(notify));
         let builder = thread::Builder::new()
             .name("search".into())
@@ -90,12 +86,12 @@ impl Job {
     }
 
     pub fn stop(&mut self) {
-        self.signals.stop.store(true, Relaxed);
+        self.signals.stop();
         self.hold = Hold::default();
     }
 
     pub fn ponder_hit(&mut self) {
-        self.signals.pondering.store(false, Relaxed);
+        self.signals.ponder_hit();
         self.hold.until_ponder_hit = false;
     }
 

@@ -5,7 +5,7 @@ use super::go::{BestMove, Go, Info};
 use super::settings::Settings;
 use super::shared_player::SharedPlayer;
 use super::state::Engine;
-use crate::morris::{self, Choice, Clock, Game, Limits, Move, Oracle, Request, Signals};
+use crate::morris::{self, Game, Limits, Move, Signals, TablebaseCache};
 
 /// All that the search thread needs, so that the engine stays free to answer queries.
 pub struct MorrisSearch {
@@ -13,7 +13,7 @@ pub struct MorrisSearch {
     limits: Limits,
     settings: Settings,
     player: SharedPlayer,
-    oracle: Oracle,
+    oracle: TablebaseCache,
 }
 
 impl MorrisSearch {
@@ -35,22 +35,17 @@ impl MorrisSearch {
             oracle,
             ..
         } = &self;
-        let request = Request {
-            game,
-            limits,
-            settings: settings.morris,
-            signals,
-            oracle,
-        };
-        let Choice { best, ponder } = self
-            .player
-            .lock()
-            .go(request, &mut |info| report(self.describe(&info)))?;
+        let mut searcher = self.player.lock();
+        *searcher.options_mut() = settings.morris;
+        let result = oracle.search(&mut searcher, game, limits, signals, |info| {
+            report(self.describe(info))
+        })?;
+        let (best, ponder) = (result.best_move, result.ponder_move);
         // The same side moves again after half a turn, so there is no reply to ponder on.
-        let ponder = ponder.filter(|_| settings.ponder && self.tokens(best.into()).count() == 1);
+        let ponder = ponder.filter(|_| settings.ponder && self.tokens(best).count() == 1);
         Some(BestMove {
-            token: self.tokens(best.into()).next()?,
-            ponder: ponder.and_then(|reply| self.tokens(reply.into()).next()),
+            token: self.tokens(best).next()?,
+            ponder: ponder.and_then(|reply| self.tokens(reply).next()),
         })
     }
 
@@ -58,15 +53,15 @@ impl MorrisSearch {
         Info {
             depth: info.depth,
             selective_depth: Some(info.selective_depth),
-            rank: (self.settings.morris.multi_pv > 1).then_some(info.rank),
+            rank: (self.settings.morris.multi_pv > 1).then_some(info.multi_pv),
             score: info.score,
-            value: info.value,
+            value: info.value.map(Into::into),
             nodes: info.nodes,
             time: info.time,
             pv: info
                 .pv
                 .iter()
-                .flat_map(|&played| self.tokens(played.into()))
+                .flat_map(|&played| self.tokens(played))
                 .collect(),
         }
     }
@@ -85,24 +80,17 @@ impl MorrisSearch {
 }
 
 fn limits(game: &Game, go: &Go) -> Result<Limits, Error> {
-    let seat = game.position().turn() as usize;
-    let clock = Clock {
-        remaining: go.clocks[seat].unwrap_or_default(),
-        increment: go.increments[seat],
-        moves_to_go: go.moves_left.filter(|&moves| moves > 0),
-    };
     Ok(Limits {
         depth: go.depth,
         nodes: go.nodes,
+        mate: go.mate,
         move_time: go.move_time,
-        clock: (go.clocks != [None, None]).then_some(clock),
-        mate_plies: go
-            .mate
-            .map(|moves| moves.saturating_mul(2).saturating_sub(1)),
-        moves: turns(game, &go.search_moves)?
-            .into_iter()
-            .map(Into::into)
-            .collect(),
+        time: go.clocks,
+        increment: go.increments,
+        moves_to_go: go.moves_left,
+        infinite: go.infinite,
+        ponder: go.ponder,
+        search_moves: turns(game, &go.search_moves)?,
     })
 }
 

@@ -16,7 +16,7 @@ pub enum Value {
 impl Engine {
     pub fn value(&mut self) -> Result<Value, Error> {
         Ok(match self.current.game()? {
-            Game::Morris(game) => Value::Morris(self.oracle.value(game)),
+            Game::Morris(game) => Value::Morris(self.oracle.value(game).map(Into::into)),
             Game::Morra(game) => Value::Morra(self.morra.values(game)?),
         })
     }

@@ -47,7 +47,7 @@ impl Engine {
         self.job = Some(Job::spawn(
             Hold::default(),
             &self.notify,
-            move |signals, _| Ending::Perft(perft::perft(game, depth, &signals.stop)),
+            move |signals, _| Ending::Perft(perft::perft(game, depth, signals.stop_flag())),
         )?);
         Ok(())
     }

@@ -42,7 +42,7 @@ pub enum Setting {
 /// How the engine thinks and answers, as against the rules that it plays by.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub morris: morris::Settings,
+    pub morris: morris::SearchOptions,
     pub hash_megabytes: usize,
     pub ponder: bool,
     pub split_captures: bool,
@@ -51,7 +51,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            morris: morris::Settings::default(),
+            morris: morris::SearchOptions::default(),
             hash_megabytes: 16,
             ponder: false,
             split_captures: false,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::morris::Player;
+use crate::morris::Searcher as Player;
 
 #[derive(Clone)]
 pub struct SharedPlayer(Arc<Mutex<Player>>);

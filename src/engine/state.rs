@@ -23,7 +23,7 @@ pub struct Engine {
     pub(super) current: Current,
     pub(super) settings: Settings,
     pub(super) morris: SharedPlayer,
-    pub(super) oracle: morris::Oracle,
+    pub(super) oracle: morris::TablebaseCache,
     pub(super) morra: morra::Player,
     pub(super) job: Option<Job>,
     pub(super) notify: Notify,
@@ -33,13 +33,15 @@ impl Engine {
     /// `notify` is called from the search thread.
     pub fn new(notify: impl Fn(Event) + Send + Sync + 'static) -> Result<Self, Error> {
         let settings = Settings::default();
-        let player = morris::Player::new(settings.hash_megabytes).map_err(Error::Hash)?;
+        let mut player =
+            morris::Searcher::with_hash(settings.hash_megabytes).map_err(Error::Hash)?;
+        player.set_seed(rand::random());
         let tables = default_tables_folder();
         Ok(Self {
             current: Current::new(Rules::default())?,
             settings,
             morris: SharedPlayer::new(player),
-            oracle: morris::Oracle::new(tables.clone()),
+            oracle: morris::TablebaseCache::new(tables.clone()),
             morra: morra::Player::new(tables),
             job: None,
             notify: Arc::new(notify),
@@ -54,7 +56,7 @@ impl Engine {
         match self.current.game() {
             Ok(Game::Morris(game)) => {
                 self.oracle.prepare(game);
-                self.morris.lock().prepare();
+                self.morris.lock().prepare(game);
             }
             Ok(Game::Morra(game)) => self.morra.prepare(game)?,
             Err(_) => {}
@@ -64,7 +66,7 @@ impl Engine {
 
     /// What went wrong in table files since the last call. The engine goes on without them.
     pub fn take_faults(&self) -> Vec<UnusedTable> {
-        let faults = self.oracle.take_faults();
+        let faults = self.oracle.take_errors();
         faults.into_iter().map(UnusedTable).collect()
     }
 

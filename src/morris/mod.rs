@@ -1,7 +1,7 @@
 //! Morris: its rules and notation, a search, and the tables that solve it.
 //!
-//! A [`Game`] takes moves and knows only the rules. An [`Oracle`] knows true values, and a
-//! [`Player`] chooses moves. Each folder imports only from those above it here:
+//! A [`Game`] takes moves and knows only the rules. A [`Tablebase`] knows true values, and a
+//! [`Searcher`] chooses moves. Each folder imports only from those above it here:
 //!
 //! | folder | job |
 //! |---|---|
@@ -29,19 +29,23 @@ mod search;
 pub(crate) mod solver;
 pub(crate) mod tablebase;
 pub(crate) mod tables; // SHIM
+#[cfg(feature = "lab")]
 pub(crate) mod training;
 
 pub use notation::PositionError;
 pub(crate) use notation::{SanmillError, SanmillSettings};
-pub(crate) use player::{Choice, Oracle, Player, Request, Settings, Skill, book};
+#[cfg(all(feature = "fs", feature = "solve"))]
+pub(crate) use player::TablebaseCache;
+#[cfg(feature = "lab")]
+pub(crate) use player::book;
+pub use player::{SearchOptions, SearchResult, Searcher, Skill};
 pub use rules::{
     Bitboard, BitboardIter, Blocked, Board, Color, DrawRules, FullBoard, Game, Move, MoveError,
     Outcome, PlacingMill, Point, Position, Protection, Reason, Rules, Variant, VariantError,
     VariantFileError, Variants, Wdl,
 };
 pub(crate) use rules::{FastRules, MAX_PERFT_DEPTH, MoveErrorKind, PackedMove, keys, perft};
-pub(crate) use search::{
-    Clock, GREATEST_GUESS, Info, Limits, MATE, MAX_THREADS, STACK_BYTES, Score, Signals,
-};
+pub use search::{Info, InstantTime, Limits, Score, Signals, TimeSource};
+pub(crate) use search::{MAX_THREADS, STACK_BYTES};
 pub use tablebase::{Dtz, Material, ProbeError, ReadAt, TableError, Tablebase, TablebaseError};
 pub(crate) use tables::Value; // SHIM

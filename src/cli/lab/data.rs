@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
 
-use super::truth;
-use crate::cli::problem::{Problem, remark};
+use super::{check_tablebase, open_tablebase};
+use crate::cli::error::{CliError, remark};
 use crate::cli::tables::TablesArg;
-use crate::morris::training::{self, Round};
+use crate::morris::training;
 use crate::morris::{FastRules, Variant, book};
 use crate::storage::write_whole;
 
 /// Every exact label is kept in memory, which takes up to a kilobyte for each game.
-const MOST_GAMES: u64 = 10_000_000;
+const MAX_GAMES: u64 = 10_000_000;
 
 /// Train an evaluation network from the tables and self-play
 #[derive(Args)]
@@ -22,42 +22,32 @@ pub struct Train {
     /// Where to write the weights
     file: PathBuf,
     /// How many games to learn from
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: u64,
     #[command(flatten)]
     tables: TablesArg,
 }
 
 impl Train {
-    pub fn run(self) -> Result<(), Problem> {
-        let teacher = match self.variant.fast_rules() {
-            Some(FastRules::NINE | FastRules::LASKER) => FastRules::NINE,
-            Some(FastRules::TWELVE) => FastRules::TWELVE,
+    pub fn run(self) -> Result<(), CliError> {
+        let (rules, tablebase_rules) = match self.variant.fast_rules() {
+            Some(rules @ (FastRules::NINE | FastRules::TWELVE)) => (rules, rules),
+            Some(rules @ FastRules::LASKER) => (rules, FastRules::NINE),
             _ => {
-                return Err(Problem::Usage(format!(
-                    "{} plays without a network",
-                    self.variant
-                )));
+                let cause = format!("{} has no network of its own", self.variant);
+                return Err(CliError::Usage(cause));
             }
         };
-        let tables = truth::open(&self.tables, teacher)?.with_ample_cache();
-        let weights = training::train(
-            self.variant.fast_rules().expect("SHIM"),
-            &tables,
-            self.games,
-            &mut |round| {
-                let Round {
-                    games,
-                    exact_share,
-                    error,
-                } = round;
-                remark(format_args!(
-                    "{games} games; {:.0}% of labels exact, with an error of {error:.3}",
-                    100.0 * exact_share
-                ));
-            },
-        )?;
-        truth::refuse_faults(&tables)?;
+        let tablebase = open_tablebase(&self.tables, tablebase_rules)?.with_large_cache();
+        let weights = training::train(rules, &tablebase, self.games, &mut |progress| {
+            remark(format_args!(
+                "{} games; {:.0}% of labels exact, with an error of {:.3}",
+                progress.games,
+                100.0 * progress.exact_share,
+                progress.error
+            ));
+        })?;
+        check_tablebase(&tablebase)?;
         save(&self.file, &weights)
     }
 }
@@ -72,13 +62,13 @@ pub struct Book {
 }
 
 impl Book {
-    pub fn run(self) -> Result<(), Problem> {
-        let tables = truth::open(&self.tables, FastRules::NINE)?;
-        let book = book::make(&tables).map_err(|fault| Problem::Failed(fault.to_string()))?;
+    pub fn run(self) -> Result<(), CliError> {
+        let tablebase = open_tablebase(&self.tables, FastRules::NINE)?;
+        let book = book::make(&tablebase).map_err(|error| CliError::Failed(error.to_string()))?;
         save(&self.file, &book)
     }
 }
 
-fn save(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    write_whole(path, |file| file.write_all(bytes)).map_err(|error| Problem::in_file(path, error))
+fn save(path: &Path, bytes: &[u8]) -> Result<(), CliError> {
+    write_whole(path, |file| file.write_all(bytes)).map_err(|error| CliError::in_file(path, error))
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::any::{Game, Rules};
-use crate::cli::problem::Problem;
+use crate::cli::error::CliError;
+use crate::stdio::stdout;
 use crate::storage;
 use crate::text::decode;
 use crate::tournament::{self, Conditions, Entrant};
@@ -24,17 +25,17 @@ pub struct Exam {
 }
 
 impl Exam {
-    pub fn run(self) -> Result<(), Problem> {
-        let entrant = Entrant::from_words(1, &[], &self.engine).map_err(Problem::Usage)?;
+    pub fn run(self) -> Result<(), CliError> {
+        let entrant = Entrant::from_words(1, &[], &self.engine).map_err(CliError::Usage)?;
         let conditions = Conditions::new(Rules::default());
-        let bytes = read(&self.file).map_err(|error| Problem::in_file(&self.file, error))?;
+        let bytes = read(&self.file).map_err(|error| CliError::in_file(&self.file, error))?;
         let text = decode(&bytes);
         let (games, answers): (Vec<_>, Vec<_>) = questions(&text, &conditions.rules)
-            .map_err(|cause| Problem::in_file(&self.file, cause))?
+            .map_err(|cause| CliError::in_file(&self.file, cause))?
             .into_iter()
             .unzip();
         let played =
-            tournament::first_moves(&entrant, &conditions, &games).map_err(Problem::Failed)?;
+            tournament::first_moves(&entrant, &conditions, &games).map_err(CliError::Failed)?;
         let mut errors = 0;
         for ((game, keeping), played) in games.iter().zip(answers).zip(played) {
             let played = game.format_move(&played);
@@ -43,11 +44,11 @@ impl Exam {
                 .any(|keeper| keeper.eq_ignore_ascii_case(&played))
             {
                 errors += 1;
-                writeln!(io::stdout(), "{}\t{played}", game.fen())?;
+                writeln!(stdout(), "{}\t{played}", game.fen())?;
             }
         }
         Ok(writeln!(
-            io::stdout(),
+            stdout(),
             "{errors} errors in {} positions",
             games.len()
         )?)

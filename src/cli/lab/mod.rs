@@ -5,11 +5,12 @@ mod critical;
 mod data;
 mod exam;
 mod openings;
-mod truth;
 
 use clap::{Args, Subcommand};
 
-use super::problem::Problem;
+use super::error::CliError;
+use super::tables::TablesArg;
+use crate::morris::{FastRules, Tablebase};
 
 const EXAMPLES: &str = "\
 These are tools for work on the engine itself. Playing and analysing need none of them.
@@ -38,7 +39,7 @@ enum Task {
 }
 
 impl Lab {
-    pub fn run(self) -> Result<(), Problem> {
+    pub fn run(self) -> Result<(), CliError> {
         match self.task {
             Task::Train(task) => task.run(),
             Task::Book(task) => task.run(),
@@ -47,5 +48,25 @@ impl Lab {
             Task::Exam(task) => task.run(),
             Task::Adaptive(task) => task.run(),
         }
+    }
+}
+
+/// Opens the tablebase for `rules`, which must have tables, and no bad file among them.
+fn open_tablebase(tables: &TablesArg, rules: FastRules) -> Result<Tablebase, CliError> {
+    let folder = tables.folder()?;
+    let tablebase = Tablebase::open_folder(&folder, rules);
+    check_tablebase(&tablebase)?;
+    if tablebase.is_empty() {
+        let cause = format!("it has no tables of {rules}; 'moriarty solve' makes them");
+        return Err(CliError::in_file(&folder, cause));
+    }
+    Ok(tablebase)
+}
+
+/// Fails if a table has been found corrupt. Data that was made without it could not be made again.
+fn check_tablebase(tablebase: &Tablebase) -> Result<(), CliError> {
+    match tablebase.errors().first() {
+        Some(error) => Err(CliError::Failed(error.to_string())),
+        None => Ok(()),
     }
 }

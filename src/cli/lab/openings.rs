@@ -1,19 +1,20 @@
 //! `moriarty lab openings`
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::Write;
 
 use clap::{Args, value_parser};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::truth;
-use crate::cli::problem::Problem;
+use super::{check_tablebase, open_tablebase};
+use crate::cli::error::CliError;
 use crate::cli::tables::TablesArg;
-use crate::morris::{FastRules, Position, Value, Variant};
+use crate::morris::{Dtz, FastRules, Position, Variant};
+use crate::stdio::stdout;
 
-/// Random tries for each opening that is asked for, before it gives up.
+/// It gives up after this many random tries for each opening that is asked for.
 const TRIES: usize = 1000;
 
 /// Print distinct random openings of nine that the full tables call drawn
@@ -33,31 +34,31 @@ pub struct Openings {
 }
 
 impl Openings {
-    pub fn run(self) -> Result<(), Problem> {
-        let tables = truth::open(&self.tables, FastRules::NINE)?;
-        let (mut dice, mut seen) = (ChaCha8Rng::seed_from_u64(self.seed), HashSet::new());
+    pub fn run(self) -> Result<(), CliError> {
+        let tablebase = open_tablebase(&self.tables, FastRules::NINE)?;
+        let (mut rng, mut seen) = (ChaCha8Rng::seed_from_u64(self.seed), HashSet::new());
         let count = usize::from(self.count);
         let random = |_| {
             (0..self.plies).try_fold(Position::start(Variant::default()), |position, _| {
-                Some(position.after(*position.legal_moves().choose(&mut dice)?))
+                Some(position.after(*position.legal_moves().choose(&mut rng)?))
             })
         };
         let drawn = (0..count * TRIES)
             .filter_map(random)
-            .filter(|position| tables.value_of(position) == Some(Value::Draw));
+            .filter(|position| tablebase.probe_dtz(position) == Ok(Dtz::Draw));
         let openings: Vec<_> = drawn
-            .filter(|position| seen.insert(position.class()))
+            .filter(|position| seen.insert(FastRules::NINE.board.canonical_key(position.layout())))
             .take(count)
             .collect();
-        truth::refuse_faults(&tables)?;
+        check_tablebase(&tablebase)?;
         if openings.len() < count {
-            return Err(Problem::Failed(format!(
+            return Err(CliError::Failed(format!(
                 "the tables show only {} such openings",
                 openings.len()
             )));
         }
         Ok(openings
             .iter()
-            .try_for_each(|opening| writeln!(io::stdout(), "{opening}"))?)
+            .try_for_each(|opening| writeln!(stdout(), "{opening}"))?)
     }
 }

@@ -1,14 +1,15 @@
-//! What the network sees of a layout: overlapping patterns of points, and a few counts.
+//! The network's input features: overlapping patterns of points, and a few counts.
 //!
-//! Patterns that are images of each other share a row of weights, so symmetric layouts look alike.
+//! Patterns that are images of each other share a row of weights, so symmetric layouts evaluate alike.
 
-use crate::morris::rules::{Bitboard, FastRules, Layout, RingBoard, each};
+use crate::morris::rules::{Bitboard, FastRules, Layout, RingBoard};
 
 /// Three rings, four sides, four corners, and the counts of men, of hands and of slides.
 pub const ACTIVE_ROWS: usize = 14;
 /// Placing, sliding and flying differ so much that each has its own weights.
 pub const PHASES: usize = 3;
-/// The later layers' weights go by the phase, by who has more men, and by whether few are left.
+/// The later layers are output buckets, chosen by the phase, by the lead in men, and by whether few
+/// men are left.
 pub const HEADS: usize = PHASES * LEADS * 2;
 const LEADS: usize = 7;
 
@@ -16,7 +17,7 @@ const LEADS: usize = 7;
 const COUNT_ROWS: usize = 256;
 const PATTERNS: usize = 3_usize.pow(9);
 
-/// The rows to add up for one layout, and the head that judges their sum.
+/// The rows to add up for one layout, and the head that evaluates their sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
     pub rows: [u16; ACTIVE_ROWS],
@@ -25,8 +26,9 @@ pub struct Features {
 
 /// Finds the features of layouts on three rings.
 pub struct Patterns {
-    /// Nine bits, read as digits in base three.
+    /// For each nine bits, their value as digits in base three.
     ternary: [u16; 512],
+    /// For each kind of pattern, the row of each ternary code.
     base_ring: Box<[u16]>,
     other_rings: Box<[u16]>,
     sides: Box<[u16]>,
@@ -37,7 +39,8 @@ pub struct Patterns {
 impl Patterns {
     pub fn new() -> Self {
         let ternary = std::array::from_fn(|bits| {
-            each(Bitboard(bits as u32))
+            Bitboard(bits as u32)
+                .into_iter()
                 .map(|point| 3_u16.pow(point.0.into()))
                 .sum()
         });
@@ -59,7 +62,7 @@ impl Patterns {
     }
 
     #[inline(always)]
-    pub fn features(&self, variant: FastRules, layout: Layout) -> Features {
+    pub fn features(&self, rules: FastRules, layout: Layout) -> Features {
         let Layout {
             mover,
             other,
@@ -71,9 +74,9 @@ impl Patterns {
             (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16
         };
         let slides = |men| {
-            variant
+            rules
                 .board
-                .edges_between(men, variant.free_points(layout))
+                .edges_between(men, rules.free_points(layout))
                 .count_ones()
         };
         let mut rows = [
@@ -95,7 +98,7 @@ impl Patterns {
         let phase = if mover_hand + other_hand > 0 {
             0
         } else {
-            1 + usize::from(variant.may_fly(layout) | variant.may_fly(layout.swapped()))
+            1 + usize::from(rules.may_fly(layout) | rules.may_fly(layout.swapped()))
         };
         for row in &mut rows {
             *row += phase as u16 * self.rows_per_phase;
@@ -128,10 +131,10 @@ fn ring(men: u32, index: usize) -> usize {
     men.to_le_bytes()[index].into()
 }
 
-/// Three neighbouring steps of every ring, as nine bits.
+/// Three neighbouring points of every ring, as nine bits. That is a side or a corner of the board.
 #[inline(always)]
 fn window(men: u32, first_step: u32) -> usize {
-    // Each ring twice over, so that no window has to wrap round.
+    // Each ring is written twice over, so that no window has to wrap round.
     let spread =
         u64::from(men & 0xFF) | u64::from(men & 0xFF00) << 8 | u64::from(men & 0xFF_0000) << 16;
     let steps = (spread * 0x101) >> first_step & 0x7_0007_0007;

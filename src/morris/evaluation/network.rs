@@ -1,13 +1,12 @@
-//! A small network over patterns: a sum of rows, one hidden layer, one output.
+//! A small neural network: a sum of one row of weights for each feature, a hidden layer, and one output.
 //!
 //! The arithmetic is written lane by lane in a fixed order, so vector and portable code agree.
-
-use std::io;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::features::{HEADS, Patterns};
 use crate::morris::hardware::cpu::Cpu;
+use crate::morris::hardware::decompress;
 use crate::morris::rules::{FastRules, Layout};
 
 pub const WIDTH: usize = 32;
@@ -34,7 +33,7 @@ impl Head {
     /// The hidden layer's activations, and the output.
     #[inline(always)]
     pub fn forward(&self, cpu: impl Cpu, inputs: &[f32; WIDTH]) -> ([f32; HIDDEN], f32) {
-        // Four running sums, as one would have to wait for each addition.
+        // With one running sum, each addition would have to wait for the one before.
         let mut sums = [self.biases, [0.0; HIDDEN], [0.0; HIDDEN], [0.0; HIDDEN]];
         for (inputs, weights) in inputs
             .as_chunks::<4>()
@@ -52,7 +51,7 @@ impl Head {
         add_scaled(cpu, &mut hidden, &third, 1.0);
         let mut terms = [0.0; HIDDEN];
         for lane in 0..HIDDEN {
-            hidden[lane] = rectify(hidden[lane]);
+            hidden[lane] = relu(hidden[lane]);
             terms[lane] = hidden[lane] * self.output_weights[lane];
         }
         (hidden, total(terms) + self.output_bias)
@@ -60,7 +59,7 @@ impl Head {
 }
 
 #[inline(always)]
-pub fn rectify(value: f32) -> f32 {
+pub fn relu(value: f32) -> f32 {
     if value > 0.0 { value } else { 0.0 }
 }
 
@@ -71,7 +70,7 @@ pub fn add_scaled<const N: usize>(cpu: impl Cpu, sum: &mut [f32; N], terms: &[f3
     }
 }
 
-/// Adds up a power of two of terms, half onto half.
+/// A horizontal sum, which adds one half onto the other. `N` is a power of two.
 #[inline(always)]
 pub fn total<const N: usize>(mut terms: [f32; N]) -> f32 {
     let mut half = N / 2;
@@ -93,8 +92,8 @@ pub struct Network {
 impl Network {
     /// About 1 for a won layout, 0 for a drawn one and -1 for a lost one.
     #[inline(always)]
-    pub fn predict(&self, cpu: impl Cpu, variant: FastRules, layout: Layout) -> f32 {
-        let features = self.patterns.features(variant, layout);
+    pub fn predict(&self, cpu: impl Cpu, rules: FastRules, layout: Layout) -> f32 {
+        let features = self.patterns.features(rules, layout);
         let mut sums = [0_i16; WIDTH];
         for row in features.rows {
             for (sum, weight) in sums.iter_mut().zip(self.rows[usize::from(row)].0) {
@@ -108,8 +107,10 @@ impl Network {
         self.heads[features.head].forward(cpu, &inputs).1
     }
 
-    /// The magic and version, then one zstd frame of the rows and the heads, little-endian.
-    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+    /// The network's file: the magic and version, then one zstd frame of the rows and the heads,
+    /// little-endian.
+    #[cfg(feature = "lab")]
+    pub fn to_bytes(&self) -> std::io::Result<Vec<u8>> {
         let mut plain = bytemuck::cast_slice(&self.rows).to_vec();
         plain.extend(
             bytemuck::cast_slice::<_, f32>(&self.heads)
@@ -125,7 +126,7 @@ impl Network {
             vec![Head::zeroed(); HEADS],
         );
         let length = size_of_val(&rows[..]) + size_of_val(&heads[..]);
-        let plain = zstd::bulk::decompress(bytes.strip_prefix(MAGIC_AND_VERSION)?, length).ok();
+        let plain = decompress(bytes.strip_prefix(MAGIC_AND_VERSION)?, length);
         let plain = plain.filter(|plain| plain.len() == length)?;
         let (row_bytes, head_bytes) = plain.split_at(size_of_val(&rows[..]));
         bytemuck::cast_slice_mut(&mut rows).copy_from_slice(row_bytes);

@@ -1,278 +1,263 @@
-//! One choice of move, from whichever source knows best.
+//! One choice of move, from whichever source knows best: a tablebase, the book or a search.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::oracle::Patience;
-use super::ranking::{Ranking, Rated, best_of};
-use super::request::Request;
+use super::ranking::{RankedMove, Ranking, best_of};
 use super::skill::Skill;
-use super::{book, traps};
-use crate::morris::rules::{MoveList, PackedMove};
-use crate::morris::search::{Info, Limits, Score, Search, Timer, Transpositions};
-use crate::morris::tables::{Judge, Tables};
+use super::{SearchOptions, book, traps};
+use crate::morris::rules::{Game, Move, Wdl};
+use crate::morris::search::{Info, Limits, Score, Search, Timer, TranspositionTable, root_moves};
+use crate::morris::tablebase::Tablebase;
 
-/// The search that compares moves which the tables call equal. It takes a few milliseconds.
+/// The search that compares moves which a tablebase calls equal. It takes a few milliseconds.
 const TIE_BREAK_NODES: u64 = 6000;
 
-pub struct Decision<'a> {
-    pub request: Request<'a>,
-    pub timer: &'a Timer<'a>,
-    pub transpositions: &'a mut Transpositions,
-    pub dice: &'a mut ChaCha8Rng,
+/// The tablebases for a game's rules.
+pub struct Tablebases {
+    /// Where this knows every move, it alone chooses.
+    pub main: Option<Arc<Tablebase>>,
+    /// The smallest endgames. Where this knows every move, a search still looks for the mate.
+    pub endgames: Option<Arc<Tablebase>>,
 }
 
-/// A position in which the tables know every move.
-struct Solved<'t> {
-    tables: &'t Tables,
-    ranking: Ranking<'t>,
-    /// Best first.
-    rated: Vec<Rated>,
+pub struct Decision<'a> {
+    pub game: &'a Game,
+    pub limits: &'a Limits,
+    pub options: SearchOptions,
+    pub timer: &'a Timer<'a>,
+    pub tt: &'a mut TranspositionTable,
+    pub rng: &'a mut ChaCha8Rng,
 }
 
 impl<'a> Decision<'a> {
-    /// The line that it expects, starting with its move.
-    pub fn make(mut self, report: &mut dyn FnMut(Info)) -> Option<Vec<PackedMove>> {
-        let Request {
-            game,
-            limits,
-            settings,
-            oracle,
-            ..
-        } = self.request;
-        let mut moves = game.position().packed_moves();
-        moves.retain(|legal| limits.moves.is_empty() || limits.moves.contains(legal));
-        if settings.skill < Skill::FULL {
+    /// Reports lines, of which the last with rank 1 starts with the chosen move.
+    pub fn make(mut self, tablebases: impl FnOnce() -> Tablebases, report: &mut dyn FnMut(Info)) {
+        let mut moves = root_moves(self.game.position(), &self.limits.search_moves);
+        if self.options.skill < Skill::FULL {
             return self.play_weakly(&moves, report);
         }
-        let patience = if limits.is_timed() {
-            Patience::GoWithout
-        } else {
-            Patience::Wait
-        };
-        let tables = oracle.tables(game, patience);
-        let endings = oracle.endings(game, patience);
-        let solved = self.solve(tables.as_deref(), &moves);
-        if limits.mate_plies.is_some() {
-            let solved = solved.or_else(|| self.solve(endings.as_deref(), &moves));
-            return self.look_for_mate(solved, &moves, report);
+        let Tablebases { main, endgames } = tablebases();
+        let [main, endgames] = [&main, &endgames].map(|tablebase| {
+            tablebase
+                .as_deref()
+                .filter(|tablebase| !tablebase.is_empty())
+        });
+        let ranking = self.rank(main, &moves);
+        if self.limits.mate.is_some() {
+            let ranking = ranking.or_else(|| self.rank(endgames, &moves));
+            return self.look_for_mate(ranking, &moves, report);
         }
-        if let Some(solved) = solved {
-            return self.play_perfectly(solved, report);
+        if let Some(ranking) = ranking {
+            return self.play_perfectly(ranking, report);
         }
-        let is_playing = settings.multi_pv == 1 && limits.is_bounded();
-        if settings.own_book && is_playing {
-            book::shortlist(game, &mut moves, self.dice);
+        let is_analysis = self.multi_pv() > 1 || !self.limits.is_bounded();
+        if self.options.own_book && !is_analysis {
+            book::shortlist(self.game, &mut moves, self.rng);
         }
-        let known: Vec<_> = [&endings, &tables]
-            .into_iter()
-            .filter_map(Option::as_deref)
-            .filter(|tables| !tables.is_empty())
-            .collect();
-        match self.solve(endings.as_deref(), &moves) {
-            Some(ending) => self.finish_ending(&ending.rated, &known, report),
-            None => self.search(&moves, &known, report),
+        let tablebases: Vec<_> = [endgames, main].into_iter().flatten().collect();
+        match self.rank(endgames, &moves) {
+            Some(ranking) => self.finish_endgame(&ranking, &tablebases, report),
+            None => self.search(&moves, &tablebases, report),
         }
     }
 
-    /// Nothing, unless the tables know every move.
-    fn solve<'t>(&self, tables: Option<&'t Tables>, moves: &[PackedMove]) -> Option<Solved<'t>> {
-        let tables = tables.filter(|tables| !tables.is_empty())?;
-        let game = self.request.game;
-        let ranking = Ranking::new(Judge::new(tables, game.draw_rules()), game);
-        Some(Solved {
-            tables,
-            rated: ranking.rate(moves)?,
-            ranking,
-        })
+    fn multi_pv(&self) -> usize {
+        self.options.multi_pv.max(1)
     }
 
-    fn usual_search<'s>(&self, moves: &'s [PackedMove]) -> Search<'s>
+    fn rank<'t>(&self, tablebase: Option<&'t Tablebase>, moves: &[Move]) -> Option<Ranking<'t>>
+    where
+        'a: 't,
+    {
+        Ranking::new(tablebase?, self.game, moves, &|| self.timer.must_stop())
+    }
+
+    /// A search of `moves` by the limits and the options.
+    fn usual_search<'s>(&self, moves: &'s [Move]) -> Search<'s>
     where
         'a: 's,
     {
-        let Request {
-            game,
-            limits,
-            settings,
-            ..
-        } = self.request;
-        let evaluation = settings.skill.evaluation(game.position().fast());
         Search {
-            game,
+            game: self.game,
             moves,
-            limits,
-            lines: settings.multi_pv,
-            threads: settings.threads,
-            evaluation,
+            limits: self.limits,
+            multi_pv: self.multi_pv(),
+            threads: self.options.threads,
+            uses_network: self.options.skill.uses_network(),
             timer: self.timer,
-            tables: &[],
+            tablebases: &[],
         }
     }
 
-    fn search(
-        &mut self,
-        moves: &[PackedMove],
-        tables: &[&Tables],
-        report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<PackedMove>> {
-        let lines = Search {
-            tables,
+    fn search(&mut self, moves: &[Move], tablebases: &[&Tablebase], report: &mut dyn FnMut(Info)) {
+        let search = Search {
+            tablebases,
             ..self.usual_search(moves)
-        }
-        .run(self.transpositions, report);
-        Some(lines.into_iter().next()?.pv)
+        };
+        search.run(self.tt, report);
     }
 
-    /// Tables give the distance to a capture, so only a search finds a mate. They still say which
-    /// moves could lead to one, and what to play if none does.
+    /// DTZ is the distance to a capture, so only a search finds a mate. A tablebase still says
+    /// which moves could lead to one, and what to play if none does.
     fn look_for_mate(
         &mut self,
-        solved: Option<Solved<'_>>,
-        moves: &[PackedMove],
+        ranking: Option<Ranking<'_>>,
+        moves: &[Move],
         report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<PackedMove>> {
-        // Earlier searches pruned, so what they stored could hide a mate.
-        self.transpositions.clear();
-        let Some(solved) = solved else {
+    ) {
+        let Some(ranking) = ranking else {
             return self.search(moves, &[], report);
         };
-        let hopeful = solved.rated.iter().filter(|rated| rated.may_win());
-        let hopeful: MoveList = hopeful.map(|rated| rated.played).collect();
-        if !hopeful.is_empty() {
-            let mut is_found = false;
-            let line = self.search(&hopeful, &[], &mut |info| {
-                is_found |= matches!(info.score, Score::Mate { plies } if plies > 0);
+        let winning = ranking.moves.iter().filter(|ranked| ranked.may_win());
+        let winning: Vec<_> = winning.map(|ranked| ranked.played).collect();
+        let mut is_found = false;
+        if !winning.is_empty() {
+            self.search(&winning, &[], &mut |info| {
+                is_found |= matches!(info.score, Score::Mate { plies: 1.. });
                 report(info);
             });
-            if is_found {
-                return line;
-            }
         }
-        self.play_perfectly(solved, report)
+        if !is_found {
+            self.play_perfectly(ranking, report);
+        }
     }
 
-    /// The endings in memory say which moves are best, and a search adds how soon the game ends.
-    fn finish_ending(
+    /// The tablebase says which moves are best, and a search adds how soon the game ends.
+    fn finish_endgame(
         &mut self,
-        rated: &[Rated],
-        tables: &[&Tables],
+        ranking: &Ranking<'_>,
+        tablebases: &[&Tablebase],
         report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<PackedMove>> {
-        let lines = self.request.settings.multi_pv.min(rated.len());
-        let wanted = &rated[..lines.max(best_of(rated).len())];
-        let moves: MoveList = wanted.iter().map(|rated| rated.played).collect();
-        let (mut iteration, mut best) = (Vec::new(), None);
-        self.search(&moves, tables, &mut |info| {
-            let rated = wanted.iter().find(|rated| rated.played == info.pv[0]);
-            iteration.extend(rated.map(|rated| (rated, info)));
-            if iteration.len() < lines {
+    ) {
+        let all = &ranking.moves[..];
+        let line_count = self.multi_pv().min(all.len());
+        let best = &all[..line_count.max(best_of(all).len())];
+        // The move that puts off a capture longest need not put off the mate longest. So the length
+        // of a lost game is proven only by a search of every move.
+        let is_lost = all[0].value.wdl() < Wdl::Draw;
+        let searched = if is_lost { all } else { best };
+        let moves: Vec<_> = searched.iter().map(|ranked| ranked.played).collect();
+        let mut iteration = Vec::new();
+        self.search(&moves, tablebases, &mut |info| {
+            iteration.push(info);
+            if iteration.len() < line_count {
                 return;
             }
-            iteration.sort_by_key(|(rated, _)| Reverse(rated.merit()));
-            best = Some(iteration[0].1.pv.clone());
-            for ((rated, mut info), rank) in iteration.drain(..).zip(1..) {
-                if let Score::Centipawns(_) = info.score {
-                    (info.score, info.value) = (rated.score(), rated.sure_value());
-                }
-                report(Info { rank, ..info });
+            if !is_mated(&iteration[0]) {
+                iteration = merge(ranking, best, &iteration);
             }
+            iteration.drain(..).for_each(&mut *report);
         });
-        best
     }
 
-    fn play_perfectly(
-        &mut self,
-        solved: Solved<'_>,
-        report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<PackedMove>> {
-        let Solved {
-            tables,
-            ranking,
-            mut rated,
-        } = solved;
-        let favourite = self.break_tie(tables, best_of(&rated));
-        rated.get_mut(..=favourite)?.rotate_right(1);
-        let (mut best, nodes) = (None, rated.len() as u64);
-        for (rated, rank) in rated.into_iter().zip(1..=self.request.settings.multi_pv) {
-            let pv = ranking.line(rated);
-            best.get_or_insert_with(|| pv.clone());
+    /// Plays by the tablebase alone.
+    fn play_perfectly(&mut self, mut ranking: Ranking<'_>, report: &mut dyn FnMut(Info)) {
+        let favourite = self.break_tie(ranking.tablebase, best_of(&ranking.moves));
+        ranking.moves[..=favourite].rotate_right(1);
+        for (ranked, multi_pv) in ranking.moves.iter().zip(1..=self.multi_pv()) {
+            let pv = ranking.principal_variation(ranked);
             report(Info {
                 depth: 1,
                 selective_depth: pv.len() as u32,
-                rank,
-                score: rated.score(),
-                value: rated.sure_value(),
-                nodes,
+                multi_pv,
+                score: ranked.score(),
+                is_lower_bound: false,
+                value: ranked.proven_value(),
+                nodes: ranking.moves.len() as u64,
                 time: self.timer.elapsed(),
                 pv,
             });
         }
-        best
     }
 
     /// The index of the move that leaves the opponent the most to get wrong, now and later.
-    fn break_tie(&mut self, tables: &Tables, equals: &[Rated]) -> usize {
-        if equals.len() < 2 || !self.request.settings.traps {
-            return self.dice.random_range(0..equals.len().max(1));
+    fn break_tie(&mut self, tablebase: &Tablebase, equals: &[RankedMove]) -> usize {
+        if equals.len() < 2 || !self.options.traps {
+            return self.rng.random_range(0..equals.len().max(1));
         }
-        let moves: MoveList = equals.iter().map(|rated| rated.played).collect();
-        let limits = Limits {
-            nodes: Some(TIE_BREAK_NODES),
-            ..Limits::default()
-        };
+        let moves: Vec<_> = equals.iter().map(|ranked| ranked.played).collect();
         let search = Search {
-            limits: &limits,
-            lines: moves.len(),
+            limits: &Limits::nodes(TIE_BREAK_NODES),
+            multi_pv: moves.len(),
             threads: 1,
             ..self.usual_search(&moves)
         };
-        let lines = search.run(self.transpositions, &mut |_| {});
+        let lines = search.run(self.tt, &mut |_| {});
         let appeals = lines.iter().map(|line| {
-            let appeal = traps::appeal(self.request, tables, line, self.dice);
+            let appeal = traps::appeal(self.game, tablebase, line, self.options.own_book, self.rng);
             (appeal, line.pv[0])
         });
         let favourite = appeals
             .max_by(|one, other| one.0.total_cmp(&other.0))
             .map(|(_, played)| played);
-        moves
-            .iter()
-            .position(|&played| Some(played) == favourite)
-            .unwrap_or(0)
+        let index = moves.iter().position(|&played| Some(played) == favourite);
+        index.unwrap_or(0)
     }
 
-    /// Scores every move, and reports the one that it picks as the best.
-    fn play_weakly(
-        &mut self,
-        moves: &[PackedMove],
-        report: &mut dyn FnMut(Info),
-    ) -> Option<Vec<PackedMove>> {
-        let Request {
-            limits, settings, ..
-        } = self.request;
-        let depth = limits.depth.unwrap_or(u32::MAX).min(settings.skill.depth());
+    /// Scores every move, and gives rank 1 to the one that the skill level picks.
+    fn play_weakly(&mut self, moves: &[Move], report: &mut dyn FnMut(Info)) {
+        let skill = self.options.skill;
         let limits = Limits {
-            depth: Some(depth),
-            ..limits.clone()
+            depth: Some(self.limits.depth.unwrap_or(u32::MAX).min(skill.depth())),
+            ..self.limits.clone()
         };
         let search = Search {
             limits: &limits,
-            lines: moves.len(),
+            multi_pv: moves.len(),
             threads: 1,
             ..self.usual_search(moves)
         };
         let mut infos = Vec::new();
-        let lines = search.run(self.transpositions, &mut |info| {
-            infos.truncate(info.rank - 1);
+        let lines = search.run(self.tt, &mut |info| {
+            infos.truncate(info.multi_pv - 1);
             infos.push(info);
         });
-        let picked = settings.skill.pick(&lines, self.dice);
-        infos.get_mut(..=picked)?.rotate_right(1);
-        for (info, rank) in infos.into_iter().zip(1..=settings.multi_pv) {
-            report(Info { rank, ..info });
+        let picked = skill.pick(&lines, self.rng);
+        let has_better_move = lines.iter().any(|line| line.score > lines[picked].score);
+        infos[picked].is_lower_bound = lines[picked].is_mate() && has_better_move;
+        infos[..=picked].rotate_right(1);
+        for (info, multi_pv) in infos.into_iter().zip(1..=self.multi_pv()) {
+            report(Info { multi_pv, ..info });
         }
-        Some(lines.into_iter().nth(picked)?.pv)
     }
+}
+
+fn is_mated(info: &Info) -> bool {
+    matches!(info.score, Score::Mate { plies: ..0 })
+}
+
+/// As many of a tablebase's `best` moves as the search's `iteration` has lines, in the tablebase's
+/// order. The search breaks ties, and adds its lines and its mates.
+fn merge(ranking: &Ranking<'_>, best: &[RankedMove], iteration: &[Info]) -> Vec<Info> {
+    let index_of = |ranked: &RankedMove| {
+        let mut lines = iteration.iter();
+        lines.position(|info| info.pv[0] == ranked.played)
+    };
+    let mut best: Vec<_> = best
+        .iter()
+        .map(|ranked| (ranked, index_of(ranked)))
+        .collect();
+    best.sort_by_key(|&(ranked, index)| (Reverse(ranked.merit()), index.unwrap_or(usize::MAX)));
+    let line = |((ranked, index), multi_pv): ((&RankedMove, Option<usize>), usize)| {
+        let mut info = iteration[index.unwrap_or(0)].clone();
+        // The first line's score stands for the position, whose loss the search has not proven.
+        let keeps_mate = matches!(info.score, Score::Mate { .. })
+            && index.is_some()
+            && !(multi_pv == 1 && is_mated(&info));
+        if !keeps_mate {
+            (info.score, info.value) = (ranked.score(), ranked.proven_value());
+        }
+        if index.is_none() {
+            info.pv = ranking.principal_variation(ranked);
+        }
+        Info { multi_pv, ..info }
+    };
+    best.into_iter()
+        .zip(1..=iteration.len())
+        .map(line)
+        .collect()
 }

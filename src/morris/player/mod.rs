@@ -1,100 +1,264 @@
-//! Choosing a move: by the tables where they know, and otherwise by search.
+//! The [`Searcher`], which chooses a move: by a tablebase or the book where they know, and
+//! otherwise by alpha-beta search.
 
 pub mod book;
+#[cfg(all(feature = "fs", feature = "solve"))]
+mod cache;
 mod decision;
-mod oracle;
+#[cfg(all(test, feature = "fs", feature = "solve"))]
+mod proof_tests;
 mod ranking;
-mod request;
 mod skill;
-#[cfg(test)]
+#[cfg(all(test, feature = "fs", feature = "solve"))]
 mod tests;
 mod traps;
 
-use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-pub use oracle::Oracle;
-pub use request::{Request, Settings};
+#[cfg(all(feature = "fs", feature = "solve"))]
+pub use cache::TablebaseCache;
 pub use skill::Skill;
 
-use self::decision::Decision;
-use super::rules::PackedMove;
-use super::search::{Info, Timer, Transpositions};
+use self::decision::{Decision, Tablebases};
+use super::evaluation::{GeneralEvaluator, network_for};
+use super::rules::{Game, Move};
+use super::search::{
+    Info, Limits, Signals, TimeSource, Timer, TranspositionTable, default_time_source,
+};
+use super::tablebase::Tablebase;
 
-/// A move, and the reply that is expected to it.
+const DEFAULT_HASH_MEGABYTES: usize = 16;
+
+/// How a [`Searcher`] plays. These are the engine's options of the same names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Choice {
-    pub best: PackedMove,
-    pub ponder: Option<PackedMove>,
+#[non_exhaustive]
+pub struct SearchOptions {
+    /// How many of the best moves to report. The default is 1.
+    pub multi_pv: usize,
+    /// How many threads search, up to 256. The default is 1, which is all that there are without
+    /// the `parallel` feature.
+    pub threads: usize,
+    /// How well to play. The default is full strength.
+    pub skill: Skill,
+    /// Whether to vary the opening, among the moves that keep the result. The default is true.
+    pub own_book: bool,
+    /// Among the moves that a tablebase calls equal, whether to take the hardest to answer, rather
+    /// than a random one. The default is true.
+    pub traps: bool,
+    /// The time that each move loses outside the search, when a game is on a clock. The default is 10 ms.
+    pub move_overhead: Duration,
 }
 
-/// Plays Morris, and keeps what its searches learn from one move to the next.
-#[derive(Debug)]
-pub struct Player {
-    transpositions: Transpositions,
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self {
+            multi_pv: 1,
+            threads: 1,
+            skill: Skill::FULL,
+            own_book: true,
+            traps: true,
+            move_overhead: Duration::from_millis(10),
+        }
+    }
+}
+
+/// What a search has decided.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SearchResult {
+    /// The move to play: a whole turn, or the rest of one that has begun.
+    pub best_move: Move,
+    /// The move that is expected next, if the search got that far. Where a side has two turns
+    /// running, it is the mover's own.
+    pub ponder_move: Option<Move>,
+    /// The last report on the line that starts with the best move.
+    pub info: Info,
+}
+
+/// Chooses moves in any Morris game, and keeps what it learns from one search to the next.
+///
+/// A search runs on the caller's thread, and reads no files. With one thread and no limit on time,
+/// the same calls always give the same results. The deepest searches need up to 1 MB of stack.
+///
+/// ```
+/// use moriarty::morris::{DrawRules, Game, Limits, Score, Searcher, Signals};
+///
+/// let position = "nine-nofly BBB/W../.../W....W/.../.W./... w 0 0".parse()?;
+/// let game = Game::from_position(position, DrawRules::default());
+///
+/// let mut searcher = Searcher::new();
+/// let result = searcher.search(&game, &Limits::depth(4), &Signals::default(), |info| {
+///     println!("depth {}: {:?}", info.depth, info.score);
+/// });
+/// let result = result.expect("the game is not over");
+/// assert_eq!(game.position().format_move(result.best_move), "b6-d6");
+/// assert_eq!(result.info.score, Score::Mate { plies: 1 });
+/// # Ok::<(), moriarty::morris::PositionError>(())
+/// ```
+pub struct Searcher {
+    options: SearchOptions,
+    tt: TranspositionTable,
+    tablebase: Option<Arc<Tablebase>>,
+    time_source: Arc<dyn TimeSource>,
     seed: u64,
-    dice: ChaCha8Rng,
+    rng: ChaCha8Rng,
 }
 
-impl Player {
-    /// A player whose search table takes `megabytes`. The memory is touched only as it is used.
-    pub fn new(megabytes: usize) -> io::Result<Self> {
+impl Searcher {
+    /// A searcher with the default options, a transposition table of 16 MB, and the seed 0.
+    ///
+    /// # Panics
+    ///
+    /// If there is no memory for the table. [`Self::with_hash`] returns that error.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::with_hash(DEFAULT_HASH_MEGABYTES).expect("memory for the transposition table")
+    }
+
+    /// Like [`Self::new`], with a transposition table of so many megabytes.
+    ///
+    /// # Errors
+    ///
+    /// If there is no memory for the table.
+    pub fn with_hash(megabytes: usize) -> io::Result<Self> {
         Ok(Self {
-            transpositions: Transpositions::new(megabytes)?,
+            options: SearchOptions::default(),
+            tt: TranspositionTable::new(megabytes)?,
+            tablebase: None,
+            time_source: default_time_source(),
             seed: 0,
-            dice: rand::make_rng(),
+            rng: ChaCha8Rng::seed_from_u64(0),
         })
     }
 
-    /// Replaces the search table with an empty one, or leaves it as it is on failure.
-    pub fn resize(&mut self, megabytes: usize) -> io::Result<()> {
-        self.transpositions.resize(megabytes)
+    /// Replaces the transposition table with an empty one of so many megabytes.
+    ///
+    /// # Errors
+    ///
+    /// If there is no memory for it. The old table is then kept.
+    pub fn set_hash(&mut self, megabytes: usize) -> io::Result<()> {
+        self.tt.resize(megabytes)
     }
 
-    /// Makes its random choices repeat, unless `seed` is 0.
+    /// How it plays.
+    #[must_use]
+    pub fn options(&self) -> &SearchOptions {
+        &self.options
+    }
+
+    /// Changes how it plays, from the next search on.
+    pub fn options_mut(&mut self) -> &mut SearchOptions {
+        &mut self.options
+    }
+
+    /// Seeds its random choices, now and at each [`Self::new_game`]. For games that differ, give
+    /// each a seed of its own.
     pub fn set_seed(&mut self, seed: u64) {
-        self.seed = seed;
-        self.dice = if seed == 0 {
-            rand::make_rng()
-        } else {
-            ChaCha8Rng::seed_from_u64(seed)
-        };
+        (self.seed, self.rng) = (seed, ChaCha8Rng::seed_from_u64(seed));
     }
 
-    /// Does now what would slow down the first search.
-    pub fn prepare(&mut self) {
-        self.transpositions.touch();
+    /// Gives it a tablebase to play by, which it ignores in games with other rules. It goes on
+    /// without any table that is missing or corrupt, and [`Tablebase::errors`] names the latter.
+    pub fn set_tablebase(&mut self, tablebase: Option<Arc<Tablebase>>) {
+        self.tablebase = tablebase;
+        self.tt.invalidate();
     }
 
-    /// Forgets all that came before, so that with a seed a game does not depend on earlier ones.
+    /// Replaces [`InstantTime`](super::InstantTime) as the source of time. On
+    /// `wasm32-unknown-unknown` there is none by default, so limits on time need this.
+    pub fn set_time_source(&mut self, source: impl TimeSource + 'static) {
+        self.time_source = Arc::new(source);
+    }
+
+    /// Does now what would otherwise slow down the first search of this game.
+    pub fn prepare(&mut self, game: &Game) {
+        self.tt.touch();
+        match game.position().variant().fast_rules() {
+            Some(rules) => _ = network_for(rules),
+            None => _ = GeneralEvaluator::new(game.position().rules(), true),
+        }
+    }
+
+    /// Forgets all earlier searches and returns to the seed, so that a game does not depend on
+    /// those before it. Results are right without it.
     pub fn new_game(&mut self) {
         self.set_seed(self.seed);
-        self.transpositions.clear();
+        self.tt.clear();
     }
 
-    /// Picks a move, unless the game is over. It returns as soon as it has nothing more to learn:
-    /// holding the answer back for an infinite or pondering search is the caller's job.
-    pub fn go(&mut self, request: Request<'_>, report: &mut dyn FnMut(Info)) -> Option<Choice> {
-        if request.game.outcome().is_some() {
+    /// Chooses a move, or returns `None` if the game is over. `on_info` gets each line as it is found.
+    ///
+    /// It returns when a limit is met, when `signals` stops it, or when it has nothing more to learn.
+    pub fn search(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+        mut on_info: impl FnMut(&Info),
+    ) -> Option<SearchResult> {
+        let rules = game.position().variant().fast_rules();
+        let tablebase = self.tablebase.clone();
+        let tablebases = || Tablebases {
+            main: tablebase.filter(|tablebase| Some(tablebase.rules) == rules),
+            endgames: None,
+        };
+        self.search_with(tablebases, game, limits, signals, &mut on_info)
+    }
+
+    /// The time that it takes to get the `tablebases` counts as part of the search.
+    fn search_with(
+        &mut self,
+        tablebases: impl FnOnce() -> Tablebases,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+        on_info: &mut dyn FnMut(&Info),
+    ) -> Option<SearchResult> {
+        let (mover, overhead) = (game.position().turn(), self.options.move_overhead);
+        let timer = Timer::start(&*self.time_source, signals, limits, mover, overhead);
+        if game.outcome().is_some() {
             return None;
         }
-        let timer = Timer::new(
-            request.limits,
-            request.settings.move_overhead,
-            request.signals,
-        );
         let decision = Decision {
-            request,
+            game,
+            limits,
+            options: self.options,
             timer: &timer,
-            transpositions: &mut self.transpositions,
-            dice: &mut self.dice,
+            tt: &mut self.tt,
+            rng: &mut self.rng,
         };
-        let line = decision.make(report)?;
-        Some(Choice {
-            best: *line.first()?,
-            ponder: line.get(1).copied(),
+        let mut best = None;
+        decision.make(tablebases, &mut |info| {
+            on_info(&info);
+            if info.multi_pv == 1 {
+                best = Some(info);
+            }
+        });
+        let info = best?;
+        Some(SearchResult {
+            best_move: *info.pv.first()?,
+            ponder_move: info.pv.get(1).copied(),
+            info,
         })
+    }
+}
+
+impl Default for Searcher {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Searcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Searcher")
+            .field("options", &self.options)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
     }
 }

@@ -1,200 +1,342 @@
-//! Ranking moves by the tables, so that no result is given up and every win comes closer.
+//! Ranking the root moves by a tablebase, so that no result is given up and every win comes closer.
+//!
+//! A tablebase knows nothing of a game's history. A repetition can slow a win or turn it into a
+//! draw, though it never makes a win of a draw. [`RepetitionSolver`] works out which.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::morris::rules::{Color, Game, Layout, PackedMove, Position};
+use crate::morris::rules::{Color, DrawRules, Game, Layout, Move, PackedMove, Position, Wdl};
 use crate::morris::search::Score;
-use crate::morris::tables::{Entry, Judge, Value};
+use crate::morris::tablebase::{Dtz, Tablebase};
 
-/// The most plies of a line that is shown.
-const LONGEST_LINE: usize = 12;
-/// How many positions are tried to find whether a repetition spoils a win.
-const REPETITION_BUDGET: u32 = 400;
+/// The most plies of a principal variation.
+const MAX_PV_PLIES: usize = 12;
+/// How many positions the repetition solver may expand for one move, and for all of them.
+const NODES_FOR_A_MOVE: u32 = 2000;
+const NODES_IN_ALL: u32 = 8000;
+/// It expands this many even if the time is up.
+const NODES_AT_LEAST: u32 = 400;
+/// It looks no further than this for a slower win, which bounds its recursion.
+const MAX_WIN_PLIES: u32 = 400;
+/// It looks through no more drawing positions than this, to show that none is within reach.
+const MAX_OBSTACLES_CHECKED: usize = 256;
+/// The distance of a win that cannot be forced.
+const NEVER: u32 = u32::MAX;
 
-/// A move, and what it is worth to the side that plays it.
+/// A root move, and what it is worth to the side that plays it.
 #[derive(Clone, Copy, Debug)]
-pub struct Rated {
-    pub played: PackedMove,
-    pub entry: Entry,
-    pub value: Value,
-    /// The value is exact under the ply limit in force.
-    is_sure: bool,
-    /// The opponent's entry after it, which tells apart captures of equal worth.
-    after: Entry,
+pub struct RankedMove {
+    pub played: Move,
+    /// The value in this game, as far as it is known.
+    pub value: Dtz,
+    /// The value holds under the ply limit in force, which may not be the tablebase's.
+    holds_at_ply_limit: bool,
+    /// A repetition might spoil the winner's play, and the solver could not tell.
+    is_in_doubt: bool,
+    /// The opponent's value after it, which tells apart captures with the same result.
+    after: Dtz,
 }
 
-impl Rated {
+impl RankedMove {
     /// Greater for a better move. Moves with equal merit are equally good.
     pub fn merit(&self) -> impl Ord + use<> {
-        (self.value.outlook(), self.entry, Reverse(self.after))
+        // A doubtful win is worse than a sure one, and a doubtful loss better.
+        let wdl = self.value.wdl();
+        let is_preferred = self.is_in_doubt == (wdl == Wdl::Loss);
+        (wdl, is_preferred, self.value, Reverse(self.after))
     }
 
-    pub fn sure_value(&self) -> Option<Value> {
-        self.is_sure.then_some(self.value)
+    pub fn proven_value(&self) -> Option<Dtz> {
+        (self.holds_at_ply_limit && !self.is_in_doubt).then_some(self.value)
     }
 
     pub fn score(&self) -> Score {
-        match self.value {
-            Value::Win(distance) if !self.is_sure => Score::likely_win(distance),
-            Value::Loss(distance) if !self.is_sure => Score::likely_loss(distance),
-            value => Score::Centipawns(value.centipawns()),
+        match (self.value, self.proven_value()) {
+            (Dtz::Win(plies), None) => Score::likely_win(plies),
+            (Dtz::Loss(plies), None) => Score::likely_loss(plies),
+            (value, _) => Score::Centipawns(value.centipawns()),
         }
     }
 
     /// Whether it wins, or might under the ply limit in force.
     pub fn may_win(&self) -> bool {
-        matches!(self.value, Value::Win(_)) || (self.value == Value::CursedWin && !self.is_sure)
+        match self.value {
+            Dtz::Win(_) => true,
+            Dtz::CursedWin(_) => !self.holds_at_ply_limit,
+            _ => false,
+        }
     }
 }
 
 /// The moves at the front of a ranking that are as good as its first.
-pub fn best_of(rated: &[Rated]) -> &[Rated] {
-    rated
-        .chunk_by(|one, other| one.merit() == other.merit())
-        .next()
-        .unwrap_or_default()
+pub fn best_of(moves: &[RankedMove]) -> &[RankedMove] {
+    let mut equals = moves.chunk_by(|one, other| one.merit() == other.merit());
+    equals.next().unwrap_or_default()
 }
 
-/// The tables' view of the moves in a game's current position.
+/// A tablebase's view of the moves in a game's current position.
 pub struct Ranking<'a> {
-    judge: Judge<'a>,
-    position: Position,
-    /// The positions that would end the game if they came again.
-    last_chances: HashSet<(Layout, Color)>,
-    /// The shortest distance among those.
-    nearest_last_chance: u32,
+    pub tablebase: &'a Tablebase,
+    /// The moves, best first. There is at least one.
+    pub moves: Vec<RankedMove>,
+    game: &'a Game,
+    /// The positions that would draw the game if they came once more.
+    drawing: HashSet<ColoredLayout>,
 }
+
+/// A layout and the colour of its mover, which together are a position that can repeat.
+type ColoredLayout = (Layout, Color);
 
 impl<'a> Ranking<'a> {
-    pub fn new(judge: Judge<'a>, game: &Game) -> Self {
-        let last_chances = game
-            .drawing_repetitions()
-            .iter()
-            .map(|state| (state.layout(), state.turn))
-            .collect::<HashSet<_>>();
-        let distances = last_chances
-            .iter()
-            .filter_map(|&(layout, _)| judge.tables.entry(layout)?.distance());
-        Self {
-            judge,
-            position: game.position().clone(),
-            nearest_last_chance: distances.min().unwrap_or(u32::MAX),
-            last_chances,
-        }
-    }
+    /// Ranks the `moves`, if the tablebase knows them all. Once `must_stop` says so, values that
+    /// repetitions could change are left unproven.
+    pub fn new(
+        tablebase: &'a Tablebase,
+        game: &'a Game,
+        moves: &[Move],
+        must_stop: &dyn Fn() -> bool,
+    ) -> Option<Self> {
+        let position = game.position();
+        let probe = |&played: &Move| {
+            let after = tablebase.dtz(position.layout().after(played.into()));
+            Some((played, after.ok()?))
+        };
+        let mut probed: Vec<_> = moves.iter().map(probe).collect::<Option<_>>()?;
+        let drawing = game.drawing_repetitions().into_iter();
+        let drawing = drawing.map(|state| (state.layout(), state.turn)).collect();
 
-    /// The moves, best first, if the tables know them all.
-    pub fn rate(&self, moves: &[PackedMove]) -> Option<Vec<Rated>> {
-        let mut rated = moves
-            .iter()
-            .map(|&played| self.rate_move(&self.position, played))
-            .collect::<Option<Vec<_>>>()?;
-        for rated in &mut rated {
-            let mut budget = REPETITION_BUDGET;
-            if self.is_drawn_by_repetition(&self.position, *rated, &mut budget) {
-                (rated.entry, rated.after, rated.value) = (Entry::Draw, Entry::Draw, Value::Draw);
-            }
-            rated.is_sure = self
-                .judge
-                .exact_value(&self.position, rated.entry)
-                .is_some();
-        }
-        rated.sort_by_key(|rated| Reverse(rated.merit()));
-        Some(rated)
-    }
-
-    fn rate_move(&self, position: &Position, played: PackedMove) -> Option<Rated> {
-        let tables = self.judge.tables;
-        let after = tables.entry(position.layout().after(played))?;
-        let entry = tables.limit.before(played, after);
-        Some(Rated {
-            played,
-            entry,
-            value: self.judge.value(position, entry),
-            is_sure: false,
-            after,
+        // The best moves go first, since the solver's nodes may not last for all.
+        let raw_value = |played: Move, after| tablebase.limit.before(played.into(), after);
+        probed.sort_by_key(|&(played, after)| Reverse(raw_value(played, after)));
+        let mut solver = RepetitionSolver::new(tablebase, &drawing, must_stop);
+        let rank = |(played, after)| solver.rank_move(position, game.draw_rules(), played, after);
+        let mut moves: Vec<_> = probed.into_iter().map(rank).collect();
+        moves.sort_by_key(|ranked| Reverse(ranked.merit()));
+        (!moves.is_empty()).then_some(Self {
+            tablebase,
+            moves,
+            game,
+            drawing,
         })
     }
 
-    /// Whether the loser can force one of the last chances. The winner's distance only falls, so
-    /// none is met once it is below theirs; that is always so unless the winner has been dawdling.
-    fn is_drawn_by_repetition(&self, position: &Position, rated: Rated, budget: &mut u32) -> bool {
-        let next = position.after(rated.played.into());
-        if self.last_chances.contains(&(next.layout(), next.turn())) {
-            return true;
-        }
-        let is_near = rated
-            .after
-            .distance()
-            .is_some_and(|distance| distance > self.nearest_last_chance);
-        if !is_near || rated.played.is_zeroing() || *budget == 0 {
-            return false;
-        }
-        *budget -= 1;
-        let moves = next.packed_moves();
-        let mut replies: Vec<_> = moves
-            .iter()
-            .filter_map(|&reply| self.rate_move(&next, reply))
-            .collect();
-        replies.sort_by_key(|reply| Reverse(reply.merit()));
-        match rated.value {
-            Value::Win(_) => replies
-                .iter()
-                .any(|&reply| self.is_drawn_by_repetition(&next, reply, budget)),
-            Value::Loss(_) => {
-                // A win that comes no closer is no way out.
-                let progresses = |reply: &&Rated| {
-                    matches!(reply.value, Value::Win(_)) && reply.entry >= rated.after
-                };
-                replies
-                    .iter()
-                    .filter(progresses)
-                    .all(|&reply| self.is_drawn_by_repetition(&next, reply, budget))
-            }
-            _ => false,
-        }
-    }
-
-    /// Best play after a move: two plies of a draw, and a win up to its next capture.
-    pub fn line(&self, first: Rated) -> Vec<PackedMove> {
-        let mut line = vec![first.played];
-        let (mut position, mut last) = (self.position.after(first.played.into()), first);
-        while line.len() < 2
-            || (line.len() < LONGEST_LINE && last.entry != Entry::Draw && !last.played.is_zeroing())
+    /// Best play after a move: two plies of a draw, and a win up to its next placement or capture.
+    pub fn principal_variation(&self, first: &RankedMove) -> Vec<Move> {
+        let mut pv = vec![first.played];
+        let (mut position, mut value) = (self.game.position().after(first.played), first.after);
+        let mut is_open = first.value != Dtz::Draw && !first.played.is_zeroing();
+        while (pv.len() < 2 || (is_open && pv.len() < MAX_PV_PLIES))
+            && !self.drawing.contains(&(position.layout(), position.turn()))
+            && !self.game.draw_rules().clock_has_run_out(position.clock())
+            && let Some((reply, after)) = self.best_reply(&position, value)
         {
-            let is_over = self
-                .last_chances
-                .contains(&(position.layout(), position.turn()))
-                || self.judge.draw_rules.clock_has_run_out(position.clock);
-            if is_over {
-                break;
-            }
-            let Some(reply) = self.best_reply(&position, last.after) else {
-                // Where a table is missing, any reply shows that the game goes on.
-                if line.len() < 2 {
-                    line.extend(position.packed_moves().first());
-                }
-                break;
-            };
-            line.push(reply.played);
-            (position, last) = (position.after(reply.played.into()), reply);
+            is_open = after != Dtz::Draw && !reply.is_zeroing();
+            pv.push(reply);
+            (position, value) = (position.after(reply), after);
         }
-        line
+        pv
     }
 
-    /// A move that is as good as the position's own `entry`, or else the best one.
-    fn best_reply(&self, position: &Position, entry: Entry) -> Option<Rated> {
-        let mut best: Option<Rated> = None;
-        for reply in position.packed_moves() {
-            let reply = self.rate_move(position, reply)?;
-            if reply.entry >= entry {
-                return Some(reply);
+    /// The first move that keeps the position's `value`, or else the best one, with the
+    /// opponent's value after it.
+    fn best_reply(&self, position: &Position, value: Dtz) -> Option<(Move, Dtz)> {
+        let mut best: Option<(Dtz, Move, Dtz)> = None;
+        for reply in position.legal_moves() {
+            let layout = position.layout().after(reply.into());
+            let after = self.tablebase.dtz(layout).ok()?;
+            let reply_value = self.tablebase.limit.before(reply.into(), after);
+            if reply_value >= value {
+                return Some((reply, after));
             }
-            best = best
-                .filter(|best| best.entry >= reply.entry)
-                .or(Some(reply));
+            if best.is_none_or(|(best_value, ..)| reply_value > best_value) {
+                best = Some((reply_value, reply, after));
+            }
         }
-        best
+        best.map(|(_, reply, after)| (reply, after))
+    }
+}
+
+/// Finds the DTZ of a won position when some positions are draws by repetition.
+///
+/// It is IDA* on the AND/OR tree, with the tablebase's DTZ as the lower bound. The winner's
+/// quickest play never comes to a position twice, so it makes no new draws of its own.
+struct RepetitionSolver<'a> {
+    tablebase: &'a Tablebase,
+    drawing: &'a HashSet<ColoredLayout>,
+    /// The drawing positions that the tablebase calls decided, by rising DTZ. Only they can be in
+    /// the way of a win.
+    obstacles: Vec<(u32, ColoredLayout)>,
+    /// The lower and the upper bound that have been proven for each expanded position.
+    bounds: HashMap<ColoredLayout, (u32, u32)>,
+    nodes: u32,
+    node_limit: u32,
+    must_stop: &'a dyn Fn() -> bool,
+}
+
+impl<'a> RepetitionSolver<'a> {
+    fn new(
+        tablebase: &'a Tablebase,
+        drawing: &'a HashSet<ColoredLayout>,
+        must_stop: &'a dyn Fn() -> bool,
+    ) -> Self {
+        // A position that cannot be probed may be in anyone's way.
+        let plies = |layout| tablebase.dtz(layout).map_or(Some(0), Dtz::plies);
+        let mut obstacles: Vec<_> = drawing
+            .iter()
+            .filter_map(|&position| Some((plies(position.0)?, position)))
+            .collect();
+        obstacles.sort_unstable_by_key(|&(plies, _)| plies);
+        Self {
+            tablebase,
+            drawing,
+            obstacles,
+            bounds: HashMap::new(),
+            nodes: 0,
+            node_limit: 0,
+            must_stop,
+        }
+    }
+
+    /// Values a move in its game, given the tablebase's value `after` it.
+    fn rank_move(
+        &mut self,
+        position: &Position,
+        draw_rules: DrawRules,
+        played: Move,
+        after: Dtz,
+    ) -> RankedMove {
+        let (tablebase, packed): (_, PackedMove) = (self.tablebase, played.into());
+        let ranked = |after| {
+            let value = tablebase.limit.before(packed, after);
+            let value = value.adjusted(position, draw_rules);
+            RankedMove {
+                played,
+                value,
+                holds_at_ply_limit: tablebase.is_certain(position, draw_rules, value),
+                is_in_doubt: false,
+                after,
+            }
+        };
+        let child = (position.layout().after(packed), !position.turn());
+        if self.drawing.contains(&child) {
+            return ranked(Dtz::Draw);
+        }
+        let mut best_case = ranked(after);
+        let (Dtz::Win(_) | Dtz::Loss(_), false, Some(dtz)) =
+            (best_case.value, played.is_zeroing(), after.plies())
+        else {
+            return best_case;
+        };
+
+        let winner_moves = after.wdl() > Wdl::Draw;
+        self.node_limit = NODES_IN_ALL.min(self.nodes + NODES_FOR_A_MOVE);
+        let mut within = dtz;
+        loop {
+            within = match self.distance(child, winner_moves, dtz, within) {
+                Some(NEVER) => return ranked(Dtz::Draw),
+                Some(plies) if plies <= within => return best_case,
+                Some(plies) if plies <= MAX_WIN_PLIES => plies,
+                _ => {
+                    best_case.is_in_doubt = true;
+                    return best_case;
+                }
+            };
+            best_case = ranked(if winner_moves {
+                Dtz::Win(within)
+            } else {
+                Dtz::Loss(within)
+            });
+            if let Dtz::CursedWin(_) | Dtz::BlessedLoss(_) = best_case.value {
+                // The way round the repetitions, if there is one, runs into the ply limit.
+                return if best_case.holds_at_ply_limit {
+                    ranked(Dtz::Draw)
+                } else {
+                    best_case
+                };
+            }
+        }
+    }
+
+    /// The plies that the winner needs from a position whose tablebase distance is `dtz`. A result
+    /// up to `within` is enough to win by, and a greater one is a lower bound. It is `None` if the
+    /// nodes run out or a probe fails.
+    fn distance(
+        &mut self,
+        position: ColoredLayout,
+        winner_moves: bool,
+        dtz: u32,
+        within: u32,
+    ) -> Option<u32> {
+        if dtz > within || !self.may_meet_obstacle(position, dtz) {
+            return Some(dtz);
+        }
+        let (lower, upper) = self.bounds.get(&position).copied().unwrap_or((dtz, NEVER));
+        if lower > within {
+            return Some(lower);
+        } else if upper <= within {
+            return Some(upper);
+        }
+        let plies = self.expand(position, winner_moves, within)?;
+        let bounds = if plies <= within {
+            (lower, plies)
+        } else {
+            (plies, upper)
+        };
+        self.bounds.insert(position, bounds);
+        Some(plies)
+    }
+
+    /// [`Self::distance`], by trying the moves: the winner needs one in time, and the loser one that is not.
+    fn expand(&mut self, position: ColoredLayout, winner_moves: bool, within: u32) -> Option<u32> {
+        self.nodes += 1;
+        if self.nodes > self.node_limit || (self.nodes > NODES_AT_LEAST && (self.must_stop)()) {
+            return None;
+        }
+        let (layout, turn) = position;
+        let mut moves = Vec::new();
+        for played in self.tablebase.rules.moves(layout) {
+            let child = (layout.after(played), !turn);
+            let value = self.tablebase.dtz_of_move(layout, played).ok()?;
+            let keeps_win =
+                (value.wdl() > Wdl::Draw) == winner_moves && !self.drawing.contains(&child);
+            let plies = value.plies().filter(|_| keeps_win).unwrap_or(NEVER);
+            moves.push((plies, (!played.is_zeroing()).then_some(child)));
+        }
+        // Each side tries its best move first.
+        moves.sort_by_key(|&(plies, _)| if winner_moves { plies } else { NEVER - plies });
+        let mut result = if winner_moves { NEVER } else { 0 };
+        for (mut plies, child) in moves {
+            if let Some(child) = child.filter(|_| plies <= within) {
+                let rest = self.distance(child, !winner_moves, plies - 1, within - 1)?;
+                plies = rest.saturating_add(1);
+            }
+            if (plies <= within) == winner_moves {
+                return Some(plies);
+            }
+            result = if winner_moves {
+                result.min(plies)
+            } else {
+                result.max(plies)
+            };
+        }
+        Some(result)
+    }
+
+    /// Whether the tablebase's quickest win might pass through a drawing position. Along it DTZ
+    /// falls with every ply, and each ply moves one man.
+    fn may_meet_obstacle(&self, (layout, turn): ColoredLayout, dtz: u32) -> bool {
+        let nearer = &self.obstacles[..self.obstacles.partition_point(|&(plies, _)| plies < dtz)];
+        nearer.len() > MAX_OBSTACLES_CHECKED
+            || nearer.iter().any(|&(plies, (obstacle, its_turn))| {
+                let obstacle = if its_turn == turn {
+                    obstacle
+                } else {
+                    obstacle.swapped()
+                };
+                let men_to_move =
+                    (layout.mover & !obstacle.mover).len() + (layout.other & !obstacle.other).len();
+                men_to_move <= dtz - plies
+            })
     }
 }

@@ -1,79 +1,80 @@
-//! Comparing moves that the tables call equal, by how likely a fallible opponent is to go wrong.
+//! Comparing moves that a tablebase calls equal, by how likely a fallible opponent is to go wrong.
 
-use crate::morris::rules::Wdl;
 use rand::{Rng, RngExt};
 
-use super::request::Request;
-use crate::morris::rules::{Layout, PackedMove};
-use crate::morris::search::Line;
-use crate::morris::tables::{Entry, Material, Tables};
+use crate::morris::rules::{Game, Layout, PackedMove, Wdl};
+use crate::morris::search::RootLine;
+use crate::morris::tablebase::{Dtz, Material, Tablebase};
 
-/// Beside a search's score: what a sure error by the opponent is worth, what going back to an
-/// earlier position costs, and how much chance may add while men are placed.
-const ERROR_WORTH: f32 = 500.0;
-const REPETITION_COST: f32 = 60.0;
-const VARIETY: f32 = 10.0;
-/// A loss this far from its first capture is as tempting as a sound move. Nearer ones are seen.
-const OUT_OF_SIGHT: f32 = 20.0;
-/// While placing, distances say nothing: how tempting a loss is if it drops a man at once, and if not.
+/// What a sure error by the opponent adds to a search's score.
+const ERROR_BONUS: f32 = 500.0;
+/// What going back to an earlier position takes off it.
+const REPETITION_PENALTY: f32 = 60.0;
+/// The most noise that is added to a placement's, so that openings vary.
+const OPENING_NOISE: f32 = 10.0;
+/// A losing reply with this DTZ is as tempting as a sound one. Quicker losses are easier to see.
+const INVISIBLE_DTZ: f32 = 20.0;
+/// While placing, DTZ is always 1. So how tempting a losing reply is goes by whether it drops a man at once.
 const DROPS_A_MAN: f32 = 0.05;
 const LOOKS_SOUND: f32 = 0.4;
 
-/// How much there is to be said for the first move of a line that a short search found.
-pub fn appeal(request: Request<'_>, tables: &Tables, line: &Line, dice: &mut impl Rng) -> f32 {
-    let (game, played) = (request.game, line.pv[0]);
-    // While placing every distance is 1, so only the search knows how soon a game ends.
-    if played.is_placement() && line.ends_game() {
+/// How good a trap the first move of a short search's line is. Greater is better.
+pub fn appeal(
+    game: &Game,
+    tablebase: &Tablebase,
+    line: &RootLine,
+    varies_openings: bool,
+    rng: &mut impl Rng,
+) -> f32 {
+    let played = line.pv[0];
+    // Among placements, only the search knows which ends the game soonest.
+    if played.is_placement() && line.is_mate() {
         return line.score as f32;
     }
-    let after = game.position().after(played.into());
-    let luck = if request.settings.own_book && played.is_placement() {
-        VARIETY * dice.random::<f32>()
+    let after = game.position().after(played);
+    let noise = if varies_openings && played.is_placement() {
+        OPENING_NOISE * rng.random::<f32>()
     } else {
         0.0
     };
-    line.score as f32 + ERROR_WORTH * chance_of_error(tables, after.layout())
-        - REPETITION_COST * f32::from(game.occurrences(&after.state).next().is_some())
-        + luck
+    line.score as f32 + ERROR_BONUS * chance_of_error(tablebase, after.layout())
+        - REPETITION_PENALTY * f32::from(game.occurrences(&after.state).next().is_some())
+        + noise
 }
 
-/// The chance that the side to move picks a move that loses, if it is as likely to pick any move
-/// as that move is hard to refute. It is 0 where finding out would take long.
-fn chance_of_error(tables: &Tables, layout: Layout) -> f32 {
-    // The last three placing plies have no files, so each reply would take a deep search.
-    let is_dear = (layout.mover_hand, layout.other_hand) == (2, 1);
-    if is_dear || tables.variant.terminal(layout).is_some() {
+/// The chance that the side to move picks a losing move, if it picks each move in proportion to
+/// how hard that move is to refute. It is 0 where finding out would take long.
+fn chance_of_error(tablebase: &Tablebase, layout: Layout) -> f32 {
+    // The last three placing plies have no tables, so each reply would take a deep search.
+    let is_slow = (layout.mover_hand, layout.other_hand) == (2, 1);
+    if is_slow || tablebase.rules.terminal(layout).is_some() {
         return 0.0;
     }
-    let (mut errors, mut sound) = (0.0, 0.0);
-    for reply in tables.variant.moves(layout) {
-        match temptation(tables, layout, reply) {
-            Some(weight) => errors += weight,
+    let (mut losing, mut sound) = (0.0, 0.0);
+    for reply in tablebase.rules.moves(layout) {
+        match temptation(tablebase, layout, reply) {
+            Some(weight) => losing += weight,
             None => sound += 1.0,
         }
     }
-    errors / (errors + sound).max(f32::MIN_POSITIVE)
+    losing / (losing + sound).max(f32::MIN_POSITIVE)
 }
 
-/// How tempting a reply is beside a sound one, if it loses.
-fn temptation(tables: &Tables, layout: Layout, reply: PackedMove) -> Option<f32> {
-    let after = layout.after(reply);
+/// How tempting a reply is, where a sound one counts 1, or `None` unless it loses.
+fn temptation(tablebase: &Tablebase, layout: Layout, reply: PackedMove) -> Option<f32> {
+    let (rules, after) = (tablebase.rules, layout.after(reply));
     if Material::of(after).is_placing() {
-        let drops_a_man = tables
-            .variant
-            .board
-            .closing_points(after.mover)
-            .intersects(tables.variant.free_points(after));
-        return tables.reaches(after, Wdl::Win)?.then_some(if drops_a_man {
+        let gaps = rules.board.closing_points(after.mover);
+        let weight = if gaps.intersects(rules.free_points(after)) {
             DROPS_A_MAN
         } else {
             LOOKS_SOUND
-        });
+        };
+        let loses = tablebase.is_at_least(after, Wdl::Win).ok()?;
+        return loses.then_some(weight);
     }
-    match tables.entry(after)? {
-        Entry::Win(distance) if distance <= tables.limit.plies() => {
-            Some((distance as f32 / OUT_OF_SIGHT).powi(2).min(1.0))
-        }
+    match tablebase.dtz(after) {
+        Ok(Dtz::Win(plies)) => Some((plies as f32 / INVISIBLE_DTZ).powi(2).min(1.0)),
         _ => None,
     }
 }

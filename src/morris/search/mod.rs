@@ -1,118 +1,185 @@
-//! Alpha-beta search by iterative deepening.
+//! Alpha-beta search, generic over the fast and the general path of the rules.
+//!
+//! | file | what it holds |
+//! |---|---|
+//! | `mod` | iterative deepening, and the threads |
+//! | `root` | root moves, multi-PV and aspiration windows |
+//! | `worker` | principal variation search, quiescence search, pruning and reductions |
+//! | `tree`, `fast`, `general` | the game tree as the search sees it, and its two paths |
+//! | `ordering` | staged move generation, killer moves and the history heuristic |
+//! | `transposition` | the transposition table (TT) |
+//! | `repetition` | draws by repetition |
+//! | `abdada` | how threads share out the moves of a node |
+//! | `limits`, `score`, `time` | what goes in and comes out, and time management |
 
-mod claims;
+mod abdada;
+mod fast;
+mod general;
 mod limits;
-mod look_up;
-mod node;
 mod ordering;
-mod path;
+mod repetition;
 mod root;
 mod score;
-mod shared;
-mod timer;
-mod transpositions;
-mod tuning;
+mod time;
+mod transposition;
+mod tree;
 mod worker;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::thread;
 
-pub use limits::{Clock, Info, Limits, Signals};
-pub use root::Line;
-pub use score::{GREATEST_GUESS, MATE, Score};
-pub use timer::Timer;
-pub use transpositions::Transpositions;
+pub use limits::{Info, Limits, Signals};
+pub use root::{RootLine, root_moves};
+pub use score::Score;
+pub use time::{InstantTime, TimeSource, Timer, default_time_source};
+pub use transposition::TranspositionTable;
 
-use self::claims::Claims;
-use self::node::Node;
-use self::path::Path;
+use self::abdada::BusyNodes;
+use self::fast::FastTree;
+use self::general::GeneralTree;
+use self::repetition::DrawingPositions;
 use self::score::mate_distance;
-use self::shared::Shared;
-use self::worker::Worker;
-use super::evaluation::Evaluation;
+use self::transposition::TtContext;
+use self::tree::GameTree;
+use self::worker::{Shared, Worker};
+use super::evaluation::{FastEvaluator, GeneralEvaluator};
 use super::hardware::cpu::{Cpu, with_best_cpu};
-use super::rules::{Game, PackedMove};
-use super::tables::Tables;
+use super::rules::{Game, Move};
+use super::tablebase::Tablebase;
 
-/// The stack of each thread: a search recurses deeply, with its moves on it.
+/// The stack of each search thread. The search recurses deeply, with its move lists on the stack.
 pub const STACK_BYTES: usize = 4 << 20;
 pub const MAX_THREADS: u16 = 256;
 const MAX_DEPTH: u32 = 100;
 
-/// One search of a game that is not over.
+/// One alpha-beta search of a game that is not over.
 pub struct Search<'a> {
     pub game: &'a Game,
-    /// The moves to choose among.
-    pub moves: &'a [PackedMove],
+    /// The moves to choose among, from [`root_moves`].
+    pub moves: &'a [Move],
     pub limits: &'a Limits,
     /// How many of the best lines to find.
-    pub lines: usize,
+    pub multi_pv: usize,
     pub threads: usize,
-    pub evaluation: Evaluation,
+    /// Whether to evaluate by a network, where the rules have one.
+    pub uses_network: bool,
     pub timer: &'a Timer<'a>,
-    /// Looked into wherever they cover a position.
-    pub tables: &'a [&'a Tables],
+    /// The tablebases to probe inside the tree. They were solved for the game's rules.
+    pub tablebases: &'a [&'a Tablebase],
 }
 
 impl Search<'_> {
-    /// The best lines, best first.
-    pub fn run(
+    /// Searches until a limit is met, and returns the best lines, best first.
+    pub fn run(&self, tt: &mut TranspositionTable, report: &mut dyn FnMut(Info)) -> Vec<RootLine> {
+        let (position, draw_rules) = (self.game.position(), self.game.draw_rules());
+        if let Some(rules) = position.variant().fast_rules() {
+            let tree = FastTree {
+                rules,
+                draw_rules,
+                evaluator: FastEvaluator::new(rules, self.uses_network),
+                tablebases: self.tablebases,
+            };
+            self.run_on(tree, tt, report)
+        } else {
+            let tree = GeneralTree {
+                rules: position.rules(),
+                draw_rules,
+                evaluator: GeneralEvaluator::new(position.rules(), self.uses_network),
+            };
+            self.run_on(tree, tt, report)
+        }
+    }
+
+    fn run_on<T: GameTree>(
         &self,
-        transpositions: &mut Transpositions,
+        tree: T,
+        tt: &mut TranspositionTable,
         report: &mut dyn FnMut(Info),
-    ) -> Vec<Line> {
-        let (variant, draw_rules) = (self.game.position().fast(), self.game.draw_rules());
+    ) -> Vec<RootLine> {
+        let context = TtContext {
+            rules: self.game.position().rules().clone(),
+            draw_rules: self.game.draw_rules(),
+            uses_network: self.uses_network,
+        };
+        let mate_plies = self.limits.mate_plies();
         let shared = Shared {
-            variant,
-            draw_rules,
-            transpositions: transpositions.open(variant, draw_rules),
-            evaluation: self.evaluation,
+            position: self.game.position(),
+            drawing_positions: DrawingPositions::new::<T>(self.game),
+            tree,
+            tt: tt.begin_search(context, mate_plies.is_some()),
             timer: self.timer,
-            tables: self.tables,
             node_limit: self.limits.nodes.unwrap_or(u64::MAX),
-            is_exhaustive: self.limits.mate_plies.is_some(),
-            claims: (self.threads > 1).then(Claims::new),
+            is_exhaustive: mate_plies.is_some(),
+            clock_horizon: worker::CLOCK_HORIZON.max(mate_plies.unwrap_or(0).min(MAX_DEPTH)),
+            busy_nodes: (self.threads > 1).then(BusyNodes::new),
             nodes: AtomicU64::new(0),
             is_finished: AtomicBool::new(false),
         };
-        with_best_cpu!(|cpu| self.run_threads(cpu, &shared, report))
-    }
-
-    fn run_threads(
-        &self,
-        cpu: impl Cpu,
-        shared: &Shared<'_>,
-        report: &mut dyn FnMut(Info),
-    ) -> Vec<Line> {
-        let path = Path::new(self.game);
-        let worker = || Worker::new(cpu, shared, path.clone());
-        thread::scope(|scope| {
-            for _ in 1..self.threads {
-                // A helper only fills the table, so one that cannot start is no loss.
-                let builder = thread::Builder::new().stack_size(STACK_BYTES);
-                let _ = builder.spawn_scoped(scope, || self.help(worker()));
-            }
-            let lines = self.lead(worker(), report);
+        with_best_cpu!(|cpu| self.with_helpers(cpu, &shared, || {
+            let lines = self.deepen(Worker::new(cpu, &shared), report);
             shared.is_finished.store(true, Relaxed);
             lines
+        }))
+    }
+
+    /// Runs `main` beside helper threads, which search the same tree and only fill the TT.
+    #[cfg(feature = "parallel")]
+    fn with_helpers<R>(
+        &self,
+        cpu: impl Cpu,
+        shared: &Shared<'_, impl GameTree>,
+        main: impl FnOnce() -> R,
+    ) -> R {
+        let help = || {
+            let (mut worker, mut lines) = (Worker::new(cpu, shared), self.unsearched_lines());
+            worker.may_stop = true;
+            let _ = (1..=MAX_DEPTH).try_for_each(|depth| worker.iterate(&mut lines, 1, depth));
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..self.threads.min(MAX_THREADS.into()) {
+                // The result is right without a helper, so one that cannot start is left out.
+                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+                let _ = builder.spawn_scoped(scope, help);
+            }
+            main()
         })
     }
 
-    fn lead(&self, mut worker: Worker<'_, impl Cpu>, report: &mut dyn FnMut(Info)) -> Vec<Line> {
-        let (root, mut lines) = self.root();
-        let wanted = self.lines.max(1).min(lines.len());
+    #[cfg(not(feature = "parallel"))]
+    #[expect(clippy::unused_self, reason = "it stands in for a method that has one")]
+    fn with_helpers<R>(
+        &self,
+        _: impl Cpu,
+        _: &Shared<'_, impl GameTree>,
+        main: impl FnOnce() -> R,
+    ) -> R {
+        main()
+    }
+
+    /// Iterative deepening. The first iteration cannot be stopped, so that there is always a move.
+    fn deepen<T: GameTree>(
+        &self,
+        mut worker: Worker<'_, impl Cpu, T>,
+        report: &mut dyn FnMut(Info),
+    ) -> Vec<RootLine> {
+        let mut lines = self.unsearched_lines();
+        let wanted = self.multi_pv.max(1).min(lines.len());
+        if T::HAS_ATOMIC_ACTIONS && self.limits.mate.is_some() {
+            // Even one ply can take long if no removal is pruned, so quiescence search goes first.
+            let _ = worker.iterate(&mut lines, wanted, 0);
+            worker.may_stop = true;
+        }
         for depth in 1..=self.last_depth() {
-            let outcome = worker.iterate(root, &mut lines, wanted, depth);
+            let outcome = worker.iterate(&mut lines, wanted, depth);
             worker.may_stop = true;
             let nodes = worker.count_nodes();
-            for (index, line) in lines[..wanted].iter_mut().enumerate() {
-                self.tidy(line);
+            for (line, multi_pv) in lines[..wanted].iter().zip(1..) {
                 report(Info {
-                    depth: line.depth,
-                    selective_depth: worker.deepest_ply as u32,
-                    rank: index + 1,
+                    depth: line.depth.max(1),
+                    selective_depth: worker.selective_depth as u32,
+                    multi_pv,
                     score: Score::new(line.score),
+                    is_lower_bound: false,
                     value: None,
                     nodes,
                     time: self.timer.elapsed(),
@@ -128,49 +195,27 @@ impl Search<'_> {
         lines
     }
 
-    fn help(&self, mut worker: Worker<'_, impl Cpu>) {
-        let (root, mut lines) = self.root();
-        worker.may_stop = true;
-        let _ = (1..=MAX_DEPTH).try_for_each(|depth| worker.iterate(root, &mut lines, 1, depth));
-    }
-
-    fn root(&self) -> (Node, Vec<Line>) {
-        let position = self.game.position();
-        let root = Node {
-            layout: position.layout(),
-            clock: position.clock,
-            ply: 0,
-        };
-        (
-            root,
-            self.moves.iter().copied().map(Line::unsearched).collect(),
-        )
+    fn unsearched_lines(&self) -> Vec<RootLine> {
+        let moves = self.moves.iter().copied();
+        moves.map(RootLine::unsearched).collect()
     }
 
     fn last_depth(&self) -> u32 {
-        let limits = self.limits.depth.into_iter().chain(self.limits.mate_plies);
-        limits.fold(MAX_DEPTH, u32::min).max(1)
+        let limits = [self.limits.depth, self.limits.mate_plies()];
+        limits
+            .into_iter()
+            .flatten()
+            .fold(MAX_DEPTH, u32::min)
+            .max(1)
     }
 
-    /// Whether a line ends the game so surely that more depth would not change it.
-    fn is_settled(&self, line: &Line) -> bool {
-        mate_distance(line.score)
-            .map(|plies| plies as u32)
-            .is_some_and(|plies| {
-                let was_asked_for =
-                    line.score > 0 && self.limits.mate_plies.is_some_and(|most| plies <= most);
-                was_asked_for || (self.limits.depth.is_none() && line.depth >= 2 * plies + 4)
-            })
-    }
-
-    /// Some managers take a level score with a one-move line for a drawn game, so a short line gets a reply.
-    fn tidy(&self, line: &mut Line) {
-        if let [first] = line.pv[..] {
-            let mut game = self.game.clone();
-            game.play_unchecked(first.into());
-            if game.outcome().is_none() {
-                line.pv.extend(game.position().packed_moves().first());
-            }
-        }
+    /// Whether a line is the mate that was asked for, or one that more depth is unlikely to shorten.
+    fn is_settled(&self, line: &RootLine) -> bool {
+        mate_distance(line.score).is_some_and(|plies| {
+            let plies = plies as u32;
+            let was_asked_for =
+                line.score > 0 && self.limits.mate_plies().is_some_and(|most| plies <= most);
+            was_asked_for || (self.limits.depth.is_none() && line.depth >= 2 * plies + 4)
+        })
     }
 }

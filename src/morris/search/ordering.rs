@@ -1,182 +1,171 @@
-//! The order in which moves are tried: the likeliest to refute first.
+//! Move ordering: the TT move, then captures, killer moves, blocks and the history heuristic.
 
 use arrayvec::ArrayVec;
 
 use super::score::MAX_PLY;
-use crate::morris::rules::{
-    Bitboard, FastRules, Layout, MAX_MOVES, MoveList, PackedMove, Point, RingBoard,
-};
+use super::tree::{Edge, EdgeList, GameTree, Node};
+use crate::morris::rules::{Bitboard, MAX_MOVES, Point};
 
 /// A history score stays within this of zero.
 const HISTORY_LIMIT: i32 = 4096;
 const STEPS: usize = 1024;
-/// What a move's rank gains by its kind. The sum stays under 2^16.
+/// What a move's priority gains by its kind. The sum stays between 0 and 2^16.
 const BASE: i32 = 2 * HISTORY_LIMIT;
-const CLOSES_MILL: i32 = 8 * HISTORY_LIMIT;
+const CAPTURE: i32 = 8 * HISTORY_LIMIT;
 const KILLER: i32 = 3 * HISTORY_LIMIT;
 const STOPS_MILL: i32 = HISTORY_LIMIT;
 
-/// Which moves have refuted others in this search, for each side.
-pub struct History {
+/// Which moves have caused beta cutoffs in this search.
+pub struct MoveHistory<E> {
+    /// The history heuristic, for each side: by placement or slide, and by the man removed.
     steps: [[i16; STEPS]; 2],
-    victims: [[i16; RingBoard::MAX_POINTS]; 2],
-    killers: [Option<PackedMove>; MAX_PLY],
+    removals: [[i16; Point::MAX_COUNT]; 2],
+    /// The killer move of each ply: the last quiet move that caused a cutoff there.
+    killers: [Option<E>; MAX_PLY],
 }
 
-impl History {
+impl<E: Edge> MoveHistory<E> {
     pub fn new() -> Self {
         Self {
             steps: [[0; STEPS]; 2],
-            victims: [[0; RingBoard::MAX_POINTS]; 2],
+            removals: [[0; Point::MAX_COUNT]; 2],
             killers: [None; MAX_PLY],
         }
     }
 
-    /// Rewards the move that refuted, and marks down those tried before it.
+    /// Rewards the move that caused a cutoff, and penalises those that were tried before it.
     #[inline]
-    pub fn learn(
-        &mut self,
-        ply: usize,
-        depth: i32,
-        refutation: PackedMove,
-        failures: &[PackedMove],
-    ) {
+    pub fn update(&mut self, side: usize, depth: i32, cutoff_move: E, tried: &[E]) {
         let bonus = (16 * depth * depth).min(HISTORY_LIMIT / 4);
-        self.adjust(ply, refutation, bonus);
-        for &failure in failures {
-            self.adjust(ply, failure, -bonus);
-        }
-        if refutation.taken().is_none() {
-            self.killers[ply] = Some(refutation);
+        self.adjust(side, cutoff_move, bonus);
+        for &edge in tried {
+            self.adjust(side, edge, -bonus);
         }
     }
 
     #[inline]
-    fn adjust(&mut self, ply: usize, played: PackedMove, bonus: i32) {
-        let score = match played.taken() {
-            Some(victim) => &mut self.victims[ply % 2][victim.index()],
-            None => &mut self.steps[ply % 2][played.step_index()],
+    pub fn set_killer(&mut self, ply: usize, edge: E) {
+        self.killers[ply] = Some(edge);
+    }
+
+    /// Adds the bonus with history gravity: the nearer a score is to the limit, the less it grows.
+    #[inline]
+    fn adjust(&mut self, side: usize, edge: E, bonus: i32) {
+        let score = match edge.removed() {
+            Some(man) => &mut self.removals[side][man.index()],
+            None => &mut self.steps[side][edge.step_index()],
         };
         *score += (bonus - i32::from(*score) * bonus.abs() / HISTORY_LIMIT) as i16;
     }
 
     #[inline]
-    fn score(&self, ply: usize, played: PackedMove) -> i32 {
-        i32::from(match played.taken() {
-            Some(victim) => self.victims[ply % 2][victim.index()],
-            None => self.steps[ply % 2][played.step_index()],
+    fn score(&self, side: usize, edge: E) -> i32 {
+        i32::from(match edge.removed() {
+            Some(man) => self.removals[side][man.index()],
+            None => self.steps[side][edge.step_index()],
         })
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    Hint,
-    Mills,
+    TtMove,
+    Captures,
     Quiet,
     Done,
 }
 
-/// Hands out a layout's moves best first, and lists each kind only when its turn comes.
-pub struct Picker {
-    layout: Layout,
-    hint: Option<PackedMove>,
+/// Staged move generation: hands out a node's moves best first, and generates each kind only when
+/// its turn comes, since a cutoff often makes the rest needless.
+pub struct MovePicker<E> {
+    tt_move: Option<E>,
     next_stage: Stage,
     wants_quiet_moves: bool,
-    /// Each move's rank, above the move.
-    ranked: ArrayVec<u32, MAX_MOVES>,
+    /// Each move's priority in the high half, and its bits in the low half.
+    scored: ArrayVec<u32, MAX_MOVES>,
 }
 
-impl Picker {
-    /// `hint` is a legal move to try first.
+impl<E: Edge> MovePicker<E> {
+    /// A picker of every move. `tt_move` must be legal.
     #[inline]
-    pub fn new(layout: Layout, hint: Option<PackedMove>) -> Self {
+    pub fn new(tt_move: Option<E>) -> Self {
         Self {
-            layout,
-            hint,
-            next_stage: Stage::Hint,
+            tt_move,
+            next_stage: Stage::TtMove,
             wants_quiet_moves: true,
-            ranked: ArrayVec::new(),
+            scored: ArrayVec::new(),
         }
     }
 
     #[inline]
-    pub fn of_mills(layout: Layout) -> Self {
+    pub fn captures_only() -> Self {
         Self {
             wants_quiet_moves: false,
-            ..Self::new(layout, None)
+            ..Self::new(None)
         }
     }
 
     #[inline(always)]
-    pub fn next(
+    pub fn next<T: GameTree<Edge = E>>(
         &mut self,
-        variant: FastRules,
-        history: &History,
-        ply: usize,
-    ) -> Option<PackedMove> {
-        while self.ranked.is_empty() {
-            let mut moves = MoveList::new();
+        tree: &T,
+        history: &MoveHistory<E>,
+        node: &Node<T::State>,
+    ) -> Option<E> {
+        while self.scored.is_empty() {
+            let mut edges = EdgeList::new();
             match self.next_stage {
-                Stage::Hint => {
-                    self.next_stage = Stage::Mills;
-                    if self.hint.is_some() {
-                        return self.hint;
+                Stage::TtMove => {
+                    self.next_stage = Stage::Captures;
+                    if self.tt_move.is_some() {
+                        return self.tt_move;
                     }
                 }
-                Stage::Mills => {
+                Stage::Captures => {
                     self.next_stage = if self.wants_quiet_moves {
                         Stage::Quiet
                     } else {
                         Stage::Done
                     };
-                    variant.add_mill_moves(self.layout, &mut moves);
+                    tree.add_captures(node, &mut edges);
                 }
                 Stage::Quiet => {
                     self.next_stage = Stage::Done;
-                    variant.add_quiet_moves(self.layout, &mut moves);
+                    tree.add_quiet_moves(node, &mut edges);
                 }
                 Stage::Done => return None,
             }
-            if !moves.is_empty() {
-                self.rank(&moves, variant, history, ply);
+            if !edges.is_empty() {
+                self.score(&edges, tree, history, node);
             }
         }
-        let (index, _) = self
-            .ranked
-            .iter()
-            .enumerate()
-            .max_by_key(|&(_, &ranked)| ranked)?;
-        PackedMove::from_bits(self.ranked.swap_remove(index) as u16)
+        let scored = self.scored.iter().enumerate();
+        let (best, _) = scored.max_by_key(|&(_, &scored)| scored)?;
+        E::from_bits(self.scored.swap_remove(best) as u16)
     }
 
     #[inline(always)]
-    fn rank(&mut self, moves: &[PackedMove], variant: FastRules, history: &History, ply: usize) {
-        let defences = defences(variant, self.layout);
-        for &played in moves.iter().filter(|&&played| Some(played) != self.hint) {
-            let target = played
-                .taken()
-                .or(played.to())
+    fn score<T: GameTree<Edge = E>>(
+        &mut self,
+        edges: &[E],
+        tree: &T,
+        history: &MoveHistory<E>,
+        node: &Node<T::State>,
+    ) {
+        let defences = tree.defences(node);
+        for &edge in edges.iter().filter(|&&edge| Some(edge) != self.tt_move) {
+            let target = edge
+                .removed()
+                .or(edge.destination())
                 .map_or(Bitboard::EMPTY, Point::bitboard);
-            let rank = BASE
-                + history.score(ply, played)
-                + CLOSES_MILL * i32::from(played.taken().is_some())
-                + KILLER * i32::from(history.killers[ply] == Some(played))
+            let priority = BASE
+                + history.score(T::side(node), edge)
+                + tree.ordering_bonus(node, edge)
+                + CAPTURE * i32::from(edge.removed().is_some())
+                + KILLER * i32::from(history.killers[node.ply] == Some(edge))
                 + STOPS_MILL * i32::from(target.intersects(defences));
-            self.ranked
-                .push((rank as u32) << 16 | u32::from(played.to_bits()));
+            self.scored
+                .push((priority as u32) << 16 | u32::from(edge.to_bits()));
         }
-    }
-}
-
-/// The points to fill and the men to take that would stop a mill of the other side's.
-#[inline(always)]
-fn defences(variant: FastRules, layout: Layout) -> Bitboard {
-    let mut gaps = Bitboard::EMPTY;
-    variant.for_each_closing_step(layout.swapped(), |step| gaps |= step.changed_points());
-    if gaps.is_empty() {
-        gaps
-    } else {
-        gaps | variant.board.in_mills(layout.other | gaps)
     }
 }

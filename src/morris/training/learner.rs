@@ -1,37 +1,37 @@
-//! A network's weights at full precision, and gradient descent on them.
+//! A network's weights at full precision, and stochastic gradient descent on them.
 
 use bytemuck::Zeroable;
 use rand::{Rng, RngExt};
 
-use super::sample::Sample;
+use super::self_play::Sample;
 use crate::morris::evaluation::PATTERNS;
 use crate::morris::evaluation::features::{Features, HEADS};
 use crate::morris::evaluation::network::{
-    HIDDEN, Head, Network, Row, WEIGHT_UNIT, WIDTH, add_scaled, rectify, total,
+    HIDDEN, Head, Network, Row, WEIGHT_UNIT, WIDTH, add_scaled, relu, total,
 };
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::FastRules;
 
-/// The step sizes at the start. Both fall to zero by the end.
+/// The learning rates at the start. Both fall to zero by the end.
 const ROW_RATE: f32 = 0.008;
 const HEAD_RATE: f32 = 0.002;
-/// How much of a row's mean squared gradient each new one replaces.
-const FORGETTING: f32 = 0.005;
-const GREATEST_WEIGHT: f32 = i8::MAX as f32 * WEIGHT_UNIT;
+/// The decay of a row's running mean of squared gradients.
+const DECAY: f32 = 0.005;
+const MAX_WEIGHT: f32 = i8::MAX as f32 * WEIGHT_UNIT;
 
 pub struct Learner {
     rows: Vec<[f32; WIDTH]>,
-    /// Each row's steps are scaled by its own gradients, as some rows are far rarer than others.
+    /// Each row has its own learning rate, as in `RMSProp`, because some rows are far rarer than others.
     mean_squares: Vec<f32>,
     heads: Vec<Head>,
 }
 
 impl Learner {
-    pub fn new(dice: &mut impl Rng) -> Self {
+    pub fn new(rng: &mut impl Rng) -> Self {
         let mut head = Head::zeroed();
         bytemuck::cast_slice_mut(std::slice::from_mut(&mut head))
-            .fill_with(|| dice.random_range(-0.25..0.25_f32));
-        // Every sum starts a little above zero, where its gradient is alive.
+            .fill_with(|| rng.random_range(-0.25..0.25_f32));
+        // Every sum starts a little above zero, so that no ReLU starts dead.
         let rows = vec![[WEIGHT_UNIT; WIDTH]; PATTERNS.rows()];
         Self {
             mean_squares: vec![1e-3; rows.len()],
@@ -40,7 +40,7 @@ impl Learner {
         }
     }
 
-    /// The network as the engine uses it.
+    /// The network as the engine uses it, with its rows quantised.
     pub fn network(&self) -> Network {
         let rounded =
             |row: &[f32; WIDTH]| Row(row.map(|weight| (weight / WEIGHT_UNIT).round() as i8));
@@ -51,36 +51,36 @@ impl Learner {
         }
     }
 
-    /// Takes one step for each sample, at `pace` times the starting rates.
-    pub fn learn(&mut self, cpu: impl Cpu, variant: FastRules, samples: &[Sample], pace: f32) {
+    /// Takes one step for each sample, at `rate_scale` times the starting learning rates.
+    pub fn learn(&mut self, cpu: impl Cpu, rules: FastRules, samples: &[Sample], rate_scale: f32) {
         let patterns = &*PATTERNS;
         tuned!(cpu, {
             for sample in samples {
                 self.step(
                     cpu,
-                    patterns.features(variant, sample.layout),
+                    patterns.features(rules, sample.layout),
                     sample.target,
-                    pace,
+                    rate_scale,
                 );
             }
         });
     }
 
     #[inline(always)]
-    fn step(&mut self, cpu: impl Cpu, features: Features, target: f32, pace: f32) {
+    fn step(&mut self, cpu: impl Cpu, features: Features, target: f32, rate_scale: f32) {
         let mut inputs = [0.0; WIDTH];
         for row in features.rows {
             add_scaled(cpu, &mut inputs, &self.rows[usize::from(row)], 1.0);
         }
         for input in &mut inputs {
-            *input = rectify(*input);
+            *input = relu(*input);
         }
         let gradient = step_head(
             cpu,
             &mut self.heads[features.head],
             &inputs,
             target,
-            pace * HEAD_RATE,
+            rate_scale * HEAD_RATE,
         );
         let mut squares = gradient;
         for slope in &mut squares {
@@ -88,17 +88,17 @@ impl Learner {
         }
         let mean_square = total(squares) / WIDTH as f32;
         for row in features.rows.map(usize::from) {
-            self.mean_squares[row] += FORGETTING * (mean_square - self.mean_squares[row]);
-            let rate = pace * ROW_RATE / (self.mean_squares[row] + 1e-6).sqrt();
+            self.mean_squares[row] += DECAY * (mean_square - self.mean_squares[row]);
+            let rate = rate_scale * ROW_RATE / (self.mean_squares[row] + 1e-6).sqrt();
             add_scaled(cpu, &mut self.rows[row], &gradient, -rate);
             self.rows[row]
                 .iter_mut()
-                .for_each(|weight| *weight = weight.clamp(-GREATEST_WEIGHT, GREATEST_WEIGHT));
+                .for_each(|weight| *weight = weight.clamp(-MAX_WEIGHT, MAX_WEIGHT));
         }
     }
 }
 
-/// Lowers the squared error through a head, and returns the gradient at the sums before it.
+/// Backpropagates the squared error through a head, and returns the gradient at the head's inputs.
 #[inline(always)]
 fn step_head(
     cpu: impl Cpu,

@@ -1,8 +1,7 @@
-//! Training the evaluation. The network plays itself; the tables label every position that they
-//! cover, and the rest of the game labels the others.
+//! Training a network by self-play. A tablebase labels every position that it covers, and temporal
+//! difference learning labels the others.
 
 mod learner;
-mod sample;
 mod self_play;
 
 use std::io;
@@ -13,59 +12,58 @@ use rand::{RngExt, SeedableRng};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use self::learner::Learner;
-use self::sample::Sample;
-use self::self_play::SelfPlay;
+use self::self_play::{Sample, SelfPlay};
 use super::hardware::cpu::{Cpu, with_best_cpu};
 use super::rules::FastRules;
-use super::tables::Tables;
+use super::tablebase::Tablebase;
 
 const GAMES_IN_A_ROUND: u64 = 1000;
-/// Exact labels are dear and never go stale, so this many old ones are revisited for each new one.
-const REVISITS: usize = 4;
+/// Exact labels are slow to get and never go stale, so this many old ones are replayed for each new one.
+const REPLAYS: usize = 4;
 /// How many of a round's exact labels its error is measured on.
-const MOST_CHECKED: usize = 4000;
+const MAX_CHECKED: usize = 4000;
 
 /// How training stands after a round of games.
 #[derive(Clone, Copy, Debug)]
-pub struct Round {
+pub struct TrainingProgress {
     pub games: u64,
-    /// The share of the round's labels that the tables gave.
+    /// The share of the round's labels that the tablebase gave.
     pub exact_share: f32,
     /// The root mean squared error on those, before the network learned from them.
     pub error: f32,
 }
 
-/// Trains a network for a variant on three rings, and returns its file. `tables` must have the
-/// variant's rules for the moving phase. The result does not depend on the number of threads.
+/// Trains a network for rules on three rings, and returns its file. `tablebase` must have the
+/// same rules for the moving phase. The result does not depend on the number of threads.
 pub fn train(
-    variant: FastRules,
-    tables: &Tables,
+    rules: FastRules,
+    tablebase: &Tablebase,
     games: u64,
-    report: &mut dyn FnMut(Round),
+    report: &mut dyn FnMut(TrainingProgress),
 ) -> io::Result<Vec<u8>> {
-    with_best_cpu!(|cpu| train_on(cpu, variant, tables, games, report))
+    with_best_cpu!(|cpu| train_on(cpu, rules, tablebase, games, report))
         .network()
         .to_bytes()
 }
 
 fn train_on(
     cpu: impl Cpu,
-    variant: FastRules,
-    tables: &Tables,
+    rules: FastRules,
+    tablebase: &Tablebase,
     games: u64,
-    report: &mut dyn FnMut(Round),
+    report: &mut dyn FnMut(TrainingProgress),
 ) -> Learner {
-    let mut dice = ChaCha8Rng::seed_from_u64(0);
-    let (mut learner, mut exact) = (Learner::new(&mut dice), Vec::new());
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let (mut learner, mut exact) = (Learner::new(&mut rng), Vec::new());
     for first in (0..games).step_by(GAMES_IN_A_ROUND as usize) {
         let (network, last) = (learner.network(), games.min(first + GAMES_IN_A_ROUND));
         let play = SelfPlay {
             cpu,
-            variant,
+            rules,
             network: &network,
-            tables,
+            tablebase,
         };
-        let seeds: Vec<u64> = (first..last).map(|_| dice.random()).collect();
+        let seeds: Vec<u64> = (first..last).map(|_| rng.random()).collect();
         let mut samples: Vec<_> = seeds
             .into_par_iter()
             .flat_map_iter(|seed| play.game(&mut ChaCha8Rng::seed_from_u64(seed)))
@@ -74,13 +72,13 @@ fn train_on(
         let known = exact.len();
         exact.extend(samples.iter().filter(|sample| sample.is_exact));
         let new: &[Sample] = &exact[known..];
-        let checked = &new[..new.len().min(MOST_CHECKED)];
+        let checked = &new[..new.len().min(MAX_CHECKED)];
         let squares: f32 = checked
             .iter()
-            .map(|sample| (network.predict(cpu, variant, sample.layout) - sample.target).powi(2))
+            .map(|sample| (network.predict(cpu, rules, sample.layout) - sample.target).powi(2))
             .sum();
         let error = (squares / checked.len().max(1) as f32).sqrt();
-        report(Round {
+        report(TrainingProgress {
             games: last,
             exact_share: new.len() as f32 / samples.len() as f32,
             error,
@@ -88,13 +86,13 @@ fn train_on(
 
         samples.extend(
             exact
-                .choose_iter(&mut dice)
+                .choose_iter(&mut rng)
                 .into_iter()
                 .flatten()
-                .take(REVISITS * new.len()),
+                .take(REPLAYS * new.len()),
         );
-        samples.shuffle(&mut dice);
-        learner.learn(cpu, variant, &samples, 1.0 - first as f32 / games as f32);
+        samples.shuffle(&mut rng);
+        learner.learn(cpu, rules, &samples, 1.0 - first as f32 / games as f32);
     }
     learner
 }

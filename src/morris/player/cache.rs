@@ -1,0 +1,221 @@
+//! The tablebases that the engine and the subcommands play by: opened from a folder, or solved in
+//! memory, when they are first needed.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+
+use super::decision::Tablebases;
+use super::{SearchResult, Searcher};
+use crate::morris::rules::{FastRules, Game};
+use crate::morris::search::{Info, Limits, Signals};
+use crate::morris::solver::solve_in_memory;
+use crate::morris::tablebase::{Dtz, Material, PlyLimit, TableError, Tablebase};
+
+/// Endgames of up to this many men a side are solved in memory.
+const ENDGAME_MEN: u8 = 4;
+/// That is done once the two sides together have no more men than this.
+const MEN_NEAR_ENDGAMES: u32 = 11;
+/// The smallest files, up to this many bytes in all, are checked whole when they are opened.
+const BYTES_CHECKED_AT_ONCE: u64 = 4 << 20;
+/// Each ply limit has its own solution of a small game, so only the latest are kept.
+const MAX_SOLUTIONS: usize = 16;
+
+/// Finds the right tablebases for any game. Clones share them, and any thread may ask.
+#[derive(Clone, Debug, Default)]
+pub struct TablebaseCache {
+    folder: Option<PathBuf>,
+    /// The oldest comes first.
+    slots: Arc<Mutex<Vec<(TablebaseSource, CacheSlot)>>>,
+}
+
+/// It is filled once, by whichever thread needs it first.
+type CacheSlot = Arc<OnceLock<Arc<Tablebase>>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum TablebaseSource {
+    /// A small game, solved in memory for the very ply limit in force.
+    Solution(FastRules, PlyLimit),
+    Files(FastRules),
+    /// The smallest endgames of a large game, solved in memory to guide the search.
+    Endgames(FastRules),
+}
+
+/// What to do about a tablebase that has yet to be solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum BlockingMode {
+    Wait,
+    /// Go on without it, and solve it in the background for the next time.
+    Background,
+}
+
+impl TablebaseCache {
+    /// A cache that reads table files from `folder`.
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self {
+            folder,
+            slots: Arc::default(),
+        }
+    }
+
+    /// Opens and solves what the game needs, so that it is not done on the clock.
+    pub fn prepare(&self, game: &Game) {
+        self.tablebases(game, BlockingMode::Wait);
+    }
+
+    /// [`Searcher::search`], with the game's tablebases. A search with a limit on time does not
+    /// wait for one to be solved.
+    pub fn search(
+        &self,
+        searcher: &mut Searcher,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+        mut on_info: impl FnMut(&Info),
+    ) -> Option<SearchResult> {
+        let mode = if limits.is_timed() {
+            BlockingMode::Background
+        } else {
+            BlockingMode::Wait
+        };
+        let tablebases = || self.tablebases(game, mode);
+        searcher.search_with(tablebases, game, limits, signals, &mut on_info)
+    }
+
+    /// The position's value for the side to move, as [`Tablebase::probe_game`] gives it. It waits
+    /// for a small game to be solved.
+    pub fn value(&self, game: &Game) -> Option<Dtz> {
+        let tablebase = self.main_tablebase(game, BlockingMode::Wait)?;
+        tablebase.probe_game(game).ok()
+    }
+
+    /// The errors met in table files since the last call. Each file is named only once.
+    pub fn take_errors(&self) -> Vec<TableError> {
+        let slots = self.slots();
+        let opened = slots.iter().filter_map(|(_, slot)| slot.get());
+        opened.flat_map(|opened| opened.take_unreported()).collect()
+    }
+
+    fn tablebases(&self, game: &Game, mode: BlockingMode) -> Tablebases {
+        let main = self.main_tablebase(game, mode);
+        let has_endgames = main
+            .as_ref()
+            .is_some_and(|main| main.has(Material::moving(ENDGAME_MEN, ENDGAME_MEN)));
+        let layout = game.position().layout();
+        let is_near = layout.mover_men() + layout.other_men() <= MEN_NEAR_ENDGAMES;
+        let endgames = (game.position().variant().fast_rules())
+            .filter(|rules| !rules.board.is_small() && !rules.first_mill_wins)
+            .filter(|_| is_near && !has_endgames)
+            .and_then(|rules| self.get(TablebaseSource::Endgames(rules), mode));
+        Tablebases { main, endgames }
+    }
+
+    fn main_tablebase(&self, game: &Game, mode: BlockingMode) -> Option<Arc<Tablebase>> {
+        let rules = game.position().variant().fast_rules()?;
+        if !rules.board.is_small() {
+            return self.get(TablebaseSource::Files(rules), BlockingMode::Wait);
+        }
+        let limit = u8::try_from(game.draw_rules().plies)
+            .ok()
+            .filter(|plies| (1..PlyLimit::AMPLE.0).contains(plies))
+            .map_or(PlyLimit::AMPLE, PlyLimit);
+        self.get(TablebaseSource::Solution(rules, limit), mode)
+    }
+
+    fn get(&self, source: TablebaseSource, mode: BlockingMode) -> Option<Arc<Tablebase>> {
+        let slot = self.slot(source);
+        match mode {
+            BlockingMode::Wait => _ = slot.get_or_init(|| Arc::new(self.load(source))),
+            BlockingMode::Background if slot.get().is_none() => self.load_in_background(source),
+            BlockingMode::Background => {}
+        }
+        slot.get().cloned()
+    }
+
+    fn slot(&self, source: TablebaseSource) -> CacheSlot {
+        let mut slots = self.slots();
+        if let Some((_, slot)) = slots.iter().find(|(known, _)| *known == source) {
+            return Arc::clone(slot);
+        }
+        let slot = CacheSlot::default();
+        slots.push((source, Arc::clone(&slot)));
+        let is_solution =
+            |(source, _): &(_, CacheSlot)| matches!(source, TablebaseSource::Solution(..));
+        if slots.iter().filter(|slot| is_solution(slot)).count() > MAX_SOLUTIONS
+            && let Some(oldest) = slots.iter().position(is_solution)
+        {
+            slots.remove(oldest);
+        }
+        slot
+    }
+
+    /// The process solves only one thing at a time in the background, so that quick changes of
+    /// rules cannot pile up work. What is not started now is left for the next search.
+    fn load_in_background(&self, source: TablebaseSource) {
+        static IS_BUSY: AtomicBool = AtomicBool::new(false);
+        if IS_BUSY.swap(true, Relaxed) {
+            return;
+        }
+        let cache = self.clone();
+        let started = thread::Builder::new().spawn(move || {
+            cache.get(source, BlockingMode::Wait);
+            IS_BUSY.store(false, Relaxed);
+        });
+        if started.is_err() {
+            IS_BUSY.store(false, Relaxed);
+        }
+    }
+
+    fn load(&self, source: TablebaseSource) -> Tablebase {
+        let solve = |rules, limit, max_men| {
+            solve_in_memory(rules, limit, max_men).unwrap_or_else(|error| {
+                log::error!("cannot solve {rules}: {error}");
+                Tablebase::empty(rules, limit)
+            })
+        };
+        match (source, &self.folder) {
+            (TablebaseSource::Solution(rules, limit), _) => solve(rules, limit, None),
+            (TablebaseSource::Endgames(rules), _) => {
+                solve(rules, PlyLimit::USUAL, Some(ENDGAME_MEN))
+            }
+            (TablebaseSource::Files(rules), None) => Tablebase::empty(rules, PlyLimit::USUAL),
+            (TablebaseSource::Files(rules), Some(folder)) => {
+                let tablebase = Tablebase::open_folder(folder, rules);
+                tablebase.check_smallest(BYTES_CHECKED_AT_ONCE);
+                tablebase
+            }
+        }
+    }
+
+    fn slots(&self) -> MutexGuard<'_, Vec<(TablebaseSource, CacheSlot)>> {
+        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::{BlockingMode, MAX_SOLUTIONS, TablebaseCache};
+    use crate::morris::rules::tests::position;
+    use crate::morris::rules::{DrawRules, Game};
+
+    #[test]
+    fn only_the_latest_solutions_are_kept() {
+        let cache = TablebaseCache::default();
+        let solution = |plies| {
+            let rules = DrawRules {
+                plies,
+                ..DrawRules::USUAL
+            };
+            let game = Game::from_position(position("three .../.../... w 3 3"), rules);
+            Arc::downgrade(&cache.main_tablebase(&game, BlockingMode::Wait).unwrap())
+        };
+        let solutions: Vec<_> = (1..=MAX_SOLUTIONS as u32 + 1).map(solution).collect();
+        assert!(solutions[0].upgrade().is_none());
+        assert!(solutions[1..].iter().all(|kept| kept.upgrade().is_some()));
+        assert!(solution(2).ptr_eq(&solutions[1]));
+    }
+}

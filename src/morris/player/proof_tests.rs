@@ -1,0 +1,1 @@
+//! Every mate and every value is checked against a brute force that knows the history.
