@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use crate::protocol::{self, OnError};
+use crate::protocol::{self, SessionOptions};
 
 /// Runs an engine that reads protocol commands from `input` and answers on `output`, until `quit`
 /// or the end of input. Any number may run at once.
@@ -23,5 +23,5 @@ use crate::protocol::{self, OnError};
 /// If either stream fails, or the system has no thread or memory for an engine. A refused command
 /// is no error: it is answered with `info string error: ...`, and the engine goes on.
 pub fn serve(input: impl Read + Send + 'static, output: impl Write) -> io::Result<()> {
-    protocol::run(input, output, OnError::GoOn).map(drop)
+    protocol::run(input, output, SessionOptions::default()).map(drop)
 }

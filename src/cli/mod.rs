@@ -27,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::error::CliError;
 #[cfg(any(test, fuzzing))]
 pub use self::play::Request;
-use crate::protocol::{self, OnError, Verdict};
+use crate::protocol::{self, SessionEnd, SessionOptions};
 use crate::stdio;
 
 const EXAMPLES: &str = "\
@@ -80,8 +80,7 @@ pub fn run() -> ExitCode {
     };
     signals::survive_file_size_limit();
     let done = match cli.command {
-        None if cli.strict => speak_protocol(OnError::Quit),
-        None => speak_protocol(OnError::GoOn),
+        None => speak_protocol(cli.strict),
         Some(Command::Play(command)) => command.run(),
         Some(Command::Analyse(command)) => command.run(),
         Some(Command::Solve(command)) => command.run(),
@@ -97,9 +96,13 @@ pub fn run() -> ExitCode {
     done.map_or_else(|error| error.report().into(), |()| ExitCode::SUCCESS)
 }
 
-fn speak_protocol(on_error: OnError) -> Result<(), CliError> {
-    match protocol::run(stdio::stdin(), BufWriter::new(stdio::stdout()), on_error)? {
-        Verdict::Accepted => Ok(()),
-        Verdict::Refused => Err(CliError::Reported),
+fn speak_protocol(is_strict: bool) -> Result<(), CliError> {
+    let options = SessionOptions {
+        is_strict,
+        is_output_closed: Some(stdio::is_stdout_closed),
+    };
+    match protocol::run(stdio::stdin(), BufWriter::new(stdio::stdout()), options)? {
+        SessionEnd::InputEnded => Ok(()),
+        SessionEnd::StrictError => Err(CliError::Reported),
     }
 }

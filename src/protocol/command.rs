@@ -2,8 +2,9 @@
 
 use super::dialect::Dialect;
 use super::error::LineError;
+use super::options::Setting;
 use crate::any::Seat;
-use crate::engine::{Go, Setting, Start};
+use crate::morris::Limits;
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
@@ -13,9 +14,9 @@ pub enum Command {
     IsReady,
     SetOption(Setting),
     NewGame,
-    /// Move lists stay one string, as they are resent in full before every turn.
+    /// The moves stay text until they are played, because reading one needs its position.
     Position {
-        start: Start,
+        start: StartPosition,
         moves: String,
     },
     Move(String),
@@ -30,13 +31,33 @@ pub enum Command {
     PonderHit,
     Quit,
     Query(Query),
-    Draw,
+    /// `d`, which draws the board.
+    Display,
     Help,
-    /// A line that could not be read. It keeps its place in the order, as it is owed an answer.
+    /// A line that could not be read. It keeps its place in the queue, as it is owed an answer.
     Malformed {
-        kind: Kind,
+        kind: CommandKind,
         cause: LineError,
     },
+}
+
+/// Where the moves of a `position` command start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StartPosition {
+    Initial,
+    Fen(String),
+    /// A Morris position as GBGP writes it.
+    PieceLists(String),
+}
+
+/// The search's limits, and the two arguments of `go` that the grammar cannot put among them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Go {
+    pub limits: Limits,
+    /// The words after `searchmoves`, which can be read only once the position is known.
+    pub search_moves: String,
+    /// In Morra, the seat that is to commit to a hand outside the three steps of a round.
+    pub seat: Option<Seat>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,11 +72,13 @@ pub enum Query {
     Board,
     Value,
     Strategy(Seat),
+    Variants,
+    Rules,
 }
 
-/// What a command is, as far as refusing it goes.
+/// The kinds of command that differ in what follows their refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum CommandKind {
     IsReady,
     Position,
     Go,
@@ -65,30 +88,16 @@ pub enum Kind {
 }
 
 impl Command {
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> CommandKind {
         match self {
-            Self::IsReady => Kind::IsReady,
-            Self::Position { .. } => Kind::Position,
-            Self::Go(_) => Kind::Go,
-            Self::Query(_) => Kind::Query,
-            Self::Reveal { .. } => Kind::Reveal,
+            Self::IsReady => CommandKind::IsReady,
+            Self::Position { .. } => CommandKind::Position,
+            Self::Go(_) => CommandKind::Go,
+            Self::Query(_) => CommandKind::Query,
+            Self::Reveal { .. } => CommandKind::Reveal,
             Self::Malformed { kind, .. } => *kind,
-            _ => Kind::Other,
+            _ => CommandKind::Other,
         }
-    }
-
-    /// Whether it can be answered beside a search that would otherwise never end.
-    pub fn leaves_search_running(&self) -> bool {
-        matches!(
-            self,
-            Self::Query(_)
-                | Self::Draw
-                | Self::Help
-                | Self::Malformed {
-                    kind: Kind::IsReady | Kind::Query | Kind::Other,
-                    ..
-                }
-        )
     }
 
     /// Whether it cuts short every search sent before it.

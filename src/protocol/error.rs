@@ -1,23 +1,64 @@
-//! What an error line can say.
+//! Everything that an `info string error` line can say.
 
-use std::fmt;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
-use crate::engine;
+use crate::morris::tablebase::TableError;
 use crate::text::echo;
+use crate::{any, morra, morris};
 
+/// Why a command was refused, or what went wrong while it ran.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum CommandError {
     #[error(transparent)]
     Line(#[from] LineError),
     #[error(transparent)]
-    Engine(#[from] engine::Error),
+    Game(#[from] any::Error),
     #[error(transparent)]
-    Table(engine::UnusedTable),
+    Morra(#[from] morra::Error),
+    #[error(transparent)]
+    MorraPlayer(#[from] morra::PlayerError),
+    #[error("there is no position, as the last one was refused")]
+    NoPosition,
+    #[error("cannot undo {count} of the {played} moves played")]
+    Undo { count: usize, played: usize },
+    #[error("a game may have at most {0} moves")]
+    GameTooLong(usize),
+    #[error("'{0}' is for Morris only")]
+    MorrisOnly(&'static str),
+    #[error("'{0}' is for Morra only")]
+    MorraOnly(&'static str),
+    #[error("board file '{}': {cause}", file_name(path))]
+    BoardFile {
+        path: PathBuf,
+        cause: morra::BoardError,
+    },
+    #[error("variant file '{}': {cause}", file_name(path))]
+    VariantFile {
+        path: PathBuf,
+        cause: morris::VariantFileError,
+    },
+    #[error("tables folder '{}': {cause}", file_name(path))]
+    TablesFolder { path: PathBuf, cause: io::Error },
+    #[error("{0}; it is left unused")]
+    UnusedTable(TableError),
+    #[error("not enough memory for Hash: {0}")]
+    Hash(io::Error),
+    #[error("no room for {threads} Threads: {cause}")]
+    Threads { threads: usize, cause: io::Error },
+    #[error("cannot start a search: {0}")]
+    SearchThread(io::Error),
     #[error("perft was cut short")]
-    PerftCutShort,
+    PerftStopped,
 }
 
-/// Why a line is no command.
+/// Most whole paths are too long to echo.
+fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    echo(&name.to_string_lossy())
+}
+
+/// Why a line could not be read as a command.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LineError {
     #[error("the line '{0}' is over 1 MiB")]

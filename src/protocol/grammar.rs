@@ -1,22 +1,23 @@
 //! From a line of text to a [`Command`].
 
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 use std::time::Duration;
 
-use nom::Parser;
 use nom::branch::alt;
-use nom::combinator::{cut, opt, success, value, verify};
-use nom::error::context;
+use nom::combinator::{cut, eof, map_opt, opt, recognize, rest, success, value, verify};
+use nom::error::{ContextError, ErrorKind, ParseError, context};
+use nom::multi::many0_count;
 use nom::sequence::{preceded, terminated};
+use nom::{IResult, Parser};
 
-use super::command::{Command, Kind, Query};
+use super::command::{Command, CommandKind, Go, Query, StartPosition};
 use super::dialect::DIALECTS;
 use super::error::LineError;
 use super::options;
-use super::words::{Parsed, Rule, end, number, remainder, words_until};
 use crate::any::Seat;
-use crate::engine::{Go, Start};
-use crate::morris::MAX_PERFT_DEPTH;
-use crate::text::words::{keyword, word};
+use crate::morris::{MAX_PERFT_DEPTH, Move, MoveError, Position};
+use crate::text::words::{keyword, spaces, word};
 
 /// Reads one line. An empty line or a comment is no command.
 pub fn parse(line: &str) -> Option<Command> {
@@ -36,7 +37,7 @@ pub fn parse(line: &str) -> Option<Command> {
         "ponderhit" => bare(Command::PonderHit, arguments),
         "quit" => bare(Command::Quit, arguments),
         "query" => whole(query.map(Command::Query), arguments),
-        "d" => bare(Command::Draw, arguments),
+        "d" => bare(Command::Display, arguments),
         "help" => bare(Command::Help, arguments),
         other => match dialect_command(other) {
             Some(command) => bare(command, arguments),
@@ -45,29 +46,29 @@ pub fn parse(line: &str) -> Option<Command> {
     };
     Some(match parsed {
         Ok((_, command)) => command,
-        Err(nom::Err::Error(fault) | nom::Err::Failure(fault)) => {
-            malformed(line, fault.locate(line))
+        Err(nom::Err::Error(error) | nom::Err::Failure(error)) => {
+            malformed(line, error.locate(line))
         }
-        Err(nom::Err::Incomplete(_)) => unreachable!("no rule streams"),
+        Err(nom::Err::Incomplete(_)) => unreachable!("no parser streams"),
     })
 }
 
-/// Refuses a line, going by how it begins to tell what its sender is waiting for.
+/// A line that is refused. Its first words tell which reply its sender waits for.
 pub fn malformed(line: &str, cause: LineError) -> Command {
     let mut words = line.split_whitespace().map(str::to_ascii_lowercase);
     let kind = match words.next().as_deref() {
-        Some("isready") => Kind::IsReady,
-        Some("position") => Kind::Position,
-        Some("go") if words.next().as_deref() != Some("perft") => Kind::Go,
-        Some("query") => Kind::Query,
-        Some("reveal") => Kind::Reveal,
-        _ => Kind::Other,
+        Some("isready") => CommandKind::IsReady,
+        Some("position") => CommandKind::Position,
+        Some("go") if words.next().as_deref() != Some("perft") => CommandKind::Go,
+        Some("query") => CommandKind::Query,
+        Some("reveal") => CommandKind::Reveal,
+        _ => CommandKind::Other,
     };
     Command::Malformed { kind, cause }
 }
 
-fn whole<'a>(rule: impl Rule<'a, Command>, arguments: &'a str) -> Parsed<'a, Command> {
-    terminated(rule, end).parse(arguments)
+fn whole<'a>(parser: impl WordParser<'a, Command>, arguments: &'a str) -> Parsed<'a, Command> {
+    terminated(parser, end).parse(arguments)
 }
 
 fn bare(command: Command, arguments: &str) -> Parsed<'_, Command> {
@@ -100,7 +101,7 @@ fn set_option(input: &str) -> Parsed<'_, Command> {
         .map(|(name, value)| match options::setting(name, value) {
             Ok(setting) => Command::SetOption(setting),
             Err(cause) => Command::Malformed {
-                kind: Kind::Other,
+                kind: CommandKind::Other,
                 cause,
             },
         })
@@ -113,9 +114,9 @@ fn position(input: &str) -> Parsed<'_, Command> {
         context("a position", words).map(String::from)
     };
     let start = alt((
-        value(Start::Initial, keyword("startpos")),
-        preceded(keyword("fen"), text()).map(Start::Fen),
-        preceded(keyword("pos"), text()).map(Start::PieceLists),
+        value(StartPosition::Initial, keyword("startpos")),
+        preceded(keyword("fen"), text()).map(StartPosition::Fen),
+        preceded(keyword("pos"), text()).map(StartPosition::PieceLists),
     ));
     let moves = alt((preceded(keyword("moves"), remainder), end));
     (
@@ -152,36 +153,40 @@ fn perft(input: &str) -> Parsed<'_, Command> {
 
 type GoField = for<'a> fn(&'a str, &mut Go) -> Parsed<'a, ()>;
 
-/// The words that may follow `go`, each with the rule that reads its argument.
+/// The words that may follow `go`, each with the parser that reads its argument.
 const GO_FIELDS: &[(&[&str], GoField)] = &[
-    (&["depth"], |input, go| store(count, input, &mut go.depth)),
-    (&["mate"], |input, go| store(count, input, &mut go.mate)),
+    (&["depth"], |input, go| {
+        store(count, input, &mut go.limits.depth)
+    }),
+    (&["mate"], |input, go| {
+        store(count, input, &mut go.limits.mate)
+    }),
     (&["movestogo"], |input, go| {
-        store(count, input, &mut go.moves_left)
+        store(count, input, &mut go.limits.moves_to_go)
     }),
     (&["nodes"], |input, go| {
-        store(node_count, input, &mut go.nodes)
+        store(node_count, input, &mut go.limits.nodes)
     }),
     (&["movetime"], |input, go| {
-        store(span, input, &mut go.move_time)
+        store(move_time, input, &mut go.limits.move_time)
     }),
     (&["wtime", "p1time"], |input, go| {
-        store(clock, input, &mut go.clocks[0])
+        store(clock, input, &mut go.limits.time[0])
     }),
     (&["btime", "p2time"], |input, go| {
-        store(clock, input, &mut go.clocks[1])
+        store(clock, input, &mut go.limits.time[1])
     }),
     (&["winc", "p1inc"], |input, go| {
-        store(clock, input, &mut go.increments[0])
+        store(clock, input, &mut go.limits.increment[0])
     }),
     (&["binc", "p2inc"], |input, go| {
-        store(clock, input, &mut go.increments[1])
+        store(clock, input, &mut go.limits.increment[1])
     }),
     (&["infinite"], |input, go| {
-        store(success(true), input, &mut go.infinite)
+        store(success(true), input, &mut go.limits.infinite)
     }),
     (&["ponder"], |input, go| {
-        store(success(true), input, &mut go.ponder)
+        store(success(true), input, &mut go.limits.ponder)
     }),
     (&["seat"], |input, go| store(seat, input, &mut go.seat)),
     (&["searchmoves"], |input, go| {
@@ -208,15 +213,33 @@ fn go(mut input: &str) -> Parsed<'_, Command> {
 }
 
 fn store<'a, T, F: From<T>>(
-    rule: impl Rule<'a, T>,
+    parser: impl WordParser<'a, T>,
     input: &'a str,
     field: &mut F,
 ) -> Parsed<'a, ()> {
-    rule.map(|parsed| *field = parsed.into()).parse(input)
+    parser.map(|parsed| *field = parsed.into()).parse(input)
 }
 
 fn search_moves(input: &str) -> Parsed<'_, &str> {
     context("a move", words_until(|word| go_field(word).is_some())).parse(input)
+}
+
+/// Reads the words after `searchmoves`. A placement or a slide starts a whole turn, whose removals
+/// may be words of their own. Removals alone stand for every turn that starts with them.
+pub fn parse_search_moves(text: &str, position: &Position) -> Result<Vec<Move>, MoveError> {
+    let is_removal = |word: &&str| word.starts_with(['x', 'X']);
+    let mut words = text.split_whitespace().peekable();
+    let mut moves = Vec::new();
+    while let Some(first) = words.next() {
+        moves.push(if is_removal(&first) {
+            position.parse_move(first)?
+        } else {
+            let mut turn = first.to_owned();
+            turn.extend(std::iter::from_fn(|| words.next_if(is_removal)));
+            position.parse_turn(&turn)?
+        });
+    }
+    Ok(moves)
 }
 
 fn count(input: &str) -> Parsed<'_, u32> {
@@ -227,7 +250,7 @@ fn node_count(input: &str) -> Parsed<'_, u64> {
     number("a whole number under 2^64", 0..=u64::MAX).parse(input)
 }
 
-fn span(input: &str) -> Parsed<'_, Duration> {
+fn move_time(input: &str) -> Parsed<'_, Duration> {
     let count = verify(word.map_opt(integer), |&count| count >= 0);
     context("0 or more milliseconds", count.map(milliseconds)).parse(input)
 }
@@ -249,7 +272,7 @@ fn integer(word: &str) -> Option<i64> {
     is_number.then(|| word.parse().unwrap_or(nearest))
 }
 
-/// Anything over 49 days is as good as for ever, and sums of it cannot overflow.
+/// A time is capped at 49 days, so that sums of times cannot overflow.
 fn milliseconds(count: i64) -> Duration {
     Duration::from_millis(count.clamp(0, u32::MAX.into()) as u64)
 }
@@ -282,9 +305,103 @@ fn query(input: &str) -> Parsed<'_, Query> {
         value(Query::State, keyword("state")),
         value(Query::Board, keyword("board")),
         value(Query::Value, keyword("value")),
+        value(Query::Variants, keyword("variants")),
+        value(Query::Rules, keyword("rules")),
         preceded(keyword("strategy"), seat).map(Query::Strategy),
     ));
     context("a subject such as fen, moves or result", subject).parse(input)
+}
+
+// The building blocks: parsers of whole words, and their errors.
+
+type Parsed<'a, T> = IResult<&'a str, T, SyntaxError<'a>>;
+
+/// A parser of whole words of a command.
+trait WordParser<'a, T>: Parser<&'a str, Output = T, Error = SyntaxError<'a>> {}
+
+impl<'a, T, P: Parser<&'a str, Output = T, Error = SyntaxError<'a>>> WordParser<'a, T> for P {}
+
+/// Where a line stopped making sense, and what should have stood there.
+#[derive(Debug)]
+struct SyntaxError<'a> {
+    rest: &'a str,
+    expected: Option<&'static str>,
+}
+
+impl SyntaxError<'_> {
+    /// Names the wrong word of `line`, and the one before it.
+    fn locate(&self, line: &str) -> LineError {
+        let before = &line[..line.len() - self.rest.len()];
+        let previous = before.split_whitespace().next_back();
+        let previous = previous.unwrap_or_default().into();
+        let expected = self.expected.unwrap_or("something else");
+        match self.rest.split_whitespace().next() {
+            Some(found) => LineError::WrongWord {
+                expected,
+                previous,
+                found: found.into(),
+            },
+            None => LineError::MissingWord { expected, previous },
+        }
+    }
+}
+
+impl<'a> ParseError<&'a str> for SyntaxError<'a> {
+    fn from_error_kind(rest: &'a str, _: ErrorKind) -> Self {
+        Self {
+            rest,
+            expected: None,
+        }
+    }
+
+    fn append(_: &'a str, _: ErrorKind, other: Self) -> Self {
+        other
+    }
+
+    /// Of two alternatives, the one that read further gives the better error.
+    fn or(self, other: Self) -> Self {
+        if self.rest.len() < other.rest.len() {
+            self
+        } else {
+            other
+        }
+    }
+}
+
+impl<'a> ContextError<&'a str> for SyntaxError<'a> {
+    /// An outer parser says what it expected only if no inner one got past its first word.
+    fn add_context(start: &'a str, expected: &'static str, inner: Self) -> Self {
+        if inner.expected.is_some() && inner.rest.len() < start.trim_start().len() {
+            inner
+        } else {
+            Self {
+                rest: start,
+                expected: Some(expected),
+            }
+        }
+    }
+}
+
+/// One or more words, up to the end of the line or the first that `ends` them.
+fn words_until<'a>(ends: impl Fn(&str) -> bool) -> impl WordParser<'a, &'a str> {
+    let words = recognize(many0_count(verify(word, move |word: &str| !ends(word))));
+    verify(words.map(str::trim), |words: &str| !words.is_empty())
+}
+
+fn remainder(input: &str) -> Parsed<'_, &str> {
+    rest.map(str::trim).parse(input)
+}
+
+fn end(input: &str) -> Parsed<'_, &str> {
+    context("the end of the line", preceded(spaces, eof)).parse(input)
+}
+
+fn number<'a, N: FromStr + PartialOrd>(
+    expected: &'static str,
+    range: RangeInclusive<N>,
+) -> impl WordParser<'a, N> {
+    let in_range = move |word: &str| word.parse().ok().filter(|number| range.contains(number));
+    context(expected, map_opt(word, in_range))
 }
 
 #[cfg(test)]
@@ -318,14 +435,14 @@ mod tests {
 
     #[test]
     fn limits_come_in_any_order_and_in_any_dialect() {
-        let expected = Go {
-            depth: Some(3),
-            clocks: [Some(Duration::ZERO), Some(Duration::from_secs(2))],
-            increments: [Duration::from_millis(5), Duration::from_millis(6)],
+        let mut expected = Go {
             search_moves: "d2 d6".into(),
-            ponder: true,
             ..Go::default()
         };
+        expected.limits.depth = Some(3);
+        expected.limits.time = [Some(Duration::ZERO), Some(Duration::from_secs(2))];
+        expected.limits.increment = [Duration::from_millis(5), Duration::from_millis(6)];
+        expected.limits.ponder = true;
         for line in [
             "go searchmoves d2 d6 ponder wtime -1 btime 2000 winc 5 binc 6 depth 3",
             "GO P2INC 6 p1inc 5 Depth 3 p2time 2000 p1time 0 ponder searchmoves d2 d6",

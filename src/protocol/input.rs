@@ -1,30 +1,32 @@
-//! Reads commands ahead of the session, within a fixed amount of memory.
+//! Reads commands ahead of the engine, within a fixed amount of memory.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::backlog::{Backlog, Share};
 use super::command::Command;
 use super::error::LineError;
 use super::grammar;
 use crate::text::lines::{ByteLines, LoneCr, MAX_LINE_BYTES};
 
-/// What a waiting command is taken to hold besides its line.
+/// Reading pauses while the queued commands take this much memory.
+const MAX_BACKLOG_BYTES: usize = 16 << 20;
+/// An estimate of the memory that a queued command takes besides its line.
 const BYTES_PER_COMMAND: usize = 128;
 
 /// A command that counts against the backlog until it is dropped.
-pub struct Request {
+pub struct QueuedCommand {
     pub command: Command,
-    _share: Share,
+    _permit: Permit,
 }
 
-/// Hands on the commands of a stream, until it ends, says `quit`, or no more are wanted.
-pub fn read_requests(
+/// Delivers the commands of a stream, until it ends, it says `quit`, or `deliver` breaks.
+pub fn read_commands(
     source: impl Read,
-    mut deliver: impl FnMut(Request) -> ControlFlow<()>,
+    mut deliver: impl FnMut(QueuedCommand) -> ControlFlow<()>,
 ) -> io::Result<()> {
+    // UCI lets a CR end a line, but a stray one must not split a command in two.
     let mut lines = ByteLines::with_lone_cr(source, LoneCr::EndsLineWithoutLf);
     let backlog = Arc::new(Backlog::default());
     while let Some(line) = lines.read()? {
@@ -32,11 +34,11 @@ pub fn read_requests(
             continue;
         };
         let is_last = command == Command::Quit;
-        let request = Request {
+        let queued = QueuedCommand {
             command,
-            _share: backlog.take(BYTES_PER_COMMAND + line.len()),
+            _permit: backlog.acquire(BYTES_PER_COMMAND + line.len()),
         };
-        if deliver(request).is_break() || is_last {
+        if deliver(queued).is_break() || is_last {
             break;
         }
     }
@@ -51,14 +53,54 @@ fn decode(bytes: &[u8]) -> Option<Command> {
         return Some(grammar::malformed(line, cause));
     }
     log::debug!("< {}", line.escape_debug());
-    // Parsed first, so that a comment may be in any encoding.
+    // Parsing comes before the check for UTF-8, so that a comment may be in any encoding.
     let command = grammar::parse(line)?;
     if let Cow::Borrowed(_) = text {
         return Some(command);
     }
-    let is_mended = |word: &&str| word.contains(char::REPLACEMENT_CHARACTER);
-    let word = line.split_whitespace().find(is_mended).unwrap_or(line);
+    let is_invalid = |word: &&str| word.contains(char::REPLACEMENT_CHARACTER);
+    let word = line.split_whitespace().find(is_invalid).unwrap_or(line);
     Some(grammar::malformed(line, LineError::NotUtf8(word.into())))
+}
+
+/// A counting semaphore over the bytes of the commands that are read and not yet executed.
+#[derive(Default)]
+struct Backlog {
+    bytes: Mutex<usize>,
+    has_shrunk: Condvar,
+}
+
+/// Bytes that count against the backlog until this is dropped.
+struct Permit {
+    backlog: Arc<Backlog>,
+    bytes: usize,
+}
+
+impl Backlog {
+    /// Waits while the backlog is full.
+    fn acquire(self: &Arc<Self>, bytes: usize) -> Permit {
+        let is_full = |total: &mut usize| *total >= MAX_BACKLOG_BYTES;
+        let total = self.has_shrunk.wait_while(self.lock(), is_full);
+        *total.unwrap_or_else(PoisonError::into_inner) += bytes;
+        Permit {
+            backlog: Arc::clone(self),
+            bytes,
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, usize> {
+        self.bytes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        let mut total = self.backlog.lock();
+        if *total >= MAX_BACKLOG_BYTES {
+            self.backlog.has_shrunk.notify_one();
+        }
+        *total -= self.bytes;
+    }
 }
 
 #[cfg(test)]
@@ -67,7 +109,6 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::protocol::backlog::MAX_BACKLOG_BYTES;
 
     #[test]
     fn reading_pauses_while_the_backlog_is_full() {
@@ -76,13 +117,13 @@ mod tests {
         let flood = io::Cursor::new(line.repeat(capacity + 2));
         let (sender, read) = mpsc::channel();
         std::thread::spawn(move || {
-            read_requests(flood, |request| {
-                sender.send(request).unwrap();
+            read_commands(flood, |queued| {
+                sender.send(queued).unwrap();
                 ControlFlow::Continue(())
             })
         });
 
-        let held: Vec<Request> = read.iter().take(capacity).collect();
+        let held: Vec<QueuedCommand> = read.iter().take(capacity).collect();
         assert!(read.recv_timeout(Duration::from_millis(100)).is_err());
         drop(held);
         assert_eq!(read.iter().count(), 2);

@@ -1,23 +1,38 @@
-//! The text protocol. A line travels one way: `lines` → `input` and `grammar` → a `Command` →
-//! `session` → `interpreter` → the engine → a `Reply` → its text in a `dialect`.
+//! The text protocol, a thin client of the two games' cores.
+//!
+//! A `go` goes through these files in turn:
+//!
+//! | file | job |
+//! |---|---|
+//! | `input` | reads lines, ahead of the engine |
+//! | `grammar` | parses a line into a `Command`, which for a `go` holds the search's `Limits` |
+//! | `session` | queues the commands, and owns the threads and the streams |
+//! | `engine` | executes a command, and turns slow work into a `Task` |
+//! | `task` | calls the searcher, perft or the Morra solver |
+//! | `reply` | writes each `Reply` in the current `dialect` |
+//!
+//! Beside those, `game` holds the current game, `morra_engine` answers from a Morra solution,
+//! `options` lists the options, and `system` checks the memory, threads and files that they ask for.
 
-mod backlog;
 mod command;
 pub mod dialect;
+mod engine;
 mod error;
+mod game;
 mod grammar;
 mod input;
-mod interpreter;
+mod morra_engine;
 mod options;
 mod reply;
 mod session;
-mod words;
+mod system;
+mod task;
 
-pub use interpreter::Verdict;
-pub use session::{OnError, run};
+pub use session::{SessionEnd, SessionOptions, run};
 
 #[cfg(any(test, fuzzing))]
 pub mod for_fuzzing {
-    pub use super::command::{Command, Kind};
-    pub use super::input::read_requests;
+    pub use super::command::{Command, CommandKind};
+    pub use super::input::read_commands;
+    pub use super::options::Setting;
 }

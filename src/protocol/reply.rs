@@ -1,14 +1,18 @@
-//! From a [`Reply`] to its text in a dialect.
+//! The engine's replies, and their text in each dialect. Moves become text only here.
 
 use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
+
+use serde_json::json;
 
 use super::dialect::Dialect;
-use super::error::Error;
-use super::options;
-use crate::any::{Outcome, Seat};
-use crate::engine::{BestMove, Branch, Info, Perft, Revealed, Value};
-use crate::morra::{Lesson, Note, rounded_up};
-use crate::morris::Score;
+use super::error::CommandError;
+use super::game::CurrentGame;
+use super::options::{self, Settings};
+use super::task::PerftCounts;
+use crate::any::{Move, Outcome, Seat, Variant};
+use crate::morra::{self, RoundAnalysis, rounded_up};
+use crate::morris::{self, Dtz, Info, Score};
 use crate::text::one_line;
 
 /// Like a drawing, it has a bar before each line, so that none can be taken for a reply.
@@ -17,148 +21,260 @@ const HELP: &str = include_str!("help.txt");
 pub enum Reply {
     Handshake,
     ReadyOk,
+    /// A line of a Morris search.
     Info(Info),
-    Note(Note),
-    BestMove(Option<BestMove>),
-    Perft(Perft),
-    Revealed(Option<Revealed>),
+    /// An `info` line for a score that took no search.
+    Score {
+        depth: u32,
+        score: Score,
+        pv: Option<morra::Move>,
+    },
+    /// A Morra seat's mixed strategy, and the outcome of each sum.
+    Round(Box<RoundAnalysis>),
+    /// A warning that a best response may gain this much against the Morra strategies.
+    Uncertified(f64),
+    WaitingForLock,
+    /// A notice that a variant file has changed the variant.
+    NewGame(Variant),
+    /// The move, if there is one, and the reply to ponder on.
+    BestMove(Option<Move>, Option<morris::Move>),
+    Perft(PerftCounts),
+    /// The secret, unless `reveal` was refused, and the round if it was played.
+    Revealed(Option<morra::Secret>, Option<morra::Hands>),
     Response(Response),
     Drawing(Vec<String>),
     Help,
-    Error(Error),
+    Error(CommandError),
+}
+
+impl Reply {
+    /// Some managers learn the result from this. No score can say that the seat to move has won.
+    pub fn final_score(outcome: Outcome, turn: Seat) -> Option<Self> {
+        let score = match outcome.winner {
+            None => Score::Centipawns(0),
+            Some(winner) if winner == turn => return None,
+            Some(_) => Score::Mate { plies: 0 },
+        };
+        let (depth, pv) = (0, None);
+        Some(Self::Score { depth, score, pv })
+    }
+
+    /// Some managers take a level score with a one-move line for a drawn game, so it gets no line.
+    pub fn morra_score(centipoints: i32, played: &morra::Move) -> Self {
+        Self::Score {
+            depth: 1,
+            score: Score::Centipawns(centipoints),
+            pv: (centipoints != 0).then(|| played.clone()),
+        }
+    }
 }
 
 /// The answer to a query.
 pub enum Response {
-    Truth(bool),
+    Bool(bool),
     Seat(Seat),
     Result(Option<Outcome>),
     Position(String),
-    Moves(Vec<String>),
+    Moves(Vec<Move>),
     Json(serde_json::Value),
-    Value(Value),
-    Strategy(Vec<f64>),
+    /// The value of a Morris position, if it is known.
+    Value(Option<Dtz>),
+    /// Morra's expected scores, or a mixed strategy.
+    Numbers(Vec<f64>),
     Error,
 }
 
-impl Reply {
+impl Response {
+    pub fn variants(variants: &morris::Variants) -> Self {
+        let describe = |variant: Variant| {
+            json!({
+                "name": variant.to_string(),
+                "title": variant.title(),
+                "description": variant.description(),
+            })
+        };
+        Self::Json(Variant::listed(variants).map(describe).collect())
+    }
+}
+
+/// All that decides how a reply is worded.
+#[derive(Clone, Copy)]
+pub struct ReplyFormat<'a> {
+    pub dialect: &'a Dialect,
+    pub settings: &'a Settings,
+    /// The game that the reply's moves belong to.
+    pub current: &'a CurrentGame,
+}
+
+impl<'a> ReplyFormat<'a> {
     /// One or more lines, without the last one's ending.
-    pub fn in_dialect(&self, dialect: &Dialect) -> impl Display {
-        fmt::from_fn(move |f| match self {
-            Self::Handshake => handshake(f, dialect),
-            Self::ReadyOk => write!(f, "readyok"),
-            Self::Info(report) => info(f, report, dialect),
-            Self::Note(Note::Lesson(taught)) => lesson(f, taught),
-            Self::Note(Note::Uncertified { gap }) => {
-                let gap = rounded_up(*gap);
-                write!(
-                    f,
-                    "info string warning: not certified, a best reply may gain {gap}"
-                )
+    pub fn display(self, reply: &'a Reply) -> impl Display {
+        fmt::from_fn(move |f| match reply {
+            Reply::Handshake => self.handshake(f),
+            Reply::ReadyOk => write!(f, "readyok"),
+            Reply::Info(info) => self.info(f, info),
+            Reply::Score { depth, score, pv } => {
+                write!(f, "info depth {depth}")?;
+                self.score(f, *score)?;
+                effort(f, 0, Duration::ZERO)?;
+                field(f, "pv", pv.as_ref())
             }
-            Self::BestMove(best) => best_move(f, best.as_ref(), dialect),
-            Self::Perft(Perft { branches, total }) => {
-                for Branch { token, lines } in branches {
-                    writeln!(f, "{token}: {lines}")?;
-                }
-                write!(f, "nodes {total}")
+            Reply::Round(analysis) => round(f, analysis),
+            Reply::Uncertified(gap) => write!(
+                f,
+                "info string warning: not certified, a best reply may gain {}",
+                rounded_up(*gap)
+            ),
+            Reply::WaitingForLock => write!(
+                f,
+                "info string waiting for the lock of another engine that is solving this game"
+            ),
+            Reply::NewGame(variant) => {
+                write!(f, "info string VariantPath starts a new game of {variant}")
             }
-            Self::Revealed(None) => write!(f, "revealed none"),
-            Self::Revealed(Some(Revealed { secret, round })) => {
+            Reply::BestMove(best, ponder) => self.best_move(f, best.as_ref(), *ponder),
+            Reply::Perft(counts) => self.perft(f, counts),
+            Reply::Revealed(None, _) => write!(f, "revealed none"),
+            Reply::Revealed(Some(secret), hands) => {
                 write!(f, "revealed {} nonce {}", secret.balls, secret.nonce)?;
-                field(f, "move", round.as_ref())
+                field(f, "move", hands.as_ref())
             }
-            Self::Response(answer) => response(f, answer),
-            Self::Drawing(lines) => write!(f, "{}", lines.join("\n")),
-            Self::Help => write!(f, "{}", HELP.trim_end()),
-            Self::Error(cause) => write!(f, "info string error: {}", one_line(&cause.to_string())),
+            Reply::Response(response) => self.response(f, response),
+            Reply::Drawing(lines) => write!(f, "{}", lines.join("\n")),
+            Reply::Help => write!(f, "{}", HELP.trim_end()),
+            Reply::Error(error) => write!(f, "info string error: {}", one_line(&error.to_string())),
         })
     }
-}
 
-fn handshake(f: &mut Formatter<'_>, dialect: &Dialect) -> fmt::Result {
-    writeln!(f, "id name Moriarty {}", env!("CARGO_PKG_VERSION"))?;
-    writeln!(f, "id author the Moriarty authors")?;
-    options::listed_in(dialect).try_for_each(|option| writeln!(f, "{option}"))?;
-    write!(f, "{}ok", dialect.handshake)
-}
-
-fn info(f: &mut Formatter<'_>, info: &Info, dialect: &Dialect) -> fmt::Result {
-    write!(f, "info depth {}", info.depth)?;
-    field(f, "seldepth", info.selective_depth)?;
-    field(f, "multipv", info.rank)?;
-    match info.score {
-        Score::Centipawns(points) => write!(f, " score {} {points}", dialect.estimate)?,
-        Score::Mate { plies } => {
-            let moves = plies.signum() * plies.unsigned_abs().div_ceil(2) as i32;
-            let distance = if dialect.mate_counts_plies {
-                plies
-            } else {
-                moves
-            };
-            write!(f, " score {} {distance}", dialect.mate)?;
+    fn handshake(self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "id name Moriarty {}", env!("CARGO_PKG_VERSION"))?;
+        writeln!(f, "id author the Moriarty authors")?;
+        for option in options::listed_in(self.dialect, &self.current.rules().variants) {
+            writeln!(f, "{option}")?;
         }
+        write!(f, "{}", self.dialect.handshake_done)
     }
-    let per_second = u128::from(info.nodes) * 1_000_000 / info.time.as_micros().max(1);
-    write!(
-        f,
-        " nodes {} nps {per_second} time {}",
-        info.nodes,
-        info.time.as_millis()
-    )?;
-    field(f, "value", info.value)?;
-    field(f, "pv", (!info.pv.is_empty()).then(|| info.pv.join(" ")))
-}
 
-fn lesson(f: &mut Formatter<'_>, lesson: &Lesson) -> fmt::Result {
-    write!(f, "info string seat {} equilibrium", lesson.seat + 1)?;
-    lesson
-        .equilibrium
-        .iter()
-        .try_for_each(|odds| write!(f, " {odds:.6}"))?;
-    for (sum, (pieces, expected)) in lesson.sums.iter().enumerate() {
-        let pieces: Vec<String> = pieces.iter().map(ToString::to_string).collect();
+    fn info(self, f: &mut Formatter<'_>, info: &Info) -> fmt::Result {
         write!(
             f,
-            "\ninfo string sum {sum} pieces {} expects {expected:.6}",
-            pieces.join(",")
+            "info depth {} seldepth {}",
+            info.depth, info.selective_depth
         )?;
+        let has_several_lines = self.settings.search.multi_pv > 1;
+        field(f, "multipv", has_several_lines.then_some(info.multi_pv))?;
+        self.score(f, info.score)?;
+        if info.is_lower_bound {
+            write!(f, " lowerbound")?;
+        }
+        effort(f, info.nodes, info.time)?;
+        field(f, "value", info.value)?;
+        let pv: Vec<_> = info.pv.iter().flat_map(|&turn| self.tokens(turn)).collect();
+        field(f, "pv", (!pv.is_empty()).then(|| pv.join(" ")))
     }
-    Ok(())
+
+    fn score(self, f: &mut Formatter<'_>, score: Score) -> fmt::Result {
+        let dialect = self.dialect;
+        let (unit, number) = match score {
+            Score::Centipawns(centipawns) => (dialect.estimate, centipawns),
+            Score::Mate { plies } if dialect.mate_counts_plies => (dialect.mate, plies),
+            Score::Mate { plies } => (dialect.mate, score.mate_in_moves().unwrap_or(plies)),
+        };
+        write!(f, " score {unit} {number}")
+    }
+
+    fn best_move(
+        self,
+        f: &mut Formatter<'_>,
+        best: Option<&Move>,
+        ponder: Option<morris::Move>,
+    ) -> fmt::Result {
+        let tokens = match best {
+            None => vec![self.dialect.no_move.to_owned()],
+            Some(&Move::Morris(turn)) => self.tokens(turn),
+            Some(played) => vec![self.text(played)],
+        };
+        write!(f, "bestmove {}", tokens[0])?;
+        // After a part of its turn the engine moves again, so there is no reply to ponder on.
+        let ponder = ponder.filter(|_| self.dialect.names_ponder_move && tokens.len() == 1);
+        field(f, "ponder", ponder.map(|turn| self.tokens(turn).remove(0)))
+    }
+
+    fn perft(self, f: &mut Formatter<'_>, counts: &PerftCounts) -> fmt::Result {
+        let by_move = counts.by_move.iter();
+        let mut lines: Vec<_> = by_move.map(|(first, n)| (self.text(first), n)).collect();
+        lines.sort_unstable();
+        for (first, count) in lines {
+            writeln!(f, "{first}: {count}")?;
+        }
+        write!(f, "nodes {}", counts.total)
+    }
+
+    fn response(self, f: &mut Formatter<'_>, response: &Response) -> fmt::Result {
+        write!(f, "response")?;
+        match response {
+            Response::Bool(answer) => write!(f, " {answer}"),
+            Response::Seat(seat) => write!(f, " {}", seat + 1),
+            Response::Result(None) => write!(f, " none"),
+            Response::Result(Some(outcome)) => match outcome.winner {
+                Some(seat) => write!(f, " p{}win", seat + 1),
+                None => write!(f, " draw"),
+            },
+            Response::Position(position) => write!(f, " {position}"),
+            Response::Moves(moves) => {
+                let mut tokens: Vec<_> = moves.iter().map(|legal| self.text(legal)).collect();
+                tokens.sort_unstable();
+                tokens.iter().try_for_each(|token| write!(f, " {token}"))
+            }
+            Response::Json(json) => write!(f, " {json}"),
+            Response::Value(Some(value)) => write!(f, " {value}"),
+            Response::Value(None) => write!(f, " unknown"),
+            Response::Numbers(numbers) => numbers.iter().try_for_each(|n| write!(f, " {n:.12}")),
+            Response::Error => write!(f, " error"),
+        }
+    }
+
+    /// A Morris turn as one token, or under `SplitCaptures` as one for each of its actions.
+    fn tokens(self, turn: morris::Move) -> Vec<String> {
+        let text = |part| self.text(&Move::Morris(part));
+        if self.settings.split_captures {
+            turn.actions().map(|action| text(action.into())).collect()
+        } else {
+            vec![text(turn)]
+        }
+    }
+
+    fn text(self, played: &Move) -> String {
+        let game = self.current.game();
+        game.expect("the game stays until its moves are written")
+            .format_move(played)
+    }
 }
 
-fn best_move(f: &mut Formatter<'_>, best: Option<&BestMove>, dialect: &Dialect) -> fmt::Result {
-    let Some(BestMove { token, ponder }) = best else {
-        return write!(f, "bestmove {}", dialect.no_move);
-    };
-    write!(f, "bestmove {token}")?;
-    field(
+/// The fields `nodes`, `nps` and `time`.
+fn effort(f: &mut Formatter<'_>, nodes: u64, time: Duration) -> fmt::Result {
+    let per_second = u128::from(nodes) * 1_000_000 / time.as_micros().max(1);
+    write!(
         f,
-        "ponder",
-        ponder.as_ref().filter(|_| dialect.names_ponder_move),
+        " nodes {nodes} nps {per_second} time {}",
+        time.as_millis()
     )
 }
 
-fn response(f: &mut Formatter<'_>, response: &Response) -> fmt::Result {
-    write!(f, "response")?;
-    match response {
-        Response::Truth(truth) => write!(f, " {truth}"),
-        Response::Seat(seat) => write!(f, " {}", seat + 1),
-        Response::Result(None) => write!(f, " none"),
-        Response::Result(Some(outcome)) => match outcome.winner {
-            Some(seat) => write!(f, " p{}win", seat + 1),
-            None => write!(f, " draw"),
-        },
-        Response::Position(position) => write!(f, " {position}"),
-        Response::Moves(moves) => moves.iter().try_for_each(|token| write!(f, " {token}")),
-        Response::Json(object) => write!(f, " {object}"),
-        Response::Value(Value::Morris(Some(value))) => write!(f, " {value}"),
-        Response::Value(Value::Morris(None)) => write!(f, " unknown"),
-        Response::Value(Value::Morra(parts)) | Response::Strategy(parts) => {
-            parts.iter().try_for_each(|part| write!(f, " {part:.12}"))
-        }
-        Response::Error => write!(f, " error"),
+fn round(f: &mut Formatter<'_>, analysis: &RoundAnalysis) -> fmt::Result {
+    write!(f, "info string seat {} equilibrium", analysis.seat + 1)?;
+    for probability in analysis.equilibrium {
+        write!(f, " {probability:.6}")?;
     }
+    for (sum, (pieces, expected)) in analysis.sums.iter().enumerate() {
+        let pieces: Vec<String> = pieces.iter().map(ToString::to_string).collect();
+        let pieces = pieces.join(",");
+        write!(
+            f,
+            "\ninfo string sum {sum} pieces {pieces} expects {expected:.6}"
+        )?;
+    }
+    Ok(())
 }
 
 fn field(f: &mut Formatter<'_>, name: &str, value: Option<impl Display>) -> fmt::Result {

@@ -10,8 +10,10 @@ use tempfile::TempDir;
 
 use crate::harness::{moriarty, scratch};
 
+/// A scratch folder, which is both the working folder and the tables folder.
 pub struct Folder(TempDir);
 
+/// The exit status and the output of a finished command.
 pub struct Ran {
     pub status: i32,
     pub stdout: String,

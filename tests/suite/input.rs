@@ -23,7 +23,7 @@ fn untidy_lines_mean_the_same() {
 }
 
 #[test]
-fn invalid_utf8_is_refused_like_any_other_fault() {
+fn invalid_utf8_is_refused_like_any_other_error() {
     assert_eq!(
         pipe(b"\xff\xfe\ngo depth \xff\nposition startpos moves d\xc3\nquery gameover"),
         [
@@ -100,4 +100,75 @@ fn logs_go_to_stderr() {
             .unwrap()
             .contains("< query turn")
     );
+}
+
+/// Pipes as a parent process may leave them. Only Unix can tell a closed one without writing to it.
+#[cfg(unix)]
+mod pipes {
+    use std::io::{BufRead, BufReader, Read, Write};
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixStream;
+    use std::process::Stdio;
+    use std::thread::sleep;
+    use std::time::Duration;
+
+    use crate::harness::{moriarty, scratch};
+    use crate::processes::await_that;
+
+    /// Our end of a connection, and the engine's, which is non-blocking.
+    fn non_blocking_pair() -> (UnixStream, OwnedFd) {
+        let (ours, engines) = UnixStream::pair().unwrap();
+        engines.set_nonblocking(true).unwrap();
+        (ours, engines.into())
+    }
+
+    #[test]
+    fn non_blocking_streams_lose_nothing() {
+        let ((mut input, stdin), (mut output, stdout)) = (non_blocking_pair(), non_blocking_pair());
+        let tables = scratch();
+        let spawned = moriarty(&tables).stdin(stdin).stdout(stdout).spawn();
+        let mut child = spawned.unwrap();
+        // The engine finds its input empty between the commands, and its output full after them.
+        input.write_all(b"isready\n").unwrap();
+        output.read_exact(&mut [0; "readyok\n".len()]).unwrap();
+        sleep(Duration::from_millis(50));
+        let queries = "query board\n".repeat(2000);
+        input.write_all(queries.as_bytes()).unwrap();
+        drop(input);
+        sleep(Duration::from_millis(300));
+
+        let lines: Vec<_> = BufReader::new(output).lines().map(Result::unwrap).collect();
+        assert_eq!(lines.len(), 2000);
+        assert!(lines[0].starts_with("response {") && lines.iter().all(|line| *line == lines[0]));
+        assert!(child.wait().unwrap().success());
+    }
+
+    #[test]
+    fn silent_work_ends_once_both_pipes_are_closed() {
+        for work in [
+            "go perft 30",
+            "setoption name Skill Level value 19\ngo movetime 100000000\ngo perft 30",
+            "position fen morra a1,a4,a5,a6 1 cw 0\nquery value",
+        ] {
+            let tables = scratch();
+            let mut command = moriarty(&tables);
+            command.stdin(Stdio::piped()).stdout(Stdio::piped());
+            let mut child = command.spawn().unwrap();
+            writeln!(child.stdin.take().unwrap(), "query turn\n{work}").unwrap();
+            let mut output = BufReader::new(child.stdout.take().unwrap());
+            output.read_line(&mut String::new()).unwrap();
+            drop(output);
+            await_that("the engine exits", || child.try_wait().unwrap().is_some());
+            assert!(child.wait().unwrap().success(), "{work}");
+            let mut files = tables.path().read_dir().unwrap();
+            let is_solution = |name: &str| name.contains(".solution");
+            assert!(!files.any(|file| is_solution(&file.unwrap().file_name().to_string_lossy())));
+        }
+    }
+
+    #[test]
+    fn a_script_that_only_closes_stdin_gets_its_full_answer() {
+        let lines = crate::harness::pipe("go movetime 400\ngo perft 5");
+        assert_eq!(lines.last().unwrap(), "nodes 5140800");
+    }
 }

@@ -12,6 +12,7 @@ mod help;
 mod in_process;
 mod input;
 mod lab;
+mod long_solves;
 #[cfg(unix)]
 mod manual;
 mod match_faults;
@@ -31,6 +32,7 @@ mod processes;
 #[cfg(unix)]
 mod record_faults;
 mod records;
+mod rule_sets;
 mod searching;
 #[cfg(target_os = "linux")]
 mod soak;

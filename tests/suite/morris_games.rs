@@ -1,6 +1,6 @@
 //! Morris over the protocol.
 
-use crate::harness::{Engine, forced_transcript, pipe, snapshot, transcript};
+use crate::harness::{Engine, field, forced_transcript, pipe, snapshot, transcript};
 
 #[test]
 fn looking_at_a_game() {
@@ -237,7 +237,7 @@ fn the_engine_plays_every_variant_to_its_end() {
     let handshake = engine.ask("uci");
     let listing = handshake
         .iter()
-        .find(|line| line.starts_with("option name Variant"))
+        .find(|line| line.starts_with("option name Variant "))
         .unwrap();
     for variant in listing
         .split(" var ")
@@ -256,4 +256,29 @@ fn the_engine_plays_every_variant_to_its_end() {
         }
         assert_ne!(engine.query("result"), "none", "{variant}");
     }
+}
+
+#[test]
+fn a_weak_level_marks_a_mate_that_a_better_move_would_avoid() {
+    // Every move but g1 lets White close a mill and win.
+    let position = "position fen nine-firstmill B../.../.../....../.../.../WW. b 7 8";
+    let mut engine = Engine::start();
+    engine.tell("setoption name Skill Level value 3");
+    let mut blunders = 0;
+    for seed in 1..=200 {
+        let lines = engine.ask(format!(
+            "setoption name Seed value {seed}\n{position}\ngo depth 2"
+        ));
+        let [.., info, best] = &lines[..] else {
+            panic!("{lines:?}")
+        };
+        let is_blunder = field(best, "bestmove") != Some("g1");
+        assert_eq!(
+            info.contains("score mate -1 lowerbound nodes"),
+            is_blunder,
+            "{lines:?}"
+        );
+        blunders += usize::from(is_blunder);
+    }
+    assert!(blunders > 0);
 }

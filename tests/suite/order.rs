@@ -52,7 +52,7 @@ fn isready_waits_behind_waiting_commands() {
 }
 
 #[test]
-fn looking_leaves_an_unbounded_search_running() {
+fn queries_leave_an_unbounded_search_running() {
     for go in [
         "go",
         "go infinite",
@@ -73,6 +73,12 @@ fn looking_leaves_an_unbounded_search_running() {
         );
         assert!(engine.ask("stop").last().unwrap().starts_with("bestmove"));
     }
+}
+
+#[test]
+fn an_unknown_variant_is_refused_beside_an_unbounded_search() {
+    let lines = Engine::start().ask("go infinite\nsetoption name Variant value chess");
+    assert_eq!(kinds(&lines), ["info"]);
 }
 
 #[test]

@@ -4,22 +4,21 @@ use std::io::Cursor;
 
 use super::commands::read;
 use super::common::{assert_one_line, test_file};
-use crate::engine::Setting;
-use crate::protocol::for_fuzzing::{Command, Kind};
-use crate::protocol::{self, OnError};
+use crate::protocol::for_fuzzing::{Command, CommandKind, Setting};
+use crate::protocol::{self, SessionOptions};
 
-const AWAITED: [(Kind, &str); 4] = [
-    (Kind::Go, "bestmove "),
-    (Kind::IsReady, "readyok"),
-    (Kind::Query, "response"),
-    (Kind::Reveal, "revealed "),
+const AWAITED: [(CommandKind, &str); 4] = [
+    (CommandKind::Go, "bestmove "),
+    (CommandKind::IsReady, "readyok"),
+    (CommandKind::Query, "response"),
+    (CommandKind::Reveal, "revealed "),
 ];
 
 pub fn check(input: &[u8]) -> bool {
     let script = script(input);
     let commands = read(&script);
     let mut output = Vec::new();
-    protocol::run(Cursor::new(script), &mut output, OnError::GoOn).unwrap();
+    protocol::run(Cursor::new(script), &mut output, SessionOptions::default()).unwrap();
 
     let output = String::from_utf8(output).unwrap();
     for line in output.split('\n') {
@@ -56,7 +55,12 @@ fn script(input: &[u8]) -> Vec<u8> {
 /// The fuzzer may not choose files, use up the machine, or leave early.
 fn is_harmless(command: &Command) -> bool {
     match command {
-        Command::SetOption(Setting::TablePath(_) | Setting::BoardFile(_) | Setting::Hash(_))
+        Command::SetOption(
+            Setting::TablePath(_)
+            | Setting::BoardFile(_)
+            | Setting::VariantPath(_)
+            | Setting::Hash(_),
+        )
         | Command::Quit => false,
         Command::SetOption(Setting::Threads(threads)) => *threads <= 2,
         _ => true,

@@ -9,9 +9,9 @@ pub const ERROR: &str = "info string error: ";
 pub const PERFT_CUT_SHORT: &str = "info string error: perft was cut short\n";
 
 /// Every line that may come in any number, in full.
-const CHATTER: &str = r"(?x) ^(
+const INFORMATION: &str = r"(?x) ^(
       info\ depth\ [0-9]+ (\ seldepth\ [0-9]+)? (\ multipv\ [0-9]+)?
-        \ score\ (cp|eval|mate|win)\ -?[0-9]+ \ nodes\ [0-9]+ \ nps\ [0-9]+ \ time\ [0-9]+
+        \ score\ (cp|eval|mate|win)\ -?[0-9]+ (\ lowerbound)? \ nodes\ [0-9]+ \ nps\ [0-9]+ \ time\ [0-9]+
         (\ value\ ((win|loss)\ [0-9]+|draw|cursed-win|blessed-loss))?
         (\ pv(\ ([-xa-g0-9]+|seal:[0-9a-f]{64}))+)?
     | info\ string\ seat\ [1-4]\ equilibrium(\ [0-9.]+){4}
@@ -21,25 +21,25 @@ const CHATTER: &str = r"(?x) ^(
 )$";
 
 /// One line that is owed: it starts with one of these. One that ends in `\n` is the whole line.
-pub type Owed = Vec<String>;
+pub type Expected = Vec<String>;
 
 /// A line to send, and what is owed for it.
 #[derive(Default)]
-pub struct Order {
+pub struct Exchange {
     pub line: Vec<u8>,
     /// How long to wait after sending it.
     pub pause: Duration,
-    pub replies: Vec<Owed>,
-    /// The last word of the search that it asks for.
-    pub ending: Option<Owed>,
+    pub replies: Vec<Expected>,
+    /// The last line of the search that it starts.
+    pub search_result: Option<Expected>,
 }
 
-/// Replies come in the order of their commands, and so do endings, but a reply may overtake an ending.
+/// Replies come in the order of their commands, and so do search results, but a reply may overtake a result.
 pub struct Audit {
-    replies: VecDeque<Owed>,
-    endings: VecDeque<Owed>,
-    chatter: Regex,
-    /// How many lines there were of each sort.
+    replies: VecDeque<Expected>,
+    search_results: VecDeque<Expected>,
+    information: Regex,
+    /// How many lines there were of each category.
     pub tally: BTreeMap<&'static str, usize>,
 }
 
@@ -47,42 +47,45 @@ impl Audit {
     pub fn new() -> Self {
         Self {
             replies: VecDeque::new(),
-            endings: VecDeque::new(),
-            chatter: Regex::new(CHATTER).unwrap(),
+            search_results: VecDeque::new(),
+            information: Regex::new(INFORMATION).unwrap(),
             tally: BTreeMap::new(),
         }
     }
 
-    pub fn expect(&mut self, orders: &[Order]) {
-        for order in orders {
-            self.replies.extend(order.replies.iter().cloned());
-            self.endings.extend(order.ending.clone());
+    pub fn expect(&mut self, exchanges: &[Exchange]) {
+        for exchange in exchanges {
+            self.replies.extend(exchange.replies.iter().cloned());
+            self.search_results.extend(exchange.search_result.clone());
         }
     }
 
     /// `answers` must be all that is owed, except that a held search must not have answered.
     pub fn check(&mut self, answers: &[String], is_holding_search: bool) -> Result<(), String> {
-        answers.iter().try_for_each(|line| self.settle(line))?;
-        if self.replies.is_empty() && self.endings.len() == usize::from(is_holding_search) {
+        answers.iter().try_for_each(|line| self.match_line(line))?;
+        if self.replies.is_empty() && self.search_results.len() == usize::from(is_holding_search) {
             return Ok(());
         }
         let Self {
-            replies, endings, ..
+            replies,
+            search_results,
+            ..
         } = self;
         Err(format!(
-            "with a search held: {is_holding_search}, still owed: {replies:?}, {endings:?}"
+            "with a search held: {is_holding_search}, still owed: {replies:?}, {search_results:?}"
         ))
     }
 
-    fn settle(&mut self, line: &str) -> Result<(), String> {
-        *self.tally.entry(sort_of(line)).or_default() += 1;
-        if self.chatter.is_match(line) {
+    fn match_line(&mut self, line: &str) -> Result<(), String> {
+        *self.tally.entry(category_of(line)).or_default() += 1;
+        if self.information.is_match(line) {
             return Ok(());
         }
         let line = format!("{line}\n");
-        let is_ending = ["bestmove", "nodes", PERFT_CUT_SHORT].map(|start| line.starts_with(start));
-        let owed = if is_ending.contains(&true) {
-            self.endings.pop_front()
+        let is_search_result =
+            ["bestmove", "nodes", PERFT_CUT_SHORT].map(|start| line.starts_with(start));
+        let owed = if is_search_result.contains(&true) {
+            self.search_results.pop_front()
         } else {
             self.replies.pop_front()
         };
@@ -94,8 +97,8 @@ impl Audit {
 }
 
 /// The first of these that the line starts with.
-fn sort_of(line: &str) -> &'static str {
-    let sorts = [
+fn category_of(line: &str) -> &'static str {
+    let categories = [
         "bestmove none",
         "bestmove (none)",
         "bestmove",
@@ -107,6 +110,6 @@ fn sort_of(line: &str) -> &'static str {
         "response",
         "revealed",
     ];
-    let sort = sorts.into_iter().find(|start| line.starts_with(start));
-    sort.unwrap_or("other")
+    let category = categories.into_iter().find(|start| line.starts_with(start));
+    category.unwrap_or("other")
 }

@@ -7,16 +7,16 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::audit::{ERROR, Order, Owed, PERFT_CUT_SHORT};
-use super::table::{
-    BAD_GOS, BAD_POSITIONS, DIALECTS, LONG_LIMITS, NONSENSE, OPENING, OPTIONS, PIECE_LISTS,
-    POSITIONS, SEAL, SHORT_LIMITS, VARIANTS,
+use super::audit::{ERROR, Exchange, Expected, PERFT_CUT_SHORT};
+use super::samples::{
+    BAD_GOS, BAD_POSITIONS, COMMITMENT, DIALECTS, LONG_LIMITS, NONSENSE, OPTIONS, PIECE_LISTS,
+    POSITIONS, REVEAL, SHORT_LIMITS, VARIANTS,
 };
 
 /// A way to add a command, and how often it is taken.
-type Action = (fn(&mut Client), u32);
+type Generator = (fn(&mut Client), u32);
 
-const RACES: [Action; 6] = [
+const RACES: [Generator; 6] = [
     (Client::go, 32),
     (Client::bad_go, 4),
     (Client::stop, 14),
@@ -25,7 +25,7 @@ const RACES: [Action; 6] = [
     (Client::nonsense, 10),
 ];
 
-const OTHERS: [Action; 13] = [
+const OTHERS: [Generator; 13] = [
     (Client::query, 36),
     (Client::longer_position, 16),
     (Client::new_position, 4),
@@ -41,16 +41,16 @@ const OTHERS: [Action; 13] = [
     (Client::nothing, 3),
 ];
 
-/// What keeps the latest search from answering.
+/// The commands that the latest search waits for before it answers.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Hold {
+struct AwaitedCommands {
     until_stop: bool,
     until_ponder_hit: bool,
 }
 
 pub struct Client {
-    dice: ChaCha8Rng,
-    orders: Vec<Order>,
+    rng: ChaCha8Rng,
+    exchanges: Vec<Exchange>,
     no_move: &'static str,
     variant: String,
     players: usize,
@@ -59,7 +59,7 @@ pub struct Client {
     game: Option<Game>,
     /// The words after `position` that give the game's start.
     start: String,
-    hold: Hold,
+    awaited: AwaitedCommands,
     /// A search was sent that would outlast the test, and no `stop` since.
     must_stop: bool,
 }
@@ -67,20 +67,20 @@ pub struct Client {
 impl Client {
     pub fn new(seed: u64) -> Self {
         Self {
-            dice: ChaCha8Rng::seed_from_u64(seed),
-            orders: Vec::new(),
+            rng: ChaCha8Rng::seed_from_u64(seed),
+            exchanges: Vec::new(),
             no_move: DIALECTS[0].1,
             variant: "nine".into(),
             players: 2,
             splits_captures: false,
             game: Game::new("nine").ok(),
             start: "startpos".into(),
-            hold: Hold::default(),
+            awaited: AwaitedCommands::default(),
             must_stop: false,
         }
     }
 
-    /// Has the engine load all that it will keep, and make a seal.
+    /// Has the engine load all that it will keep, and make a commitment.
     pub fn warm_up(&mut self) {
         self.command("setoption name Hash value 1");
         for fen in POSITIONS {
@@ -88,33 +88,33 @@ impl Client {
             self.resend_game();
             self.is_ready();
         }
-        self.command("go").ending = Some(starting("bestmove seal:"));
+        self.command("go").search_result = Some(starting("bestmove seal:"));
     }
 
     /// Adds commands whose answers will all come without any more being sent.
     pub fn add_burst(&mut self) {
-        let actions = [RACES.as_slice(), &OTHERS].concat();
-        let count = self.dice.random_range(1..=20);
-        self.add(&actions, count);
+        let generators = [RACES.as_slice(), &OTHERS].concat();
+        let count = self.rng.random_range(1..=20);
+        self.add(&generators, count);
     }
 
-    /// As a burst, of commands that leave the game alone.
+    /// Like `add_burst`, with only commands that leave the game alone.
     pub fn add_races(&mut self, count: usize) {
         self.add(&RACES, count);
     }
 
-    pub fn take_orders(&mut self) -> Vec<Order> {
-        std::mem::take(&mut self.orders)
+    pub fn take_exchanges(&mut self) -> Vec<Exchange> {
+        std::mem::take(&mut self.exchanges)
     }
 
     pub fn is_holding_search(&self) -> bool {
-        self.hold != Hold::default()
+        self.awaited != AwaitedCommands::default()
     }
 
-    fn add(&mut self, actions: &[Action], count: usize) {
+    fn add(&mut self, generators: &[Generator], count: usize) {
         for _ in 0..count {
-            let action = actions.choose_weighted(&mut self.dice, |action| action.1);
-            action.unwrap().0(self);
+            let generator = generators.choose_weighted(&mut self.rng, |generator| generator.1);
+            generator.unwrap().0(self);
         }
         if self.must_stop {
             self.stop();
@@ -122,33 +122,33 @@ impl Client {
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices.choose(&mut self.dice).unwrap().clone()
+        choices.choose(&mut self.rng).unwrap().clone()
     }
 
     /// Adds a line that leaves an unbounded search running. Now and then it is untidy.
-    fn aside(&mut self, line: impl AsRef<[u8]>) -> &mut Order {
+    fn beside_search(&mut self, line: impl AsRef<[u8]>) -> &mut Exchange {
         let mut line = line.as_ref().to_vec();
-        if self.dice.random_bool(0.1) {
+        if self.rng.random_bool(0.1) {
             let first_word = line.iter_mut().take_while(|byte| **byte != b' ');
             first_word.for_each(u8::make_ascii_uppercase);
             line = [b"\t ", &line[..], b" \r"].concat();
         }
-        self.orders.push_mut(Order {
+        self.exchanges.push_mut(Exchange {
             line,
-            ..Order::default()
+            ..Exchange::default()
         })
     }
 
     /// Adds a line that stops an unbounded search first.
-    fn command(&mut self, line: impl AsRef<[u8]>) -> &mut Order {
-        self.hold = Hold::default();
-        self.aside(line)
+    fn command(&mut self, line: impl AsRef<[u8]>) -> &mut Exchange {
+        self.awaited = AwaitedCommands::default();
+        self.beside_search(line)
     }
 
     // Searching.
 
     fn go(&mut self) {
-        let limits = match self.dice.random_range(0..10) {
+        let limits = match self.rng.random_range(0..10) {
             0 => "",
             1 => self.pick(&LONG_LIMITS),
             _ => self.pick(&SHORT_LIMITS),
@@ -164,24 +164,24 @@ impl Client {
             "infinite ponder",
         ]);
         let mut line = format!("go {mode} {limits}");
-        let mut hold = Hold {
+        let mut awaited = AwaitedCommands {
             until_stop: mode.contains("infinite"),
             until_ponder_hit: mode.contains("ponder"),
         };
-        let ending = match self
+        let search_result = match self
             .game
             .as_ref()
             .map(|game| (game.outcome(), game.legal_moves()))
         {
             None => return self.refused_go(line),
             Some((Some(_), _)) => self.no_move(),
-            // Only the maker of a seal can open it.
+            // Only the maker of a commitment can reveal it.
             Some((None, legal)) if legal.is_empty() => return self.refused_go(line),
             Some((None, legal)) if legal[0].contains('+') => starting("bestmove seal:"),
             Some((None, legal)) if self.variant == "morra" => self.one_of(&legal),
             Some((None, mut legal)) => {
-                hold.until_stop |= limits.is_empty();
-                if self.dice.random_bool(0.1) {
+                awaited.until_stop |= limits.is_empty();
+                if self.rng.random_bool(0.1) {
                     legal = vec![self.pick(&legal), self.pick(&legal)];
                     line = format!("{line} searchmoves {}", legal.join(" "));
                 }
@@ -190,13 +190,13 @@ impl Client {
         };
         // Whatever comes next meets the search at its start, in its middle or at its end.
         let pause = Duration::from_micros(self.pick(&[0, 0, 0, 20, 200, 1000]));
-        let order = self.command(line);
-        (order.ending, order.pause) = (Some(ending), pause);
-        self.hold = hold;
+        let exchange = self.command(line);
+        (exchange.search_result, exchange.pause) = (Some(search_result), pause);
+        self.awaited = awaited;
         self.must_stop |= LONG_LIMITS.contains(&limits);
     }
 
-    fn one_of(&self, legal: &[String]) -> Owed {
+    fn one_of(&self, legal: &[String]) -> Expected {
         let answers = |turn: &String| {
             let step = turn.split('x').next();
             let step = step.filter(|step| self.splits_captures && !step.is_empty());
@@ -205,7 +205,7 @@ impl Client {
         legal.iter().flat_map(answers).collect()
     }
 
-    fn no_move(&self) -> Owed {
+    fn no_move(&self) -> Expected {
         exactly(&format!("bestmove {}", self.no_move))
     }
 
@@ -216,7 +216,7 @@ impl Client {
 
     fn refused_go(&mut self, line: impl AsRef<[u8]>) {
         let no_move = self.no_move();
-        self.command(line).refused().ending = Some(no_move);
+        self.command(line).refused().search_result = Some(no_move);
     }
 
     fn perft(&mut self) {
@@ -226,7 +226,7 @@ impl Client {
             self.command(line).refused();
             return;
         }
-        self.command(line).ending = Some(vec!["nodes ".into(), PERFT_CUT_SHORT.into()]);
+        self.command(line).search_result = Some(vec!["nodes ".into(), PERFT_CUT_SHORT.into()]);
         self.must_stop |= depth > 2;
     }
 
@@ -236,29 +236,30 @@ impl Client {
     }
 
     fn ponder_hit(&mut self) {
-        self.aside("ponderhit");
-        self.hold.until_ponder_hit = false;
+        self.beside_search("ponderhit");
+        self.awaited.until_ponder_hit = false;
     }
 
     fn reveal(&mut self) {
         let in_round = |game: &&Game| game.legal_moves().iter().any(|token| token == "0+0");
         if let Some(seat) = self.game.as_ref().filter(in_round).map(Game::turn) {
-            self.command(format!("go seat {seat}")).ending = Some(starting("bestmove seal:"));
+            self.command(format!("go seat {seat}")).search_result =
+                Some(starting("bestmove seal:"));
             self.command("reveal 2").owes(starting("revealed "));
             // That played a hand which is not known here.
             self.resend_game();
-        } else if self.dice.random() {
+        } else if self.rng.random() {
             self.command("reveal").owes(starting("revealed "));
         } else {
-            let order = self.command("reveal 4");
-            order.refused().owes(exactly("revealed none"));
+            let exchange = self.command("reveal 4");
+            exchange.refused().owes(exactly("revealed none"));
         }
     }
 
     // Changing the game.
 
     fn new_game(&mut self) {
-        let line = match self.dice.random_range(0..4) {
+        let line = match self.rng.random_range(0..4) {
             0 => {
                 self.variant = self.pick(&VARIANTS).into();
                 format!("setoption name UCI_Variant value {}", self.variant)
@@ -296,7 +297,7 @@ impl Client {
     }
 
     fn new_position(&mut self) {
-        match self.dice.random_range(0..3) {
+        match self.rng.random_range(0..3) {
             0 if self.variant == "nine" => self.start_at(PIECE_LISTS.0.into(), PIECE_LISTS.1),
             0 | 1 => self.start_afresh(),
             _ => {
@@ -329,15 +330,15 @@ impl Client {
         self.game = None;
     }
 
-    /// Plays a random token here, unless the game is over or withheld.
+    /// Plays a random token here, unless the game is over or was refused.
     fn play_token(&mut self) -> Option<String> {
         let game = self.game.as_mut().filter(|game| game.outcome().is_none())?;
         let legal = game.legal_moves();
-        let token = match legal.choose(&mut self.dice) {
-            None => OPENING,
-            Some(round) if round.contains('+') && self.dice.random_bool(0.2) => SEAL,
+        let token = match legal.choose(&mut self.rng) {
+            None => REVEAL,
+            Some(round) if round.contains('+') && self.rng.random_bool(0.2) => COMMITMENT,
             Some(turn) => match turn.split_once('x') {
-                Some((mill, _)) if !mill.is_empty() && self.dice.random() => mill,
+                Some((mill, _)) if !mill.is_empty() && self.rng.random() => mill,
                 _ => turn,
             },
         };
@@ -348,7 +349,7 @@ impl Client {
     fn play(&mut self) {
         let before = self.game.clone();
         match self.play_token() {
-            Some(token) if self.dice.random_bool(0.8) => _ = self.command(format!("move {token}")),
+            Some(token) if self.rng.random_bool(0.8) => _ = self.command(format!("move {token}")),
             token => {
                 let line = format!("move {} z9", token.unwrap_or_default());
                 self.command(line).refused();
@@ -378,16 +379,16 @@ impl Client {
         let subjects = "fen fen moves turn p1turn gameover result state board value weather";
         let subject = self.pick(&subjects.split(' ').collect::<Vec<_>>());
         let response = response(subject, self.game.as_ref());
-        let order = self.aside(format!("query {subject}"));
+        let exchange = self.beside_search(format!("query {subject}"));
         match response {
-            Some(response) => order.owes(response),
-            None => order.refused().owes(exactly("response error")),
+            Some(response) => exchange.owes(response),
+            None => exchange.refused().owes(exactly("response error")),
         };
     }
 
     fn option(&mut self) {
-        let (name, value) = if self.dice.random_bool(0.1) {
-            self.splits_captures = self.dice.random();
+        let (name, value) = if self.rng.random_bool(0.1) {
+            self.splits_captures = self.rng.random();
             ("SplitCaptures", self.splits_captures.to_string())
         } else {
             let (name, values) = self.pick(&OPTIONS);
@@ -404,32 +405,32 @@ impl Client {
     }
 
     fn is_ready(&mut self) {
-        self.aside("isready").owes(exactly("readyok"));
+        self.beside_search("isready").owes(exactly("readyok"));
     }
 
     fn look(&mut self) {
         let (line, has_game) = (self.pick(&["d", "d", "help"]), self.game.is_some());
-        let order = self.aside(line);
+        let exchange = self.beside_search(line);
         if line == "d" && !has_game {
-            order.refused();
+            exchange.refused();
         }
     }
 
     fn nonsense(&mut self) {
         let line = self.pick(&NONSENSE);
-        self.aside(line).refused();
+        self.beside_search(line).refused();
     }
 
     fn nothing(&mut self) {
         match self.pick(&["", "# go", "debug on", "register later"]) {
-            no_command @ ("" | "# go") => self.aside(no_command),
+            no_command @ ("" | "# go") => self.beside_search(no_command),
             command => self.command(command),
         };
     }
 }
 
 /// What a query is owed, unless it is refused.
-fn response(subject: &str, game: Option<&Game>) -> Option<Owed> {
+fn response(subject: &str, game: Option<&Game>) -> Option<Expected> {
     let outcome = game.and_then(Game::outcome);
     let answer = match subject {
         "gameover" => (game.is_none() || outcome.is_some()).to_string(),
@@ -449,16 +450,16 @@ fn response(subject: &str, game: Option<&Game>) -> Option<Owed> {
     Some(exactly(format!("response {answer}").trim_end()))
 }
 
-fn starting(start: &str) -> Owed {
+fn starting(start: &str) -> Expected {
     vec![start.into()]
 }
 
-fn exactly(line: &str) -> Owed {
+fn exactly(line: &str) -> Expected {
     vec![format!("{line}\n")]
 }
 
-impl Order {
-    fn owes(&mut self, reply: Owed) -> &mut Self {
+impl Exchange {
+    fn owes(&mut self, reply: Expected) -> &mut Self {
         self.replies.push(reply);
         self
     }

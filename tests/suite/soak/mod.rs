@@ -3,7 +3,7 @@
 
 mod audit;
 mod client;
-mod table;
+mod samples;
 
 use std::fs;
 use std::thread::sleep;
@@ -32,20 +32,20 @@ fn soak(seed: u64, commands: usize) {
     let (mut sent, mut kilobytes, mut threads) = (0, Vec::new(), Vec::new());
     while sent < commands {
         client.add_burst();
-        let orders = client.take_orders();
-        sent += orders.len();
-        audit.expect(&orders);
-        for order in &orders {
-            engine.send(&order.line);
-            sleep(order.pause);
+        let exchanges = client.take_exchanges();
+        sent += exchanges.len();
+        audit.expect(&exchanges);
+        for exchange in &exchanges {
+            engine.send(&exchange.line);
+            sleep(exchange.pause);
         }
         let answers = engine.ask("");
-        if let Err(fault) = audit.check(&answers, client.is_holding_search()) {
-            let lines = orders
+        if let Err(error) = audit.check(&answers, client.is_holding_search()) {
+            let lines = exchanges
                 .iter()
-                .map(|order| order.line.escape_ascii().to_string());
+                .map(|exchange| exchange.line.escape_ascii().to_string());
             let lines: Vec<_> = lines.collect();
-            panic!("{fault}\nafter {sent} commands, the last {lines:#?}\nanswered {answers:#?}");
+            panic!("{error}\nafter {sent} commands, the last {lines:#?}\nanswered {answers:#?}");
         }
         if !client.is_holding_search() {
             // Pages of the program's own file come and go with the machine's load.
@@ -98,15 +98,15 @@ fn a_lost_repeated_or_mixed_answer_is_noticed() {
     let mut client = Client::new(3);
     // The engine starts with nine men and is never told otherwise, so nothing has to be solved.
     client.add_races(100);
-    let orders = client.take_orders();
+    let exchanges = client.take_exchanges();
     let mut engine = Engine::start();
-    for order in &orders {
-        engine.send(&order.line);
+    for exchange in &exchanges {
+        engine.send(&exchange.line);
     }
     let (answers, _) = engine.finish();
     let check = |tamper: &dyn Fn(&mut Vec<String>)| {
         let (mut audit, mut answers) = (Audit::new(), answers.clone());
-        audit.expect(&orders);
+        audit.expect(&exchanges);
         tamper(&mut answers);
         audit.check(&answers, false)
     };

@@ -3,7 +3,7 @@
 /// Each handshake, with its word for no move.
 pub const DIALECTS: [(&str, &str); 3] = [("uci", "(none)"), ("ugi", "none"), ("gbgp", "none")];
 
-/// With `-firstmill` a large game has no endings to solve.
+/// With `-firstmill` a large game has no endgames to solve.
 pub const VARIANTS: [&str; 6] = [
     "three",
     "six",
@@ -31,9 +31,10 @@ pub const PIECE_LISTS: (&str, &str) = (
     "nine .../.../.../.WW.../.../.B./... b 7 8 0 2",
 );
 
-/// A seal that the engine did not make, and its opening.
-pub const SEAL: &str = "seal:4162fddd39a3e4225e8e2392eced237fbeb34e6e218b5647d27bd4d2b9c0da24";
-pub const OPENING: &str = "open:1:a";
+/// A commitment that the engine did not make, and the move that reveals it.
+pub const COMMITMENT: &str =
+    "seal:4162fddd39a3e4225e8e2392eced237fbeb34e6e218b5647d27bd4d2b9c0da24";
+pub const REVEAL: &str = "open:1:a";
 
 /// Options that change neither the game nor which moves may be answered.
 pub const OPTIONS: [(&str, &[&str]); 13] = [
