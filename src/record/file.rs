@@ -20,6 +20,8 @@ pub struct PgnFile<'a> {
     is_regular: bool,
     /// Up to here the file has been seen, and needs no repair.
     seen_bytes: u64,
+    /// A field so that a test can make it fail.
+    sync: fn(&File) -> io::Result<()>,
 }
 
 impl<'a> PgnFile<'a> {
@@ -40,6 +42,7 @@ impl<'a> PgnFile<'a> {
             is_regular: file.metadata().is_ok_and(|metadata| metadata.is_file()),
             file,
             seen_bytes: 0,
+            sync,
         };
         if opened.is_regular {
             opened.locked(|file| repair_tail(file, 0))?;
@@ -71,7 +74,7 @@ impl<'a> PgnFile<'a> {
         if !self.is_regular {
             return self.locked(|file| file.write_all(game.as_bytes()).map(|()| true));
         }
-        let seen_bytes = self.seen_bytes;
+        let (seen_bytes, sync) = (self.seen_bytes, self.sync);
         let (is_added, length) = self.locked(|file| {
             let has_shrunk = file.metadata()?.len() < seen_bytes;
             let seen_bytes = if has_shrunk { 0 } else { seen_bytes };
@@ -190,6 +193,19 @@ mod tests {
         assert_eq!(fs::read_to_string(file.path()).unwrap(), GAME.repeat(3));
         fs::write(file.path(), &GAME[..55]).unwrap();
         assert_eq!(append(&mut ours).unwrap(), "");
+        assert_eq!(fs::read_to_string(file.path()).unwrap(), GAME);
+    }
+
+    #[test]
+    fn a_game_that_does_not_reach_the_disk_is_not_added() {
+        let file = NamedTempFile::new().unwrap();
+        let mut pgn = PgnFile::open(file.path()).unwrap();
+        pgn.append(GAME).unwrap();
+        pgn.sync = |file| {
+            assert_eq!(file.metadata()?.len(), 2 * GAME.len() as u64);
+            Err(io::Error::other("the disk has failed"))
+        };
+        assert!(pgn.append(GAME).is_err());
         assert_eq!(fs::read_to_string(file.path()).unwrap(), GAME);
     }
 

@@ -184,6 +184,65 @@ fn rules_that_sanmill_cannot_play_are_refused_with_the_cause() {
 }
 
 #[test]
+fn every_rule_set_is_refereed_in_whole_turns_and_in_single_actions() {
+    let folder = Folder::new();
+    let sets = "morabaraba sesotho russian dooz nerenchi chamgonu zhiqi dasanqi chengsanqi mulmulan elfilja";
+    for variant in sets.split(' ') {
+        // The longer opening runs past the end of placing, where turns of removals alone occur.
+        for plies in [4, 26] {
+            let line = format!(
+                "match --variant {variant} ENGINE ENGINE option.SplitCaptures=true \
+                --each depth=1 tc=600+1 option.Hash=1 --draw-plies 10 --random-plies {plies}"
+            );
+            let (games, _) = play(&folder, &line);
+            assert_eq!(tag_values(&games, "Variant"), [variant; 2]);
+        }
+    }
+}
+
+#[test]
+fn a_variant_file_reaches_the_engines_and_its_rules_tell_matches_apart() {
+    let folder = Folder::new();
+    let define = |more: &str| {
+        let rules = "[club]\nbase = 'nine-nofly'\nblocked = 'passes'\n";
+        folder.write("own.toml", format!("{rules}{more}"));
+    };
+    define("");
+    folder.write("openings", "club BBB/.W./.../W....W/.../.../W.W b 0 0 0 30");
+    let line = format!("{PAIR} --openings openings --draw-plies 6");
+    let flags = format!("{line} --variant-file own.toml --variant club");
+    let (games, log) = play(&folder, &flags);
+    assert_eq!(games.matches("30... pass {").count(), 2, "{games}");
+    let path = log
+        .find("A(1) > setoption name VariantPath value ")
+        .unwrap();
+    assert!(
+        path < log
+            .find("A(1) > setoption name Variant value club\n")
+            .unwrap()
+    );
+    play(
+        &folder,
+        &format!("{line} --each option.Variant=club option.VariantPath=own.toml"),
+    );
+    let error = refusal(
+        &folder,
+        &format!("{flags} --each option.VariantPath=<empty>"),
+        2,
+    );
+    assert!(error.contains("--variant-file"), "{error}");
+
+    define("protection = 'none'");
+    let (other_games, _) = play(&folder, &flags);
+    assert_ne!(
+        tag_values(&other_games, "Match"),
+        tag_values(&games, "Match")
+    );
+    define("men = 99");
+    assert!(refusal(&folder, &flags, 1).starts_with("error: own.toml: line 4: "));
+}
+
+#[test]
 fn other_draw_rules_make_another_match() {
     let folder = Folder::new();
     let tag = |flags: &str| {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::sanmill;
 use crate::any::{Game, Seat};
+use crate::morris::{Color, Position};
 use crate::protocol::dialect::{DIALECTS, Dialect, UCI};
 use crate::text::echo;
 use crate::tournament::time_control::{GameClock, TimeControl};
@@ -66,7 +67,9 @@ impl Protocol {
         let start = match game {
             Game::Morris(game) if self.is_sanmill => return sanmill::position(game),
             _ if game.has_usual_start() => "startpos".to_owned(),
-            Game::Morris(game) if self.dialect.uses_piece_lists => {
+            Game::Morris(game)
+                if self.dialect.uses_piece_lists && fits_piece_lists(game.start()) =>
+            {
                 format!("pos {}", game.start().to_piece_lists())
             }
             _ => format!("fen {}", game.start_fen()),
@@ -118,6 +121,14 @@ impl Protocol {
     }
 }
 
+/// Piece lists leave the hands to be worked out, and have no place for the state of the regional games.
+fn fits_piece_lists(position: &Position) -> bool {
+    let variant = position.variant();
+    let hands = |position: &Position| Color::BOTH.map(|color| position.hand(color));
+    let read_back = Position::from_piece_lists(&position.to_piece_lists(), variant);
+    variant.fast_rules().is_some() && read_back.is_ok_and(|read| hands(&read) == hands(position))
+}
+
 #[cfg(test)]
 mod tests {
     use std::time::Duration;
@@ -150,6 +161,23 @@ mod tests {
             "go p1time 2000 p2time 1 p1inc 0 p2inc 500"
         );
         assert_eq!(go(Protocol::SANMILL), "go");
+    }
+
+    #[test]
+    fn a_position_that_piece_lists_cannot_hold_is_sent_as_a_fen() {
+        for (fen, form) in [
+            ("nine W../B../.../....../.../.../... w 8 8 0 2", "pos"),
+            ("nine W../B../.../....../.../.../... w 5 5 0 2", "pos"),
+            ("lasker W../B../.../....../.../.../... w 9 5 0 2", "fen"),
+            ("russian W../B../.../....../.../.../... w 8 8 0 2", "fen"),
+        ] {
+            let game = Game::from_fen(&crate::any::Rules::default(), fen).unwrap();
+            let position = protocol("gbgp").position(&game, "");
+            assert!(
+                position.starts_with(&format!("position {form} ")),
+                "{position}"
+            );
+        }
     }
 
     #[test]

@@ -23,8 +23,10 @@ pub const STRENGTH: [(&str, &str); 7] = [
 ];
 /// A clock with no periods is spread over this many searches.
 const SEARCHES_TO_GO: u32 = 30;
-/// It gives a forced move this mate score without searching it.
+/// It gives a forced move this mate score, from the mover's side, without searching it.
 const FORCED_MOVE_MATE: i64 = -9;
+/// A larger one comes from a search that was stopped before it had any result.
+const LARGEST_TRUE_MATE: i64 = 100;
 /// With a lead of this many men, its static evaluation alone can print as a mate score.
 const LEAD_THAT_PRINTS_AS_MATE: i64 = 5;
 
@@ -188,6 +190,7 @@ pub fn corrected(said: MoveEvaluation, game: &Game, reached_its_depth: bool) -> 
         ReportedScore::Centipawns(value) => Some(ReportedScore::Centipawns(for_mover(value))),
         ReportedScore::Mate(value) => match for_mover(value) {
             0 | FORCED_MOVE_MATE => None,
+            value if value.abs() > LARGEST_TRUE_MATE => None,
             value if value.signum() * lead_in_men(game) >= LEAD_THAT_PRINTS_AS_MATE => None,
             value => Some(ReportedScore::Decided { is_won: value < 0 }),
         },
@@ -266,6 +269,7 @@ mod tests {
             (level, "w", -9, ""),
             (level, "b", 9, ""),
             (level, "w", 0, ""),
+            (level, "w", 1_073_741_783, ""),
             (ahead, "w", 12, ""),
             (ahead, "w", -3, "+M"),
         ] {
