@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::torn::start_of_torn_game;
-use crate::storage::while_locked;
+use crate::storage::{sync_folder, while_locked};
 use crate::text::guess_encoding;
 
 /// Longer than any game that a match writes.
@@ -45,7 +45,15 @@ impl<'a> PgnFile<'a> {
             sync,
         };
         if opened.is_regular {
-            opened.locked(|file| repair_tail(file, 0))?;
+            opened.locked(|file| {
+                repair_tail(file, 0)?;
+                // The file may be new, and syncing its games would not save its name.
+                let real_path = path.canonicalize().ok();
+                real_path
+                    .as_deref()
+                    .and_then(Path::parent)
+                    .map_or(Ok(()), sync_folder)
+            })?;
         }
         Ok(opened)
     }

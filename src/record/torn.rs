@@ -1,4 +1,4 @@
-//! Finds a game that a killed match left half written.
+//! Finds a torn write: a game that a killed match left half written.
 
 use super::PgnResult;
 

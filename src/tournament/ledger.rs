@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::pgn::GameResult;
-use super::schedule::{Schedule, Slot};
+use super::schedule::{GameSlot, MatchSchedule};
 use super::stats::{MatchReport, Sprt, Standings};
 use crate::any::Rules;
 use crate::record::{self, InputFormat, PgnFile, ReadResult, Record, RecordError};
@@ -71,14 +71,14 @@ impl<'a> Ledger<'a> {
 /// The games that have been found in the file so far, so that none is played or saved twice.
 pub struct SavedGames<'a> {
     match_id: &'a str,
-    schedule: &'a Schedule,
-    pub played: HashSet<Slot>,
+    schedule: &'a MatchSchedule,
+    pub played: HashSet<GameSlot>,
     /// The number of games that are unfinished or of other matches.
     pub other_games: u64,
 }
 
 impl<'a> SavedGames<'a> {
-    pub fn new(match_id: &'a str, schedule: &'a Schedule) -> Self {
+    pub fn new(match_id: &'a str, schedule: &'a MatchSchedule) -> Self {
         Self {
             match_id,
             schedule,

@@ -4,8 +4,8 @@
 use sha2::{Digest, Sha256};
 
 use super::engine::Entrant;
-use super::openings::Openings;
-use super::schedule::Schedule;
+use super::openings::OpeningSuite;
+use super::schedule::MatchSchedule;
 use super::time_control::TimeControl;
 use crate::any::{Rules, Variant};
 use crate::morris;
@@ -14,8 +14,8 @@ use crate::morris;
 pub fn match_id(
     entrants: &[Entrant],
     names: &[String],
-    schedule: &Schedule,
-    openings: &Openings,
+    schedule: &MatchSchedule,
+    openings: &OpeningSuite,
 ) -> String {
     let lines = (entrants.iter().zip(names))
         .flat_map(|(entrant, name)| engine_lines(entrant, name))
@@ -90,7 +90,7 @@ fn board_lines(rules: &Rules) -> Vec<String> {
     rings.chain(spots).collect()
 }
 
-fn opening_lines(openings: &Openings) -> impl Iterator<Item = String> {
+fn opening_lines(openings: &OpeningSuite) -> impl Iterator<Item = String> {
     let random = openings.random();
     let random = (random.plies > 0).then(|| format!("random {} {}", random.plies, random.seed));
     let lines = openings.lines().map(|(start, moves)| match moves {

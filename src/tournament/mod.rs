@@ -21,11 +21,11 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 pub use engine::{Conditions, EngineLog, Entrant, sanmill};
-pub use openings::{OpeningBook, Openings, RandomPlies};
+pub use openings::{OpeningBook, OpeningSuite, RandomPlies};
 pub use pgn::GameResult;
 pub use referee::first_moves;
 pub use runner::{MatchEvent, Tournament};
-pub use schedule::{Schedule, Shard, TournamentFormat};
+pub use schedule::{MatchSchedule, Shard, TournamentFormat};
 pub use stats::{MatchReport, Sprt, Standings};
 pub use time_control::{MAX_SECONDS, seconds};
 

@@ -17,7 +17,7 @@ const MAX_OPENINGS: usize = 1_000_000;
 const MAX_MOVES: usize = 10_000;
 
 #[derive(Debug)]
-pub struct Openings {
+pub struct OpeningSuite {
     rules: Rules,
     /// Never empty. Text takes far less memory than games.
     lines: Vec<OpeningLine>,
@@ -129,7 +129,7 @@ impl OpeningBook {
     }
 }
 
-impl Openings {
+impl OpeningSuite {
     /// Those of a book, or else the usual start.
     pub fn load(
         rules: &Rules,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::forfeit::ForfeitCause;
 use super::referee::{Contestant, PlayedGame, Termination};
-use super::schedule::Slot;
+use super::schedule::GameSlot;
 use super::time_control::TimeControl;
 use crate::any::{Game, Move};
 use crate::morra;
@@ -23,9 +23,9 @@ const FORFEIT_TAG: &str = "Forfeit";
 const ADJUDICATION: &str = "adjudication";
 
 /// What is known of a game before it is played.
-pub struct GameHeader<'a> {
+pub struct ScheduledGame<'a> {
     pub match_id: &'a str,
-    pub slot: Slot,
+    pub slot: GameSlot,
     pub started: Timestamp,
     pub seats: &'a [Contestant<'a>],
 }
@@ -50,11 +50,11 @@ pub struct GameResult {
 #[derive(Clone, Debug, Hash)]
 pub struct GameId {
     pub match_id: String,
-    pub slot: Slot,
+    pub slot: GameSlot,
     started: String,
 }
 
-impl GameHeader<'_> {
+impl ScheduledGame<'_> {
     /// The game's record. Its last note says how the game ended.
     pub fn record(&self, played: PlayedGame) -> Record {
         let (game, mut notes) = (played.game, played.notes);
@@ -165,7 +165,7 @@ impl GameResult {
     }
 
     /// The game's slot, if it belongs to this match.
-    pub fn slot_in(&self, match_id: &str) -> Option<Slot> {
+    pub fn slot_in(&self, match_id: &str) -> Option<GameSlot> {
         self.id
             .as_ref()
             .filter(|id| id.match_id == match_id)
@@ -177,7 +177,7 @@ impl GameId {
     fn of(record: &Record) -> Option<Self> {
         Some(Self {
             match_id: record.tag(MATCH_TAG)?.to_owned(),
-            slot: Slot::parse(record.tag(SLOT_TAG)?)?,
+            slot: GameSlot::parse(record.tag(SLOT_TAG)?)?,
             started: record.tag(START_TAG)?.to_owned(),
         })
     }

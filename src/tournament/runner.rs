@@ -12,18 +12,19 @@ use super::engine::{Conditions, EnginePool, Entrant};
 use super::forfeit::AbortError;
 use super::ledger::{Ledger, SavedGames};
 use super::match_id::match_id;
-use super::openings::Openings;
-use super::pgn::{GameHeader, GameResult};
+use super::openings::OpeningSuite;
+use super::pgn::{GameResult, ScheduledGame};
 use super::referee::{self, Contestant};
-use super::schedule::{Schedule, Slot};
+use super::schedule::{GameSlot, MatchSchedule};
 use super::stats::{MatchReport, Sprt, Standings};
 use crate::record::{Record, RecordError};
 
+/// Everything that decides a match.
 pub struct Tournament {
     pub entrants: Vec<Entrant>,
     pub conditions: Conditions,
-    pub schedule: Schedule,
-    pub openings: Openings,
+    pub schedule: MatchSchedule,
+    pub openings: OpeningSuite,
     pub concurrency: usize,
     pub sprt: Option<Sprt>,
     pub pgn: Option<PathBuf>,
@@ -95,7 +96,7 @@ impl<'a> RunningMatch<'a> {
     /// The first thread takes over the engines that are running already.
     fn play_all(
         &self,
-        slots: impl Iterator<Item = Slot> + Send,
+        slots: impl Iterator<Item = GameSlot> + Send,
         running: EnginePool<'a>,
         ledger: &mut Ledger,
         notify: impl FnMut(MatchEvent),
@@ -147,7 +148,7 @@ impl<'a> RunningMatch<'a> {
 
     fn play_each(
         &self,
-        slots: impl Iterator<Item = Slot>,
+        slots: impl Iterator<Item = GameSlot>,
         mut pool: EnginePool,
         sender: &SyncSender<FinishedGame>,
     ) {
@@ -164,7 +165,7 @@ impl<'a> RunningMatch<'a> {
         pool.quit();
     }
 
-    fn play(&self, slot: Slot, pool: &mut EnginePool) -> Result<Record, AbortError> {
+    fn play(&self, slot: GameSlot, pool: &mut EnginePool) -> Result<Record, AbortError> {
         let plan = self.plan;
         let contestant = |engine: usize| Contestant {
             engine,
@@ -173,7 +174,7 @@ impl<'a> RunningMatch<'a> {
         };
         let seating = plan.schedule.seating(slot);
         let contestants: Vec<_> = seating.into_iter().map(contestant).collect();
-        let header = GameHeader {
+        let scheduled = ScheduledGame {
             match_id: self.id,
             slot,
             started: Timestamp::now(),
@@ -181,7 +182,7 @@ impl<'a> RunningMatch<'a> {
         };
         let opening = plan.openings.get(plan.schedule.opening(slot));
         let played = referee::play(opening, &contestants, pool)?;
-        Ok(header.record(played))
+        Ok(scheduled.record(played))
     }
 }
 

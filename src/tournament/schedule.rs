@@ -28,13 +28,13 @@ pub struct Shard {
 /// A pair is one opening played by one set of engines, with a leg for each rotation of the seats.
 /// A slot means the same game however many games, shards or threads the match has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot {
+pub struct GameSlot {
     pub pair: u64,
     pub leg: u64,
 }
 
 #[derive(Debug)]
-pub struct Schedule {
+pub struct MatchSchedule {
     pairings: Vec<Vec<usize>>,
     seats: u64,
     /// Games for each pairing; `None` to go on until stopped.
@@ -42,7 +42,7 @@ pub struct Schedule {
     shard: Shard,
 }
 
-impl Schedule {
+impl MatchSchedule {
     /// There must be an engine for each seat.
     pub fn new(
         format: TournamentFormat,
@@ -67,17 +67,17 @@ impl Schedule {
         }
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = Slot> + Send {
+    pub fn slots(&self) -> impl Iterator<Item = GameSlot> + Send {
         let openings = self
             .games
             .map_or(u64::MAX, |games| u64::from(games).div_ceil(self.seats));
         (self.shard.index..openings.saturating_mul(self.pairings()))
             .step_by(self.shard.count as usize)
-            .flat_map(|pair| (0..self.seats).map(move |leg| Slot { pair, leg }))
+            .flat_map(|pair| (0..self.seats).map(move |leg| GameSlot { pair, leg }))
             .filter(|&slot| self.contains(slot))
     }
 
-    pub fn contains(&self, slot: Slot) -> bool {
+    pub fn contains(&self, slot: GameSlot) -> bool {
         let earlier_games = self
             .opening(slot)
             .saturating_mul(self.seats)
@@ -107,12 +107,12 @@ impl Schedule {
     }
 
     /// Every pairing plays the same openings in the same order.
-    pub fn opening(&self, slot: Slot) -> u64 {
+    pub fn opening(&self, slot: GameSlot) -> u64 {
         slot.pair / self.pairings()
     }
 
     /// The engine in each seat.
-    pub fn seating(&self, slot: Slot) -> Vec<usize> {
+    pub fn seating(&self, slot: GameSlot) -> Vec<usize> {
         let mut seating = self.pairings[(slot.pair % self.pairings()) as usize].clone();
         seating.rotate_left(slot.leg as usize);
         seating
@@ -136,7 +136,7 @@ impl FromStr for Shard {
     }
 }
 
-impl Slot {
+impl GameSlot {
     pub fn parse(text: &str) -> Option<Self> {
         let from_one = |text: &str| text.parse::<u64>().ok()?.checked_sub(1);
         let (pair, leg) = text.split_once('.')?;
@@ -147,7 +147,7 @@ impl Slot {
     }
 }
 
-impl Display for Slot {
+impl Display for GameSlot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.pair + 1, self.leg + 1)
     }
@@ -164,7 +164,8 @@ mod tests {
         games: u32,
         shard: &str,
     ) -> Vec<String> {
-        let schedule = Schedule::new(format, engines, seats, Some(games), shard.parse().unwrap());
+        let schedule =
+            MatchSchedule::new(format, engines, seats, Some(games), shard.parse().unwrap());
         let describe = |slot| {
             let seating: String = schedule
                 .seating(slot)

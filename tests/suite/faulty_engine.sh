@@ -33,7 +33,7 @@ await_gate() {
     until [ -e gate ]; do sleep 0.01; done
 }
 
-# Plays Morra-board as if it had always sealed "0:a", and opens its seal with $1.
+# Plays Morra-board as if it had always committed to "0:a", and reveals $1.
 # Its open hand varies, but only with the length of the game.
 morra() {
     case $last in

@@ -42,8 +42,8 @@ fn forfeits(fault: &str, flags: &str, cause: &str) -> String {
     games
 }
 
-/// An opponent that never gets to move, so that a short `--ready-timeout` cannot catch an honest engine.
-fn against_its_like(fault: &str) -> String {
+/// Plays a faulty engine against a copy of itself, since a short `--ready-timeout` might catch an honest one.
+fn against_itself(fault: &str) -> String {
     let folder = Folder::new();
     let line = format!(
         "match {FAULTY} arg={fault} {FAULTY} arg={fault} --each depth=1 --ready-timeout 0.3 --pgn games"
@@ -65,9 +65,9 @@ fn a_crash() {
 
 #[test]
 fn a_hang_at_any_stage() {
-    assert!(against_its_like("no-handshake").contains("hang: no uciok within 0.3 s"));
-    against_its_like("never-ready");
-    against_its_like("hang");
+    assert!(against_itself("no-handshake").contains("hang: no uciok within 0.3 s"));
+    against_itself("never-ready");
+    against_itself("hang");
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn an_engine_that_was_not_told_a_draw_rule_does_not_forfeit_by_it() {
 }
 
 #[test]
-fn a_false_seal() {
+fn a_false_commitment() {
     let flags = "depth=1 ENGINE depth=1 --variant morra";
     assert!(
         forfeits("false-seal", flags, "false seal")

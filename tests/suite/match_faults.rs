@@ -1,4 +1,4 @@
-//! `match` when the world fails it: signals, a full disk, a closed folder, a lost program,
+//! `match` when its surroundings fail: signals, a full disk, a read-only folder, a lost program,
 //! or another match on its file.
 #![cfg(unix)]
 
@@ -30,12 +30,12 @@ fn whole_games(pgn: &str) -> Vec<String> {
 }
 
 /// A match that is killed and resumed until it ends, and then begun again.
-struct Victim {
+struct KilledMatch {
     folder: Folder,
     line: String,
 }
 
-impl Victim {
+impl KilledMatch {
     fn new(flags: &str) -> Self {
         Self {
             folder: Folder::new(),
@@ -81,7 +81,7 @@ impl Victim {
         !status.success()
     }
 
-    fn survive(&self, kills: usize) {
+    fn resume_after_kills(&self, kills: usize) {
         let unbroken = finish(&mut self.command(), b"").json();
         assert_eq!(unbroken["games"], GAMES);
         assert_eq!(tag_values(&self.folder.read("games"), "Forfeit"), [""; 0]);
@@ -107,10 +107,10 @@ impl Victim {
 
 fn survive_kills_in_both_games(kills: usize) {
     let real = format!("{FAULTY} arg=real arg=ids option.Hash=1 option.Seed=1");
-    Victim::new(&format!("{real} depth=2 {real} depth=1")).survive(kills);
+    KilledMatch::new(&format!("{real} depth=2 {real} depth=1")).resume_after_kills(kills);
     // Our own engine's hands depend on the games that its process has played before.
     let scripted = format!("{FAULTY} arg=honest arg=ids depth=1");
-    Victim::new(&format!("--variant morra {scripted} {scripted}")).survive(kills);
+    KilledMatch::new(&format!("--variant morra {scripted} {scripted}")).resume_after_kills(kills);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::commands::{Folder, tag_values};
 
 /// A file, the match that wrote it, and what it holds.
-struct Stored {
+struct StoredMatch {
     pgn: &'static str,
     line: &'static str,
     /// Each engine's name, wins, draws, losses and forfeits.
@@ -15,7 +15,7 @@ struct Stored {
     rounds: &'static [&'static str],
 }
 
-impl Stored {
+impl StoredMatch {
     fn check(&self) {
         let folder = Folder::new();
         folder.write("games", self.pgn);
@@ -62,7 +62,7 @@ fn opening(game: &str) -> Vec<&str> {
 
 #[test]
 fn a_morris_match_of_version_1() {
-    let stored = Stored {
+    let stored = StoredMatch {
         pgn: include_str!("../fixtures/match-v1/morris.pgn"),
         line: "ENGINE name=Åse depth=3 option.Hash=1 ENGINE name=Bo movetime=60000 nodes=50 \
             --openings TESTS/fixtures/match-v1/openings.txt --random-plies 4 --seed 7 --games 4",
@@ -74,7 +74,7 @@ fn a_morris_match_of_version_1() {
 
 #[test]
 fn a_morra_match_of_version_1() {
-    let stored = Stored {
+    let stored = StoredMatch {
         pgn: include_str!("../fixtures/match-v1/morra.pgn"),
         line: "--variant morra --board TESTS/fixtures/match-v1/board.toml --players 3 --direction ccw \
             ENGINE name=A ENGINE name=B ENGINE name=C --each tc=40/60+0.5 --random-plies 5",

@@ -20,8 +20,8 @@ use super::report::ReportArgs;
 use super::signals;
 use crate::any::Rules;
 use crate::tournament::{
-    self, Conditions, EngineLog, Entrant, MAX_SECONDS, OpeningBook, Openings, RandomPlies,
-    Schedule, Shard, Tournament, TournamentFormat,
+    self, Conditions, EngineLog, Entrant, MAX_SECONDS, MatchSchedule, OpeningBook, OpeningSuite,
+    RandomPlies, Shard, Tournament, TournamentFormat,
 };
 
 const MAX_GAMES: u32 = 100_000_000;
@@ -146,13 +146,13 @@ impl Match {
             plies: self.random_plies,
             seed: self.seed,
         };
-        let openings = Openings::load(&rules, book.as_ref(), random)
+        let openings = OpeningSuite::load(&rules, book.as_ref(), random)
             .map_err(|error| CliError::in_file(file.unwrap_or("openings".as_ref()), error))?;
         let conditions = self.conditions(rules)?;
         // The log exists now, so it can be told from a PGN file that does not.
         self.check_files(file)?;
         Ok(Tournament {
-            schedule: Schedule::new(self.tournament, entrants.len(), seats, games, self.shard),
+            schedule: MatchSchedule::new(self.tournament, entrants.len(), seats, games, self.shard),
             entrants,
             openings,
             conditions,

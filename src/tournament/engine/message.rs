@@ -46,10 +46,6 @@ pub enum ReportedScore {
     Centipawns(i64),
     /// Moves to the end of the game, negative for a loss.
     Mate(i64),
-    /// A mate at an unknown distance.
-    Decided {
-        is_won: bool,
-    },
 }
 
 impl EngineMessage {
@@ -159,9 +155,6 @@ impl Display for MoveEvaluation {
             Some(ReportedScore::Centipawns(value)) => write!(f, "{:+.2}", value as f64 / 100.0)?,
             Some(ReportedScore::Mate(moves @ 1..)) => write!(f, "+M{moves}")?,
             Some(ReportedScore::Mate(moves)) => write!(f, "-M{}", moves.abs())?,
-            Some(ReportedScore::Decided { is_won }) => {
-                f.write_str(if is_won { "+M" } else { "-M" })?;
-            }
             None => {}
         }
         self.depth.map_or(Ok(()), |depth| write!(f, "/{depth}"))

@@ -183,7 +183,7 @@ pub fn search_time(control: TimeControl, clock: Option<GameClock>) -> Option<Dur
 /// What is true of its account of a search in `game`, from the mover's side.
 ///
 /// It scores from White's side and prints the depth that it aimed for. Its mate scores have the
-/// wrong sign, and count the depth that was left in place of the moves to the end.
+/// wrong sign. Their size counts the depth that was left, from which no distance can be recovered.
 pub fn corrected(said: MoveEvaluation, game: &Game, reached_its_depth: bool) -> MoveEvaluation {
     let for_mover = |value: i64| if game.turn() == 0 { value } else { -value };
     let score = said.score.and_then(|score| match score {
@@ -192,9 +192,8 @@ pub fn corrected(said: MoveEvaluation, game: &Game, reached_its_depth: bool) -> 
             0 | FORCED_MOVE_MATE => None,
             value if value.abs() > LARGEST_TRUE_MATE => None,
             value if value.signum() * lead_in_men(game) >= LEAD_THAT_PRINTS_AS_MATE => None,
-            value => Some(ReportedScore::Decided { is_won: value < 0 }),
+            value => Some(ReportedScore::Mate(-value)),
         },
-        ReportedScore::Decided { .. } => Some(score),
     });
     MoveEvaluation {
         score,
@@ -262,16 +261,16 @@ mod tests {
         let level = "WW./BB./.../....../.../.../... {} 7 7";
         let ahead = "WW./BB./.../....../.../.../... {} 7 1";
         for (fen, turn, said, shown) in [
-            (level, "w", -3, "+M"),
-            (level, "w", 3, "-M"),
-            (level, "b", 3, "+M"),
-            (level, "b", -3, "-M"),
+            (level, "w", -3, "+M3"),
+            (level, "w", 3, "-M3"),
+            (level, "b", 3, "+M3"),
+            (level, "b", -3, "-M3"),
             (level, "w", -9, ""),
             (level, "b", 9, ""),
             (level, "w", 0, ""),
             (level, "w", 1_073_741_783, ""),
             (ahead, "w", 12, ""),
-            (ahead, "w", -3, "+M"),
+            (ahead, "w", -3, "+M3"),
         ] {
             let game = game("", &format!("lasker {}", fen.replace("{}", turn)), "");
             let said = MoveEvaluation {

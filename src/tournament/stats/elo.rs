@@ -13,12 +13,12 @@ const Z_95: f64 = 1.959_963_984_540_054;
 /// Only whole numbers are kept, so the order in which games finish changes no digit.
 #[derive(Clone, Debug, Default)]
 pub struct Pairs {
-    counts: BTreeMap<Pair, u64>,
+    counts: BTreeMap<GamePair, u64>,
 }
 
 /// What an engine scored from one opening: a game from each seat, or fewer if some are missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pair {
+pub struct GamePair {
     games: u32,
     points: GamePoints,
 }
@@ -33,7 +33,7 @@ pub struct Rating {
 
 impl Pairs {
     /// Adds a game to a pair, which is either empty or counted here already.
-    pub fn extend(&mut self, pair: &mut Pair, points: GamePoints) {
+    pub fn extend(&mut self, pair: &mut GamePair, points: GamePoints) {
         if let Some(count) = self.counts.get_mut(pair) {
             *count -= 1;
         }
@@ -46,7 +46,7 @@ impl Pairs {
     pub fn pentanomial(&self) -> [u64; 5] {
         [0, 1, 2, 3, 4].map(|halves| {
             self.counts
-                .get(&Pair::of_halves(halves))
+                .get(&GamePair::of_halves(halves))
                 .copied()
                 .unwrap_or(0)
         })
@@ -76,14 +76,14 @@ impl Pairs {
         self.sum(|pair| f64::from(pair.games))
     }
 
-    fn sum(&self, term: impl Fn(Pair) -> f64) -> f64 {
+    fn sum(&self, term: impl Fn(GamePair) -> f64) -> f64 {
         self.counts
             .iter()
             .fold(0.0, |sum, (&pair, &count)| sum + term(pair) * count as f64)
     }
 }
 
-impl Pair {
+impl GamePair {
     fn of_halves(halves: u32) -> Self {
         Self {
             games: 2,
@@ -121,7 +121,7 @@ pub(super) mod tests {
 
     fn pairs_of(pentanomial: [u64; 5]) -> Pairs {
         Pairs {
-            counts: (0..5).map(Pair::of_halves).zip(pentanomial).collect(),
+            counts: (0..5).map(GamePair::of_halves).zip(pentanomial).collect(),
         }
     }
 
@@ -140,7 +140,7 @@ pub(super) mod tests {
         assert_rating(&pairs_of([34, 54, 63, 64, 75]), 55.58, 27.65);
         assert_rating(&pairs_of([332, 433, 498, 333, 334]), -8.64, 10.33);
         assert_rating(&pairs_of([7895, 8757, 5685, 568, 9999]), -21.04, 2.95);
-        let single = |halves| Pair {
+        let single = |halves| GamePair {
             games: 1,
             points: GamePoints::fraction(halves, 2),
         };

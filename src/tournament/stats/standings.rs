@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::elo::{Pair, Pairs};
+use super::elo::{GamePair, Pairs};
 use super::report::{EngineReport, MatchReport};
 use super::sprt::Sprt;
 use crate::record::GamePoints;
 use crate::tournament::forfeit::ForfeitCause;
 use crate::tournament::pgn::GameResult;
-use crate::tournament::schedule::Slot;
+use crate::tournament::schedule::GameSlot;
 
 #[derive(Debug, Default)]
 pub struct Standings {
@@ -25,7 +25,7 @@ pub struct Standings {
 #[derive(Debug, Default)]
 struct OpenPair {
     legs: Vec<u64>,
-    by_engine: HashMap<String, Pair>,
+    by_engine: HashMap<String, GamePair>,
 }
 
 #[derive(Debug, Default)]
@@ -43,7 +43,7 @@ struct Tally {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum FirstSeat {
     Entered(usize),
-    Scheduled(Slot, usize),
+    Scheduled(GameSlot, usize),
     Read(u64, usize),
 }
 
