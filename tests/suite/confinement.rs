@@ -20,13 +20,13 @@ impl Folder {
         self.command_by("sh".as_ref(), &["-c", &script, BINARY], line)
     }
 
-    /// Like `command`, by a user who is bound by file modes, as root is not.
+    /// Like `command`, but as a user to whom file permissions apply, which they do not to root.
     /// That user may not reach the build, so this puts a copy, `moriarty`, in the folder.
     pub fn unprivileged_command(&self, line: &str) -> Command {
         let copy = self.path("moriarty");
         if !copy.exists() {
-            // A file that we had open for writing could leak into another test's child,
-            // and then be too busy to run.
+            // If we wrote the copy ourselves, another test's child could inherit the open handle,
+            // and running the copy would then fail with "text file busy".
             let copied = Command::new("cp").arg(BINARY).arg(&copy).status();
             assert!(copied.unwrap().success());
             self.set_mode("moriarty", 0o755);

@@ -1,4 +1,4 @@
-//! Solves that are killed or cannot write, and table files that are damaged, closed or open.
+//! Solves that are killed or cannot write, and table files that are damaged or unreadable.
 //!
 //! `cargo test --test suite table_faults -- --ignored` repeats the random ones 50 times.
 
@@ -16,7 +16,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use crate::commands::Folder;
 use crate::table_files::{FOUR_MEN, engine_on, solved, value, vectors};
 
-/// It has 68 small tables, of both phases.
+/// This solve has 68 small tables, of both phases.
 const SIX: &str = "solve six";
 const MANY_TIMES: u64 = 50;
 
@@ -42,7 +42,7 @@ fn times_written(folder: &Folder) -> BTreeMap<String, SystemTime> {
     tables.map(|name| (name.clone(), time(&name))).collect()
 }
 
-/// Runs `solve` again, which must keep each table that is there and leave just the `whole` files.
+/// Runs `solve` again. It must keep each table that is there, and end with exactly the `whole` files.
 fn assert_resumes(folder: &Folder, solve: &str, whole: &Files) {
     let finished = times_written(folder);
     let missing = whole.keys().filter(|name| is_table(name)).count() - finished.len();
@@ -57,14 +57,14 @@ fn assert_resumes(folder: &Folder, solve: &str, whole: &Files) {
 }
 
 /// Kills a solve at some moment after it has printed `lines`, and checks what it had announced.
-fn kill_solve(folder: &Folder, solve: &str, lines: usize, dice: &mut impl Rng) {
+fn kill_solve(folder: &Folder, solve: &str, lines: usize, rng: &mut impl Rng) {
     let before = times_written(folder).len();
     let mut command = folder.command(solve);
     command.stdout(Stdio::null()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let mut said = BufReader::new(child.stderr.take().unwrap()).lines();
     let early: Vec<_> = said.by_ref().take(lines).collect();
-    std::thread::sleep(Duration::from_micros(dice.random_range(0..8000)));
+    std::thread::sleep(Duration::from_micros(rng.random_range(0..8000)));
     child.kill().unwrap();
     child.wait().unwrap();
     let said = early.into_iter().chain(said).map(Result::unwrap);
@@ -75,11 +75,11 @@ fn kill_solve(folder: &Folder, solve: &str, lines: usize, dice: &mut impl Rng) {
 fn kill_solves(solve: &str, repeats: u64) {
     let whole = files(&solved(solve));
     for seed in 0..repeats {
-        let (folder, mut dice) = (Folder::new(), ChaCha8Rng::seed_from_u64(seed));
-        // The second kill falls in a solve that is itself going on from the first.
+        let (folder, mut rng) = (Folder::new(), ChaCha8Rng::seed_from_u64(seed));
+        // The second kill hits a solve that has resumed after the first.
         for _ in 0..2 {
             let left = whole.len() - times_written(&folder).len();
-            kill_solve(&folder, solve, dice.random_range(0..left), &mut dice);
+            kill_solve(&folder, solve, rng.random_range(0..left), &mut rng);
         }
         assert_resumes(&folder, solve, &whole);
         folder.run("verify --sample 20").output();
@@ -87,20 +87,20 @@ fn kill_solves(solve: &str, repeats: u64) {
 }
 
 #[test]
-fn a_killed_solve_goes_on_to_the_same_files() {
+fn a_killed_solve_resumes_to_the_same_files() {
     kill_solves(SIX, 3);
     kill_solves(FOUR_MEN, 2);
 }
 
 #[test]
 #[ignore = "it takes a minute or more"]
-fn a_killed_solve_goes_on_to_the_same_files_many_times() {
+fn a_killed_solve_resumes_to_the_same_files_many_times() {
     kill_solves(SIX, MANY_TIMES);
     kill_solves("solve nine --max-men 5", MANY_TIMES);
 }
 
 #[test]
-fn rival_solves_end_in_the_same_files_and_clear_away_drafts() {
+fn concurrent_solves_end_in_the_same_files_and_clear_away_drafts() {
     let folder = Folder::new();
     folder.write("nine.4v4.mtbAb12Cd.unfinished", "half");
     std::thread::scope(|scope| {
@@ -113,8 +113,8 @@ fn rival_solves_end_in_the_same_files_and_clear_away_drafts() {
 
 #[test]
 fn a_bad_file_is_named_left_unused_and_made_again() {
-    type Damage = fn(&mut Vec<u8>, &[u8]);
-    let damages: [(Damage, &str); 11] = [
+    type Edit = fn(&mut Vec<u8>, &[u8]);
+    let damages: [(Edit, &str); 11] = [
         (|file, _| file.truncate(file.len() / 2), "cut short"),
         (|file, _| file.clear(), "cut short"),
         (|file, _| file.push(0), "bytes past its end"),
@@ -189,7 +189,7 @@ fn a_file_from_a_later_version_is_named_and_kept() {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Mishap {
+enum Damage {
     CutShort,
     Deleted,
     Replaced,
@@ -197,7 +197,7 @@ enum Mishap {
     Scribbled,
 }
 
-impl Mishap {
+impl Damage {
     const ALL: [Self; 5] = [
         Self::CutShort,
         Self::Deleted,
@@ -206,10 +206,10 @@ impl Mishap {
         Self::Scribbled,
     ];
 
-    /// `stranger` is the sound file of another table.
-    fn befall(self, path: &Path, stranger: &[u8], dice: &mut impl Rng) {
+    /// `other_table` is the valid file of another table.
+    fn apply(self, path: &Path, other_table: &[u8], rng: &mut impl Rng) {
         let mut bytes = fs::read(path).unwrap();
-        let place = dice.random_range(0..bytes.len());
+        let place = rng.random_range(0..bytes.len());
         let done = match self {
             Self::CutShort => {
                 let file = fs::File::options().write(true).open(path).unwrap();
@@ -218,10 +218,10 @@ impl Mishap {
             Self::Deleted => fs::remove_file(path),
             // Not every system lets a file be renamed onto one that is open.
             Self::Replaced => fs::rename(path, path.with_extension("old"))
-                .and_then(|()| fs::write(path, stranger)),
-            Self::Overwritten => fs::write(path, stranger),
+                .and_then(|()| fs::write(path, other_table)),
+            Self::Overwritten => fs::write(path, other_table),
             Self::Scribbled => {
-                dice.fill_bytes(&mut bytes[place..]);
+                rng.fill_bytes(&mut bytes[place..]);
                 fs::write(path, bytes)
             }
         };
@@ -229,10 +229,10 @@ impl Mishap {
     }
 }
 
-/// The engine keeps a large file open and opens a small one for each read. These have both.
-fn harm_open_tables(repeats: u64) {
-    let sound = solved("solve twelve --max-men 5");
-    let whole = files(&sound);
+/// The engine keeps a large file open and opens a small one for each read. This solve has both kinds.
+fn damage_open_tables(repeats: u64) {
+    let original = solved("solve twelve --max-men 5");
+    let whole = files(&original);
     assert!(whole["twelve.5v5.mtb"].len() > 512 << 10);
     let positions = [[5, 5], [4, 4], [5, 4], [4, 5], [4, 3]]
         .into_iter()
@@ -240,35 +240,34 @@ fn harm_open_tables(repeats: u64) {
     let positions: Vec<_> = positions
         .map(|(text, _)| text.replace("nine", "twelve"))
         .collect();
-    let mut engine = engine_on(&sound.path(""));
-    let truths: Vec<_> = positions
+    let mut engine = engine_on(&original.path(""));
+    let values: Vec<_> = positions
         .iter()
         .map(|text| value(&mut engine, text))
         .collect();
-    assert!(!truths.contains(&vec!["response unknown".to_owned()]));
+    assert!(!values.contains(&vec!["response unknown".to_owned()]));
 
     let mut noticed = 0;
-    for (seed, mishap) in (0..repeats).zip(Mishap::ALL.into_iter().cycle()) {
-        let (folder, mut dice) = (Folder::new(), ChaCha8Rng::seed_from_u64(seed));
+    for (seed, damage) in (0..repeats).zip(Damage::ALL.into_iter().cycle()) {
+        let (folder, mut rng) = (Folder::new(), ChaCha8Rng::seed_from_u64(seed));
         for (name, bytes) in &whole {
             folder.write(name, bytes);
         }
         let mut engine = engine_on(&folder.path(""));
-        assert_eq!(value(&mut engine, &positions[0]), truths[0]);
-        let victims = ["twelve.5v5.mtb", "twelve.4v4.mtb"];
-        for victim in victims {
-            let stranger = ["twelve.3v3.mtb", "twelve.4v5.mtb"].choose(&mut dice);
-            mishap.befall(&folder.path(victim), &whole[*stranger.unwrap()], &mut dice);
+        assert_eq!(value(&mut engine, &positions[0]), values[0]);
+        let damaged = ["twelve.5v5.mtb", "twelve.4v4.mtb"];
+        for name in damaged {
+            let other_table = ["twelve.3v3.mtb", "twelve.4v5.mtb"].choose(&mut rng);
+            damage.apply(&folder.path(name), &whole[*other_table.unwrap()], &mut rng);
         }
         let mut errors = Vec::new();
-        for (position, truth) in positions.iter().zip(&truths) {
+        for (position, expected) in positions.iter().zip(&values) {
             let mut said = value(&mut engine, position);
             errors.extend(said.extract_if(.., |line| line.starts_with("info")));
-            let is_right = said == *truth || said == ["response unknown"];
-            assert!(is_right, "{mishap:?} {seed}: {position}: {said:?}");
+            let is_right = said == *expected || said == ["response unknown"];
+            assert!(is_right, "{damage:?} {seed}: {position}: {said:?}");
         }
-        let named =
-            victims.map(|victim| errors.iter().filter(|line| line.contains(victim)).count());
+        let named = damaged.map(|name| errors.iter().filter(|line| line.contains(name)).count());
         assert!(named.iter().all(|&times| times <= 1), "{errors:?}");
         assert_eq!(named.iter().sum::<usize>(), errors.len(), "{errors:?}");
         noticed += errors.len() as u64;
@@ -283,21 +282,23 @@ fn harm_open_tables(repeats: u64) {
 }
 
 #[test]
-fn a_file_harmed_while_in_use_gives_no_wrong_value() {
-    harm_open_tables(Mishap::ALL.len() as u64);
+fn a_file_damaged_while_in_use_gives_no_wrong_value() {
+    damage_open_tables(Damage::ALL.len() as u64);
 }
 
 #[test]
 #[ignore = "it takes a minute or more"]
-fn a_file_harmed_while_in_use_gives_no_wrong_value_many_times() {
-    harm_open_tables(MANY_TIMES);
+fn a_file_damaged_while_in_use_gives_no_wrong_value_many_times() {
+    damage_open_tables(MANY_TIMES);
 }
 
-/// Faults that take a shell's limits, or another user, to bring about.
+/// These tests need a shell's limits, signals or another user.
 #[cfg(unix)]
 mod unix {
     use std::fs;
-    use std::process::Command;
+    use std::io::{BufRead, BufReader};
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::process::{Command, Stdio};
 
     use rand::rngs::ChaCha8Rng;
     use rand::{RngExt, SeedableRng};
@@ -306,7 +307,7 @@ mod unix {
     use crate::commands::{Folder, Ran, finish};
     use crate::table_files::{FOUR_MEN, engine_on, solved, value, vectors};
 
-    /// The complaint of a solve that must fail in a shell that first runs `prelude`.
+    /// The error output of a solve that must fail in a shell that first runs `prelude`.
     fn refusal_after(prelude: &str, folder: &Folder, solve: &str) -> String {
         let line = format!("{solve} --threads 2");
         let ran = finish(&mut folder.command_after(prelude, &line), b"");
@@ -326,14 +327,38 @@ mod unix {
         assert!(files(&folder).keys().eq([".lock"]));
     }
 
+    #[test]
+    fn a_solve_that_waits_for_a_lock_says_so_and_can_be_interrupted() {
+        let folder = Folder::new();
+        let lock = fs::File::create(folder.path(".lock")).unwrap();
+        lock.lock().unwrap();
+        let mut command = folder.command(FOUR_MEN);
+        command.stdout(Stdio::null()).stderr(Stdio::piped());
+        // A shell starts a background job, as these tests may be, with Ctrl-C ignored.
+        let restore_ctrl_c = || {
+            // SAFETY: the default action runs no code of ours.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+            Ok(())
+        };
+        // SAFETY: `signal` may be called between a fork and an exec.
+        let mut child = unsafe { command.pre_exec(restore_ctrl_c) }.spawn().unwrap();
+        let mut said = BufReader::new(child.stderr.take().unwrap()).lines();
+        let first_line = said.next().unwrap().unwrap();
+        assert_eq!(first_line, "Waiting for another solve in this folder");
+        // SAFETY: the child has not been waited for, so the id is still its own.
+        assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+        assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGINT));
+        assert!(files(&folder).keys().eq([".lock"]));
+    }
+
     fn run_out_of_space(repeats: u64) {
         let whole = files(&solved(SIX));
         // A shell counts in blocks of 512 or 1,024 bytes.
         let too_few_blocks = 0..whole.values().map(Vec::len).max().unwrap() / 1024;
-        let mut dice = ChaCha8Rng::seed_from_u64(1);
-        // Past the limit comes a signal, or only an error if the signal is ignored.
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        // A write past the limit raises a signal, or just fails if the signal is ignored.
         for (_, trap) in (0..repeats).zip(["", "trap '' XFSZ"].into_iter().cycle()) {
-            let (folder, blocks) = (Folder::new(), dice.random_range(too_few_blocks.clone()));
+            let (folder, blocks) = (Folder::new(), rng.random_range(too_few_blocks.clone()));
             let limit = format!("ulimit -f {blocks}\n{trap}");
             let said = refusal_after(&limit, &folder, SIX);
             assert!(said.contains("error: cannot write"), "{said}");
@@ -355,7 +380,7 @@ mod unix {
         run_out_of_space(MANY_TIMES);
     }
 
-    /// Runs a copy of the binary in `home`, as a user whom file modes bind.
+    /// Runs a copy of the binary in `home`, as a user to whom file permissions apply.
     fn run_unprivileged(home: &Folder, tables: &Folder, line: &str, input: &str) -> Ran {
         let mut command = home.unprivileged_command(line);
         command.env("MORIARTY_TABLES", tables.path(""));
@@ -399,7 +424,7 @@ mod unix {
     }
 
     #[test]
-    fn a_closed_folder_is_one_error() {
+    fn an_unreadable_folder_is_one_error() {
         let tables = Folder::new();
         tables.set_mode("", 0);
         let said = run_unprivileged(&Folder::new(), &tables, "", "query value").output();

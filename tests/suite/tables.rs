@@ -8,7 +8,7 @@ use crate::harness::Engine;
 use crate::table_files::{FOUR_MEN, engine_on, solved, value, vectors};
 
 #[test]
-fn solved_endings_verify_and_give_the_vectors_values() {
+fn solved_endgames_verify_and_give_the_vectors_values() {
     let tables = solved(FOUR_MEN);
     assert_eq!(
         tables.run("verify").output(),
@@ -42,7 +42,7 @@ fn solved_endings_verify_and_give_the_vectors_values() {
 }
 
 #[test]
-fn a_whole_game_is_proved_in_full() {
+fn a_whole_game_is_verified_in_full() {
     let tables = Folder::new();
     let said = tables.run("solve three").output();
     assert!(said.ends_with("the start position is: win 1\n"), "{said}");
@@ -96,6 +96,67 @@ fn all_of_lasker_is_refused_before_anything_is_written() {
         ran.stderr
     );
     assert!(!folder.path("new").exists());
+}
+
+const VARIANT_FILE: &str = "\
+[club]
+base = 'nine-nofly'
+flying = true
+
+[strict]
+base = 'nine'
+remill-ban = true
+
+[ladder]
+lines = ['a1 b1 c1', 'a2 b2 c2', 'a1 a2', 'c1 c2']
+men = 3
+";
+
+#[test]
+fn a_variant_with_the_rules_of_nine_solves_and_uses_its_tables() {
+    let tables = Folder::new();
+    tables.write("mine.toml", VARIANT_FILE);
+    let solve = "solve club --variant-file mine.toml --max-men 3";
+    let said = tables.run(solve).output();
+    assert!(said.starts_with("club: wrote 1 table"), "{said}");
+    let released = include_bytes!("../fixtures/tables-v1/nine.3v3.mtb");
+    assert!(fs::read(tables.path("nine.3v3.mtb")).unwrap() == released);
+
+    let mut engine = engine_on(&tables.path(""));
+    let file = tables.path("mine.toml");
+    engine.tell(&format!(
+        "setoption name VariantPath value {}",
+        file.display()
+    ));
+    let (position, expected) = vectors([3, 3]).next().unwrap();
+    let mut value_in = |name| value(&mut engine, &position.replace("nine", name));
+    assert_eq!(value_in("club"), [format!("response {expected}")]);
+    assert_eq!(value_in("strict"), ["response unknown"]);
+}
+
+#[test]
+fn a_variant_that_cannot_be_solved_is_refused_with_the_reason() {
+    let folder = Folder::new();
+    folder.write("mine.toml", VARIANT_FILE);
+    folder.write("bad.toml", "[club]\nbase = 'nine'\nflyng = true");
+    for (arguments, status, reason) in [
+        (
+            "strict --variant-file mine.toml",
+            1,
+            "strict cannot be solved: it differs from nine by remill-ban = true",
+        ),
+        ("ladder --variant-file mine.toml", 1, "only the boards of"),
+        ("morabaraba --max-men 4", 1, "remill-ban = true"),
+        ("nine-safemills", 1, "protection = \"always\""),
+        ("club", 2, "unknown variant 'club'"),
+        ("club --variant-file bad.toml", 1, "bad.toml: line 3"),
+        ("club --variant-file none.toml", 1, "none.toml"),
+    ] {
+        let ran = folder.run(&format!("solve {arguments} --tables new"));
+        let is_clear = ran.status == status && ran.stderr.contains(reason);
+        assert!(is_clear, "{arguments}: {}", ran.stderr);
+        assert!(!folder.path("new").exists());
+    }
 }
 
 #[test]

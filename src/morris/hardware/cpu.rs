@@ -3,18 +3,19 @@
 //! Hot code is generic over [`Cpu`] and marked `#[inline(always)]`, so that [`tuned`] compiles
 //! it with that processor's instructions.
 
-/// As many numbers as one vector instruction takes.
+/// The numbers that fit in one vector register.
 pub type Lanes = [f32; 8];
 
-/// Proof that an instruction set is there, and the operations that differ by it.
+/// An instruction set, with the operations that depend on it. Holding a value proves that the
+/// processor supports it.
 pub trait Cpu: Copy + Send + Sync {
     /// Runs `code`, compiled for this instruction set as far as it is inlined.
     fn run<R>(self, code: impl FnOnce() -> R) -> R;
 
-    /// The bits of `word` that `mask` selects, packed into the low bits.
+    /// The bits of `word` that `mask` selects, packed into the low bits, as by `pext`.
     fn extract(self, word: u64, mask: u64) -> u64;
 
-    /// The low bits of `word`, spread over the bits of `mask`.
+    /// The low bits of `word`, spread over the bits of `mask`, as by `pdep`.
     fn deposit(self, word: u64, mask: u64) -> u64;
 
     /// `sum + terms * scale` in each lane, rounded after each of the two steps.
@@ -101,7 +102,7 @@ pub use x86::Avx2 as Tuned;
 
 #[cfg(not(target_arch = "x86_64"))]
 impl Portable {
-    /// No other instruction set has code of its own here.
+    /// This architecture has no tuned code.
     pub fn detect() -> Option<Self> {
         None
     }
@@ -121,7 +122,7 @@ mod x86 {
 
     use super::{Cpu, Lanes};
 
-    /// AVX2 with the bit manipulation sets. Only [`Self::detect`] makes one.
+    /// AVX2 with BMI1 and BMI2. Only [`Self::detect`] can make a value of this type.
     #[derive(Clone, Copy, Debug)]
     pub struct Avx2(());
 
@@ -199,12 +200,12 @@ mod tests {
 
     #[test]
     fn every_path_extracts_and_deposits_bit_by_bit() {
-        let mut dice = ChaCha8Rng::seed_from_u64(1);
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
         for mask in [0, u64::MAX, 1 << 63]
             .into_iter()
-            .chain(dice.random::<[u64; 32]>())
+            .chain(rng.random::<[u64; 32]>())
         {
-            let word: u64 = dice.random();
+            let word: u64 = rng.random();
             let packed: u64 = set_bits(mask)
                 .enumerate()
                 .map(|(low, high)| (word >> high & 1) << low)

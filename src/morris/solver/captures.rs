@@ -1,4 +1,4 @@
-//! What closing a mill is worth: the best that taking any one man leads to.
+//! The value of closing a mill, which is the best result of taking any one removable man.
 
 use arrayvec::ArrayVec;
 
@@ -9,7 +9,7 @@ use super::wdl_table::{PLANES, TARGETS, WIN, WdlTable, targets_met};
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::{Bitboard, Point, RingBoard, set_bits};
 
-/// The table that captures lead into, with what is needed to read it in another table's order.
+/// The table that captures lead into, with what is needed to read it in the current table's order.
 pub struct CaptureTable<'a> {
     wdl: &'a WdlTable,
     mover_sets: &'a Sets,
@@ -36,14 +36,15 @@ impl<'a> CaptureTable<'a> {
     }
 }
 
-/// Works on one slice at a time, in which the men that may be taken are fixed.
+/// Evaluates the captures of one slice at a time. The slice's fixed men are the ones that can be
+/// taken.
 pub struct Captures<'a, C> {
     context: &'a Context<'a, C>,
-    /// None if closing a mill wins the game.
+    /// This is `None` if closing a mill wins the game.
     capture_table: Option<&'a CaptureTable<'a>>,
-    /// For each target, the sets with a mill whose capture meets it.
+    /// For each target, the sets that have a mill and a capture that meets the target.
     pub met: [Vec<u64>; TARGETS],
-    /// One victim's slice, in this slice's order.
+    /// The results after one man is removed, rearranged into this slice's order.
     fetched: Vec<[u64; PLANES]>,
 }
 
@@ -61,7 +62,7 @@ impl<'a, C: Cpu> Captures<'a, C> {
         }
     }
 
-    /// Works out [`Self::met`] for the sets `with_mill`, against the men `fixed`.
+    /// Fills [`Self::met`] for the sets `with_mill`, which may take one of the men `fixed`.
     pub fn evaluate(&mut self, fixed: Bitboard, with_mill: &[u64]) {
         let Some(capture_table) = self.capture_table else {
             return self
@@ -82,7 +83,8 @@ impl<'a, C: Cpu> Captures<'a, C> {
             .into_iter()
             .map(|removed| (removed, class(removed)))
             .collect();
-        // A slice that needs no symmetry is read a word at a time, and leaves less for the others.
+        // A slice that needs no symmetry can be read a word at a time, so those go first. They
+        // leave fewer sets for the others to look up one by one.
         removable.sort_unstable_by_key(|(_, class)| class.symmetry());
         for (removed, class) in removable {
             if self.met[WIN] == with_mill {
@@ -100,7 +102,8 @@ impl<'a, C: Cpu> Captures<'a, C> {
         }
     }
 
-    /// The sets that leave the victim's point free are this slice's, in the same order.
+    /// Copies whole words. With no symmetry to apply, this slice's sets are those of `slice` that
+    /// leave the removed man's point free, and they come in the same order.
     fn fetch_in_order(&mut self, slice: [&[u64]; PLANES], wanted: impl Iterator<Item = u64>) {
         let cpu = self.context.cpu;
         let [wins, losses, cursed] = slice;
@@ -125,7 +128,7 @@ impl<'a, C: Cpu> Captures<'a, C> {
         });
     }
 
-    /// Looks up one by one the sets that no capture is yet known to win for.
+    /// Looks up sets one by one, skipping those that another capture already wins for.
     fn fetch_mapped(
         &mut self,
         slice: [&[u64]; PLANES],
@@ -163,7 +166,8 @@ impl<'a, C: Cpu> Captures<'a, C> {
     }
 }
 
-/// Takes a set on one slice's free points to its image on those of a victim's slice, byte by byte.
+/// Maps a set on this slice's free points to the same men in the slice that a capture leads into.
+/// It has one lookup table for each byte of the set.
 struct SetMapping([[u32; 256]; 3]);
 
 impl SetMapping {

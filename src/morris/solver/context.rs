@@ -1,4 +1,5 @@
-//! What every step of a solve needs: the rules, the instruction set, and look-up tables for sets.
+//! What every step of a solve needs: the rules, the instruction set, and lookup tables for sets of
+//! men.
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -40,7 +41,7 @@ impl<'a, C> Context<'a, C> {
             .get_or_init(|| Box::new(Sets::new(self.board.size(), men.into())))
     }
 
-    /// The class of every set of `men` men, by the set's rank.
+    /// The symmetry class of every set of `men` men, indexed by the set's rank.
     pub fn classes(&self, men: u8) -> &[Class] {
         self.classes[usize::from(men)]
             .get_or_init(|| Class::all(self.board, self.sets(men), self.index.classes(men)))
@@ -50,10 +51,11 @@ impl<'a, C> Context<'a, C> {
 const HALF_BITS: usize = RingBoard::MAX_POINTS / 2;
 const HALVES: usize = 1 << HALF_BITS;
 
-/// The sets of one size. Those within the first n points come first, for every n.
+/// All the sets with a given number of men, in order of rank. For every n, the sets that lie within
+/// the first n points come first.
 pub struct Sets {
     pub in_order: Vec<Bitboard>,
-    /// A rank is the sum of one term for each half of the set. Both tables stay in the first cache.
+    /// A rank is the sum of one term for each half of the set. Both tables fit in the L1 cache.
     low_terms: [u16; HALVES],
     high_terms: [u32; HALVES],
 }
@@ -62,7 +64,7 @@ impl Sets {
     fn new(points: usize, men: usize) -> Self {
         let low_term = |low: usize| rank(Bitboard(low as u32)) as u16;
         let high_term = |high: usize| {
-            // The lowest points fill up the set, and add nothing to its rank.
+            // Men on the lowest points bring the set up to its size, and add nothing to its rank.
             let filler = men
                 .checked_sub(high.count_ones() as usize)
                 .map(|count| (1 << count) - 1);
@@ -96,7 +98,7 @@ fn next_with_as_many_bits(&set: &u32) -> Option<u32> {
     Some(carried | (set ^ carried).checked_shr(set.trailing_zeros() + 2)?)
 }
 
-/// A set's slice, and how the set maps onto the one that stands for that slice.
+/// A set's slice, and the symmetry that maps the set to its canonical form.
 #[derive(Clone, Copy, Default)]
 pub struct Class(u32);
 
@@ -108,7 +110,7 @@ impl Class {
         let mut classes = vec![Self::default(); sets.in_order.len()];
         for (slice, &canonical) in canonical_sets.iter().enumerate() {
             let is_symmetric = board.stabiliser(canonical) != 1;
-            // Backwards, so that the first symmetry that fits is the one that stays.
+            // This runs backwards, so that the first symmetry that fits is written last.
             for (symmetry, &inverse) in inverses.iter().enumerate().rev() {
                 let set = board.image(inverse, canonical);
                 classes[sets.rank(set.into())] =
@@ -123,13 +125,13 @@ impl Class {
         self.0 as usize >> 5
     }
 
-    /// The first symmetry that does the mapping.
+    /// The first symmetry that maps the set to its canonical form.
     #[inline(always)]
     pub fn symmetry(self) -> usize {
         self.0 as usize % 16
     }
 
-    /// Whether later symmetries do it too.
+    /// Whether other symmetries map it there too.
     #[inline(always)]
     pub fn is_symmetric(self) -> bool {
         self.0 & 16 != 0

@@ -1,4 +1,5 @@
-//! The positions of one table that were decided at one distance.
+//! The frontier of the retrograde analysis: the positions of a table that were decided at one
+//! distance.
 
 use std::io;
 
@@ -11,14 +12,14 @@ use crate::morris::hardware::memory::Words;
 use crate::morris::rules::set_bits;
 use crate::morris::tablebase::index::Shape;
 
-/// The wins and the losses, in the order of a grade's planes.
+/// A frontier has a plane of wins and a plane of losses, in the same order as a WDL table.
 pub const PLANES: usize = 2;
 
-/// Sliced by the side to move.
+/// The frontier is sliced by the side to move.
 pub struct Frontier {
     shape: Shape,
     words: Words,
-    /// For each slice, the stretches that may hold something.
+    /// For each slice, a bit for each chunk that may have been written to.
     dirty: Words,
 }
 
@@ -31,7 +32,8 @@ impl Frontier {
         })
     }
 
-    /// Opens it for writing. Marking each write pays only while most stretches get none.
+    /// Prepares to receive about this many positions. Tracking the dirty chunks pays only while
+    /// most chunks stay empty, so a dense frontier marks them all at once.
     pub fn destination(&mut self, positions: usize) -> Destination<'_> {
         let is_dense = positions > self.shape.total_words() / 8;
         if is_dense {

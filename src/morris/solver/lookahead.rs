@@ -1,4 +1,5 @@
-//! Grading a table in one pass, when all that its moves lead to is known. That is every placing table.
+//! Solving a table by one ply of lookahead, once all the tables that its moves lead to are solved.
+//! Every table of the placing phase is solved in this way.
 
 use std::io;
 
@@ -18,12 +19,12 @@ use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::Bitboard;
 use crate::morris::tablebase::Material;
 
-/// How many slices are tried to learn which result is the commonest.
+/// About this many slices are sampled to find the most common result.
 const SAMPLE: usize = 24;
-/// After the three planes of a grade, a slice's results have one for the draws.
+/// A slice's results have a plane of draws after the three planes of a WDL table.
 const DRAWS: usize = PLANES;
 
-/// Grades `material`, given the tables that a quiet move and a capture lead into.
+/// Solves `material`, given the tables that a quiet move and a capture lead into.
 pub fn solve_by_lookahead<C: Cpu>(
     context: &Context<C>,
     material: Material,
@@ -45,7 +46,8 @@ pub fn solve_by_lookahead<C: Cpu>(
     });
     let slices = context.index.classes(material.other);
 
-    // Crossing is the dear part, so the draws cross in place of a result that is commoner.
+    // Transposing is the expensive step, so skip the most common result and fill it in afterwards.
+    // If that is the wins or the losses, their plane carries the draws meanwhile.
     let most_common = evaluators.own().most_common(slices);
     let mut wdl = WdlTable::new(context, material)?;
     let to = Destination {
@@ -80,7 +82,8 @@ pub fn solve_by_lookahead<C: Cpu>(
     Ok(wdl)
 }
 
-/// Given the draws in the plane of the wins or of the losses, puts that result back in its plane.
+/// The plane of `result` holds the draws. This replaces them with the positions that are neither
+/// drawn nor in the opposite plane.
 fn turn_draws_into(result: usize, wdl: &mut WdlTable) {
     let shape = wdl.shape;
     wdl.slices_mut().for_each(|slice| {
@@ -95,14 +98,15 @@ fn turn_draws_into(result: usize, wdl: &mut WdlTable) {
     });
 }
 
+/// One thread's buffers for finding the results of a slice.
 struct Evaluator<'a, C> {
     cpu: C,
     quiet: &'a WdlTable,
     last_word: u64,
     retraction: Retraction<'a, C>,
-    /// None if there is no man to take, so that a mill changes nothing.
+    /// This is `None` if there is no man to take, so that a mill changes nothing.
     captures: Option<Captures<'a, C>>,
-    /// For each target, the positions that meet it when a quiet move leads there.
+    /// For each target, the positions of the next table that meet it if a quiet move leads there.
     met_after: [Vec<u64>; TARGETS],
     /// For each target, the positions with a move that meets it.
     met: [Vec<u64>; TARGETS],
@@ -166,7 +170,8 @@ impl<'a, C: Cpu> Evaluator<'a, C> {
                 .map_or(&self.met_after, |captures| &captures.met),
         );
         for target in 0..TARGETS {
-            // Few slices lead to anything cursed or blessed, so most targets repeat the last one.
+            // Few slices lead to a cursed win or a blessed loss, so a target often has the same
+            // answer as the one before.
             if target > 0
                 && quiet[target] == quiet[target - 1]
                 && closing[target] == closing[target - 1]
@@ -203,7 +208,8 @@ impl<'a, C: Cpu> Evaluator<'a, C> {
             plane::update(losses, &met[DRAW], |_, safe| !safe);
             losses[wins.len() - 1] &= self.last_word;
             plane::combine(draws, &met[DRAW], wins, |safe, wins| safe & !wins);
-            // The targets nest, so what is neither a true win nor a true loss is a draw or cursed.
+            // Each target includes the better ones. So a position that is neither a plain win nor a
+            // plain loss is cursed or blessed, unless it is a draw.
             plane::combine(cursed, &met[BLESSED_LOSS], &met[WIN], |spared, won| {
                 spared & !won
             });

@@ -1,7 +1,7 @@
 //! Taking one man off every set of a slice at once, or putting one on.
 //!
-//! The sets that hold a point, and the smaller sets that lack it, pair up in the same order. So a
-//! plane maps from one to the other by packing bits together and spreading them out again.
+//! The sets that have a man on a point correspond, in the same order, to the sets of one man fewer
+//! that have none there. So `pext` and `pdep` can map a plane of the one kind to the other.
 
 use super::context::{Context, Sets};
 use super::plane;
@@ -9,7 +9,7 @@ use crate::morris::hardware::cpu::Cpu;
 use crate::morris::rules::set_bits;
 use crate::morris::tablebase::index::choose;
 
-/// For each of a slice's points, the plane of the sets that hold it.
+/// For each of a slice's free points, the plane of the sets that have a man on it.
 pub struct Holders {
     pub planes: Vec<Vec<u64>>,
     /// The plane of all the sets.
@@ -28,7 +28,7 @@ impl Holders {
         Self { planes, all }
     }
 
-    /// The sets that lack a point, a word at a time.
+    /// The plane of the sets that have no man on `point`, a word at a time.
     #[inline(always)]
     pub fn lacking(&self, point: usize) -> impl Iterator<Item = u64> {
         self.planes[point]
@@ -38,7 +38,7 @@ impl Holders {
     }
 }
 
-/// Some bits of one word, paired with as many of another word.
+/// Some bits of a source word, and the bits of a destination word that they move to.
 #[derive(Clone, Copy, Default)]
 struct Segment {
     from_bits: u64,
@@ -47,13 +47,13 @@ struct Segment {
     to_word: u32,
 }
 
-/// Segments whose reads all come before their writes. Many processors are set never to let a read
-/// pass a write whose address is not yet known, so one segment at a time would wait on each.
+/// A group of segments does all its reads before its writes. Many processors have speculative store
+/// bypass turned off, so taking one segment at a time would make each read wait for the last write.
 type SegmentGroup = [Segment; 4];
 
-/// The pairing between the sets of some size and those of one man fewer, for each point.
+/// For each point, the mapping between the sets of one size and the sets of one man fewer.
 pub struct Membership {
-    // The unchecked loop rests on these two lengths, so nothing outside may change them.
+    // The unchecked loop relies on these two lengths, so the fields must stay private.
     holders: Holders,
     smaller_words: usize,
     downwards: Vec<Vec<SegmentGroup>>,
@@ -111,7 +111,7 @@ impl Membership {
     }
 }
 
-/// The solver's innermost loop, where checking each index would cost a third of the time.
+/// The solver's innermost loop. Bounds checks would cost a third of its time.
 ///
 /// # Safety
 ///
@@ -121,7 +121,7 @@ unsafe fn transfer(cpu: impl Cpu, groups: &[SegmentGroup], from: &[u64], to: &mu
     for group in groups {
         let mut moved = [(0, 0); 4];
         for (moved, segment) in moved.iter_mut().zip(group) {
-            // SAFETY: the caller vouches for the index.
+            // SAFETY: the caller guarantees that the index is in bounds.
             let word = unsafe { *from.get_unchecked(segment.from_word as usize) };
             *moved = (
                 segment.to_word,
@@ -129,7 +129,7 @@ unsafe fn transfer(cpu: impl Cpu, groups: &[SegmentGroup], from: &[u64], to: &mu
             );
         }
         for (word, bits) in moved {
-            // SAFETY: the caller vouches for the index.
+            // SAFETY: the caller guarantees that the index is in bounds.
             unsafe { *to.get_unchecked_mut(word as usize) |= bits };
         }
     }
@@ -158,7 +158,7 @@ fn pair_up(cpu: impl Cpu, from: &[u64], to: &[u64]) -> Vec<SegmentGroup> {
             (unpaired, spare) = (unpaired ^ from_bits, spare ^ to_bits);
         }
     }
-    // Neighbours often write the same word, so each batch takes segments that lie far apart.
+    // Neighbouring segments often write the same word, so each group takes ones that lie far apart.
     let groups = segments.len().div_ceil(4);
     let segment = |index: usize| segments.get(index).copied().unwrap_or_default();
     (0..groups)

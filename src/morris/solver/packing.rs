@@ -1,4 +1,4 @@
-//! A table's way into its file, and back into memory when a solve goes on.
+//! Packing a solved table into its file, and reading it back when a solve resumes.
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
@@ -42,7 +42,7 @@ pub fn pack<C: Cpu>(
     })
 }
 
-/// The grades of a finished table.
+/// Rebuilds the WDL table of a file that an earlier solve wrote.
 pub fn restore<C: Cpu>(
     context: &Context<C>,
     table: Material,
@@ -63,7 +63,7 @@ pub fn restore<C: Cpu>(
     Ok(wdl)
 }
 
-/// Works out a moving-phase table's wins again, from the losses that its moves lead to.
+/// A moving-phase file stores no wins, so they are found again from the losses that moves lead to.
 fn find_wins<C: Cpu>(
     context: &Context<C>,
     table: Material,
@@ -84,7 +84,8 @@ fn find_wins<C: Cpu>(
     )?)
 }
 
-/// What a file holds. A loss counts as cursed if its distance is over `longest`.
+/// Reads the results that a file stores. A loss counts as blessed if its distance is over
+/// `max_dtz`.
 fn read<C: Cpu>(
     context: &Context<C>,
     table: Material,
@@ -147,7 +148,7 @@ fn plane_of(part: Part) -> usize {
     }
 }
 
-/// Where one plane's words lie among a table's grades, from its word `first` on.
+/// The indices of one plane's words within a WDL table, starting at the plane's word `first`.
 fn addresses(shape: Shape, plane: usize, first: usize) -> impl Iterator<Item = usize> {
     let (mut word, mut start) = (
         first % shape.words,

@@ -1,4 +1,4 @@
-//! Which tables a solve makes or reads back, in what order, and what that takes.
+//! The plan of a solve: which tables to solve or read back, in what order, and at what cost.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -11,20 +11,21 @@ use crate::morris::tablebase::Material;
 use crate::morris::tablebase::Tablebase;
 use crate::morris::tablebase::index::Index;
 
-/// Look-up tables and the program itself.
+/// The memory for the lookup tables and the program itself.
 const FIXED_MEMORY: u64 = 48 << 20;
-/// A thread's stack and buffers.
+/// The memory for a thread's stack and buffers.
 const THREAD_MEMORY: u64 = 4 << 20;
-/// The least that a file takes.
+/// No file takes less disk space than this.
 const DISK_BLOCK: u64 = 4096;
-/// What a unit of work takes one thread, on average over the whole of nine men.
+/// One thread takes this long over a unit of work, on average over all of `nine`.
 const NANOSECONDS_OF_WORK: u64 = 12;
 const PORTABLE_SLOWDOWN: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
-    /// A moving-phase table, with the one that its quiet moves lead to.
+    /// Solves a moving-phase table together with the one that its quiet moves lead to.
     Pair(Material),
+    /// Solves a placing-phase table.
     Placing(Material),
     /// Reads back a table that an earlier solve finished.
     Restore(Material),
@@ -50,7 +51,7 @@ impl Job {
         }
     }
 
-    /// Its share of the time, for each position that it makes.
+    /// The relative time that it takes for each position.
     fn effort(self) -> u64 {
         match self {
             Self::Pair(_) => 4,
@@ -58,7 +59,7 @@ impl Job {
         }
     }
 
-    /// The bits that it takes only while it runs, for each position that it makes.
+    /// The working memory that it needs while it runs, in bits for each position.
     fn working_bits(self) -> usize {
         match self {
             // Two more bits allow for the compressed file.
@@ -94,8 +95,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// What it takes on the current thread pool to add to `existing` the rest of its variant, or of
-    /// the endings with `max_men`.
+    /// Plans to add the tables that `existing` lacks, for the whole game or for its endgames with
+    /// at most `max_men` a side. The estimates are for the current thread pool.
     pub fn new(existing: &Tablebase, max_men: Option<u8>) -> Self {
         let (rules, index) = (existing.rules, &existing.index);
         let all = Material::all(rules, max_men);
@@ -113,7 +114,8 @@ impl Plan {
             planner.provide(table);
         }
         let steps = schedule(planner.jobs, rules, index);
-        // Nine men take 0.8 bits for each position, and other rules may take more.
+        // The files of `nine` take 0.8 bits for each position. This allows 1.5, as other rules may
+        // take more.
         let disk = wanted
             .iter()
             .map(|&table| DISK_BLOCK + bytes(index, table, 3) / 2)
@@ -159,12 +161,12 @@ impl Plan {
         Ok(())
     }
 
-    /// A measure of the time that it takes.
+    /// The total work, in units that are roughly proportional to time.
     pub fn work(&self) -> u64 {
         self.steps.iter().map(|step| step.work).sum()
     }
 
-    /// A rough guess at the time that it takes on the current thread pool.
+    /// A rough estimate of the time that it takes on the current thread pool.
     pub fn duration(&self, kernels: Kernels) -> Duration {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = rayon::current_num_threads().min(cores) as u64;
@@ -180,7 +182,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// Plans for `table` to be in memory, after all that it is made from.
+    /// Adds the jobs that bring `table` into memory, after those for the tables that it depends on.
     fn provide(&mut self, table: Material) {
         if self.planned.contains(&table) {
             return;
@@ -252,7 +254,7 @@ fn peak_memory(steps: &[Step], index: &Index) -> u64 {
     FIXED_MEMORY + threads * THREAD_MEMORY + peak + peak / 32
 }
 
-/// The size of a table at so many bits for each position.
+/// The size in bytes of a table that has `bits` bits for each position.
 fn bytes(index: &Index, table: Material, bits: usize) -> u64 {
     index.shape_of(table).total_words() as u64 * 8 * bits as u64
 }

@@ -1,4 +1,5 @@
-//! A *plane* is one bit for each position of a slice. These loops compile to vector code.
+//! Operations on bit planes. A *plane* has one bit for each position of a slice, in order of rank.
+//! These loops compile to vector code.
 
 use crate::morris::rules::set_bits;
 
@@ -35,7 +36,7 @@ pub fn update(plane: &mut [u64], other: &[u64], combine: impl Fn(u64, u64) -> u6
     }
 }
 
-/// Fills `plane` with a function of the same word of two others.
+/// Sets each word of `plane` to a function of the same word of two other planes.
 #[inline(always)]
 pub fn combine(
     plane: &mut [u64],
@@ -59,7 +60,7 @@ pub fn list(plane: &[u64], ranks: &mut Vec<u32>) {
 #[inline(always)]
 pub fn list_word(index: usize, word: u64, ranks: &mut Vec<u32>) {
     let (first, mut bits) = (index as u32 * 64, set_bits(word));
-    // A range knows its length, so the list grows once and the loop checks nothing.
+    // A range knows its length, so the list grows once and the loop needs no capacity check.
     ranks.extend((0..word.count_ones()).map(|_| first + bits.next().unwrap_or(0) as u32));
 }
 

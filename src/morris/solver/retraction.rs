@@ -1,4 +1,4 @@
-//! Undoing every move of one side across a whole slice, 64 positions at a time.
+//! Retraction: undoing every move of one side across a whole slice, 64 positions at a time.
 
 use super::context::Context;
 use super::membership::Membership;
@@ -7,7 +7,7 @@ use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::{Bitboard, FEWEST_MEN, set_bits};
 use crate::morris::tablebase::Material;
 
-/// How the side to move moves in one table.
+/// The phase of the side to move, which is the same throughout a table.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
     Placing,
@@ -27,22 +27,23 @@ impl Phase {
     }
 }
 
-/// Works on one slice at a time, in which the waiting side's men are fixed. Bitboard are numbered
-/// among the free set_bits, and planes hold the sets that the mover has after its move.
+/// Retracts moves in one slice at a time, in which the waiting side's men are fixed. Points are
+/// numbered among those that the fixed men leave free, and a plane stands for sets of the mover's
+/// men.
 pub struct Retraction<'a, C> {
     context: &'a Context<'a, C>,
     membership: &'a Membership,
     phase: Phase,
-    /// For each point, those that a man may have come from.
+    /// For each point, the points that a man may have come from.
     origins: Vec<u64>,
-    /// The lines that have none of the waiting side's men, and all of their points.
+    /// The lines that have none of the waiting side's men. `mill_points` is their union.
     lines: Vec<u64>,
     mill_points: u64,
-    /// For each of those, the sets in which its man is in a mill.
+    /// For each of the `mill_points`, the sets in which the man on that point is in a mill.
     in_mill: Vec<Vec<u64>>,
     /// The sets that have any mill.
     pub with_mill: Vec<u64>,
-    /// For each point, the sets whose man there has been picked up.
+    /// For each point, the sets that remain when the man who arrived there is lifted off.
     lifted: Vec<Vec<u64>>,
     scratch: Vec<u64>,
     any_lifted: Vec<u64>,
@@ -70,7 +71,7 @@ impl<'a, C: Cpu> Retraction<'a, C> {
         }
     }
 
-    /// Turns to the slice in which the waiting side has the men `fixed`.
+    /// Moves on to the slice in which the waiting side has the men `fixed`.
     pub fn enter(&mut self, fixed: Bitboard) {
         let (cpu, board) = (self.context.cpu, self.context.board);
         let free = board.points() & !fixed;
@@ -150,8 +151,9 @@ impl<'a, C: Cpu> Retraction<'a, C> {
         });
     }
 
-    /// Clears from `sets` those with a slide to a point that no two of their men are in line with.
-    /// That leaves only a few to be searched for a slide that closes no mill.
+    /// Clears from `sets` those that can slide to a point where no mill is possible, because no
+    /// line through it has two of their men. Only a few sets remain to be searched for a quiet
+    /// slide.
     pub fn discard_mobile(&mut self, sets: &mut [u64]) {
         let holders = &self.membership.holders().planes;
         tuned!(self.context.cpu, {

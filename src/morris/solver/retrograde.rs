@@ -1,4 +1,4 @@
-//! Solving a pair of moving-phase tables together, one distance at a time.
+//! Retrograde analysis of a pair of moving-phase tables, one distance at a time.
 
 use std::io;
 
@@ -21,14 +21,14 @@ use crate::morris::hardware::memory::Words;
 use crate::morris::rules::{Bitboard, set_bits};
 use crate::morris::tablebase::Material;
 
-/// Working memory for each position, beyond its grade: a distance, two planes of undecided
-/// positions, and two distances' news.
+/// The working memory for each position, besides its WDL: a byte for the distance, the planes of
+/// undecided positions, and the current and the next frontier.
 pub const WORKING_BITS: usize = 8 + undecided::PLANES + 2 * frontier::PLANES;
 /// The most slices that a thread takes at a time.
 const SLICES_PER_TASK: usize = 512;
 
-/// Solves the tables that quiet moves lead back and forth between: two, or one if the sides have
-/// equally many men. Each comes with the table that its captures lead into.
+/// Solves the tables that quiet moves lead back and forth between. There are two, or one if the
+/// sides have equally many men. Each comes with the table that its captures lead into.
 pub fn solve_pair<C: Cpu>(
     context: &Context<C>,
     tables: &[(Material, Option<&WdlTable>)],
@@ -41,7 +41,7 @@ pub fn solve_pair<C: Cpu>(
         .iter()
         .map(|shared| Side::new(context, shared))
         .collect::<io::Result<Vec<_>>>()?;
-    // Each side writes news of its own table, and reads the other's.
+    // Each side writes the frontier of its own table, and reads that of the other.
     let frontier = || {
         tables
             .iter()
@@ -72,7 +72,7 @@ pub fn solve_pair<C: Cpu>(
     Ok(sides.into_iter().map(|side| side.reply).collect())
 }
 
-/// What one side's threads share.
+/// The lookup tables that all the threads share for one side.
 struct SideTables<'a> {
     material: Material,
     membership: Membership,
@@ -94,8 +94,8 @@ impl<'a> SideTables<'a> {
     }
 }
 
-/// All that is sliced by one side's opponent: the positions that the side has yet to decide, and
-/// the results of those that its quiet moves lead to.
+/// The work of one side, all sliced by its opponent's men. It has the positions that the side has
+/// yet to decide, and in `reply` the results of the table that its quiet moves lead to.
 struct Side<'a, C> {
     context: &'a Context<'a, C>,
     slices: &'a [Bitboard],
@@ -139,7 +139,8 @@ impl<'a, C: Cpu> Side<'a, C> {
         })
     }
 
-    /// Finds the positions that are lost already, and those that a capture decides.
+    /// Starts the first two frontiers, with the positions that are already lost and those that a
+    /// capture decides.
     fn seed(&mut self, at_zero: Destination<'_>, at_one: Destination<'_>) {
         let slices =
             undecided_slices(&mut self.undecided, self.slices).zip(self.deferred.par_iter_mut());
@@ -162,7 +163,8 @@ impl<'a, C: Cpu> Side<'a, C> {
         );
     }
 
-    /// Records the opponent's results at `distance`, and finds this side's at one ply more.
+    /// Records the opponent's frontier at `distance`, and retracts it to find this side's at one
+    /// ply more.
     fn advance(
         &mut self,
         distance: u32,
@@ -177,7 +179,7 @@ impl<'a, C: Cpu> Side<'a, C> {
             code,
             is_cursed: distance > limit.plies(),
         };
-        // The seed has just filled the next distance's news, and the step after it is as busy.
+        // The step at distance 1 retracts all that captures decide, so its frontier is dense too.
         let to = own.destination(if distance == 1 {
             usize::MAX
         } else {
@@ -208,7 +210,8 @@ impl<'a, C: Cpu> Side<'a, C> {
                     current.record(frontier, &mut own.frontier, wdl, distances)
                 );
                 let all_wins = &wdl[WINS * words..][..words];
-                // A few positions touch most of a slice's lines, which come sooner all at once.
+                // Even a few positions touch most of a slice's cache lines, so it is faster to
+                // prefetch them all.
                 if recorded * 64 > words {
                     for plane in [&*slice.open, slice.losable, all_wins] {
                         plane.iter().step_by(8).for_each(|word| cpu.prefetch(word));
@@ -230,15 +233,16 @@ impl<'a, C: Cpu> Side<'a, C> {
     }
 }
 
-/// One thread's part in a side's work.
+/// One thread's working state for a side.
 struct Worker<'a, C> {
     decider: Decider<'a, C>,
-    /// The opponent's new wins and losses in the slice at hand.
+    /// The opponent's new wins and losses in the current slice.
     frontier: [Sparse; frontier::PLANES],
 }
 
 impl<C: Cpu> Worker<'_, C> {
-    /// Decides what the news and any `late` captures allow, and sends it. It returns how many.
+    /// Decides the positions that follow from the frontier and from any `deferred` captures, and
+    /// pushes them to the next frontier. It returns how many there are.
     fn retract_frontier(
         &mut self,
         slice: &mut Undecided<'_>,
@@ -280,7 +284,7 @@ fn undecided_slices<'a>(
         })
 }
 
-/// One distance, as it is written down.
+/// A distance in the form in which it is stored.
 #[derive(Clone, Copy)]
 struct Distance {
     code: u8,
@@ -288,7 +292,8 @@ struct Distance {
 }
 
 impl Distance {
-    /// Moves a slice's news into `lists` and into its results. It returns how many words held any.
+    /// Drains a slice's frontier into `lists`, and adds it to the slice's results. It returns how
+    /// many words were not empty.
     #[inline(always)]
     fn record(
         self,

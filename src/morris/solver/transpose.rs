@@ -1,7 +1,8 @@
-//! Carrying results from a table sliced by the waiting side to one sliced by the side to move.
+//! The transpose: moving results from a table sliced by the waiting side to one sliced by the side
+//! to move.
 //!
-//! This is the solver's only random access. No symmetry moves the base ring's men, which are the
-//! lowest bits of a set, off that ring. So neighbouring slices write to the same cache lines.
+//! This is the solver's only random access. The lowest bits of a set are one ring of the board, and
+//! no symmetry moves a man off that ring. So neighbouring slices write to the same cache lines.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -13,37 +14,39 @@ use crate::morris::rules::{Bitboard, set_bits};
 use crate::morris::tablebase::Material;
 use crate::morris::tablebase::index::Shape;
 
-/// How many writes ahead their lines are fetched.
+/// A cache line is prefetched this many writes before it is needed.
 const PREFETCH_DISTANCE: usize = 32;
-/// How much a courier gathers, and about how many positions of each parcel it delivers in a round.
+/// A scatter buffer is flushed when it holds this many positions, or this many batches.
 const MAX_POSITIONS: usize = 1 << 18;
 const MAX_BATCHES: usize = 256;
+/// One pass of a flush writes about this many positions of each batch.
 const POSITIONS_PER_PASS: usize = 96;
-/// A slice has one mark for each of this many stretches.
+/// A slice is divided into this many chunks, each of which has a dirty bit.
 pub const CHUNKS: usize = 64;
 
-/// Planes that all threads add to, sliced by the side to move.
+/// The planes that all the threads write to, sliced by the side to move.
 #[derive(Clone, Copy)]
 pub struct Destination<'a> {
     pub words: &'a [AtomicU64],
     pub planes: usize,
-    /// A word for each slice, to note which of its stretches were written to.
+    /// If dirty chunks are tracked, this has a word of dirty bits for each slice.
     pub dirty: Option<&'a [AtomicU64]>,
 }
 
-/// How many words a stretch has: a power of two, and at least a cache line.
+/// The number of words in a chunk. It is a power of two, and at least a cache line.
 pub fn chunk_words(slice_words: usize) -> usize {
     slice_words.div_ceil(CHUNKS).next_power_of_two().max(8)
 }
 
-/// The look-up tables for crossing into one table.
+/// The lookup tables for transposing into one table.
 pub struct Transpose<'a, C> {
     context: &'a Context<'a, C>,
     mover_sets: &'a Sets,
     mover_classes: &'a [Class],
     /// For each slice of the destination, the points that its mover leaves free.
     free_points: Vec<Bitboard>,
-    /// And the symmetries, besides the first, that leave the mover's men as they are.
+    /// For each slice, the symmetries other than the identity that leave the mover's men as they
+    /// are.
     stabilisers: Vec<u16>,
     other_sets: &'a Sets,
     shape: Shape,
@@ -77,8 +80,8 @@ impl<'a, C: Cpu> Transpose<'a, C> {
         }
     }
 
-    /// Appends the destination's bit for each of a parcel's positions, given by the rank of the
-    /// mover's set on the whole board.
+    /// Appends the destination's bit index for each of a batch's positions. A position is given by
+    /// the rank of the mover's set on the whole board.
     #[inline(always)]
     fn address(&self, batch: &Batch, set_ranks: &[u32], planes: usize, bits: &mut Vec<usize>) {
         let (cpu, classes, free_points, sets) = (
@@ -102,7 +105,8 @@ impl<'a, C: Cpu> Transpose<'a, C> {
                 *place = bit(class.slice(), batch.images[class.symmetry()]);
                 symmetric |= u64::from(class.is_symmetric()) << index;
             }
-            // The slice of a symmetric set holds a position once for each symmetry that fixes the set.
+            // The slice of a symmetric set holds a copy of a position for each symmetry that fixes
+            // the set.
             for class in set_bits(symmetric).map(|index| classes[chunk[index] as usize]) {
                 for symmetry in set_bits(self.stabilisers[class.slice()].into()) {
                     bits.push(bit(
@@ -132,17 +136,17 @@ impl<'a, C: Cpu> Transpose<'a, C> {
     }
 }
 
-/// Some positions of one slice, bound for one plane.
+/// Some positions of one source slice, all bound for the same plane.
 struct Batch {
     /// The waiting side's men under each symmetry.
     images: [Bitboard; 16],
     plane: usize,
-    /// Where its ranks lie among the courier's.
+    /// Its range within the scatter buffer's ranks.
     ranks: Range<usize>,
 }
 
 impl Batch {
-    /// The ranks to deliver in one of several rounds.
+    /// The part of its ranks that is written in one of several passes.
     #[inline(always)]
     fn portion(&self, pass: usize, passes: usize) -> Range<usize> {
         let boundary = |pass| self.ranks.start + self.ranks.len() * pass / passes;
@@ -150,7 +154,8 @@ impl Batch {
     }
 }
 
-/// Gathers the results of neighbouring slices, and delivers them by the time it is dropped.
+/// Collects the results of neighbouring slices, so that their scattered writes are made together.
+/// It flushes itself when it is full and when it is dropped.
 pub struct ScatterBuffer<'a, C: Cpu> {
     transpose: &'a Transpose<'a, C>,
     to: Destination<'a>,
@@ -161,7 +166,8 @@ pub struct ScatterBuffer<'a, C: Cpu> {
 }
 
 impl<C: Cpu> ScatterBuffer<'_, C> {
-    /// Takes the positions in which the mover has the sets `ranks`, and the other side `fixed`.
+    /// Adds the positions in which the mover has the sets `ranks`, and the other side has the men
+    /// `fixed`.
     pub fn push(&mut self, fixed: Bitboard, ranks: &[u32], plane: usize) {
         if ranks.is_empty() {
             return;
@@ -180,8 +186,8 @@ impl<C: Cpu> ScatterBuffer<'_, C> {
         }
     }
 
-    /// Goes through all the parcels once for each narrow range of ranks, as such a range lands on
-    /// few enough pages for their lines and addresses to stay cached.
+    /// Makes one pass over all the batches for each narrow range of ranks. Such a range lands on so
+    /// few memory pages that they stay in the cache and the TLB.
     fn flush(&mut self) {
         let transpose = self.transpose;
         let passes = (self.ranks.len() / self.batches.len().max(1) / POSITIONS_PER_PASS).max(1);

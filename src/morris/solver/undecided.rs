@@ -1,6 +1,6 @@
 //! Deciding the positions of one moving-phase slice, in which the waiting side's men are fixed.
 //!
-//! Much news is retracted a plane at a time, and a little news a position at a time.
+//! A dense frontier is retracted a plane at a time, and a sparse one a position at a time.
 
 use super::captures::{CaptureTable, Captures};
 use super::context::{Context, Sets};
@@ -13,7 +13,7 @@ use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::{Bitboard, set_bits};
 use crate::morris::tablebase::Material;
 
-/// With more news than this for each word of a slice, retracting the whole plane is quicker.
+/// With more frontier positions than this for each word, it is faster to retract the whole plane.
 const DENSE_LOSSES_PER_WORD: f32 = 0.8;
 const DENSE_WINS_PER_WORD: f32 = 0.4;
 
@@ -23,12 +23,12 @@ pub const PLANES: usize = 2;
 pub struct Undecided<'a> {
     pub fixed: Bitboard,
     pub open: &'a mut [u64],
-    /// The open ones that no capture saves from a loss.
+    /// The open positions that no capture saves from a loss.
     pub losable: &'a mut [u64],
 }
 
-/// Positions whose best capture leads to a result beyond the ply limit. They wait until the
-/// distances pass that limit.
+/// Positions whose best capture leads to a cursed win or a blessed loss. They are set aside until
+/// the distance passes the ply limit.
 #[derive(Clone, Default)]
 pub struct DeferredCaptures {
     cursed: Vec<u32>,
@@ -41,7 +41,8 @@ impl DeferredCaptures {
     }
 }
 
-/// One thread's tools and buffers. Each step leaves the positions that it decides in `found`.
+/// One thread's buffers for deciding slices. Each method leaves the positions that it decides in
+/// `found`.
 pub struct Decider<'a, C> {
     context: &'a Context<'a, C>,
     sets: &'a Sets,
@@ -116,8 +117,9 @@ impl<'a, C: Cpu> Decider<'a, C> {
         deferred
     }
 
-    /// Right after [`Self::win_by_capture`], finds the positions that have no quiet move and no
-    /// capture that helps. It returns those among them that have no move at all.
+    /// Finds the positions that have no quiet move and no capture that avoids a loss. It must
+    /// directly follow [`Self::win_by_capture`]. Those with no move at all are returned, and not
+    /// left in `found`.
     pub fn lose_at_once(&mut self, slice: &mut Undecided<'_>) -> Vec<u32> {
         self.found.clear();
         // A flying side always has a quiet move.
@@ -166,7 +168,8 @@ impl<'a, C: Cpu> Decider<'a, C> {
         });
     }
 
-    /// Finds the positions whose last hope was one of the other side's new `wins`.
+    /// Finds the positions that are now lost, since their last safe move led to one of the other
+    /// side's new `wins`.
     pub fn lose(&mut self, slice: &mut Undecided<'_>, wins: &Sparse, all_wins: &[u64]) {
         self.found.clear();
         tuned!(self.context.cpu, {
@@ -188,7 +191,8 @@ impl<'a, C: Cpu> Decider<'a, C> {
         }
     }
 
-    /// From now on a blessed capture is no escape. Adds to `found` the positions with no other.
+    /// Past the ply limit, a capture into a blessed loss no longer counts as an escape. This adds
+    /// to `found` the positions that have no other.
     pub fn lose_deferred(
         &mut self,
         slice: &mut Undecided<'_>,
@@ -225,7 +229,7 @@ impl<'a, C: Cpu> Decider<'a, C> {
         });
     }
 
-    /// A flying side has so many moves, and such short slices, that planes always pay.
+    /// A flying side has so many moves and such short slices that whole planes are always faster.
     #[inline(always)]
     fn is_dense(&self, frontier: &Sparse, per_word: f32) -> bool {
         let count: u32 = frontier.iter().map(|(_, word)| word.count_ones()).sum();
@@ -248,7 +252,8 @@ impl<'a, C: Cpu> Decider<'a, C> {
             .rank(self.context.cpu.extract(men.into(), (!fixed).into()))
     }
 
-    /// Lists as candidates the positions in `among` with a quiet slide into `news`, some twice.
+    /// Lists as candidates the positions in `among` that have a quiet slide into `frontier`. The
+    /// list may have duplicates.
     #[inline(always)]
     fn list_predecessors(&mut self, fixed: Bitboard, frontier: &Sparse, among: &[u64]) {
         let board = self.context.board;
@@ -266,7 +271,7 @@ impl<'a, C: Cpu> Decider<'a, C> {
                 );
             }
         }
-        // With no branch between them, the look-ups of a batch all wait for memory together.
+        // The lookups of a chunk have no branch between them, so their cache misses overlap.
         self.candidates.clear();
         for chunk in predecessors.chunks(64) {
             let (mut ranks, mut wanted) = ([0; 64], 0);

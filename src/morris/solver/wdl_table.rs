@@ -1,4 +1,5 @@
-//! A finished table in memory, as later tables need it: a grade for each position.
+//! A solved table in memory, as later tables need it: the WDL of each position, in three bit
+//! planes.
 
 use std::io;
 
@@ -14,26 +15,29 @@ use crate::morris::hardware::memory::Words;
 use crate::morris::tablebase::Material;
 use crate::morris::tablebase::index::Shape;
 
-/// The planes of each slice. Cursed wins are wins, blessed losses are losses, and both are slow.
+/// The planes of each slice. A cursed win is set in both `WINS` and `CURSED`, and a blessed loss in
+/// both `LOSSES` and `CURSED`.
 pub const WINS: usize = 0;
 pub const LOSSES: usize = 1;
 pub const CURSED: usize = 2;
 pub const PLANES: usize = 3;
 
-/// Results that a move may secure, best first. Each includes those before it.
+/// The *targets*: results that a move may secure, best first. A move that meets one meets all later
+/// ones.
 pub const WIN: usize = 0;
 pub const CURSED_WIN: usize = 1;
 pub const DRAW: usize = 2;
 pub const BLESSED_LOSS: usize = 3;
 pub const TARGETS: usize = 4;
 
-/// Which targets are met by moving into the positions of one word.
+/// Given one word of each plane, this tells for each target which positions a move can enter to
+/// meet it.
 #[inline(always)]
 pub fn targets_met([wins, losses, cursed]: [u64; PLANES]) -> [u64; TARGETS] {
     [losses & !cursed, losses, !wins, !wins | cursed]
 }
 
-/// Sliced by the side to move.
+/// The table is sliced by the side to move.
 pub struct WdlTable {
     pub material: Material,
     pub shape: Shape,
@@ -43,17 +47,17 @@ pub struct WdlTable {
 /// A table that has just been solved, sliced by the side to move.
 pub struct SolvedTable {
     pub wdl: WdlTable,
-    /// In the moving phase, a byte for each position: the code of its distance if it is lost.
+    /// In the moving phase, a byte for each position, which holds the encoded distance of a loss.
     pub distances: Option<Words>,
-    /// The longest distance within the limit.
+    /// The greatest DTZ within the ply limit.
     pub max_dtz: u8,
 }
 
-/// How many positions have each grade, best first, with no symmetry removed.
+/// How many positions have each WDL, from win to loss. Symmetric copies are all counted.
 pub type Counts = [u64; 5];
 
 impl WdlTable {
-    /// A table of draws.
+    /// A table in which every position is a draw.
     pub fn new<C>(context: &Context<C>, material: Material) -> io::Result<Self> {
         let shape = context.index.shape_of(material);
         Ok(Self {
@@ -75,7 +79,7 @@ impl WdlTable {
             .par_chunks_exact_mut(self.shape.words * PLANES)
     }
 
-    /// Whether some position is both won and lost, which no later table could make sense of.
+    /// Whether some position is both won and lost, which only a corrupt file can cause.
     pub fn is_contradictory(&self) -> bool {
         (0..self.shape.slices).into_par_iter().any(|slice| {
             let [wins, losses, _] = self.slice(slice);
