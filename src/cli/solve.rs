@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use clap::{Args, value_parser};
 use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
 
-use super::problem::{Problem, remark};
+use super::error::{CliError, remark};
+use super::games::read_variant_file;
 use super::tables::{TablesArg, so_many_tables};
 use crate::morris::solver::folder::{FolderError, FolderEvent, solve_into_folder};
 use crate::morris::solver::{Kernels, PackedTable, Plan, SolveError};
 use crate::morris::tablebase::solvable_rules;
-use crate::morris::{Position, Tablebase, Variant, Variants};
-use crate::storage;
+use crate::morris::{Position, Tablebase, Variant};
+use crate::stdio::stdout;
 
 const EXAMPLES: &str = "\
 All of nine takes minutes and 6 GB of memory. All of twelve needs more, and has not been tried.
@@ -33,7 +34,7 @@ const LONG_SOLVE: Duration = Duration::from_mins(1);
 pub struct Solve {
     /// The variant, such as nine or twelve-nofly
     variant: String,
-    /// A file of your own variants. One can be solved if it has the rules of a variant that can
+    /// A variant file. Its variants can be solved if they have the rules of a built-in one that can
     #[arg(long, value_name = "FILE")]
     variant_file: Option<PathBuf>,
     #[command(flatten)]
@@ -53,22 +54,23 @@ pub struct Solve {
 }
 
 impl Solve {
-    pub fn run(self) -> Result<(), Problem> {
+    pub fn run(self) -> Result<(), CliError> {
         let variant = self.variant()?;
-        let rules = solvable_rules(&variant).map_err(|error| Problem::Failed(error.to_string()))?;
+        let rules =
+            solvable_rules(&variant).map_err(|error| CliError::Failed(error.to_string()))?;
         let folder = self.tables.folder()?;
         let kernels = self.kernels();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         let pool = pool
             .build()
-            .map_err(|error| Problem::Failed(format!("cannot start the threads: {error}")))?;
+            .map_err(|error| CliError::Failed(format!("cannot start the threads: {error}")))?;
         let mut progress = Progress::new(&self);
         let solved = pool.install(|| {
             let mut report = |event: FolderEvent<'_>| progress.show(event);
             solve_into_folder(&folder, rules, self.max_men, kernels, &mut report)
         });
         progress.bar.finish_and_clear();
-        let tablebase = solved.map_err(|error| Problem::Failed(with_advice(&error)))?;
+        let tablebase = solved.map_err(|error| CliError::Failed(with_advice(&error)))?;
         let summary = format!(
             "{}: wrote {} in {:.1} s; {} now holds {}{}",
             variant,
@@ -81,19 +83,15 @@ impl Solve {
         if self.counts {
             remark(format_args!("{summary}"));
         } else {
-            writeln!(io::stdout(), "{summary}")?;
+            writeln!(stdout(), "{summary}")?;
         }
         Ok(())
     }
 
-    fn variant(&self) -> Result<Variant, Problem> {
-        let mut variants = Variants::default();
-        if let Some(path) = &self.variant_file {
-            let source = storage::open(path).map_err(|error| Problem::in_file(path, error))?;
-            variants = Variants::read(source).map_err(|error| Problem::in_file(path, error))?;
-        }
+    fn variant(&self) -> Result<Variant, CliError> {
+        let variants = read_variant_file(self.variant_file.as_deref()).map_err(CliError::Failed)?;
         let variant = variants.get(&self.variant);
-        variant.map_err(|error| Problem::Usage(error.to_string()))
+        variant.map_err(|error| CliError::Usage(error.to_string()))
     }
 
     fn kernels(&self) -> Kernels {
@@ -237,5 +235,5 @@ fn print_counts(packed: &PackedTable) -> io::Result<()> {
     let (mover, other) = (packed.material.mover, packed.material.other);
     let counts = packed.counts.map(|count| count.to_string()).join("\t");
     let max_dtz = packed.max_dtz;
-    writeln!(io::stdout(), "{mover}\t{other}\t{counts}\t{max_dtz}")
+    writeln!(stdout(), "{mover}\t{other}\t{counts}\t{max_dtz}")
 }

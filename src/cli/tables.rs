@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::problem::Problem;
+use super::error::CliError;
 use crate::engine::{BlockingEngine, Setting};
 use crate::storage::default_tables_folder;
 
@@ -17,26 +17,38 @@ pub struct TablesArg {
 }
 
 impl TablesArg {
-    /// An engine that reads these tables.
-    pub fn engine(&self) -> Result<BlockingEngine, Problem> {
+    /// The folder for a subcommand that only reads tables. One that the flag names must exist.
+    pub fn folder_to_read(&self) -> Result<Option<PathBuf>, CliError> {
+        match &self.tables {
+            Some(folder) if !folder.is_dir() => {
+                Err(CliError::in_file(folder, "there is no such folder"))
+            }
+            named => Ok(named.clone().or_else(default_tables_folder)),
+        }
+    }
+
+    // SHIM: use `folder_to_read`.
+    pub fn engine(&self) -> Result<BlockingEngine, CliError> {
         let mut engine = BlockingEngine::new()?;
         if let Some(folder) = &self.tables {
             if !folder.is_dir() {
-                return Err(Problem::in_file(folder, "there is no such folder"));
+                return Err(CliError::in_file(folder, "there is no such folder"));
             }
             engine.set(Setting::TablePath(Some(folder.clone())))?;
         }
         Ok(engine)
     }
 
-    pub fn folder(&self) -> Result<PathBuf, Problem> {
+    /// The folder for a subcommand that cannot do without one.
+    pub fn folder(&self) -> Result<PathBuf, CliError> {
         let folder = self.tables.clone().or_else(default_tables_folder);
-        folder
-            .ok_or_else(|| Problem::Usage("there is no data folder; name one with --tables".into()))
+        folder.ok_or_else(|| {
+            CliError::Usage("there is no data folder; name one with --tables".into())
+        })
     }
 }
 
-/// `1 table`, `2 tables`.
+/// A count with its noun, such as `1 table` or `2 tables`.
 pub fn so_many_tables(count: usize) -> String {
     format!("{count} table{}", if count == 1 { "" } else { "s" })
 }

@@ -6,11 +6,12 @@ use std::num::NonZeroUsize;
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::problem::Problem;
+use super::error::CliError;
 use super::tables::{TablesArg, so_many_tables};
 use crate::morris::tablebase::folder::FolderListing;
 use crate::morris::tablebase::verifier::{Coverage, missing_tables, verify};
 use crate::morris::{TableError, Tablebase};
+use crate::stdio::stdout;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,16 +36,16 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self) -> Result<(), Problem> {
+    pub fn run(self) -> Result<(), CliError> {
         let folder = self.tables.folder()?;
         let FolderListing {
             rule_sets,
             mut errors,
         } = FolderListing::read(&folder).map_err(|error| {
-            Problem::Failed(format!("cannot read {}: {error}", folder.display()))
+            CliError::Failed(format!("cannot read {}: {error}", folder.display()))
         })?;
         if rule_sets.is_empty() && errors.is_empty() {
-            return Err(Problem::Failed(format!(
+            return Err(CliError::Failed(format!(
                 "{} holds no tables",
                 folder.display()
             )));
@@ -53,12 +54,12 @@ impl Verify {
             errors.extend(self.verify(&Tablebase::open_folder(&folder, rules))?);
         }
         for error in &errors {
-            Problem::Failed(error.to_string()).report();
+            CliError::Failed(error.to_string()).report();
         }
         if errors.is_empty() {
             Ok(())
         } else {
-            Err(Problem::Reported)
+            Err(CliError::Reported)
         }
     }
 
@@ -91,7 +92,7 @@ impl Verify {
         errors.extend(tablebase.take_unreported());
         if errors.is_empty() {
             writeln!(
-                io::stdout(),
+                stdout(),
                 "{}: {} checked, {positions} positions proved",
                 tablebase.rules,
                 so_many_tables(present.len())
