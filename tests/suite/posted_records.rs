@@ -123,6 +123,7 @@ fn markup_and_other_scripts_leave_the_game_as_it_is() {
         "> 1. d2 d6\n>\n> 2. f4 b4",
         "```d2 d6\nf4 b4```",
         "`d2 d6 f4 b4`",
+        "\u{1b}[1;32m1. d2 d6\u{1b}[0m 2. f4 b4",
         "~~~\nd2 d6 f4 b4\n~~~",
         "ｄ２ d6 f4 b4",
         "１．Ｄ２\u{3000}ｄ６！？（太贪心）２．ｆ４，ｂ４【好】１－０",
@@ -152,10 +153,14 @@ fn a_mistyped_first_move_is_no_title() {
             assert_refused(&format!("{first}{rest}"), "may be the first move");
         }
     }
-    for title in ["Game 3", "Anna vs Bo", "2nd game", "Moves:", "Rd1:"] {
+    assert_refused(
+        "My game of last Tuesday: d2\nd6\nf4",
+        "may be the first move",
+    );
+    for title in ["Game 3", "Anna vs Bo", "2nd game", "Moves:", "Rd1"] {
         assert_eq!(positions(&format!("{title} d2 d6 f4 b4")), AFTER_FOUR);
     }
-    assert_eq!(positions(&format!("Rd1\n{LIST}")), AFTER_FOUR);
+    assert_eq!(positions(&format!("dd2\n{LIST}")), AFTER_FOUR);
 }
 
 #[test]
@@ -169,6 +174,10 @@ fn a_star_may_mark_a_mill() {
         );
     }
     assert_eq!(positions("a1 a7 d1 d7 g1* d7 b4*"), expected);
+    assert_eq!(
+        positions("1. d2 d6 2. f4 b4*\nd2 d6 f4 b4"),
+        AFTER_FOUR.repeat(2)
+    );
     assert_refused("1. d2* d6 2. f4", "there is no mill");
 }
 

@@ -196,9 +196,9 @@ impl<'a> RecordBuilder<'a> {
     }
 
     /// Goes on with a game that a `*` seemed to end, if that star marks a mill.
-    pub fn resume_after_mill_mark(&mut self, touches_move: bool, line: u64) {
+    pub fn resume_after_mill_mark(&mut self, touches_move: bool, is_mid_line: bool, line: u64) {
         let is_mill = (self.main_line.as_mut()).is_some_and(|line| line.mark_mill(touches_move));
-        let is_misplaced = !is_mill && touches_move && self.last_move_number > 0;
+        let is_misplaced = !is_mill && touches_move && is_mid_line && self.last_move_number > 0;
         if is_misplaced {
             let cause =
                 "'*' ends a game or marks a mill, but the game goes on and there is no mill";

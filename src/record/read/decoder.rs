@@ -50,11 +50,32 @@ impl<'a> LineDecoder<'a> {
             return Ok(Some(Err(LongLineError)));
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        Ok(Some(Ok(match str::from_utf8(bytes) {
+        let line = match str::from_utf8(bytes) {
             Ok(text) => text.into(),
             Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-        })))
+        };
+        Ok(Some(Ok(without_colour_codes(line))))
     }
+}
+
+/// Removes the colours of a log that was saved from a terminal.
+fn without_colour_codes(line: Cow<'_, str>) -> Cow<'_, str> {
+    const ESCAPE: u8 = 0x1b;
+    if memchr::memchr(ESCAPE, line.as_bytes()).is_none() {
+        return line;
+    }
+    let mut pieces = line.split(char::from(ESCAPE));
+    let mut plain = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let parameters = piece.strip_prefix('[');
+        let end = parameters
+            .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
+        match end.and_then(|end| end.strip_prefix('m')) {
+            Some(text) => plain.push_str(text),
+            None => plain.extend(["\u{1b}", piece]),
+        }
+    }
+    plain.into()
 }
 
 #[cfg(test)]

@@ -210,9 +210,8 @@ impl<'a> LineShape<'a> {
             _ if self.first_move.contains(['-', 'x']) => false,
             Some(1) => true,
             Some(_) if !self.has_label => false,
-            _ => {
-                self.moves > 1 && !self.is_question && (self.has_label || self.words <= self.moves)
-            }
+            _ if self.is_question || self.moves < 2 => false,
+            _ => self.has_label || self.words <= self.moves || self.moves >= SHORTEST_LIST,
         };
         is_first && !is_sentence
     }
@@ -274,6 +273,8 @@ pub fn move_hidden_in_title<'a>(title: &'a str, gap: TitleGap, next_move: &str) 
         Some(first)
     } else if gap == TitleGap::SameLine && is_nearly_a_point(last) {
         Some(last)
+    } else if is_point(last) && matches!(words[..], [.., label, _] if label.ends_with(':')) {
+        Some(last)
     } else if points.len() > 1 || (is_terse && (is_point(first) || is_point(last))) {
         Some(points[0])
     } else {
@@ -289,6 +290,11 @@ fn is_point(word: &str) -> bool {
 /// Whether a word is a point's name but for one added, wrong or misplaced character, and any
 /// punctuation or label before it, as in `*d2*` or `White:d2`.
 fn is_nearly_a_point(word: &str) -> bool {
+    // Abbreviations such as "Rd1" and "Bd2" stand for a round or a board.
+    if matches!(word.as_bytes(), &[first @ b'A'..=b'Z', second @ b'a'..=b'z', _] if !first.eq_ignore_ascii_case(&second))
+    {
+        return false;
+    }
     let name = word.rsplit(':').next().unwrap_or(word).chars();
     let name: Vec<_> = (name.map(plain_char).filter(|c| c.is_alphanumeric())).collect();
     let is_file = |c: char| matches!(c, 'a'..='g');

@@ -328,8 +328,9 @@ impl<'a> RecordReader<'a> {
             Some(Token::Result(_)) => star.touches_move,
             _ => false,
         };
-        if goes_on && (star.touches_move || star.line == self.line) {
-            (self.builder).resume_after_mill_mark(star.touches_move, star.line);
+        let is_mid_line = star.line == self.line;
+        if goes_on && (star.touches_move || is_mid_line) {
+            (self.builder).resume_after_mill_mark(star.touches_move, is_mid_line, star.line);
         }
     }
 
@@ -396,7 +397,7 @@ impl<'a> RecordReader<'a> {
             }
         }
         let starts_with_prose = matches!(first, Token::Word(word)
-            if !word.contains(|c: char| c.is_ascii_digit()) && !is_pass(word));
+            if !word.contains(|c: char| c.is_ascii_digit()) && !(is_pass(word) && game.is_legal("pass")));
         let may_interrupt = self.after_blank || !game.is_pgn();
         if !game.is_begun() || game.is_ended() || (starts_with_prose && may_interrupt) {
             prose::title_length(tokens)
