@@ -21,13 +21,3 @@ pub use spelling::plain;
 pub use torn::MATCH_EVENT;
 #[cfg(any(test, fuzzing))]
 pub use torn::start_of_torn_game;
-
-// SHIM
-pub use {
-    Annotation as Note, GamePoints as Points, InputFormat as Layout, PgnResult as Score,
-    ReadResult as Reading, RecordError as BadRecord,
-};
-// SHIM
-mod score {
-    pub use super::PgnResult as Score;
-}

@@ -114,7 +114,8 @@ impl SanmillCount {
         }
         self.turns_counted = game.history().len();
         let starts_with_black = game.start().turn() == Color::Black && !game.start().owes_capture();
-        (self.entries + u32::from(starts_with_black)) / 2 + 1
+        let slots = self.entries + u32::from(starts_with_black);
+        slots / 2 + 1
     }
 
     fn count(&mut self, played: &Move) {
@@ -122,9 +123,10 @@ impl SanmillCount {
             (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY);
         }
         for _ in played.removals() {
-            match self.room.checked_sub(1) {
-                Some(room) => self.room = room,
-                None => (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY),
+            if self.room == 0 {
+                (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY);
+            } else {
+                self.room -= 1;
             }
         }
     }

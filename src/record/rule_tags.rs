@@ -376,7 +376,7 @@ fn definition_tags(variant: &morris::Variant) -> impl Iterator<Item = RuleTag> {
         for item in variant.definition().split_inclusive(", ") {
             match parts.last_mut() {
                 Some(part) if part.len() + item.len() <= DEFINITION_BYTES_A_TAG => {
-                    part.push_str(item)
+                    part.push_str(item);
                 }
                 _ => parts.push(item.into()),
             }

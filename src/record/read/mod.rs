@@ -33,12 +33,6 @@ pub enum InputFormat {
     GamePerLine,
 }
 
-impl InputFormat {
-    // SHIM
-    #[allow(non_upper_case_globals)]
-    pub const GameALine: Self = Self::GamePerLine;
-}
-
 /// A game and where it begins, or why it was refused.
 pub type ReadResult = Result<(Location, Record), RecordError>;
 

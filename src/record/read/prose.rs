@@ -98,6 +98,10 @@ fn number(spanned: &Spanned) -> Option<u32> {
 
 /// What a line holds outside its comments and brackets.
 #[derive(Debug, Default)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "they are independent observations"
+)]
 pub struct LineShape<'a> {
     words: usize,
     moves: usize,
@@ -247,11 +251,11 @@ fn is_numbered_playok_move(tokens: &[Spanned]) -> bool {
     matches!(tokens[0].token, Token::Number(_)) && is_playok_move(&tokens[1])
 }
 
-/// How near a title is to the moves that follow it.
+/// What separates a title from the moves that follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TitleGap {
-    SameLine,
-    NextLine,
+    Space,
+    LineBreak,
     BlankLine,
 }
 
@@ -268,12 +272,11 @@ pub fn move_hidden_in_title<'a>(title: &'a str, gap: TitleGap, next_move: &str) 
         return None;
     }
     let is_two_letters = first.len() <= 2 && first.starts_with(|c| matches!(c, 'a'..='g'));
+    let has_label = matches!(words[..], [.., label, _] if label.ends_with(':'));
     let is_terse = gap != TitleGap::BlankLine && words.len() <= 3;
     if (words.len() == 1 && is_two_letters) || words.iter().all(|word| is_nearly_a_point(word)) {
         Some(first)
-    } else if gap == TitleGap::SameLine && is_nearly_a_point(last) {
-        Some(last)
-    } else if is_point(last) && matches!(words[..], [.., label, _] if label.ends_with(':')) {
+    } else if (gap == TitleGap::Space && is_nearly_a_point(last)) || (has_label && is_point(last)) {
         Some(last)
     } else if points.len() > 1 || (is_terse && (is_point(first) || is_point(last))) {
         Some(points[0])
@@ -338,7 +341,7 @@ mod tests {
             "Anna - Bo (1-0)",
         ] {
             assert_eq!(title(line), line);
-            assert_eq!(move_hidden_in_title(line, TitleGap::NextLine, "d2"), None);
+            assert_eq!(move_hidden_in_title(line, TitleGap::LineBreak, "d2"), None);
         }
     }
 

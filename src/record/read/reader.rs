@@ -396,8 +396,9 @@ impl<'a> RecordReader<'a> {
                 return tokens.len();
             }
         }
+        let passes = |word| is_pass(word) && game.is_legal("pass");
         let starts_with_prose = matches!(first, Token::Word(word)
-            if !word.contains(|c: char| c.is_ascii_digit()) && !(is_pass(word) && game.is_legal("pass")));
+            if !word.contains(|c: char| c.is_ascii_digit()) && !passes(word));
         let may_interrupt = self.after_blank || !game.is_pgn();
         if !game.is_begun() || game.is_ended() || (starts_with_prose && may_interrupt) {
             prose::title_length(tokens)
@@ -445,10 +446,12 @@ impl<'a> RecordReader<'a> {
     fn move_hidden_in_title(&self, first: &Spanned) -> Option<(u64, String)> {
         let prose = self.prose.as_ref()?;
         let next_move = Some(first.token.word()).filter(|word| resembles_move(word))?;
-        let gap = match () {
-            () if prose.last_line == self.line => TitleGap::SameLine,
-            () if self.after_blank => TitleGap::BlankLine,
-            () => TitleGap::NextLine,
+        let gap = if prose.last_line == self.line {
+            TitleGap::Space
+        } else if self.after_blank {
+            TitleGap::BlankLine
+        } else {
+            TitleGap::LineBreak
         };
         let word = echo(prose::move_hidden_in_title(&prose.text, gap, next_move)?);
         let remedy = "correct it, or number the moves if it is part of a title";
