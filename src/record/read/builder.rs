@@ -237,7 +237,8 @@ impl<'a> RecordBuilder<'a> {
                 if let Some(unplayed) = &mut self.unplayed {
                     unplayed.push(word.to_string());
                 }
-                let number = word.parse().ok();
+                let may_be_number = word.starts_with(|c: char| c.is_ascii_digit());
+                let number = may_be_number.then(|| word.parse().ok()).flatten();
                 number.filter(|_| self.main_line_is(MainLine::has_bare_move_numbers))
             }
             _ => return,

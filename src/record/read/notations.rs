@@ -139,8 +139,7 @@ fn gap(input: &str) -> IResult<&str, &str> {
 /// Translates a row of goldtoken.com, in which a move is `Place to d2` or `d2 -> d3`, and perhaps
 /// `, take g7`. Any other line is given back as it is.
 pub fn from_goldtoken(line: &str) -> Cow<'_, str> {
-    // The usual notation has none of these characters, so most lines are spared the grammar.
-    if !line.contains(['>', 'k', 'K', 'l', 'L']) {
+    if !has_goldtokens_letters(line) {
         return line.into();
     }
     let place = (tag_no_case("place"), gap, tag_no_case("to"), gap);
@@ -151,10 +150,8 @@ pub fn from_goldtoken(line: &str) -> Cow<'_, str> {
         coordinates.map(|point| (" ", point)),
         recognize((digit1, many0_count(one_of(".)")))).map(|number| (" ", number)),
     ));
-    let is_translated = |(rest, _): &(&str, _)| {
-        let row = &line[..line.len() - rest.len()];
-        row.contains(['>', 'k', 'K', 'l', 'L'])
-    };
+    let is_translated =
+        |(rest, _): &(&str, _)| has_goldtokens_letters(&line[..line.len() - rest.len()]);
     match many1(preceded(gap, part))
         .parse(line)
         .ok()
@@ -166,6 +163,12 @@ pub fn from_goldtoken(line: &str) -> Cow<'_, str> {
         }
         None => line.into(),
     }
+}
+
+/// Whether text has a character of `Place`, `take` or `->` that the usual notation lacks.
+fn has_goldtokens_letters(text: &str) -> bool {
+    let mut bytes = text.bytes();
+    bytes.any(|byte| matches!(byte, b'>' | b'k' | b'K' | b'l' | b'L'))
 }
 
 /// What comes before the words `Quick Jump`, with which goldtoken.com's page goes on after a game.
@@ -214,6 +217,8 @@ fn is_plainly_pgn(line: &str) -> bool {
     after_digits.starts_with(". ")
         || line.starts_with(['[', '{', '(', ';'])
         || matches!(line.as_bytes(), [b'a'..=b'g', b'1'..=b'7', b'-' | b'x', ..])
+        // Every position but `startpos` has a slash or a comma.
+        || (!line.starts_with(['s', 'S', 'p', 'P']) && memchr::memchr2(b'/', b',', line.as_bytes()).is_none())
 }
 
 /// The start of what can only be a position. The test is loose, so that a position with a mistake

@@ -181,6 +181,15 @@ impl<'a> RecordReader<'a> {
 
     /// Takes a line in any notation. `written` is the line before it was folded to ASCII.
     fn translate(&mut self, text: &str, written: Option<&str>) -> io::Result<()> {
+        let game = &self.builder;
+        // PGN keeps to the notation of its first move, and its brackets hold variations.
+        let is_amid_pgn = game.is_pgn() && game.has_words() && !game.is_ended();
+        if game.in_variation()
+            || text.starts_with('[')
+            || (is_amid_pgn && self.notation == LineNotation::Ours)
+        {
+            return self.take_text(text, written);
+        }
         if self.is_polar(text) {
             self.play_feedback_position()?;
             match notations::from_polar(text) {
@@ -189,9 +198,6 @@ impl<'a> RecordReader<'a> {
             }
             self.notation = LineNotation::Polar;
             return Ok(());
-        }
-        if text.starts_with('[') || self.builder.in_variation() {
-            return self.take_text(text, written);
         }
         let row = notations::from_goldtoken(text);
         let is_row = matches!(row, Cow::Owned(_));
@@ -211,13 +217,12 @@ impl<'a> RecordReader<'a> {
     }
 
     fn is_polar(&self, text: &str) -> bool {
-        let game = &self.builder;
-        if self.notation == LineNotation::Polar && self.prose.is_none() && !game.is_ended() {
-            return text.contains('(');
+        if self.notation == LineNotation::Polar && self.prose.is_none() && !self.builder.is_ended()
+        {
+            text.contains('(')
+        } else {
+            notations::starts_polar_moves(text)
         }
-        // Among the moves of PGN, brackets hold a variation.
-        let is_in_pgn = game.is_pgn() && game.has_words() && !game.is_ended();
-        !is_in_pgn && !game.in_variation() && notations::starts_polar_moves(text)
     }
 
     fn take_text(&mut self, mut text: &str, written: Option<&str>) -> io::Result<()> {
