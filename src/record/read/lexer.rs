@@ -155,7 +155,7 @@ impl Lexer {
     }
 
     pub fn tokens<'a>(&mut self, line: &'a str, mut syntax: Syntax) -> Vec<Spanned<'a>> {
-        let mut tokens = Vec::with_capacity(16);
+        let mut tokens = Vec::with_capacity((line.len() / 3).clamp(1, 24));
         let mut rest = line;
         if self.in_comment {
             let comment;
@@ -187,6 +187,9 @@ impl Lexer {
 
     /// The first byte picks the parser, which is much faster than trying each in turn.
     fn token<'a>(&mut self, text: &'a str) -> IResult<&'a str, Token<'a>> {
+        if let Some(usual) = usual_token(text) {
+            return Ok(usual);
+        }
         match text.as_bytes()[0] {
             b'{' => {
                 let (rest, comment) = self.comment(&text[1..]);
@@ -216,6 +219,27 @@ impl Lexer {
         self.in_comment = end.is_none();
         end.map_or(("", text), |end| (&text[end + 1..], &text[..end]))
     }
+}
+
+/// A move or a move number in PGN's export format, which spares most tokens the general rules.
+fn usual_token(text: &str) -> Option<(&str, Token<'_>)> {
+    let bytes = text.as_bytes();
+    let mut end = 0;
+    while let Some(b'a'..=b'z' | b'0'..=b'9' | b'-') = bytes.get(end) {
+        end += 1;
+    }
+    let token = match bytes.split_at(end) {
+        ([b'a'..=b'z', .., b'0'..=b'9'], [] | [b' ', b'a'..=b'z' | b'0'..=b'9' | b'{', ..]) => {
+            Token::Word(text[..end].into())
+        }
+        ([b'0'..=b'9', ..], [b'.', b' ', b'a'..=b'z', ..]) => {
+            let number = text[..end].parse().ok()?;
+            end += ". ".len();
+            Token::Number(number)
+        }
+        _ => return None,
+    };
+    Some((&text[end..], token))
 }
 
 /// Space, and the punctuation of lists and spreadsheets.

@@ -5,7 +5,7 @@ use std::iter;
 use super::lexer::is_pass;
 use super::notations;
 use crate::any::Game;
-use crate::morris::{self, Blocked, Move};
+use crate::morris::{self, Blocked, Board, Coordinates, Move};
 use crate::record::numbering::{NumberCheck, NumberFit};
 use crate::text::echo;
 
@@ -162,6 +162,14 @@ impl MainLine {
     }
 
     fn play(&mut self, word: &str) -> Result<(), String> {
+        // The rest of this function is for the rare words that are spelled otherwise or are illegal.
+        if let Game::Morris(game) = &mut self.game
+            && let Some(played) = usual_move(word, game.position().variant().board())
+            && !self.is_mill_marked
+            && game.play(played).is_ok()
+        {
+            return Ok(());
+        }
         let Err(error) = self.game.play_token(word) else {
             self.is_mill_marked = self.is_mill_marked && self.game.owes_capture();
             return Ok(());
@@ -192,6 +200,25 @@ impl MainLine {
 
     fn is_morra(&self) -> bool {
         matches!(self.game, Game::Morra(_))
+    }
+}
+
+/// Reads `d2`, `d2xg7`, `d2-d3` and `d2-d3xg7`, which are nearly all of a large file, by their
+/// bytes. The full grammar would take a fifth of the time that reading the file does.
+fn usual_move(word: &str, board: &Board) -> Option<Move> {
+    let point = |file: u8, rank: u8| {
+        let (file, rank) = (file.wrapping_sub(b'a'), rank.wrapping_sub(b'1'));
+        board.point_at(Coordinates { file, rank })
+    };
+    let (step, rest) = match *word.as_bytes() {
+        [a, b, b'-', c, d, ref rest @ ..] => (Move::slide(point(a, b)?, point(c, d)?), rest),
+        [a, b, ref rest @ ..] => (Move::place(point(a, b)?), rest),
+        _ => return None,
+    };
+    match *rest {
+        [] => Some(step),
+        [b'x', a, b] => Some(step.taking(point(a, b)?)),
+        _ => None,
     }
 }
 

@@ -167,8 +167,9 @@ pub fn from_goldtoken(line: &str) -> Cow<'_, str> {
 
 /// Whether text has a character of `Place`, `take` or `->` that the usual notation lacks.
 fn has_goldtokens_letters(text: &str) -> bool {
-    let mut bytes = text.bytes();
-    bytes.any(|byte| matches!(byte, b'>' | b'k' | b'K' | b'l' | b'L'))
+    let bytes = text.as_bytes();
+    memchr::memchr3(b'>', b'k', b'l', bytes).is_some()
+        || memchr::memchr2(b'K', b'L', bytes).is_some()
 }
 
 /// What comes before the words `Quick Jump`, with which goldtoken.com's page goes on after a game.

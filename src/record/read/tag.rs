@@ -48,6 +48,13 @@ fn name(text: &str) -> IResult<&str, &str> {
 
 /// With its closing bracket. People also type curly quotes, and leave inner ones unescaped.
 fn quoted(text: &str) -> IResult<&str, String> {
+    // Nearly every value has straight quotes, and neither a quote nor a backslash within it.
+    if let Some(inside) = text.strip_prefix('"')
+        && let Some(end) = memchr::memchr2(b'"', b'\\', inside.as_bytes())
+        && let Some(rest) = inside[end..].strip_prefix("\"]")
+    {
+        return Ok((rest, inside[..end].to_owned()));
+    }
     // Between straight quotes, a curly one is only text.
     let closers = if text.starts_with('"') { "\"" } else { QUOTES };
     let end = || (one_of(closers), blanks, char(']'));
