@@ -60,6 +60,7 @@ fn an_afterword_is_no_part_of_the_game() {
         "a1 - why not?",
         "Why not a1 a4?",
         "Should I play 3. a1?",
+        "What about 1. a1 a4?",
         "2... b4 looks wrong to me",
         "2 black should b6-b4",
         "1. d2 was a bad start",
@@ -112,6 +113,25 @@ fn moves_with_a_stray_word_are_not_dropped_as_an_afterword() {
     ] {
         assert_refused(text, "a move");
     }
+}
+
+#[test]
+fn a_second_game_is_not_dropped_as_an_afterword() {
+    for second in [
+        "Anna vs Bo 1. d2 d6!\n2. f4 b4",
+        "Game 2 of 3 Rematch d2 d6\nf4 b4",
+    ] {
+        assert_eq!(
+            positions(&format!("{LIST}\n{second}")),
+            AFTER_FOUR.repeat(2)
+        );
+    }
+    let ran = convert(format!("{LIST}\n1. d2 good move\n2. f4 b4"), "--to fen");
+    assert!(
+        ran.status == 1 && ran.stderr.contains("line 4"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]

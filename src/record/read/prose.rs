@@ -67,6 +67,12 @@ pub fn starts_a_game(tokens: &[Spanned]) -> bool {
     }
 }
 
+/// Whether a move has the number 1 anywhere among these tokens.
+pub fn has_move_one(tokens: &[Spanned]) -> bool {
+    let mut pairs = tokens.array_windows();
+    pairs.any(|[first, second]| number(first) == Some(1) && is_move(second))
+}
+
 fn is_move(spanned: &Spanned) -> bool {
     resembles_move(spanned.token.word())
 }
@@ -116,6 +122,8 @@ pub struct LineShape<'a> {
     has_word_after_move: bool,
     /// The first move follows a colon or a digit, as in `Game 2: d2 d6`.
     has_label: bool,
+    /// The last word before the first move is all in lower case, as in a sentence and not a title.
+    follows_small_word: bool,
     ends_a_sentence: bool,
     is_question: bool,
 }
@@ -145,6 +153,14 @@ impl<'a> LineShape<'a> {
                 _ if depth > 0 => {}
                 _ if is_dictionary_word(spanned) => {
                     shape.words += 1;
+                    if shape.moves == 0 {
+                        let written = text
+                            .get(spanned.start - tokens[0].start..)
+                            .unwrap_or_default();
+                        let word = spanned.token.word();
+                        shape.follows_small_word =
+                            written.starts_with(word) && word.chars().all(char::is_lowercase);
+                    }
                     shape.has_word_after_move |= shape.moves > 0;
                     run = 0;
                 }
@@ -196,9 +212,15 @@ impl<'a> LineShape<'a> {
     }
 
     /// Whether a line with no words belongs to an afterword that has begun: the end of a
-    /// sentence, a date, or moves that the writer would have preferred.
-    pub fn goes_on_with_afterword(&self, tokens: &[Spanned], game: &RecordBuilder) -> bool {
-        let is_earlier = |number| (2..=game.last_move_number()).contains(&number);
+    /// sentence, a date, or moves that the writer would have preferred. If the afterword
+    /// `has_move_one`, numbered moves may instead be a new game whose first line has a mistake.
+    pub fn goes_on_with_afterword(
+        &self,
+        tokens: &[Spanned],
+        game: &RecordBuilder,
+        has_move_one: bool,
+    ) -> bool {
+        let is_earlier = |number| !has_move_one && (2..=game.last_move_number()).contains(&number);
         match tokens[0].token {
             _ if self.words > 0 => false,
             Token::Number(number) | Token::SecondNumber(number) => is_earlier(number),
@@ -209,13 +231,14 @@ impl<'a> LineShape<'a> {
 
     /// Whether the line is a title and then the first moves of a new game.
     fn is_titled_game(&self) -> bool {
-        let is_sentence = self.ends_a_sentence && self.words > 1 && !self.has_label;
+        let may_be_sentence = self.words > 1 && self.follows_small_word && !self.has_label;
+        let is_sentence = may_be_sentence && self.ends_a_sentence;
         let is_first = match self.first_number {
             _ if self.first_move.contains(['-', 'x']) => false,
             Some(1) => true,
             Some(_) if !self.has_label => false,
             _ if self.is_question || self.moves < 2 => false,
-            _ => self.has_label || self.words <= self.moves || self.moves >= SHORTEST_LIST,
+            _ => !may_be_sentence || self.words <= self.moves || self.moves >= SHORTEST_LIST,
         };
         is_first && !is_sentence
     }

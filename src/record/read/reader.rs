@@ -49,6 +49,7 @@ struct PendingProse {
     text: String,
     /// A blank line or a code fence comes before it.
     is_set_apart: bool,
+    has_move_one: bool,
     settings: SanmillSettings,
 }
 
@@ -256,7 +257,8 @@ impl<'a> RecordReader<'a> {
             if prose_length > 0 {
                 let range = part[0].start..start_of(prose_length);
                 let written = written.filter(|_| rest.len() == tokens.len());
-                self.add_prose(text, range, written)?;
+                let prose = self.add_prose(text, range, written)?;
+                prose.has_move_one |= prose::has_move_one(&part[..prose_length]);
                 if prose_length == rest.len() {
                     self.lexer.end_prose(self.builder.has_movetext());
                 }
@@ -392,7 +394,9 @@ impl<'a> RecordReader<'a> {
             && let Some(shape) = LineShape::of(tokens, text.trim_end())
         {
             let is_prose = if follows_a_game {
-                let goes_on = self.has_afterword() && shape.goes_on_with_afterword(tokens, game);
+                let has_move_one = self.prose.as_ref().is_some_and(|prose| prose.has_move_one);
+                let goes_on = self.has_afterword()
+                    && shape.goes_on_with_afterword(tokens, game, has_move_one);
                 goes_on || (shape.is_afterword(game) && !shape.is_mistyped_move(tokens, game))
             } else {
                 shape.is_foreword()
@@ -418,7 +422,7 @@ impl<'a> RecordReader<'a> {
         text: &str,
         range: Range<usize>,
         written: Option<&str>,
-    ) -> io::Result<()> {
+    ) -> io::Result<&mut PendingProse> {
         let settings = SanmillSettings::find_in(&text[range.clone()]);
         if !settings.is_empty() {
             self.play_feedback_position()?;
@@ -428,6 +432,7 @@ impl<'a> RecordReader<'a> {
             last_line: self.line,
             text: String::new(),
             is_set_apart: self.after_blank,
+            has_move_one: false,
             settings: SanmillSettings::default(),
         });
         prose.last_line = self.line;
@@ -444,7 +449,7 @@ impl<'a> RecordReader<'a> {
             };
             prose.text.extend([kept.trim_end(), "\n"]);
         }
-        Ok(())
+        Ok(prose)
     }
 
     /// The line and the cause of the error, if a title may hold the move before `first`.
