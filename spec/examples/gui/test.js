@@ -105,7 +105,7 @@ test("a whole game of nine men's Morris, by mouse", async (t) => {
 test("a mill, a capture, values and undo", async (t) => {
   const page = await open(t, DESK, { side: "1 2" });
   await click(page, ...["d2", "d6", "f4", "b4", "f2", "f6", "b2"].map(point));
-  assert.match(await status(page), /Take a man/);
+  assert.match(await status(page), /take a man/);
   await click(page, "#values");
   assert.equal(await page.locator(".worth").count(), 3);
   await click(page, point("f6"));
@@ -115,6 +115,58 @@ test("a mill, a capture, values and undo", async (t) => {
   await click(page, "#undo");
   assert.equal((await moves(page)).length, 6);
   assert.equal(await page.getAttribute(point("f6"), "aria-label"), "f6 Black");
+});
+
+/** Plays the first point on offer, for both sides, until `isDone`. */
+async function playUntil(page, isDone) {
+  while (!(await isDone())) await click(page, `${OFFERED} >> nth=0`);
+}
+
+test("an intervention takes two men, and is undone as one turn", async (t) => {
+  const page = await open(t, DESK, { variant: "mulmulan", side: "1 2" });
+  await click(page, ...["b6", "a1", "e4", "g1", "d1"].map(point));
+  assert.equal(await status(page), "White: take a man, and then 1 more.");
+  await click(page, point("g1"), point("a1"));
+  assert.equal((await moves(page)).at(-1), "d1xg1xa1");
+  assert.equal(await page.locator(".took").count(), 2);
+  await click(page, "#undo");
+  assert.equal((await moves(page)).length, 4);
+});
+
+test("a turn of removals alone is a turn of its own", async (t) => {
+  const page = await open(t, DESK, { variant: "elfilja", side: "1 2" });
+  await playUntil(page, async () => (await moves(page)).length === 25);
+  assert.match((await moves(page)).at(-1), /^x/);
+  assert.equal(await page.locator(".took").count(), 1);
+  await click(page, "#undo");
+  assert.equal((await moves(page)).length, 24);
+  assert.equal(await page.textContent("#notice"), "");
+});
+
+test("a blocked point is shown, and is not on offer", async (t) => {
+  const page = await open(t, DESK, { variant: "chengsanqi", side: "1 2" });
+  await click(page, ...["a1", "a7", "d1", "d7", "g1", "d7"].map(point));
+  assert.equal(await page.getAttribute(point("d7"), "aria-label"), "d7 blocked");
+  assert.equal(await page.getAttribute(point("d7"), "aria-disabled"), "true");
+  assert.equal(await page.locator(".blocked").count(), 1);
+  await photograph(page, "morris-blocked.jpg");
+});
+
+test("Black has two turns running where it slides first", async (t) => {
+  const page = await open(t, DESK, { variant: "nerenchi", side: "1 2" });
+  // A capture keeps the board from filling.
+  await click(page, ...["a7", "a1", "d7", "d1", "g7", "a1"].map(point));
+  await playUntil(page, async () => /move a man/.test(await status(page)));
+  assert.equal(await status(page), "Black: move a man.");
+  assert.equal((await moves(page)).length, 24);
+});
+
+test("the engine answers a man on the Sesotho board's centre", async (t) => {
+  const page = await open(t, DESK, { variant: "sesotho" });
+  await click(page, point("d4"), "#values");
+  assert.equal((await moves(page)).length, 2);
+  assert.equal(await page.locator(".worth").count(), 23);
+  await photograph(page, "morris-sesotho.jpg");
 });
 
 test("a solved game shows exact values, and is played by keyboard", async (t) => {

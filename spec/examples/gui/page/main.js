@@ -90,9 +90,15 @@ function verdict(game, { result, reason }) {
 }
 
 /** @type {Session["decide"]} */
-function decide(action, continuesTurn = false) {
-  if (!continuesTurn) decisions.push(played);
-  act(action);
+function decide(action) {
+  const before = played;
+  act(async () => {
+    await action();
+    /** @type {State} */
+    const state = await engine.json("state");
+    // A removal that continues a turn adds no move, so it is taken back with that turn.
+    if (state.moves.length > before) decisions.push(before);
+  });
 }
 
 async function newGame() {

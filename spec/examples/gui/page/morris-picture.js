@@ -27,19 +27,24 @@ export class MorrisPicture {
    * @param {MorrisState} state
    * @param {boolean} isNews
    */
-  async draw({ men, hands, last }, isNews) {
+  async draw({ men, hands, last, blocked }, isNews) {
     const { surface } = this;
     const mills = this.#board.mills.filter((mill) => men.some((side) => mill.every((name) => side.includes(name))));
     const drawn = new Map(men.flatMap((side, seat) => side.map((name) => [name, this.#man(name, seat)])));
     surface.pieces.replaceChildren(...mills.map((mill) => this.#line(mill, "mill")), ...drawn.values());
-    surface.describe((name) => COLOURS[men.findIndex((side) => side.includes(name))] ?? "");
+    const square = { class: "blocked", x: -2.6, y: -2.6, width: 5.2, height: 5.2, rx: 0.8 };
+    surface.pieces.append(...blocked.map((name) => this.#group(name, svg("rect", square))));
+    for (const name of last?.taken ?? []) {
+      surface.pieces.append(this.#group(name, svg("path", { class: "took", d: "M-2-2 2 2M2-2-2 2" })));
+    }
+    const owner = (/** @type {string} */ name) => COLOURS[men.findIndex((side) => side.includes(name))];
+    surface.describe((name) => owner(name) ?? (blocked.includes(name) ? "blocked" : ""));
     byId("tray", HTMLElement).replaceChildren(...hands.map((held, seat) => this.#hand(seat, held, men[seat].length)));
 
     const moved = last?.to && drawn.get(last.to);
     if (!last?.to || !moved) return;
     moved.append(svg("circle", { class: "last", r: this.#radius * 0.24 }));
     if (last.from) surface.pieces.prepend(this.#group(last.from, svg("circle", { class: "left", r: this.#radius / 2 })));
-    if (last.took) surface.pieces.append(this.#group(last.took, svg("path", { class: "took", d: "M-2-2 2 2M2-2-2 2" })));
     if (!isNews) return;
     const path = [last.from ?? last.to, last.to].map((name) => translation(surface.at(name)));
     await animate(moved, { transform: path, opacity: [last.from ? 1 : 0, 1] }, 240);

@@ -5,7 +5,7 @@ import { COLOURS, MorrisPicture } from "./morris-picture.js";
 
 const THINKING = "movetime 400";
 /** A greater score means that the search has reached a solved position. */
-const GREATEST_GUESS = 10_000;
+const MAX_EVALUATION = 10_000;
 
 /** @implements {Game<MorrisState>} */
 export class Morris {
@@ -56,7 +56,7 @@ export class Morris {
     const steps = state.legal.map(stepOf);
     const onward = steps.filter(([from]) => from === this.#lifted).map(([, to]) => to);
     /** @param {string} token */
-    const play = (token) => decide(() => engine.tell(`move ${token}`), state.capture_owed);
+    const play = (token) => decide(() => engine.tell(`move ${token}`));
     /** @param {string} name */
     const choose = (name) => {
       if (state.capture_owed) play(`x${name}`);
@@ -104,7 +104,12 @@ export class Morris {
    * @param {string[][]} steps
    */
   #instruction(state, steps) {
-    if (state.capture_owed) return "a mill! Take a man.";
+    if (state.capture_owed) {
+      const owed = state.owed[state.turn - 1];
+      const isOwn = state.men[state.turn - 1].includes(steps[0][0]);
+      if (isOwn) return "remove a man of your own.";
+      return owed > 1 ? `take a man, and then ${owed - 1} more.` : "take a man.";
+    }
     if (this.#lifted) return `move ${this.#lifted} where?`;
     const verbs = new Set(steps.map((step) => (step.length === 1 ? "place" : "move")));
     return `${[...verbs].join(" or ")} a man.`;
@@ -112,8 +117,8 @@ export class Morris {
 }
 
 /**
- * The points of a move up to its capture, which the engine then asks for by itself:
- * `d2-d3xg7` gives d2 and d3, and `xg7` gives g7.
+ * The points of a move's first action. Each removal after it is offered in its turn.
+ * `d2-d3xg7` gives d2 and d3, and `xg7xa1` gives g7.
  * @param {string} move
  */
 function stepOf(move) {
@@ -132,7 +137,7 @@ function worthOf(unit, score, value) {
     const spoken = `${score > 0 ? "wins" : "loses"} in ${Math.abs(score)} moves`;
     return { merit: Math.sign(score) * 1e5 - score, label: letter + Math.abs(score), spoken, tone };
   }
-  if (!value && Math.abs(score) > GREATEST_GUESS) {
+  if (!value && Math.abs(score) > MAX_EVALUATION) {
     return { merit: score, label: letter, spoken: score > 0 ? "wins" : "loses", tone };
   }
   if (!value) {

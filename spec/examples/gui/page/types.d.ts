@@ -24,10 +24,12 @@ interface MorrisBoard {
 }
 
 interface MorrisState extends State {
-  last: { from: string | null; to: string | null; took: string | null } | null;
+  last: { from: string | null; to: string | null; taken: string[] } | null;
   men: string[][];
   hands: number[];
   capture_owed: boolean;
+  owed: number[];
+  blocked: string[];
 }
 
 interface MorraBoard {
@@ -76,7 +78,7 @@ interface Session {
   seats: number[];
   say(status: string): void;
   /** Carries out the person's decision, then lets the game go on. Undo takes back a whole turn. */
-  decide(action: () => unknown, continuesTurn?: boolean): void;
+  decide(action: () => unknown): void;
 }
 
 /** What the page needs from a game. */
