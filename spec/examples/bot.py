@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""The least that `moriarty match` needs of an engine: a Morra-board bot that shows random hands.
+"""The smallest engine that `moriarty match` accepts: a Morra-board bot that shows random hands.
 
-It knows no rules. The tokens played so far tell it which step of a round is due.
+It knows no rules. The moves played so far tell it which step of a round is due.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ class Bot:
         self.secret = ""
 
     def choose(self) -> str:
-        """Give the next token: a place, a seal, an open hand, or the opening of our seal."""
+        """Give the next move: a place, a commitment (a seal), an open hand, or our secret."""
         if len(self.moves) < self.unplaced:
             return "a1"
         last = self.moves[-1] if self.moves else ""

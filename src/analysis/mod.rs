@@ -1,69 +1,84 @@
-//! What the engine makes of a recorded game, as a summary, as notes in the record or as JSON.
+//! Analysis of recorded games: the mistakes in Morris, and the cost of each choice in Morra-board.
+//!
+//! `judge` compares each Morris turn with the best one, `variation` holds the lines that it
+//! compares, and `report` writes the findings as a summary, as annotated PGN or as JSON.
 
-mod annotation;
-mod json;
-mod judging;
-mod line;
-mod summary;
-mod turn;
+mod judge;
+mod report;
+mod variation;
 
-pub use line::Worth;
+pub use report::percent;
+pub use variation::Variation;
 
-use self::turn::Turn;
+use self::judge::{Judge, Verdict};
 use crate::any::Game;
-use crate::engine::{self, BlockingEngine};
-use crate::morra::Review;
+use crate::morra::{self, Review, SolutionCache, SolveStatus};
+use crate::morris::TablebaseCache;
 use crate::record::Record;
 
-/// Each search looks back over the whole game. The rules end one long before this.
+/// Each search looks back over the whole game, so the time is quadratic in its length. The usual
+/// draw rules end a game long before this.
 const MAX_PLIES: usize = 5000;
 
+/// Why a game was not analysed.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum AnalysisError {
     #[error("a game of over {MAX_PLIES} plies is not analysed")]
     TooLong,
+    #[error("it has a move after the game is over")]
+    MoveAfterEnd,
     #[error(transparent)]
-    Engine(#[from] engine::Error),
+    Morra(#[from] morra::Error),
 }
 
 /// A game with its findings. It displays as a summary.
 pub struct Analysis {
-    /// Which game of its file this is, from 1.
+    /// Which game of its file this is, counted from 1.
     number: u64,
     record: Record,
     findings: Findings,
 }
 
 enum Findings {
-    Morris(Vec<Turn>),
+    Morris(Vec<Verdict>),
     Morra(Review),
 }
 
-impl Analysis {
-    /// Where no table reaches, a move is searched for `nodes`.
-    pub fn new(
-        engine: &mut BlockingEngine,
+/// Analyses one game after another, and keeps the tablebases and solutions that they share.
+pub struct Analyser {
+    judge: Judge,
+    solutions: SolutionCache,
+}
+
+impl Analyser {
+    /// A Morris move that no tablebase covers is searched for `nodes` nodes.
+    pub fn new(tablebases: TablebaseCache, solutions: SolutionCache, nodes: u64) -> Self {
+        let judge = Judge::new(tablebases, nodes);
+        Self { judge, solutions }
+    }
+
+    /// Analyses game `number` of a file. `on_status` is called while a Morra board is being solved.
+    pub fn analyse(
+        &mut self,
         number: u64,
         record: Record,
-        nodes: u64,
-    ) -> Result<Self, Error> {
+        on_status: impl FnMut(SolveStatus) + Send,
+    ) -> Result<Analysis, AnalysisError> {
         let findings = match &record.game {
-            Game::Morris(_) if record.game.length() > MAX_PLIES => return Err(Error::TooLong),
-            Game::Morris(game) => Findings::Morris(judging::judge(engine, game, nodes)?),
-            Game::Morra(_) => {
-                engine.set_game(record.game.clone());
-                Findings::Morra(engine.review()?)
+            Game::Morris(game) if game.moves().len() > MAX_PLIES => {
+                return Err(AnalysisError::TooLong);
+            }
+            Game::Morris(game) => Findings::Morris(self.judge.judge_game(game)?),
+            Game::Morra(game) => {
+                let never_stop = false.into();
+                let solution = self.solutions.get_with(game, &never_stop, on_status)?;
+                Findings::Morra(Review::new(game, &solution))
             }
         };
-        Ok(Self {
+        Ok(Analysis {
             number,
             record,
             findings,
         })
     }
-}
-
-/// A share of a point, for people.
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }

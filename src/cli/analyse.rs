@@ -1,15 +1,18 @@
-//! `moriarty analyse`
+//! `moriarty analyse`: a verdict on each move of recorded games.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 
+use super::error::{CliError, solve_notices, warn_of_unused_tables};
 use super::games::RulesArgs;
-use super::problem::{Problem, warn_of_faults};
-use super::records::{Setback, for_each_game};
+use super::records::{VisitError, for_each_game};
 use super::tables::TablesArg;
-use crate::analysis::Analysis;
+use crate::analysis::Analyser;
+use crate::morra::SolutionCache;
+use crate::morris::TablebaseCache;
+use crate::stdio;
 
 const EXAMPLES: &str = "\
 A verdict is exact where tables reach: always in three and six, and in nine after 'moriarty solve nine'.
@@ -49,12 +52,16 @@ enum Form {
 }
 
 impl Analyse {
-    pub fn run(self) -> Result<(), Problem> {
-        let (mut engine, mut out) = (self.tables.engine()?, io::stdout().lock());
-        for_each_game(&self.file, &self.rules.rules()?, |place, record| {
-            let analysis = Analysis::new(&mut engine, place.game, record, self.nodes);
-            warn_of_faults(&engine);
-            let analysis = analysis.map_err(|error| Setback::BadGame(error.to_string()))?;
+    pub fn run(self) -> Result<(), CliError> {
+        let folder = self.tables.folder_to_read()?;
+        let tablebases = TablebaseCache::new(folder.clone());
+        let solutions = SolutionCache::new(folder);
+        let mut analyser = Analyser::new(tablebases.clone(), solutions, self.nodes);
+        let mut out = stdio::stdout();
+        for_each_game(&self.file, &self.rules.rules()?, |location, record| {
+            let analysis = analyser.analyse(location.game, record, solve_notices());
+            warn_of_unused_tables(&tablebases);
+            let analysis = analysis.map_err(|error| VisitError::BadGame(error.to_string()))?;
             let text = match self.to {
                 Form::Summary => format!("{analysis}\n"),
                 Form::Pgn => analysis.annotated().to_string(),

@@ -1,10 +1,17 @@
-//! How a subcommand fails, and with which exit status.
+//! What a subcommand writes to stderr, and the exit status with which it fails.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
+use crate::morra::SolveStatus;
+use crate::morris::TablebaseCache;
 use crate::text::printable;
+use crate::{any, morra, stdio};
+
+/// A solve that takes longer than this is announced.
+const SLOW_SOLVE: Duration = Duration::from_secs(1);
 
 /// Why a subcommand ended early.
 #[derive(Debug)]
@@ -52,10 +59,48 @@ impl From<io::Error> for CliError {
     }
 }
 
+impl From<any::Error> for CliError {
+    fn from(error: any::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl From<morra::Error> for CliError {
+    fn from(error: morra::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl From<morra::PlayerError> for CliError {
+    fn from(error: morra::PlayerError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// Warns, once for each, of the table files that a search has had to go on without.
+pub fn warn_of_unused_tables(tablebases: &TablebaseCache) {
+    for error in tablebases.take_errors() {
+        remark(format_args!("warning: {error}; it is left unused"));
+    }
+}
+
+/// A callback for a Morra solve, which tells the user what they are waiting for.
+pub fn solve_notices() -> impl FnMut(SolveStatus) + Send {
+    let mut announce_after = Some(Instant::now() + SLOW_SOLVE);
+    move |status| match status {
+        SolveStatus::WaitingForLock => {
+            remark("Waiting for another process, which is solving this board...");
+        }
+        SolveStatus::Solving(_) => {
+            if (announce_after.take_if(|time| Instant::now() >= *time)).is_some() {
+                remark("Solving this board, which may take a minute...");
+            }
+        }
+    }
+}
+
 /// Writes a line to stderr. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn remark(line: impl Display) {
-    let _ = io::Write::write_all(
-        &mut io::stderr(),
-        format!("{}\n", printable(&line.to_string())).as_bytes(),
-    );
+    let line = format!("{}\n", printable(&line.to_string()));
+    let _ = stdio::stderr().write_all(line.as_bytes());
 }

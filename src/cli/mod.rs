@@ -26,7 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::error::CliError;
 #[cfg(any(test, fuzzing))]
-pub use self::play::Request;
+pub use self::play::Input as PlayInput;
 use crate::protocol::{self, SessionEnd, SessionOptions};
 use crate::stdio;
 

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::error::CliError;
-use crate::engine::{BlockingEngine, Setting};
 use crate::storage::default_tables_folder;
 
 #[derive(Args)]
@@ -25,18 +24,6 @@ impl TablesArg {
             }
             named => Ok(named.clone().or_else(default_tables_folder)),
         }
-    }
-
-    // SHIM: use `folder_to_read`.
-    pub fn engine(&self) -> Result<BlockingEngine, CliError> {
-        let mut engine = BlockingEngine::new()?;
-        if let Some(folder) = &self.tables {
-            if !folder.is_dir() {
-                return Err(CliError::in_file(folder, "there is no such folder"));
-            }
-            engine.set(Setting::TablePath(Some(folder.clone())))?;
-        }
-        Ok(engine)
     }
 
     /// The folder for a subcommand that cannot do without one.

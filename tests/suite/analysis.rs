@@ -1,11 +1,15 @@
 //! `analyse`
 
 use std::fmt::Write;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::commands::{Folder, Ran, finish};
+use crate::commands::{Folder, Ran, finish, tag_values};
 use crate::harness::{Engine, snapshot};
+use crate::table_files::{FOUR_MEN, solved};
 
 /// White throws away the win, Black the draw, and White finishes.
 const THREE: &str =
@@ -112,10 +116,10 @@ fn a_proven_end_is_exact() {
     // Both sides have three men, which the engine solves in memory. Black does not stop a mill.
     let game = "nine B../.../.B./B....W/.../.../WW. b 0 0 0 20 moves a7-b6 g4-g1xb6";
     let analysis = analyse(game, "--to json --nodes 5000").json();
-    let [slip, mill] = [0, 1].map(|index| &analysis["moves"][index]);
-    assert_eq!(slip["played"]["mate_plies"], -2);
+    let [mistake, mill] = [0, 1].map(|index| &analysis["moves"][index]);
+    assert_eq!(mistake["played"]["mate_plies"], -2);
     assert_eq!(mill["played"]["mate_plies"], 1);
-    assert_eq!([&slip["basis"], &mill["basis"]], ["exact"; 2]);
+    assert_eq!([&mistake["basis"], &mill["basis"]], ["exact"; 2]);
 }
 
 #[test]
@@ -166,6 +170,147 @@ fn odd_games_are_judged_as_far_as_they_go() {
         .iter()
         .map(|game| game["moves"].as_array().unwrap().len());
     assert_eq!(lengths.collect::<Vec<_>>(), [12, 4, 1]);
+}
+
+#[test]
+fn a_win_that_avoids_the_repetition_is_not_called_a_draw() {
+    // After 3... d3-c3, Black's fastest win would repeat a position for the third time.
+    let game = "nine .BW/W../W../.B..BW/.BB/W.W/.B. w 0 0 0 1 moves \
+        c5-d5 d3-c3 d5-c5 c3-d3 c5-d5 d3-c3 d5-d6 d1-a1 d6-d5";
+    let tables = solved("solve nine --max-men 6");
+    let analysis = finish(&mut tables.command("analyse - --to json"), game.as_bytes()).json();
+    let turn = &analysis["moves"][5];
+    assert_eq!(turn["move"], "d3-c3");
+    assert_eq!(turn["played"]["result"], "win", "{turn}");
+    assert_eq!(turn["mistake"], false);
+}
+
+#[test]
+fn a_proof_of_the_played_move_alone_is_not_exact() {
+    // The capture leads into the tables, and the other moves do not.
+    let game = "nine BB./.../B.B/B....W/.../.W./WW. w 0 0 0 20 moves g4-g1xe5";
+    let tables = solved(FOUR_MEN);
+    let analysis = finish(&mut tables.command("analyse - --to json"), game.as_bytes()).json();
+    let turn = &analysis["moves"][0];
+    assert_eq!(turn["basis"], "search", "{turn}");
+}
+
+#[test]
+fn the_draw_rules_come_from_the_flags_or_the_record() {
+    // White's last move wins, but only in three plies.
+    let game = "[Variant \"three\"]\n1. b2 a2 2. c1 a3 3. a1 b1 4. c1-c2";
+    let tagged = format!("[DrawPlies \"2\"]\n{game}");
+    for (game, flags, value) in [
+        (game, "", "win 3"),
+        (game, "--draw-plies 2", "cursed-win"),
+        (&tagged, "", "cursed-win"),
+    ] {
+        let analysis = analyse(game, &format!("{flags} --to json")).json();
+        assert_eq!(analysis["moves"][6]["played"]["value"], value, "{flags}");
+    }
+    let pgn = analyse(game, "--draw-plies 2 --to pgn").output();
+    assert_eq!(tag_values(&pgn, "DrawPlies"), ["2"]);
+}
+
+#[test]
+fn every_rule_set_is_judged_turn_by_turn_and_its_pgn_reads_back() {
+    let mut games = String::new();
+    let mut last_variant = "";
+    for row in include_str!("../vectors/rule-sets.tsv").lines().skip(1) {
+        let fields: Vec<_> = row.split('\t').collect();
+        if std::mem::replace(&mut last_variant, fields[0]) != fields[0] {
+            writeln!(games, "[Variant \"{}\"]\n{} *\n", fields[0], fields[1]).unwrap();
+        }
+    }
+    let analyses = json_lines(analyse(&games, "--to json --nodes 300"));
+    assert!(analyses.len() >= 11);
+    let mut engine = Engine::start();
+    for analysis in &analyses {
+        let start = analysis["start"].as_str().unwrap();
+        engine.tell(&format!("position fen {start}"));
+        for turn in analysis["moves"].as_array().unwrap() {
+            let state: Value = serde_json::from_str(&engine.query("state")).unwrap();
+            assert_eq!(turn["seat"], state["turn"], "{turn}");
+            assert_eq!(turn["move"], turn["played"]["line"][0]);
+            for line in [words(&turn["played"]["line"]), words(&turn["best"]["line"])] {
+                engine.tell(&format!("move {}", line.join(" ")));
+                engine.tell(&format!("undo {}", line.len()));
+            }
+            engine.tell(&format!("move {}", turn["move"].as_str().unwrap()));
+        }
+    }
+    let annotated = analyse(&games, "--to pgn --nodes 300").output();
+    assert!(annotated.contains("$2"), "{annotated}");
+    assert_eq!(
+        analyse(&annotated, "--to pgn --nodes 300").output(),
+        annotated
+    );
+}
+
+#[test]
+fn a_pass_and_a_variant_file_are_analysed() {
+    let folder = Folder::new();
+    folder.write(
+        "mine.toml",
+        "[path]\nmen = 3\nflying = false\nblocked = 'passes'\n\
+         lines = ['a1 b1', 'b1 c1', 'c1 d1', 'd1 e1', 'e1 f1', 'f1 g1']",
+    );
+    folder.write("game.txt", "a1 d1 b1 e1 c1 f1 pass f1-g1 pass");
+    let line = "analyse game.txt --variant-file mine.toml --variant path --nodes 300";
+    let pgn = folder.run(&format!("{line} --to pgn")).output();
+    let analysis = analyse(&pgn, "--to json --nodes 300").json();
+    let turns = analysis["moves"].as_array().unwrap();
+    assert_eq!(turns.len(), 9);
+    assert_eq!(turns[8]["best"]["line"][0], "pass");
+    assert_eq!(turns[8]["number"], 5);
+}
+
+#[test]
+fn a_game_that_goes_on_past_the_endgame_limit_is_judged_to_its_end() {
+    let moves = "a1-b6 g7-f4 b6-c3 f4-e5 c3-g4 e5-b4 g4-d6 b4-f2 d6-c4 f2-e3 c4-a1 e3-g7 a1-b6";
+    let game = format!("morabaraba B.B/.../.W./....../.../.B./WW. w 0 0 0 30 moves {moves}");
+    let analysis = analyse(&game, "--to json --nodes 300").json();
+    assert_eq!(analysis["moves"].as_array().unwrap().len(), 13);
+}
+
+#[test]
+fn a_turn_with_millions_of_orders_is_judged() {
+    let turn = "xg4xa7xe4xd7xb4xg7xf6xb6xd6";
+    let start = "elfilja BBB/BBB/BBW/WBWBWB/WWW/WWW/WWB wx 0 0 0 13 owed=9,1";
+    let analysis = analyse(&format!("{start} moves {turn}"), "--to json --nodes 300").json();
+    let judged = &analysis["moves"][0];
+    assert_eq!(judged["played"]["line"][0], turn);
+    assert_eq!(words(&judged["best"]["line"])[0].len(), turn.len());
+}
+
+#[test]
+fn a_wait_for_another_process_s_solve_is_announced() {
+    let folder = Folder::new();
+    folder.write("game.txt", "a1 a3 a5");
+    let line = format!("analyse game.txt {SMALL} --players 3");
+    let analysis = folder.run(&line).output();
+    let files = fs::read_dir(folder.path("")).unwrap();
+    let mut paths = files.map(|entry| entry.unwrap().path());
+    let solution = paths.find(|path| path.extension().is_some_and(|end| end == "solution"));
+    let solution = solution.unwrap();
+    fs::remove_file(&solution).unwrap();
+    let lock = fs::File::create(solution.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+
+    let mut command = folder.command(&line);
+    let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut notices = BufReader::new(child.stderr.take().unwrap()).lines();
+    let notice = notices.next().unwrap().unwrap();
+    assert!(
+        notice.starts_with("Waiting for another process"),
+        "{notice}"
+    );
+    drop(lock);
+    assert_eq!(
+        child.wait_with_output().unwrap().stdout,
+        analysis.as_bytes()
+    );
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn run_console(folder: &Folder, text: &str) -> Check {
     })
 }
 
-/// Has the binary read its arguments in each line of shell, and then stop at a `--help`.
+/// Checks each `moriarty` command in a shell script. An added `--help` stops it after parsing its arguments.
 pub fn check_arguments(folder: &Folder, text: &str) -> Check {
     let ends_command = |word: &String| word.starts_with(['|', '<', '>', '&', ';', ':']);
     let placeholder = Regex::new(r"\{\}|\$\w+").unwrap();

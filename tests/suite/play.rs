@@ -1,5 +1,8 @@
 //! `play`, with pipes for a terminal.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use sha2::{Digest, Sha256};
 
 use crate::commands::{Folder, finish, tag_values};
@@ -26,7 +29,7 @@ fn saved(folder: &Folder) -> Vec<Vec<String>> {
 }
 
 #[test]
-fn slips_get_advice_and_change_nothing() {
+fn invalid_input_gets_advice_and_changes_nothing() {
     let typed = b"d9\nd2-d3\nhnit\n\n\xff\nbanana\x1b[2J\nlevel 21\nlevel 3\nundo\nmoves\nrules\nhelp\nQUIT\n";
     snapshot!(play(&Folder::new(), "", typed));
 }
@@ -71,16 +74,121 @@ fn every_variant_can_be_played() {
         // Each of these is solved before the first prompt.
         if !variant.starts_with("six-") {
             let shown = play(&Folder::new(), &format!("--variant {variant}"), "rules\n");
+            let words = shown.replace('\n', " ");
             assert!(
-                shown.contains("wins") || shown.contains("You lose"),
+                words.contains(" wins.") || words.contains("three men loses."),
                 "{shown}"
             );
         }
     }
 }
 
+/// Plays a whole game at level 0, each time with the first word that `moves` lists.
+fn play_to_the_end(folder: &Folder, flags: &str) -> String {
+    let mut command = folder.command(&format!("play --level 0 --pgn games.pgn {flags}"));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let (mut shown, mut is_list) = (String::new(), false);
+    writeln!(input, "moves").unwrap();
+    for line in BufReader::new(child.stdout.take().unwrap()).lines() {
+        let line = line.unwrap();
+        if line.starts_with("The game is over") {
+            writeln!(input, "quit").unwrap();
+        } else if is_list {
+            writeln!(input, "{}\nmoves", line.split(' ').next().unwrap()).unwrap();
+        }
+        assert!(!line.starts_with("Illegal"), "{shown}{line}");
+        is_list = line.ends_with("> moves");
+        shown.extend([&line, "\n"]);
+    }
+    assert!(child.wait().unwrap().success(), "{shown}");
+    shown
+}
+
 #[test]
-fn each_seal_is_shown_before_the_hand_and_opened_after() {
+fn a_game_of_each_regional_rule_set_is_played_out_and_saved_with_its_result() {
+    let names = "morabaraba sesotho russian dooz nerenchi chamgonu zhiqi dasanqi chengsanqi \
+        mulmulan elfilja";
+    for (name, side) in names.split(' ').zip(["white", "black"].iter().cycle()) {
+        let folder = Folder::new();
+        let flags = format!("--variant {name} --side {side} --draw-plies 20");
+        let shown = play_to_the_end(&folder, &flags);
+        let has_won = |color: &str| {
+            shown.contains(&format!("{color} wins: "))
+                || shown.contains("You win: ") && side.eq_ignore_ascii_case(color)
+        };
+        let announced = match (has_won("White"), has_won("Black")) {
+            (true, _) => "1-0",
+            (_, true) => "0-1",
+            _ => "1/2-1/2",
+        };
+        let pgn = folder.run("convert games.pgn --to pgn").output();
+        assert_eq!(tag_values(&pgn, "Variant"), [name]);
+        assert_eq!(tag_values(&pgn, "Result"), [announced], "{shown}");
+    }
+}
+
+/// A board with one spare point and no mills, so that sides are often blocked.
+const STRIPS: &str = r#"
+    [strips]
+    men = 3
+    flying = false
+    blocked = "passes"
+    first-to-slide = "black"
+    lines = ["a1 b1", "b1 c1", "c1 d1", "a2 b2", "b2 c2"]
+"#;
+
+#[test]
+fn a_variant_file_is_played_with_its_two_turns_running() {
+    let folder = Folder::new();
+    folder.write("mine.toml", STRIPS);
+    let flags = "--variant-file mine.toml --variant strips";
+    let shown = play_to_the_end(&folder, &format!("{flags} --side black"));
+    assert!(shown.contains("It is a draw: "), "{shown}");
+    // The saved game carries its rules, and so is read without the file.
+    assert!(saved(&folder)[0].len() >= 6);
+    let has_moved_again = shown.contains("It is your turn again.");
+    assert!(
+        has_moved_again || shown.contains("neither side can move"),
+        "{shown}"
+    );
+
+    let ran = folder.run(&format!("play {flags} --pgn mine.toml"));
+    assert!(ran.stderr.contains("the same file"), "{}", ran.stderr);
+    assert_eq!((ran.status, &*folder.read("mine.toml")), (2, STRIPS));
+}
+
+#[test]
+fn the_draw_flags_hold_in_the_game_the_rules_and_the_record() {
+    let folder = Folder::new();
+    folder.write(
+        "mine.toml",
+        "[roomy]\nmen = 3\nlines = ['a1 b1', 'a2 b2', 'a3 b3', 'a4 b4']",
+    );
+    let flags = "--variant-file mine.toml --variant roomy --draw-plies 4 --draw-repetitions 7";
+    let shown = play_to_the_end(&folder, flags);
+    assert!(shown.contains("It is a draw: no man has been"), "{shown}");
+    assert_eq!(saved(&folder)[0].len(), 6 + 4);
+    let pgn = folder.read("games.pgn");
+    assert_eq!(tag_values(&pgn, "DrawPlies"), ["4"]);
+    assert_eq!(tag_values(&pgn, "DrawRepetitions"), ["7"]);
+    let rules = play(&folder, flags, "rules\n").replace('\n', " ");
+    assert!(
+        rules.contains("after 4 plies") && rules.contains("7 times"),
+        "{rules}"
+    );
+
+    let folder = Folder::new();
+    let flags = "--variant morra --max-rounds 1 --pgn games.pgn";
+    let shown = play(&folder, flags, "rules\na1\n0\n").replace('\n', " ");
+    assert!(shown.contains("a draw after 1 round."), "{shown}");
+    assert!(shown.contains("a draw: the rounds have run out"), "{shown}");
+    assert_eq!(tag_values(&folder.read("games.pgn"), "MaxRounds"), ["1"]);
+}
+
+#[test]
+fn each_commitment_is_shown_before_the_hand_and_revealed_after() {
     let folder = Folder::new();
     let typed = format!("hint\nz9\na1\n4\nhint\n{}", "0\n1\n2\n3\n".repeat(250));
     let shown = play(&folder, &format!("{SMALL} --pgn games.pgn"), typed);
@@ -128,9 +236,6 @@ fn colour_is_for_those_who_want_it() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_loses_no_game() {
-    use std::io::{BufRead, BufReader, Write};
-    use std::process::Stdio;
-
     let folder = Folder::new();
     let mut command = folder.command("play --pgn games.pgn");
     command
@@ -155,7 +260,7 @@ fn an_interrupt_loses_no_game() {
 }
 
 #[test]
-fn a_piped_line_past_the_limit_ends_the_sitting_and_loses_no_game() {
+fn a_piped_line_past_the_limit_ends_the_session_and_loses_no_game() {
     let folder = Folder::new();
     let typed = format!("{:1024}\n{:1025}\n", "d2", "a1");
     let mut command = folder.command("play --level 0 --pgn games.pgn");
@@ -183,6 +288,7 @@ fn bad_flags_are_refused_before_the_game() {
     for (flags, status, cause) in [
         ("--side 3", 2, "this game has 2 seats"),
         ("--level 21", 2, "--level"),
+        ("--variant-file no.toml", 1, "no.toml"),
         ("--pgn -", 2, "it takes a file"),
         ("--pgn no/such/folder.pgn", 1, "no/such/folder.pgn"),
     ] {

@@ -1,214 +1,264 @@
-//! Morra-board at the terminal. The engine's seal is shown before the person chooses, and opened after.
+//! Morra-board in the terminal.
+//!
+//! The engine commits to its hand before the person chooses, and reveals it afterwards. To the
+//! person, as in the protocol, a commitment is called a seal.
+
+use std::sync::Arc;
 
 use super::console::say;
-use super::sitting::{Attempt, Manners, Sitting};
+use super::session::{Attempt, GameUi};
 use crate::analysis::percent;
-use crate::any::{Game, Seat};
-use crate::cli::problem::Problem;
-use crate::engine::{Error, Go, Revealed, Value};
-use crate::morra::{self, Direction, HANDS, Journey, Note, rounded_up};
+use crate::any::{self, Seat};
+use crate::cli::error::{CliError, solve_notices};
+use crate::morra::player::Player;
+use crate::morra::{
+    Commitment, Direction, Game, HANDS, Hands, Journey, Move, Outcome, RoundAnalysis, Solution,
+    SolutionCache, Style, rounded_up,
+};
 use crate::morris::Skill;
 use crate::text::echo;
 
-/// A rarer hand would be shown as 0.0%.
+/// A hand with a lower probability would be shown as 0.0%.
 const RAREST_SHOWN: f64 = 0.0005;
 
-pub struct Morra;
+const KEY: &str = "\
+Moriarty seals its hand before you choose, so it cannot change its mind.
+Ring a is the outermost, and a spot is drawn as an arrow. \
+(1) is a piece. [1] has just moved, from [·].";
 
-impl Manners for Morra {
-    fn welcome(&self, sitting: &Sitting) -> Result<String, Problem> {
-        let game = game(sitting)?;
-        let way = match game.direction() {
+pub struct MorraUi {
+    game: Game,
+    person: Seat,
+    player: Player,
+    solutions: SolutionCache,
+}
+
+impl MorraUi {
+    pub fn new(game: Game, person: Seat, style: Style, solutions: SolutionCache) -> Self {
+        let mut player = Player::new(rand::random());
+        player.set_style(style);
+        Self {
+            game,
+            person,
+            player,
+            solutions,
+        }
+    }
+
+    fn solution(&self) -> Result<Arc<Solution>, CliError> {
+        let never_stop = false.into();
+        let solution = self
+            .solutions
+            .get_with(&self.game, &never_stop, solve_notices());
+        Ok(solution?)
+    }
+
+    /// The engine's place, or its commitment to a hand for `seat`.
+    fn choose(&mut self, seat: Option<Seat>) -> Result<Move, CliError> {
+        let solution = self.solution()?;
+        Ok(self.player.choose(&self.game, &solution, seat)?.played)
+    }
+
+    fn commit(&mut self, seat: Seat) -> Result<Commitment, CliError> {
+        self.choose(Some(seat))?;
+        Ok(self.player.reveal(Some(seat))?.commitment())
+    }
+
+    fn best_place(&self, solution: &Solution) -> Result<String, CliError> {
+        let place = solution.best_places(&self.game)?[0];
+        let score = percent(solution.values(&self.game)?[self.person]);
+        Ok(format!(
+            "Try {place}: with best play you expect {score} of the point."
+        ))
+    }
+
+    fn best_mixed_strategy(&self, solution: &Solution) -> Result<String, CliError> {
+        let strategy = solution.mixed_strategy(&self.game, self.person)?;
+        let hands: Vec<_> = (strategy.into_iter().enumerate())
+            .filter(|&(_, probability)| probability >= RAREST_SHOWN)
+            .map(|(balls, probability)| format!("{balls} ({})", percent(probability)))
+            .collect();
+        let hands = hands.join(", ");
+        Ok(format!("Best play picks at random among {hands}."))
+    }
+
+    /// Describes the round that two seats have just played. The owner is the first of them.
+    fn describe_round(&self, seats: [Seat; 2], hands: Hands) -> Result<(), CliError> {
+        let [owner, rival] = seats.map(|seat| match seat {
+            _ if seat == self.person => "you".into(),
+            _ => format!("seat {}", seat + 1),
+        });
+        let (first, second, sum) = (hands.owner, hands.rival, hands.sum());
+        say(format_args!(
+            "Hands: {first} ({owner}) + {second} ({rival}) = {sum}."
+        ))?;
+        for (order, journey) in self.game.last_journeys().into_iter().enumerate() {
+            let Journey {
+                from, landing, to, ..
+            } = journey;
+            let way = match order {
+                0 if from == landing => format!("lands on {landing} again"),
+                0 => format!("goes from {from} to {landing}"),
+                _ => format!("is pushed from {from} to {landing}"),
+            };
+            let spot = (to != landing).then(|| format!(", whose spot leads to {to}"));
+            let (piece, spot) = (self.piece_name(journey.seat), spot.unwrap_or_default());
+            say(format_args!("{piece} {way}{spot}."))?;
+        }
+        Ok(())
+    }
+
+    fn piece_name(&self, seat: Seat) -> String {
+        if seat == self.person {
+            "Your piece".into()
+        } else {
+            format!("Piece {}", seat + 1)
+        }
+    }
+}
+
+impl GameUi for MorraUi {
+    fn game(&self) -> any::Game {
+        any::Game::Morra(self.game.clone())
+    }
+
+    fn welcome(&self) -> String {
+        let way = match self.game.direction() {
             Direction::Clockwise => "right",
             Direction::Anticlockwise => "left",
         };
-        let wait = if game.players() > 2 {
+        let wait = if self.game.players() > 2 {
             "\nSolving a board for more than two may take a minute, the first time."
         } else {
             ""
         };
-        Ok(format!(
+        format!(
             "Morra-board on {}.\nYou are seat {} of {}. Each row is a ring, and pieces go round to the {way}.{wait}",
-            game.board().title(),
-            sitting.seat + 1,
-            game.players(),
-        ))
+            self.game.board().title(),
+            self.person + 1,
+            self.game.players(),
+        )
     }
 
-    fn engine_name(&self, _: &Sitting) -> String {
+    fn rules(&self) -> String {
+        format!("{}\n{KEY}", self.game.rules_text())
+    }
+
+    fn engine_name(&self) -> String {
         "Moriarty".into()
     }
 
-    fn set_level(&self, _: &mut Sitting, _: Skill) -> String {
+    fn set_level(&mut self, _: Skill) -> String {
         "Morra-board has no levels.".into()
     }
 
-    fn needs_person(&self, sitting: &Sitting) -> Result<bool, Problem> {
-        let game = game(sitting)?;
-        Ok(if game.is_placing() {
-            game.turn() == sitting.seat
-        } else {
-            game.round_seats().contains(&sitting.seat)
-        })
+    fn prepare(&mut self) -> Result<(), CliError> {
+        self.solution().map(drop)
     }
 
-    fn play_engine(&self, sitting: &mut Sitting) -> Result<(), Problem> {
-        let [owner, rival] = game(sitting)?.round_seats();
-        if game(sitting)?.is_placing() {
-            let place = sitting.engine.think(&Go::default())?.token;
-            sitting.engine.play(&place)?;
+    fn new_game(&mut self) {
+        for _ in 0..self.game.length() {
+            self.game.undo();
+        }
+        self.player.new_game();
+    }
+
+    fn undo(&mut self) {
+        self.game.undo();
+    }
+
+    fn is_persons_turn(&self) -> bool {
+        if self.game.is_placing() {
+            self.game.turn() == self.person
+        } else {
+            self.game.round_seats().contains(&self.person)
+        }
+    }
+
+    fn play_engine(&mut self) -> Result<(), CliError> {
+        let [owner, rival] = self.game.round_seats();
+        if self.game.is_placing() {
+            let place = self.choose(None)?;
+            self.game.play(place.clone())?;
             return say(format_args!("Seat {} starts on {place}.", owner + 1));
         }
-        seal(sitting, owner)?;
-        seal(sitting, rival)?;
-        let balls = sitting.engine.reveal(Some(rival), None)?.secret.balls;
-        let revealed = sitting.engine.reveal(Some(owner), Some(balls))?;
-        narrate(sitting, [owner, rival], &revealed)
+        self.commit(owner)?;
+        self.commit(rival)?;
+        let balls = self.player.reveal(Some(rival))?.balls();
+        let (_, hands) = (self.player).reveal_and_play(&mut self.game, Some(owner), balls)?;
+        self.describe_round([owner, rival], hands)
     }
 
-    fn begin_turn(&self, sitting: &mut Sitting) -> Result<String, Problem> {
-        let game = game(sitting)?;
-        if game.is_placing() {
+    fn begin_turn(&mut self) -> Result<String, CliError> {
+        if self.game.is_placing() {
             return Ok("Start in the outer ring, as in a1> ".into());
         }
-        let (round, [owner, rival]) = (game.rounds_played() + 1, game.round_seats());
-        let sums = sitting.engine.lesson(sitting.seat)?.sums;
-        let ends = sums.iter().enumerate();
-        let ends = ends.map(|(sum, (pieces, _))| format!("{sum}→{}", pieces[owner]));
-        let (piece, ends) = (piece(sitting, owner), ends.collect::<Vec<_>>().join("  "));
-        say(format_args!("{piece} moves by the sum: {ends}"))?;
-        let opponent = if owner == sitting.seat { rival } else { owner };
-        let hash = seal(sitting, opponent)?;
-        say(format_args!("Seat {} seals {hash}", opponent + 1))?;
+        let [owner, rival] = self.game.round_seats();
+        let sums = RoundAnalysis::new(&self.game, &*self.solution()?, self.person)?.sums;
+        let landings: Vec<_> = (sums.iter().enumerate())
+            .map(|(sum, (pieces, _))| format!("{sum}→{}", pieces[owner]))
+            .collect();
+        let (piece, landings) = (self.piece_name(owner), landings.join("  "));
+        say(format_args!("{piece} moves by the sum: {landings}"))?;
+
+        let opponent = if owner == self.person { rival } else { owner };
+        let commitment = self.commit(opponent)?;
+        say(format_args!("Seat {} seals {commitment}", opponent + 1))?;
+        let round = self.game.rounds_played() + 1;
         Ok(format!("{round}. Show 0, 1, 2 or 3 balls> "))
     }
 
-    fn play_person(&self, sitting: &mut Sitting, word: &str) -> Result<Attempt, Problem> {
-        if game(sitting)?.is_placing() {
-            return Ok(sitting.attempt(word));
+    fn play_person(&mut self, word: &str) -> Result<Attempt, CliError> {
+        if self.game.is_placing() {
+            let played = (self.game.parse_move(word)).and_then(|place| self.game.play(place));
+            return Ok(played.map_or_else(Attempt::illegal, |()| Attempt::Played));
         }
         let Some(balls) = (0..HANDS as u8).find(|balls| balls.to_string() == word) else {
             let cause = format!("A hand is 0 to 3 balls, not '{}'", echo(word));
-            return Ok(Attempt::Refused(cause));
+            return Ok(Attempt::Illegal(cause));
         };
-        let seats = game(sitting)?.round_seats();
-        let revealed = sitting.engine.reveal(None, Some(balls))?;
-        let morra::Secret { balls, nonce } = &revealed.secret;
+        let seats = self.game.round_seats();
+        let (secret, hands) = self.player.reveal_and_play(&mut self.game, None, balls)?;
+        let (balls, nonce) = (secret.balls(), secret.nonce());
         say(format_args!(
             "The seal opens: it is the SHA-256 of {balls}:{nonce}"
         ))?;
-        narrate(sitting, seats, &revealed)?;
+        self.describe_round(seats, hands)?;
         Ok(Attempt::Played)
     }
 
-    fn legal_words(&self, sitting: &Sitting) -> Result<Vec<String>, Problem> {
-        let game = game(sitting)?;
-        Ok(if game.is_placing() {
-            game.legal_tokens()
+    fn legal_words(&self) -> Vec<String> {
+        let mut words: Vec<_> = if self.game.is_placing() {
+            let places = self.game.legal_moves();
+            places.iter().map(Move::to_string).collect()
         } else {
             (0..HANDS).map(|balls| balls.to_string()).collect()
-        })
+        };
+        words.sort_unstable();
+        words
     }
 
-    fn hint(&self, sitting: &mut Sitting) -> Result<String, Problem> {
-        let advice = if game(sitting)?.is_placing() {
-            best_start(sitting)?
+    fn hint(&mut self) -> Result<String, CliError> {
+        let solution = self.solution()?;
+        let advice = if self.game.is_placing() {
+            self.best_place(&solution)?
         } else {
-            best_mix(sitting)?
+            self.best_mixed_strategy(&solution)?
         };
-        let gap = sitting
-            .engine
-            .take_notes()
-            .into_iter()
-            .find_map(|note| match note {
-                Note::Uncertified { gap } => Some(rounded_up(gap)),
-                Note::Lesson(_) => None,
-            });
-        Ok(match gap {
-            Some(gap) => format!("{advice} This is not exact: a best reply may gain {gap}."),
-            None => advice,
-        })
-    }
-}
-
-fn game(sitting: &Sitting) -> Result<&morra::Game, Error> {
-    match sitting.game()? {
-        Game::Morra(game) => Ok(game),
-        Game::Morris(_) => Err(Error::MorraOnly("play")),
-    }
-}
-
-/// Has the engine pick a hand for `seat`, and gives its hash.
-fn seal(sitting: &mut Sitting, seat: Seat) -> Result<String, Error> {
-    let go = Go {
-        seat: Some(seat),
-        ..Go::default()
-    };
-    Ok(sitting.engine.think(&go)?.token.replace("seal:", ""))
-}
-
-fn best_start(sitting: &mut Sitting) -> Result<String, Problem> {
-    let mut best = (f64::NEG_INFINITY, String::new());
-    for place in sitting.game()?.legal_tokens() {
-        sitting.engine.play(&place)?;
-        let value = sitting.engine.value();
-        sitting.engine.undo(1)?;
-        if let Value::Morra(scores) = value?
-            && scores[sitting.seat] > best.0
-        {
-            best = (scores[sitting.seat], place);
+        if solution.is_certified() {
+            return Ok(advice);
         }
+        let gap = rounded_up(solution.gap());
+        Ok(format!(
+            "{advice} This is not exact: a best reply may gain {gap}."
+        ))
     }
-    let (score, place) = (percent(best.0), best.1);
-    Ok(format!(
-        "Try {place}: with best play you expect {score} of the point."
-    ))
-}
 
-fn best_mix(sitting: &mut Sitting) -> Result<String, Problem> {
-    let mix = sitting.engine.strategy(sitting.seat)?;
-    let shown = mix
-        .iter()
-        .enumerate()
-        .filter(|&(_, &share)| share >= RAREST_SHOWN);
-    let shares = shown.map(|(balls, &share)| format!("{balls} ({})", percent(share)));
-    let shares = shares.collect::<Vec<_>>().join(", ");
-    Ok(format!("Best play picks at random among {shares}."))
-}
-
-/// Tells of the round just played by two seats, the owner first.
-fn narrate(sitting: &Sitting, seats: [Seat; 2], revealed: &Revealed) -> Result<(), Problem> {
-    if let Some(hands) = revealed.round {
-        let [owner, rival] = seats.map(|seat| match seat {
-            _ if seat == sitting.seat => "you".into(),
-            _ => format!("seat {}", seat + 1),
-        });
-        let (first, second) = (hands.owner, hands.rival);
-        let sum = first + second;
-        say(format_args!(
-            "Hands: {first} ({owner}) + {second} ({rival}) = {sum}."
-        ))?;
-    }
-    for (order, journey) in game(sitting)?.last_journeys().into_iter().enumerate() {
-        let Journey {
-            from, landing, to, ..
-        } = journey;
-        let way = match order {
-            0 if from == landing => format!("lands on {landing} again"),
-            0 => format!("goes from {from} to {landing}"),
-            _ => format!("is pushed from {from} to {landing}"),
+    fn end_reason(&self) -> Option<String> {
+        let reason = match self.game.outcome()? {
+            Outcome::Win(_) => "that piece is on the centre",
+            Outcome::Draw => "the rounds have run out",
         };
-        let spot = (to != landing).then(|| format!(", whose spot leads to {to}"));
-        let (piece, spot) = (piece(sitting, journey.seat), spot.unwrap_or_default());
-        say(format_args!("{piece} {way}{spot}."))?;
-    }
-    Ok(())
-}
-
-fn piece(sitting: &Sitting, seat: Seat) -> String {
-    if seat == sitting.seat {
-        "Your piece".into()
-    } else {
-        format!("Piece {}", seat + 1)
+        Some(reason.into())
     }
 }

@@ -1,100 +1,394 @@
-//! Morris at the terminal.
+//! Morris in the terminal, in any rule set.
 
 use std::time::Duration;
 
 use super::console::say;
-use super::sitting::{Attempt, Manners, Sitting};
-use crate::analysis::Worth;
-use crate::any::Game;
-use crate::cli::problem::Problem;
-use crate::engine::{Error, Go, Setting, Thought};
-use crate::morris::{self, Color, Skill};
+use super::session::{Attempt, GameUi};
+use crate::analysis::Variation;
+use crate::any;
+use crate::cli::error::{CliError, warn_of_unused_tables};
+use crate::morris::{
+    Blocked, Color, Game, Limits, Move, MoveError, PlacingMill, Position, Reason, SearchResult,
+    Searcher, Signals, Skill, TablebaseCache,
+};
 
 const THINKING_TIME: Duration = Duration::from_millis(400);
+/// This is more than any position has, unless a turn can take several men.
+const MAX_LISTED_TURNS: usize = 10_000;
 
-pub struct Morris;
+pub struct MorrisUi {
+    game: Game,
+    person: Color,
+    level: Skill,
+    searcher: Searcher,
+    tablebases: TablebaseCache,
+}
 
-impl Manners for Morris {
-    fn welcome(&self, sitting: &Sitting) -> Result<String, Problem> {
-        let game = sitting.game()?;
-        Ok(format!(
-            "Morris ({}). You are {}, against {}.",
-            game.variant(),
-            game.seat_name(sitting.seat),
-            self.engine_name(sitting)
-        ))
+impl MorrisUi {
+    pub fn new(game: Game, person: Color, level: Skill, tablebases: TablebaseCache) -> Self {
+        let mut searcher = Searcher::new();
+        searcher.set_seed(rand::random());
+        Self {
+            game,
+            person,
+            level,
+            searcher,
+            tablebases,
+        }
     }
 
-    fn engine_name(&self, sitting: &Sitting) -> String {
-        format!("Moriarty level {}", sitting.level.0)
+    fn search(&mut self, skill: Skill) -> Result<SearchResult, CliError> {
+        self.searcher.options_mut().skill = skill;
+        let (limits, signals) = (Limits::move_time(THINKING_TIME), Signals::default());
+        let found =
+            (self.tablebases).search(&mut self.searcher, &self.game, &limits, &signals, |_| {});
+        warn_of_unused_tables(&self.tablebases);
+        found.ok_or_else(|| CliError::Failed("the game is over".into()))
     }
 
-    fn set_level(&self, sitting: &mut Sitting, level: Skill) -> String {
-        sitting.level = level;
-        format!("You now play {}.", self.engine_name(sitting))
+    /// The legal turns in the order of their text. If one of them takes several men, it gives the
+    /// single actions instead, as the orders of those removals can run into millions.
+    fn listed_moves(&self) -> Vec<Move> {
+        let position = self.game.position();
+        let mut moves = position.first_legal_moves(MAX_LISTED_TURNS);
+        if moves.len() == MAX_LISTED_TURNS || moves.iter().any(|turn| turn.removals().len() > 1) {
+            moves = position.legal_actions();
+        }
+        moves.sort_by_cached_key(|&listed| position.format_move(listed));
+        moves
     }
 
-    fn needs_person(&self, sitting: &Sitting) -> Result<bool, Problem> {
-        Ok(sitting.game()?.turn() == sitting.seat)
+    /// What the person has to do now, with an example.
+    fn task(&self) -> String {
+        let (position, moves) = (self.game.position(), self.listed_moves());
+        let example = |is_wanted: fn(Move) -> bool| {
+            let found = moves.iter().find(|&&listed| is_wanted(listed));
+            found.map(|&listed| position.format_move(listed))
+        };
+        if let Some(&removal) = moves.first().filter(|_| position.owes_capture()) {
+            let (task, example) = (self.removal_task(removal), position.format_move(removal));
+            return format!("{task}, as in {example}");
+        }
+        let is_slide = |listed: Move| listed.from().is_some();
+        match (example(Move::is_placement), example(is_slide)) {
+            (Some(place), Some(slide)) => format!("Place or move, as in {place} or {slide}"),
+            (Some(place), None) => format!("Place, as in {place}"),
+            (None, Some(slide)) => format!("Move, as in {slide}"),
+            (None, None) => "You cannot move, so type pass".into(),
+        }
     }
 
-    fn play_engine(&self, sitting: &mut Sitting) -> Result<(), Problem> {
-        let Thought { token, .. } = think(sitting, sitting.level)?;
-        sitting.engine.play(&token)?;
-        say(format_args!("Moriarty plays {token}."))
+    /// Why the person has to remove men, and how many. `removal` is any legal one.
+    fn removal_task(&self, removal: Move) -> String {
+        let position = self.game.position();
+        let own_men = position.men(self.person);
+        if removal.removals().iter().any(|&man| own_men.contains(man)) {
+            return "Placing is over, with no mill. Remove a man of your own".into();
+        }
+        let rest_of_turn = position.first_legal_moves(1);
+        let owed = rest_of_turn.first().map_or(1, |rest| rest.removals().len());
+        let begun = (self.game.moves().next_back()).filter(|_| self.game.is_mid_turn());
+        if begun.is_some_and(Move::is_capture) {
+            return format!("Take {owed} more");
+        }
+        let cause = begun.and_then(|step| cause_of_capture(position, step));
+        let cause = cause.unwrap_or("Placing is over.");
+        match owed {
+            1 => format!("{cause} Take"),
+            _ => format!("{cause} Take {owed} men, one at a time"),
+        }
     }
 
-    fn begin_turn(&self, sitting: &mut Sitting) -> Result<String, Problem> {
-        let position = game(sitting)?.position().clone();
+    /// Reads a move. When a removal is owed, a bare point stands for removing the man on it.
+    fn parse_move(&self, word: &str) -> Result<Move, MoveError> {
+        let position = self.game.position();
+        match position.variant().board().point(word) {
+            Some(man) if position.owes_capture() => Ok(Move::remove(man)),
+            _ => position.parse_move(word),
+        }
+    }
+
+    /// Describes what the last move did that its text does not show, given the position before it.
+    fn describe_side_effects(&self, before: &Position) -> Result<(), CliError> {
+        let (position, mover) = (self.game.position(), before.turn());
+        let whose = if mover == self.person {
+            "Moriarty's"
+        } else {
+            "your"
+        };
+        match before.hand(!mover) - position.hand(!mover) {
+            0 => {}
+            1 => say(format_args!("The mill takes a man from {whose} hand."))?,
+            men => say(format_args!("The mills take {men} men from {whose} hand."))?,
+        }
+        if position.turn() != mover || self.game.is_mid_turn() || self.game.outcome().is_some() {
+            Ok(())
+        } else if mover == self.person {
+            say("It is your turn again.")
+        } else {
+            say("It is Moriarty's turn again.")
+        }
+    }
+}
+
+/// What a placement or a slide has just done to earn a capture, unless it merely ended placing.
+fn cause_of_capture(position: &Position, step: Move) -> Option<&'static str> {
+    let (rules, mover, to) = (position.rules(), position.turn(), step.to()?);
+    let board = position.variant().board();
+    if rules.intervention && board.flanking_pair(to, position.men(!mover)).is_some() {
+        return Some("Between two men!");
+    }
+    let mills_take = !step.is_placement() || rules.placing_mill != PlacingMill::CountsAtEnd;
+    let is_in_mill = board.mills_at(to, position.men(mover)).next().is_some();
+    (mills_take && is_in_mill).then_some("A mill!")
+}
+
+impl GameUi for MorrisUi {
+    fn game(&self) -> any::Game {
+        any::Game::Morris(self.game.clone())
+    }
+
+    fn welcome(&self) -> String {
+        let (variant, engine) = (self.game.position().variant(), self.engine_name());
+        format!(
+            "Morris ({variant}). You are {}, against {engine}.",
+            self.person
+        )
+    }
+
+    fn rules(&self) -> String {
+        let variant = self.game.position().variant();
+        let mut paragraphs = variant.rules_text(self.game.draw_rules()).to_vec();
+        paragraphs
+            .push("W and B are the men. [W] has just moved, from [·], and [×] was taken.".into());
+        if variant.rules().placing_mill == PlacingMill::BlocksPoint {
+            paragraphs.push("# is a blocked point.".into());
+        }
+        paragraphs.join("\n")
+    }
+
+    fn engine_name(&self) -> String {
+        format!("Moriarty level {}", self.level.0)
+    }
+
+    fn set_level(&mut self, level: Skill) -> String {
+        self.level = level;
+        format!("You now play {}.", self.engine_name())
+    }
+
+    fn prepare(&mut self) -> Result<(), CliError> {
+        self.tablebases.prepare(&self.game);
+        self.searcher.prepare(&self.game);
+        warn_of_unused_tables(&self.tablebases);
+        Ok(())
+    }
+
+    fn new_game(&mut self) {
+        while self.game.undo().is_some() {}
+        self.searcher.new_game();
+        self.searcher.set_seed(rand::random());
+    }
+
+    fn undo(&mut self) {
+        self.game.undo();
+    }
+
+    fn is_persons_turn(&self) -> bool {
+        self.game.position().turn() == self.person
+    }
+
+    fn play_engine(&mut self) -> Result<(), CliError> {
+        let before = self.game.position().clone();
+        let best = self.search(self.level)?.best_move;
+        self.game.play_unchecked(best);
+        if best == Move::PASS {
+            say("Moriarty cannot move, and passes.")?;
+        } else {
+            say(format_args!("Moriarty plays {}.", before.format_move(best)))?;
+        }
+        self.describe_side_effects(&before)
+    }
+
+    fn begin_turn(&mut self) -> Result<String, CliError> {
+        let position = self.game.position();
         for color in [Color::White, Color::Black] {
             let (placed, held) = (position.men(color).len(), position.hand(color));
             say(format_args!(
                 "{color}: {placed} on the board, {held} in hand"
             ))?;
         }
-        let legal = self.legal_words(sitting)?;
-        let example = |slides: bool| legal.iter().find(|word| word.contains('-') == slides);
-        let task = match (example(false), example(true)) {
-            (Some(victim), _) if position.owes_capture() => format!("A mill! Take, as in {victim}"),
-            (Some(place), Some(slide)) => format!("Place or move, as in {place} or {slide}"),
-            (Some(place), None) => format!("Place, as in {place}"),
-            (None, Some(slide)) => format!("Move, as in {slide}"),
-            (None, None) => String::new(),
+        if !position.blocked().is_empty() {
+            let points = position.variant().board().names(position.blocked());
+            let points = points.join(" ");
+            say(format_args!("Blocked until placing ends: {points}"))?;
+        }
+        Ok(format!("{}. {}> ", position.move_number(), self.task()))
+    }
+
+    fn play_person(&mut self, word: &str) -> Result<Attempt, CliError> {
+        let before = self.game.position().clone();
+        match self
+            .parse_move(word)
+            .and_then(|played| self.game.play(played))
+        {
+            Ok(()) => self
+                .describe_side_effects(&before)
+                .map(|()| Attempt::Played),
+            Err(error) => Ok(Attempt::illegal(error)),
+        }
+    }
+
+    fn legal_words(&self) -> Vec<String> {
+        let format = |listed| self.game.position().format_move(listed);
+        self.listed_moves().into_iter().map(format).collect()
+    }
+
+    fn hint(&mut self) -> Result<String, CliError> {
+        let found = self.search(Skill::FULL)?;
+        let best = self.game.position().format_move(found.best_move);
+        let variation = Variation::new(&found.info);
+        let basis = if variation.is_proven() {
+            "with best play"
+        } else {
+            "by search"
         };
-        Ok(format!("{}. {task}> ", position.move_number()))
+        let result = variation.describe(self.game.draw_rules());
+        Ok(format!("Try {best}: {basis} it {result}."))
     }
 
-    fn play_person(&self, sitting: &mut Sitting, word: &str) -> Result<Attempt, Problem> {
-        let is_bare_victim = sitting.game()?.owes_capture() && word.len() == "g7".len();
-        let cross = if is_bare_victim { "x" } else { "" };
-        Ok(sitting.attempt(&format!("{cross}{word}")))
-    }
-
-    fn legal_words(&self, sitting: &Sitting) -> Result<Vec<String>, Problem> {
-        Ok(sitting.game()?.legal_tokens())
-    }
-
-    fn hint(&self, sitting: &mut Sitting) -> Result<String, Problem> {
-        let Thought { token, info } = think(sitting, Skill::FULL)?;
-        Ok(match info.as_ref().map(Worth::of) {
-            Some(worth) if worth.is_exact() => format!("Try {token}: with best play it {worth}."),
-            Some(worth) => format!("Try {token}: by search it {worth}."),
-            None => format!("Try {token}."),
-        })
+    fn end_reason(&self) -> Option<String> {
+        let (position, outcome) = (self.game.position(), self.game.outcome()?);
+        let men_left = |color| position.men(color).len() + u32::from(position.hand(color));
+        let reason = match (outcome.reason, outcome.winner) {
+            (Reason::TooFewMen, Some(winner)) if men_left(!winner) == 2 => {
+                "the other side is down to two men"
+            }
+            (Reason::TooFewMen, _) => "the other side has fewer than three men",
+            (Reason::NoMoves, Some(_)) => "the other side cannot move",
+            (Reason::NoMoves, None) if position.rules().blocked == Blocked::Passes => {
+                "neither side can move"
+            }
+            (Reason::NoMoves, None) => return Some(format!("{} cannot move", position.turn())),
+            (Reason::FirstMill, _) => "that is the first mill",
+            (Reason::FullBoard, Some(_)) => "the board is full, which loses for White",
+            (Reason::FullBoard, None) => "the board is full",
+            (Reason::Repetition, _) => "the position keeps coming back",
+            (Reason::PlyLimit, _) => "no man has been placed or taken for too long",
+        };
+        Some(reason.into())
     }
 }
 
-fn think(sitting: &mut Sitting, level: Skill) -> Result<Thought, Error> {
-    sitting.engine.set(Setting::Skill(level))?;
-    sitting.engine.think(&Go {
-        move_time: Some(THINKING_TIME),
-        ..Go::default()
-    })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::morris::Variants;
 
-fn game(sitting: &Sitting) -> Result<&morris::Game, Error> {
-    match sitting.game()? {
-        Game::Morris(game) => Ok(game),
-        Game::Morra(_) => Err(Error::MorrisOnly("play")),
+    /// Small rule sets, in which a few moves reach each special case.
+    const VARIANTS: &str = r#"
+        [counted]
+        base = "nine"
+        men = 4
+        placing-mill = "counts-at-end"
+
+        [path]
+        men = 3
+        flying = false
+        lines = ["a1 b1", "b1 c1", "c1 d1", "d1 e1", "e1 f1", "f1 g1"]
+
+        [passing]
+        base = "path"
+        blocked = "passes"
+
+        [stalemate]
+        base = "path"
+        blocked = "draws"
+
+        [islands]
+        base = "passing"
+        lines = ["a1 b1", "b1 c1", "a2 b2", "b2 c2", "a3 b3"]
+
+        [full]
+        base = "path"
+        full-board = "white-loses"
+        lines = ["a1 b1", "b1 c1", "a2 b2", "b2 c2"]
+    "#;
+
+    /// The UI after the person has typed both sides' moves, and has the side to move.
+    fn after(variant: &str, typed: &str) -> MorrisUi {
+        let variants: Variants = VARIANTS.parse().unwrap();
+        let game = Game::new(variants.get(variant).unwrap());
+        let mut ui = MorrisUi::new(game, Color::White, Skill(0), TablebaseCache::new(None));
+        for word in typed.split(' ') {
+            ui.game.play(ui.parse_move(word).unwrap()).unwrap();
+        }
+        ui.person = ui.game.position().turn();
+        ui
+    }
+
+    #[test]
+    fn the_prompt_says_what_is_owed_and_why() {
+        let flanking = "b6 a1 e4 g1 d1";
+        for (variant, typed, task) in [
+            ("nine", "a1 a7 d1 d7 g1", "A mill! Take, as in xa7"),
+            (
+                "mulmulan",
+                flanking,
+                "Between two men! Take 2 men, one at a time, as in xa1",
+            ),
+            (
+                "mulmulan",
+                &format!("{flanking} a1"),
+                "Take 1 more, as in xg1",
+            ),
+            (
+                "dasanqi",
+                "d1 b6 g1 d6 a4 e4 a7 f2 a1",
+                "A mill! Take 2 men, one at a time, as in xb6",
+            ),
+            (
+                "counted",
+                "a1 a7 d1 d7 b2 b6 c3 c5",
+                "Placing is over, with no mill. Remove a man of your own, as in xa1",
+            ),
+            (
+                "counted",
+                "a1 a7 d1 d7 g1 b6 c3 c5",
+                "Placing is over. Take 2 men, one at a time, as in xa7",
+            ),
+            (
+                "passing",
+                "a1 d1 b1 e1 c1 f1",
+                "You cannot move, so type pass",
+            ),
+        ] {
+            assert_eq!(after(variant, typed).task(), task);
+        }
+    }
+
+    #[test]
+    fn a_turn_of_several_removals_is_listed_one_action_at_a_time() {
+        let words = after("mulmulan", "b6 a1 e4 g1").legal_words();
+        assert_eq!(words.len(), 20);
+        assert!(words.contains(&"d1".into()), "{words:?}");
+    }
+
+    #[test]
+    fn each_end_has_its_true_reason() {
+        let blocked = "a1 d1 b1 e1 c1 f1";
+        let filled = "a1 a2 b1 b2 c1 c2";
+        for (variant, typed, reason) in [
+            ("path", blocked, "the other side cannot move"),
+            ("stalemate", blocked, "White cannot move"),
+            ("islands", filled, "neither side can move"),
+            ("full", filled, "the board is full, which loses for White"),
+            (
+                "counted",
+                "a1 a7 d1 d7 g1 b6 c3 c5 a7 d7",
+                "the other side is down to two men",
+            ),
+        ] {
+            assert_eq!(after(variant, typed).end_reason().unwrap(), reason);
+        }
     }
 }

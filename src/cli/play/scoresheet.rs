@@ -1,15 +1,14 @@
-//! The game that is to be saved, held where an interrupt can reach it.
+//! The record of the game in progress, shared with the signal handler so that Ctrl-C saves it too.
 
-use std::io;
 use std::path::PathBuf;
 use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::any::{Game, Seat};
+use crate::cli::error::{CliError, remark};
 use crate::cli::files::check_is_not_the_output;
-use crate::cli::problem::{Problem, remark};
-use crate::record::PgnFile;
-use crate::record::{DATE, EVENT, Record, SEAT_TAGS};
+use crate::cli::signals;
+use crate::record::{DATE, EVENT, PgnFile, Record, SEAT_TAGS};
 
 #[derive(Clone)]
 pub struct Scoresheet {
@@ -19,8 +18,8 @@ pub struct Scoresheet {
 }
 
 impl Scoresheet {
-    /// Fails now, and not after a game, if the file cannot be written.
-    pub fn new(path: Option<PathBuf>) -> Result<Self, Problem> {
+    /// Checks now that the file can be written, so that no game is played in vain.
+    pub fn new(path: Option<PathBuf>) -> Result<Self, CliError> {
         if let Some(path) = &path {
             check_is_not_the_output(path)?;
             PgnFile::open(path)?;
@@ -28,17 +27,17 @@ impl Scoresheet {
         let unsaved = Arc::default();
         let sheet = Self { path, unsaved };
         let shared = sheet.clone();
-        // At the prompt Ctrl-C is a key. This is for while the engine thinks, or the terminal closes.
-        ctrlc::set_handler(move || {
-            let problem = shared.save().err().unwrap_or(Problem::Interrupted(None));
-            process::exit(problem.report().into());
-        })
-        .map_err(io::Error::other)?;
+        // At the prompt, the line editor reads Ctrl-C as a key. A signal comes while the engine
+        // thinks, or when the terminal closes.
+        signals::on_interrupt(move || {
+            let error = shared.save().err().unwrap_or(CliError::Interrupted(None));
+            process::exit(error.report().into());
+        })?;
         Ok(sheet)
     }
 
-    /// Replaces what was noted of this game.
-    pub fn note(&self, game: &Game, person: Seat, engine: &str) {
+    /// Brings the record up to date with the game.
+    pub fn update(&self, game: &Game, person: Seat, engine: &str) {
         let name = |seat| if seat == person { "You" } else { engine };
         let mut unsaved = self.unsaved();
         // PGN dates a game by its start.
@@ -51,19 +50,16 @@ impl Scoresheet {
             .into_iter()
             .chain(players);
         *unsaved = (game.length() > 0).then(|| Record {
-            title: String::new(),
             tags: tags
                 .map(|(tag, value)| (tag.into(), value.into()))
                 .collect(),
-            game: game.clone(),
-            notes: Vec::new(),
-            ending: None,
+            ..Record::new(game.clone())
         });
     }
 
     /// Adds the game to the file, once.
-    pub fn save(&self) -> Result<(), Problem> {
-        // Locked throughout, so that an interrupt waits for the write.
+    pub fn save(&self) -> Result<(), CliError> {
+        // The lock is held throughout, so that an interrupt waits for the write.
         let mut unsaved = self.unsaved();
         let (Some(path), Some(record)) = (&self.path, unsaved.take()) else {
             return Ok(());
@@ -71,7 +67,7 @@ impl Scoresheet {
         let pgn = record.to_string();
         if let Err(error) = PgnFile::open(path).and_then(|mut file| file.append(&pgn)) {
             pgn.lines().for_each(remark);
-            return Err(Problem::Failed(format!("{error}; the game is above")));
+            return Err(CliError::Failed(format!("{error}; the game is above")));
         }
         remark(format_args!("Saved the game in {}", path.display()));
         Ok(())
@@ -92,10 +88,10 @@ mod tests {
         let (path, unsaved) = (None, Arc::default());
         let sheet = Scoresheet { path, unsaved };
         let mut game = Game::new(&Rules::default()).unwrap();
-        game.play_token("d2").unwrap();
-        sheet.note(&game, 0, "Engine");
+        game.play(game.parse_move("d2").unwrap()).unwrap();
+        sheet.update(&game, 0, "Engine");
         sheet.unsaved().as_mut().unwrap().tags = vec![(DATE.into(), "1999.12.31".into())];
-        sheet.note(&game, 0, "Engine");
+        sheet.update(&game, 0, "Engine");
         let record = sheet.unsaved().take().unwrap();
         assert_eq!(record.tag(DATE), Some("1999.12.31"));
     }

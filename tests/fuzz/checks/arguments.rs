@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::common::{accepted, assert_one_line};
-use crate::cli::Request;
+use crate::cli::PlayInput;
 use crate::tournament::{Entrant, Shard, Sprt};
 
 pub fn check(input: &[u8]) -> bool {
@@ -11,7 +11,7 @@ pub fn check(input: &[u8]) -> bool {
     let words: Vec<_> = text.lines().map(String::from).collect();
     for word in &words {
         accepted(word.parse::<Shard>());
-        if let Request::Slip(advice) = Request::read(word) {
+        if let PlayInput::Invalid(advice) = PlayInput::parse(word) {
             assert_one_line(advice);
         }
     }
