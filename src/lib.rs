@@ -4,7 +4,6 @@ mod analysis;
 mod any;
 mod api;
 mod cli;
-mod engine;
 #[cfg(any(test, fuzzing))]
 #[path = "../tests/fuzz/checks/mod.rs"]
 pub mod fuzz;
