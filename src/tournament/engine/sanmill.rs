@@ -239,9 +239,11 @@ pub fn check_for_dispute(game: &Game, token: &str) -> Result<(), PlayError> {
 mod tests {
     use super::*;
 
-    fn game(variants: &str, fen: &str, moves: &str) -> Game {
+    const PASSING: &str = "[passing]\nbase = 'nine-nofly'\nblocked = 'passes'";
+
+    fn game(fen: &str, moves: &str) -> Game {
         let rules = Rules {
-            variants: variants.parse().unwrap(),
+            variants: PASSING.parse().unwrap(),
             ..Rules::default()
         };
         let mut game = Game::from_fen(&rules, fen).unwrap();
@@ -272,7 +274,7 @@ mod tests {
             (ahead, "w", 12, ""),
             (ahead, "w", -3, "+M3"),
         ] {
-            let game = game("", &format!("lasker {}", fen.replace("{}", turn)), "");
+            let game = game(&format!("lasker {}", fen.replace("{}", turn)), "");
             let said = MoveEvaluation {
                 score: Some(ReportedScore::Mate(said)),
                 depth: Some(30),
@@ -289,25 +291,24 @@ mod tests {
     #[test]
     fn it_is_given_the_game_from_after_a_flight_that_it_would_refuse() {
         let start = "lasker W../BBB/.../W...../.../.../..B w 1 0 0 20";
-        let slid = game("", start, "a7-d7 g1-d1");
+        let slid = game(start, "a7-d7 g1-d1");
         assert!(position_of(&slid).ends_with(" moves a7-d7 g1-d1"));
         assert_eq!(rules_difference(&slid), None);
-        let flown = game("", start, "a7-e3 g1-d1");
-        let after = game("", &game("", start, "a7-e3").fen(), "g1-d1");
+        let flown = game(start, "a7-e3 g1-d1");
+        let after = game(&game(start, "a7-e3").fen(), "g1-d1");
         assert_eq!(position_of(&flown), position_of(&after));
         assert!(rules_difference(&flown).unwrap().contains("no flight"));
     }
 
     #[test]
     fn a_pass_is_made_for_it_and_hidden_from_it() {
-        let passes = "[passing]\nbase = 'nine-nofly'\nblocked = 'passes'";
         let start = "passing BBB/.W./.../W....W/.../.../W.W b 0 0 0 30";
-        let blocked = game(passes, start, "");
+        let blocked = game(start, "");
         assert_eq!(
             forced_pass(&blocked),
             Some(Move::Morris(morris::Move::PASS))
         );
-        let played = game(passes, start, "pass a1-d1 pass d1-d2 pass");
+        let played = game(start, "pass a1-d1 pass d1-d2 pass");
         assert_eq!(forced_pass(&played), None);
         let position = position_of(&played);
         assert!(
@@ -320,7 +321,7 @@ mod tests {
     fn a_block_on_the_last_allowed_ply_is_pointed_out() {
         for (plies, differs) in [(98, false), (99, true)] {
             let fen = format!("nine-nofly BBB/.W./.../W...../.../.../W.W w 0 0 {plies} 90");
-            let game = game("", &fen, "g1-g4");
+            let game = game(&fen, "g1-g4");
             assert_eq!(game.outcome().unwrap().winner, Some(0));
             assert_eq!(rules_difference(&game).is_some(), differs);
         }
@@ -332,8 +333,8 @@ mod tests {
             "nine W.W/B.B/.../....../.../W.W/B.B w 0 0 0 20",
             "a7-d7 a1-d1 d7-a7 d1-a1 ",
         );
-        assert!(rules_difference(&game("", fen, &to_and_fro.repeat(2))).is_some());
-        let later = game("", fen, &format!("g7-g4 b6-b4 {}", to_and_fro.repeat(2)));
+        assert!(rules_difference(&game(fen, &to_and_fro.repeat(2))).is_some());
+        let later = game(fen, &format!("g7-g4 b6-b4 {}", to_and_fro.repeat(2)));
         assert!(later.outcome().is_some());
         assert_eq!(rules_difference(&later), None);
     }
