@@ -50,13 +50,6 @@ impl Variant {
         morris(true).chain([Self::Morra]).chain(morris(false))
     }
 
-    // SHIM: use `listed`.
-    pub fn all() -> impl Iterator<Item = Self> {
-        Self::listed(&morris::Variants::default())
-            .collect::<Vec<_>>()
-            .into_iter()
-    }
-
     /// The variant with this name, which may be one of a variant file's.
     pub fn named(name: &str, variants: &morris::Variants) -> Result<Self, Error> {
         if name.eq_ignore_ascii_case(MORRA) {

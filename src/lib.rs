@@ -1,21 +1,38 @@
 #![doc = include_str!("../spec/library.md")]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "parts of the core serve only the front ends"
+    )
+)]
 
+#[cfg(feature = "cli")]
 mod analysis;
 mod any;
 mod api;
+#[cfg(feature = "cli")]
 mod cli;
-#[cfg(any(test, fuzzing))]
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
 #[path = "../tests/fuzz/checks/mod.rs"]
 pub mod fuzz;
-
 pub mod morra;
 pub mod morris;
+#[cfg(feature = "protocol")]
 mod protocol;
+#[cfg(feature = "cli")]
 mod record;
+#[cfg(feature = "cli")]
 mod stdio;
+#[cfg(feature = "fs")]
 mod storage;
 mod text;
+#[cfg(feature = "cli")]
 mod tournament;
 
-pub use api::{Error, Game, Outcome, serve};
+#[cfg(feature = "protocol")]
+pub use api::serve;
+pub use api::{Error, Game, Outcome};
+#[cfg(feature = "cli")]
 pub use cli::run;

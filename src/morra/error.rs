@@ -68,10 +68,6 @@ pub enum Error {
         /// The most places that can be solved for so many players.
         limit: usize,
     },
-    // SHIM
-    #[doc(hidden)]
-    #[error("{0}")]
-    Player(String),
 }
 
 /// What is wrong with a move.

@@ -32,7 +32,6 @@ mod matrix;
 pub(crate) mod player;
 mod review;
 mod rules;
-mod shim; // SHIM
 mod show;
 mod solver;
 #[cfg(feature = "fs")]
@@ -48,9 +47,8 @@ pub use rules::{
 pub use solver::{DecodeError, Progress, Solution};
 
 pub(crate) use player::{PlayerError, Style};
-pub(crate) use review::{Action, Decision, Review, RoundAnalysis};
-pub(crate) use rules::{HANDS, Journey, PLAYERS, RULES};
-pub(crate) use shim::{Choice, Lesson, Note, Player}; // SHIM
+pub(crate) use review::{Decision, Review, RoundAnalysis};
+pub(crate) use rules::{HANDS, Journey, PLAYERS};
 pub(crate) use show::{StateView, rounded_up};
 #[cfg(feature = "fs")]
 pub(crate) use store::{SolutionCache, SolveStatus};

@@ -225,6 +225,18 @@ impl Game {
         Ok(())
     }
 
+    /// Reads and plays a move. An error quotes the text as it was given.
+    pub(crate) fn play_token(&mut self, token: &str) -> Result<(), Error> {
+        self.play(self.parse_move(token)?)
+            .map_err(|error| match error {
+                Error::Move { cause, .. } => Error::Move {
+                    token: token.to_owned(),
+                    cause,
+                },
+                other => other,
+            })
+    }
+
     /// Takes back the last move and returns it, if there is one.
     pub fn undo(&mut self) -> Option<Move> {
         let entry = self.history.pop()?;

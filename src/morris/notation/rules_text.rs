@@ -33,18 +33,26 @@ fn moving(rules: &Rules) -> Vec<String> {
             "Black makes the first slide, straight after its last placement.",
         ),
         (
-            rules.flying,
+            rules.flying && (!rules.first_mill_wins || rules.men == 3),
             "A side that is down to three men may fly to any free point.",
         ),
     ])
 }
 
 fn mills(rules: &Rules) -> Vec<String> {
+    let line = if rules.board.has_diagonal_mills() {
+        "a line, diagonals included,"
+    } else {
+        "a line"
+    };
     if rules.first_mill_wins {
-        return vec![
-            "Three men in a line are a mill, and the first side to close one wins.".into(),
-        ];
+        return vec![format!(
+            "Three men in {line} are a mill, and the first side to close one wins."
+        )];
     }
+    let mill = format!(
+        "Three men in {line} are a mill, and closing one takes an enemy man from the board."
+    );
     let protection = match rules.protection {
         Protection::UnlessAll => {
             "A man in a mill is safe, unless all of that side's men on the board are in mills."
@@ -68,10 +76,7 @@ fn mills(rules: &Rules) -> Vec<String> {
         }
     };
     those_that_apply([
-        (
-            true,
-            "Three men in a line are a mill, and closing one takes an enemy man from the board.",
-        ),
+        (true, &mill),
         (
             rules.double_mill_takes_two,
             "A move that closes several mills takes a man for each.",

@@ -347,6 +347,12 @@ impl Board {
         self.lines.iter().any(BoardLine::is_diagonal)
     }
 
+    pub(crate) fn has_diagonal_mills(&self) -> bool {
+        self.lines
+            .iter()
+            .any(|line| line.0.is_full() && line.is_diagonal())
+    }
+
     /// Those of `men` that stand in a mill.
     #[inline(always)]
     pub(crate) fn in_mills(&self, men: Bitboard) -> Bitboard {

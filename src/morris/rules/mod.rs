@@ -35,8 +35,3 @@ pub use perft::{MAX_PERFT_DEPTH, perft};
 pub use position::Position;
 pub use variant::{Variant, VariantError, Variants};
 pub use variant_file::{VariantFileError, keys};
-
-// SHIM: a bitboard is an iterator.
-pub fn each(set: Bitboard) -> BitboardIter {
-    set.into_iter()
-}

@@ -377,34 +377,3 @@ impl Position {
         }
     }
 }
-
-// SHIM: for the player and the tables, until they take the general `Move`.
-impl Position {
-    pub(crate) fn fast(&self) -> FastRules {
-        self.variant.fast_rules().expect("SHIM")
-    }
-
-    pub(crate) fn class(&self) -> u64 {
-        self.fast().board.canonical_key(self.layout())
-    }
-
-    pub(crate) fn packed_moves(&self) -> super::fast::MoveList {
-        self.legal_moves().into_iter().map(Into::into).collect()
-    }
-}
-
-// SHIM: use `rules()`.
-impl Variant {
-    pub(crate) fn men(&self) -> u8 {
-        self.rules().men
-    }
-    pub(crate) fn first_mill_wins(&self) -> bool {
-        self.rules().first_mill_wins
-    }
-    pub(crate) fn slides_while_placing(&self) -> bool {
-        self.rules().slide_while_placing
-    }
-    pub(crate) fn has_flying(&self) -> bool {
-        self.rules().flying
-    }
-}

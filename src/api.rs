@@ -1,4 +1,4 @@
-//! The rules of both games, in the protocol's notation.
+//! The public items at the crate's root: either game with its moves as text, and the protocol.
 
 use crate::any::{self, Rules};
 
@@ -134,4 +134,32 @@ impl Game {
         let winner = self.0.outcome()?.winner;
         Some(winner.map_or(Outcome::Draw, |seat| Outcome::Win(seat + 1)))
     }
+}
+
+/// Runs an engine that reads protocol commands from `input` and answers on `output`, until `quit`
+/// or the end of input. Any number may run at once.
+///
+/// `input` is read on a thread of its own, so that `stop` is seen during a search. Nothing is read
+/// after `quit`. If `output` fails, that thread ends when its last read returns.
+///
+/// ```
+/// let script = "position startpos moves a1 a7 d1 d7\ngo depth 6\n";
+/// let mut output = Vec::new();
+/// moriarty::serve(script.as_bytes(), &mut output)?;
+/// assert!(String::from_utf8_lossy(&output).contains("bestmove g1"));
+/// # std::io::Result::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// If either stream fails, or the system has no thread or memory for an engine. A refused command
+/// is no error: it is answered with `info string error: ...`, and the engine goes on.
+#[cfg(feature = "protocol")]
+pub fn serve(
+    input: impl std::io::Read + Send + 'static,
+    output: impl std::io::Write,
+) -> std::io::Result<()> {
+    use crate::protocol::{self, SessionOptions};
+
+    protocol::run(input, output, SessionOptions::default()).map(drop)
 }
