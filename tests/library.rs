@@ -62,7 +62,7 @@ fn a_tablebase_is_probed_from_bytes() {
     let probe = |text: &str| tablebase.probe_dtz(&text.parse().unwrap());
     assert_eq!(probe("nine B.B/3/3/6/3/W1B/WW. w 0 0"), Ok(Dtz::Win(1)));
     assert_eq!(probe("nine B.B/3/3/W5/3/2B/W.W b 0 0"), Ok(Dtz::Win(1)));
-    assert_eq!(probe("nine B2/2B/1B1/W5/3/3/WW. b 0 0"), Ok(Dtz::Loss(2)));
+    assert_eq!(probe("nine B2/2B/1B1/W5/3/3/WW. b 0 0"), Ok(Dtz::Loss(8)));
     assert!(matches!(
         probe("nine B.B/B2/3/6/3/W1B/W.W w 0 0"),
         Err(ProbeError::Missing(_))

@@ -28,7 +28,6 @@ mod search;
 #[cfg(feature = "solve")]
 pub(crate) mod solver;
 pub(crate) mod tablebase;
-pub(crate) mod tables; // SHIM
 #[cfg(feature = "lab")]
 pub(crate) mod training;
 
@@ -48,4 +47,3 @@ pub(crate) use rules::{Coordinates, FastRules, MAX_PERFT_DEPTH, keys, perft};
 pub use search::{Info, InstantTime, Limits, Score, Signals, TimeSource};
 pub(crate) use search::{MAX_THREADS, STACK_BYTES};
 pub use tablebase::{Dtz, Material, ProbeError, ReadAt, TableError, Tablebase, TablebaseError};
-pub(crate) use tables::Value; // SHIM
