@@ -265,7 +265,7 @@ fn a_weak_level_marks_a_mate_that_a_better_move_would_avoid() {
     let mut engine = Engine::start();
     engine.tell("setoption name Skill Level value 3");
     let mut blunders = 0;
-    for seed in 1..=200 {
+    for seed in 1..=1000 {
         let lines = engine.ask(format!(
             "setoption name Seed value {seed}\n{position}\ngo depth 2"
         ));
