@@ -170,7 +170,7 @@ impl Progress {
     fn show(&mut self, event: FolderEvent<'_>) {
         match event {
             FolderEvent::WaitingForLock => {
-                remark(format_args!("Waiting for another solve in this folder"))
+                remark(format_args!("Waiting for another solve in this folder"));
             }
             FolderEvent::Corrupt(error) => remark(format_args!("Found an unusable {error}")),
             FolderEvent::Planned(plan) if plan.wanted.is_empty() => {}
