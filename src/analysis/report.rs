@@ -31,10 +31,10 @@ impl Analysis {
             Findings::Morra(review) => review.decisions.iter().map(annotate_decision).collect(),
         };
         added.retain(|annotation| !has_annotation(&record, annotation));
-        record.notes.extend(added);
+        record.annotations.extend(added);
         // A glyph belongs right after its move, before any comment.
         let is_glyph = |annotation: &Annotation| matches!(annotation, Annotation::Glyph(_));
-        (record.notes).sort_by_key(|(moves, annotation)| (*moves, !is_glyph(annotation)));
+        (record.annotations).sort_by_key(|(moves, annotation)| (*moves, !is_glyph(annotation)));
         if record.tag(ANNOTATOR_TAG).is_none() {
             record.tags.push((ANNOTATOR_TAG.into(), "Moriarty".into()));
         }
@@ -183,8 +183,10 @@ fn annotate_decision(decision: &Decision) -> PlacedAnnotation {
 }
 
 fn has_annotation(record: &Record, (moves, annotation): &PlacedAnnotation) -> bool {
-    let first = record.notes.partition_point(|(after, _)| after < moves);
-    record.notes[first..]
+    let first = record
+        .annotations
+        .partition_point(|(after, _)| after < moves);
+    record.annotations[first..]
         .iter()
         .take_while(|(after, _)| after == moves)
         .any(|(_, existing)| existing == annotation)

@@ -16,9 +16,6 @@ pub enum VisitError {
     Output(io::Error),
 }
 
-// SHIM
-pub use VisitError as Setback;
-
 impl From<io::Error> for VisitError {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
@@ -37,9 +34,9 @@ pub fn for_each_game(
         is_empty = false;
         let bad = match reading {
             Err(bad) => bad,
-            Ok((place, record)) => match each(place, record) {
+            Ok((location, record)) => match each(location, record) {
                 Ok(()) => return Ok(()),
-                Err(VisitError::BadGame(cause)) => RecordError { place, cause },
+                Err(VisitError::BadGame(cause)) => RecordError { location, cause },
                 Err(VisitError::Output(error)) => {
                     has_output_failed = true;
                     return Err(error);

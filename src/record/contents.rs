@@ -29,9 +29,9 @@ pub struct Record {
     /// The final position, and the moves that led to it.
     pub game: Game,
     /// In order, each with the number of moves that come before it.
-    pub notes: Vec<(usize, Annotation)>,
+    pub annotations: Vec<(usize, Annotation)>,
     /// The result that follows the moves, which PGN calls the game termination marker.
-    pub ending: Option<PgnResult>,
+    pub termination: Option<PgnResult>,
 }
 
 /// What a record says between its moves.
@@ -51,8 +51,8 @@ impl Record {
             title: String::new(),
             tags: Vec::new(),
             game,
-            notes: Vec::new(),
-            ending: None,
+            annotations: Vec::new(),
+            termination: None,
         }
     }
 
@@ -99,8 +99,8 @@ impl Record {
     pub(super) fn stated_result(&self) -> Option<PgnResult> {
         let by_rules = || Some(PgnResult::of(self.game.outcome()?, self.game.seats()));
         match self.tag(RESULT) {
-            Some(tagged) => PgnResult::parse(&plain(tagged)).or_else(|| self.ending.clone()),
-            None => self.ending.clone().or_else(by_rules),
+            Some(tagged) => PgnResult::parse(&plain(tagged)).or_else(|| self.termination.clone()),
+            None => self.termination.clone().or_else(by_rules),
         }
     }
 }

@@ -21,6 +21,3 @@ pub use spelling::plain;
 pub use torn::MATCH_EVENT;
 #[cfg(any(test, fuzzing))]
 pub use torn::start_of_torn_game;
-
-// SHIM
-pub use Annotation as Note;

@@ -63,7 +63,7 @@ impl Record {
             ]);
         }
         // It refuses a whole record for one illegal variation, too.
-        for (moves, annotation) in &mut self.notes {
+        for (moves, annotation) in &mut self.annotations {
             let replaced = moves
                 .checked_sub(1)
                 .and_then(|last| game.history().get(last));

@@ -69,7 +69,11 @@ fn long_annotations_are_broken_into_lines_and_read_back_the_same() {
         assert!(pgn.lines().all(|line| line.len() < 80), "{pgn}");
         let again = records(&pgn);
         assert_eq!(again.len(), 1, "{pgn}");
-        assert_eq!(again[0].as_ref().unwrap().notes, record.notes, "{pgn}");
+        assert_eq!(
+            again[0].as_ref().unwrap().annotations,
+            record.annotations,
+            "{pgn}"
+        );
     }
 }
 

@@ -37,7 +37,8 @@ impl Record {
     pub(super) fn to_pgn(&self, rule_tags: &[RuleTag], pass: &str) -> String {
         let result = self.stated_result();
         let result = result.map_or_else(|| "*".into(), |result| result.to_string());
-        let mut text = String::with_capacity(512 + 16 * (self.game.length() + self.notes.len()));
+        let mut text =
+            String::with_capacity(512 + 16 * (self.game.length() + self.annotations.len()));
         self.push_tags(&mut text, rule_tags, &result);
         let mut movetext = Movetext::after(text + "\n");
         if !self.title.is_empty() && !self.is_title_the_event() {
@@ -79,7 +80,7 @@ impl Record {
     }
 
     fn put_moves(&self, movetext: &mut Movetext, pass: &str) {
-        let mut annotations = self.notes.iter().peekable();
+        let mut annotations = self.annotations.iter().peekable();
         let numbers = numbering::move_numbers(&self.game);
         let mut follows_white = false;
         for (index, (number, played)) in numbers.into_iter().zip(self.game.moves()).enumerate() {

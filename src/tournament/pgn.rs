@@ -88,8 +88,8 @@ impl ScheduledGame<'_> {
         notes.push((game.length(), Annotation::Comment(summary)));
         Record {
             tags,
-            notes,
-            ending: Some(score),
+            annotations: notes,
+            termination: Some(score),
             ..Record::new(game)
         }
     }
@@ -138,7 +138,7 @@ impl GameResult {
     /// `None` if the game is unfinished.
     pub fn of(record: &Record) -> Result<Option<Self>, String> {
         let id = GameId::of(record);
-        if id.is_some() && record.ending.is_none() {
+        if id.is_some() && record.termination.is_none() {
             return Err("the record is cut short".into());
         }
         let Some(score) = record.result()? else {

@@ -130,7 +130,7 @@ impl Scoreboard {
             .total
             .map(|total| format!(" of {total}"))
             .unwrap_or_default();
-        let summary = match record.notes.last() {
+        let summary = match record.annotations.last() {
             Some((_, Annotation::Comment(summary))) => summary,
             _ => "",
         };

@@ -291,8 +291,8 @@ impl<'a> RecordBuilder<'a> {
             title: self.title.trim().to_owned(),
             tags: self.header.tags,
             game,
-            notes: self.annotations.finish(),
-            ending: self.termination.or_else(|| is_lost.then(black_wins)),
+            annotations: self.annotations.finish(),
+            termination: self.termination.or_else(|| is_lost.then(black_wins)),
         };
         Ok((self.location, record))
     }

@@ -54,15 +54,15 @@ impl Display for Location {
 
 /// Why a game could not be read. The caller names the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{place}: {cause}")]
+#[error("{location}: {cause}")]
 pub struct RecordError {
-    pub place: Location,
+    pub location: Location,
     pub cause: String,
 }
 
 impl RecordError {
-    pub fn new(place: Location, cause: String) -> Self {
-        Self { place, cause }
+    pub fn new(location: Location, cause: String) -> Self {
+        Self { location, cause }
     }
 }
 

@@ -27,8 +27,8 @@ pub fn check(input: &[u8]) -> bool {
         title: String::new(),
         tags: Vec::new(),
         game,
-        notes: Vec::new(),
-        ending: None,
+        annotations: Vec::new(),
+        termination: None,
     });
     true
 }
