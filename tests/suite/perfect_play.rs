@@ -1,4 +1,4 @@
-//! Playing and scoring by the tables.
+//! Playing and scoring by a tablebase.
 
 use crate::harness::{Engine, field};
 use crate::table_files::{FOUR_MEN, engine_on, solved, value, vectors};
@@ -46,7 +46,7 @@ fn a_search_for_a_mate_gives_up_no_result() {
     for (position, expected) in rows.filter_map(|line| line.split_once('\t')) {
         let (limits, after) = match expected.split(' ').next() {
             Some("win") => ("mate 1", "loss"),
-            // The tables rule a mate out, so even this is answered at once.
+            // The tablebase rules out a mate, so even this is answered at once.
             Some("draw") => ("mate 50", "draw"),
             _ => continue,
         };
@@ -63,7 +63,7 @@ fn a_search_for_a_mate_gives_up_no_result() {
 }
 
 #[test]
-fn lines_of_an_ending_in_memory_come_best_first() {
+fn lines_of_an_endgame_in_memory_come_best_first() {
     let mut engine = Engine::start();
     engine.tell("setoption name MultiPV value 100");
     for (position, _) in vectors([4, 3]).chain(vectors([4, 4])) {
@@ -82,7 +82,7 @@ fn lines_of_an_ending_in_memory_come_best_first() {
 }
 
 #[test]
-fn only_a_sure_value_gets_a_solved_score() {
+fn only_a_proven_value_gets_a_solved_score() {
     let mut engine = Engine::start();
     engine.tell("setoption name DrawPlies value 2");
     let position = "twelve .../.../W../.B.BWB/.W./B../W.. bx 0 0";
@@ -103,4 +103,16 @@ fn a_capture_that_is_owed_may_lead_into_the_tables() {
     let said = engine.ask("go depth 1");
     let given = known[0].replace("response", "value");
     assert!(said[0].contains(&format!("{given} pv x")), "{said:?}");
+}
+
+#[test]
+fn a_win_with_a_slower_way_round_a_repetition_is_not_called_a_draw() {
+    const GAME: &str = "nine .BW/W../W../.B..BW/.BB/W.W/.B. w 0 0 0 1 \
+        moves c5-d5 d3-c3 d5-c5 c3-d3 c5-d5 d3-c3";
+    let tables = solved("solve nine --max-men 6");
+    let mut engine = engine_on(&tables.path(""));
+    let said = engine.ask(format!("position fen {GAME}\ngo depth 1 searchmoves b2-d2"));
+    assert!(said[0].contains(" value loss 10 "), "{said:?}");
+    let said = engine.ask("move b2-d2\ngo depth 1");
+    assert!(said[0].contains(" value win 9 "), "{said:?}");
 }

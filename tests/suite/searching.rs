@@ -134,3 +134,55 @@ fn a_new_game_forgets_the_search() {
     };
     assert_eq!(outcome(), outcome());
 }
+
+/// The last score and the move of a search that follows one of an earlier position in its game.
+fn after_an_earlier_search(start: &str, earlier: &str, later: &str) -> (String, String) {
+    let mut engine = Engine::start();
+    engine.ask(format!("position fen {start} moves {earlier}\ngo depth 10"));
+    let lines = engine.ask(format!(
+        "position fen {start} moves {earlier} {later}\ngo depth 10"
+    ));
+    let info = &lines[lines.len() - 2];
+    let kind = field(info, "score").unwrap();
+    let score = format!("{kind} {}", field(info, kind).unwrap());
+    (score, field(info, "pv").unwrap().to_owned())
+}
+
+#[test]
+fn a_stored_mate_is_not_trusted_once_repetition_refutes_it() {
+    let (score, played) = after_an_earlier_search(
+        "nine-firstmill B.W/.B./.../.BBBW./W../W.W/... w 0 0 0 1",
+        "b2-d2 b4-a4",
+        "d2-b2 a4-b4 b2-d2 b4-a4",
+    );
+    assert_eq!([score, played], ["cp 0", "d2-b2"]);
+}
+
+#[test]
+fn a_stored_mate_is_not_trusted_once_repetition_delays_it() {
+    let (score, _) = after_an_earlier_search(
+        "nine .WB/BW./B../B.BWB./.B./.W./..B w 0 0 0 1",
+        "e4-e3 f4-f2",
+        "e3-e4 f2-f4 e4-e3 f4-f2",
+    );
+    assert_eq!(score, "mate -4");
+}
+
+#[test]
+fn every_named_rule_set_is_played_to_its_end() {
+    let names = "morabaraba sesotho russian dooz nerenchi chamgonu zhiqi dasanqi chengsanqi \
+        mulmulan elfilja nine-safemills";
+    let mut engine = Engine::start();
+    for name in names.split(' ') {
+        engine.tell(&format!("setoption name Variant value {name}"));
+        while engine.query("gameover") == "false" {
+            let played = engine.best_move("nodes 300");
+            let legal = engine.query("moves");
+            assert!(
+                legal.split(' ').any(|turn| turn == played),
+                "{name}: {played}"
+            );
+            engine.tell(&format!("move {played}"));
+        }
+    }
+}

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::any::{Game, Rules};
+use crate::any::{Game, Move, Rules};
 use crate::cli::error::CliError;
 use crate::stdio::stdout;
 use crate::storage;
 use crate::text::decode;
 use crate::tournament::{self, Conditions, Entrant};
 
-const MOST_MEBIBYTES: u64 = 16;
+const MAX_MEBIBYTES: u64 = 16;
 
 /// Count an engine's errors on a set of critical positions of nine
 #[derive(Args)]
@@ -38,12 +38,9 @@ impl Exam {
             tournament::first_moves(&entrant, &conditions, &games).map_err(CliError::Failed)?;
         let mut errors = 0;
         for ((game, keeping), played) in games.iter().zip(answers).zip(played) {
-            let played = game.format_move(&played);
-            if !keeping
-                .split_whitespace()
-                .any(|keeper| keeper.eq_ignore_ascii_case(&played))
-            {
+            if !keeping.contains(&played) {
                 errors += 1;
+                let played = game.format_move(&played);
                 writeln!(stdout(), "{}\t{played}", game.fen())?;
             }
         }
@@ -57,19 +54,29 @@ impl Exam {
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let source = storage::open(path)?;
-    let (mut bytes, most) = (Vec::new(), MOST_MEBIBYTES << 20);
+    let (mut bytes, most) = (Vec::new(), MAX_MEBIBYTES << 20);
     if source.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
-        return Err(io::Error::other(format!("it is over {MOST_MEBIBYTES} MiB")));
+        return Err(io::Error::other(format!("it is over {MAX_MEBIBYTES} MiB")));
     }
     Ok(bytes)
 }
 
-fn questions<'a>(text: &'a str, rules: &Rules) -> Result<Vec<(Game, &'a str)>, String> {
+/// Each line's game, with the moves that keep its result.
+fn questions(text: &str, rules: &Rules) -> Result<Vec<(Game, Vec<Move>)>, String> {
     let lines = (1..)
         .zip(text.lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-    let question = |line: &'a str| match line.split('\t').collect::<Vec<_>>()[..] {
-        [position, _, keeping] => Ok((game(position, rules)?, keeping)),
+    let question = |line: &str| match line.split('\t').collect::<Vec<_>>()[..] {
+        [position, _, keeping] => {
+            let game = game(position, rules)?;
+            let keeping = keeping
+                .split_whitespace()
+                .map(|token| game.parse_move(token));
+            let keeping = keeping
+                .collect::<Result<_, _>>()
+                .map_err(|error| error.to_string())?;
+            Ok((game, keeping))
+        }
         _ => Err("expected three fields, separated by tabs".to_owned()),
     };
     lines

@@ -125,13 +125,14 @@ impl<'a> Ranking<'a> {
     pub fn principal_variation(&self, first: &RankedMove) -> Vec<Move> {
         let mut pv = vec![first.played];
         let (mut position, mut value) = (self.game.position().after(first.played), first.after);
-        let mut is_open = first.value != Dtz::Draw && !first.played.is_zeroing();
+        let is_decided = first.value != Dtz::Draw;
+        let mut is_open = is_decided && !first.played.is_zeroing();
         while (pv.len() < 2 || (is_open && pv.len() < MAX_PV_PLIES))
             && !self.drawing.contains(&(position.layout(), position.turn()))
             && !self.game.draw_rules().clock_has_run_out(position.clock())
             && let Some((reply, after)) = self.best_reply(&position, value)
         {
-            is_open = after != Dtz::Draw && !reply.is_zeroing();
+            is_open = is_decided && !reply.is_zeroing();
             pv.push(reply);
             (position, value) = (position.after(reply), after);
         }
