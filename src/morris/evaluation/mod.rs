@@ -58,17 +58,27 @@ impl FastEvaluator {
 
 /// The evaluation of the general path.
 #[derive(Clone, Copy)]
-pub struct GeneralEvaluator(Option<(FastRules, &'static Network)>);
+pub struct GeneralEvaluator {
+    /// A borrowed network, with the rules that it was trained for.
+    network: Option<(FastRules, &'static Network)>,
+    /// The network misjudges some rule, so its score is averaged with the handcrafted one.
+    is_blended: bool,
+}
 
 impl GeneralEvaluator {
     pub fn new(rules: &Rules, uses_network: bool) -> Self {
         let close_rules = close_fast_rules(rules).filter(|_| uses_network);
-        Self(close_rules.and_then(|close| Some((close, network_for(close)?))))
+        Self {
+            network: close_rules.and_then(|close| Some((close, network_for(close)?))),
+            is_blended: !rules.flying
+                || rules.one_time_mills
+                || rules.placing_mill == PlacingMill::BlocksPoint,
+        }
     }
 
     #[inline(always)]
     pub fn evaluate(self, cpu: impl Cpu, rules: &Rules, state: &State) -> i32 {
-        let Some((close_rules, network)) = self.0 else {
+        let Some((close_rules, network)) = self.network else {
             return evaluate_state(rules, state);
         };
         let mut layout = state.layout();
@@ -80,24 +90,24 @@ impl GeneralEvaluator {
             layout.mover_hand = layout.mover_hand.min(layout.other_hand + 1);
             lead_in_hand = lead - i32::from(layout.mover_hand - layout.other_hand);
         }
-        (network.predict(cpu, close_rules, layout) * NETWORK_WIN) as i32
+        let score = (network.predict(cpu, close_rules, layout) * NETWORK_WIN) as i32
             + handcrafted::MAN * lead_in_hand
-            + handcrafted::full_board_term(rules, state)
+            + handcrafted::full_board_term(rules, state);
+        if self.is_blended {
+            score.midpoint(evaluate_state(rules, state))
+        } else {
+            score
+        }
     }
 }
 
 /// Rules of the fast path that play enough like `rules` for their network to be worth borrowing.
 fn close_fast_rules(rules: &Rules) -> Option<FastRules> {
-    let mills_work_alike = !rules.intervention
-        && !rules.one_time_mills
-        && matches!(
-            rules.placing_mill,
-            PlacingMill::Takes | PlacingMill::TakesFromHand
-        );
+    let mills_work_alike = !rules.intervention && rules.placing_mill != PlacingMill::CountsAtEnd;
     mills_work_alike.then_some(FastRules {
         board: rules.board.rings()?,
         men: rules.men,
-        flying: rules.flying,
+        flying: true,
         first_mill_wins: rules.first_mill_wins,
         slide_while_placing: rules.slide_while_placing,
     })
