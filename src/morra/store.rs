@@ -58,6 +58,19 @@ impl SolutionCache {
         self.lock().clone().filter(|held| held.is_for(game))
     }
 
+    /// The game's solution if it is in memory or stored. This neither solves nor waits for a lock.
+    pub fn find(&self, game: &Game) -> Option<Arc<Solution>> {
+        self.held(game).or_else(|| {
+            // Frees the memory of another game's solution first.
+            self.lock().take();
+            Solution::check_size(game).ok()?;
+            let path = self.folder.as_ref()?.join(file::name(game));
+            let stored = Arc::new(load(&path, game).ok()?);
+            *self.lock() = Some(Arc::clone(&stored));
+            Some(stored)
+        })
+    }
+
     /// The game's complete solution, however long that takes.
     pub fn get(&self, game: &Game) -> Result<Arc<Solution>, Error> {
         self.get_with(game, &AtomicBool::new(false), |_| {})

@@ -97,7 +97,8 @@ impl MorraEngine {
             _ => {}
         }
         Solution::check_size(game)?;
-        if Solution::is_quick(game) || self.solutions.held(game).is_some() {
+        // A stored solution is read here, as each task thread's allocator would keep that much memory.
+        if Solution::is_quick(game) || self.solutions.find(game).is_some() {
             return self.answer(game, purpose, &self.solutions.get(game)?);
         }
         Ok(wait_for_solve(game, purpose, self.solutions.clone()))
