@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicBool;
 
 use clap::Args;
 
+use super::error::{CliError, remark};
 use super::games::{load_board, players};
-use super::problem::{Problem, remark};
 use super::tables::TablesArg;
 use crate::morra::{Board, Direction, Game, SolutionCache, SolveStatus};
 
@@ -51,7 +51,7 @@ pub struct Describe {
 }
 
 impl Describe {
-    pub fn run(self) -> Result<(), Problem> {
+    pub fn run(self) -> Result<(), CliError> {
         let mut output = io::stdout();
         #[cfg(feature = "lab")]
         if let Some(seed) = self.design {
@@ -67,7 +67,7 @@ impl Describe {
         self.describe(&board, &mut output)
     }
 
-    fn describe(&self, board: &Arc<Board>, output: &mut impl Write) -> Result<(), Problem> {
+    fn describe(&self, board: &Arc<Board>, output: &mut impl Write) -> Result<(), CliError> {
         writeln!(output, "{}", board.drawing(&[]).join("\n"))?;
         let cache = SolutionCache::new(self.tables.folder().ok());
         let on_status = |status| {
@@ -81,10 +81,10 @@ impl Describe {
         for direction in self.directions() {
             let solution = Game::new(Arc::clone(board), self.players, direction)
                 .and_then(|game| cache.get_with(&game, &AtomicBool::new(false), on_status))
-                .map_err(|error| Problem::Failed(error.to_string()))?;
+                .map_err(|error| CliError::Failed(error.to_string()))?;
             write!(output, "\n{}", solution.report())?;
             if !solution.is_certified() {
-                verdict = Err(Problem::Failed(
+                verdict = Err(CliError::Failed(
                     "the strategies could not be certified".into(),
                 ));
             }

@@ -11,7 +11,6 @@ mod games;
 mod lab;
 mod matches;
 mod play;
-mod problem; // SHIM
 mod records;
 mod report;
 mod signals;

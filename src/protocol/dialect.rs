@@ -2,6 +2,10 @@
 
 /// One way of speaking the protocol. The engine reads its input alike in all of them.
 #[derive(Debug, PartialEq, Eq)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is a column of the table"
+)]
 pub struct Dialect {
     /// The command that selects it.
     pub handshake: &'static str,

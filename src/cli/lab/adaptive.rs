@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::{Args, value_parser};
 
-use crate::cli::problem::Problem;
+use crate::cli::error::CliError;
 use crate::morra::player::simulation::{Bot, Simulation, best_response_value};
 use crate::morra::{Board, Direction, Game, Solution, Style};
 
@@ -34,10 +34,10 @@ pub struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn run(self) -> Result<(), Problem> {
+    pub fn run(self) -> Result<(), CliError> {
         let solution = Game::new(Board::built_in(), 2, Direction::Clockwise)
             .and_then(|game| Solution::solve(&game))
-            .map_err(|error| Problem::Failed(error.to_string()))?;
+            .map_err(|error| CliError::Failed(error.to_string()))?;
         let (solution, output) = (Arc::new(solution), &mut io::stdout());
         self.print_exploitation(&solution, output)?;
         writeln!(output)?;
