@@ -22,7 +22,7 @@ pub fn check(input: &[u8]) -> bool {
                     assert!(evaluation.to_string().chars().all(is_plain), "{evaluation}");
                 }
                 EngineMessage::Error(text) | EngineMessage::SanmillError(text) => {
-                    assert_one_line(text)
+                    assert_one_line(text);
                 }
                 _ => {}
             }
