@@ -117,21 +117,24 @@ fn moves_with_a_stray_word_are_not_dropped_as_an_afterword() {
 
 #[test]
 fn a_second_game_is_not_dropped_as_an_afterword() {
-    for second in [
-        "Anna vs Bo 1. d2 d6!\n2. f4 b4",
+    for rest in [
+        "\nAnna vs Bo 1. d2 d6!\n2. f4 b4",
+        "*\n\nGame 2 of 3 Rematch d2 d6\nf4 b4",
+    ] {
+        assert_eq!(positions(&format!("{LIST}{rest}")), AFTER_FOUR.repeat(2));
+    }
+    // With no result before them and no sound move 1, these could also be more of the first game.
+    for rest in [
+        "1. d2 good move\n2. f4 b4",
         "Game 2 of 3 Rematch d2 d6\nf4 b4",
     ] {
-        assert_eq!(
-            positions(&format!("{LIST}\n{second}")),
-            AFTER_FOUR.repeat(2)
+        let ran = convert(format!("{LIST}\n{rest}"), "--to fen");
+        assert!(
+            ran.status == 1 && ran.stderr.contains("line 4"),
+            "{}",
+            ran.stderr
         );
     }
-    let ran = convert(format!("{LIST}\n1. d2 good move\n2. f4 b4"), "--to fen");
-    assert!(
-        ran.status == 1 && ran.stderr.contains("line 4"),
-        "{}",
-        ran.stderr
-    );
 }
 
 #[test]

@@ -58,10 +58,10 @@ impl<'a> LineDecoder<'a> {
     }
 }
 
-/// Removes the colours of a log that was saved from a terminal.
+/// Removes the colours of a log that was saved from a terminal. A tag's value is kept as it is written.
 fn without_colour_codes(line: Cow<'_, str>) -> Cow<'_, str> {
     const ESCAPE: u8 = 0x1b;
-    if memchr::memchr(ESCAPE, line.as_bytes()).is_none() {
+    if memchr::memchr(ESCAPE, line.as_bytes()).is_none() || line.starts_with('[') {
         return line;
     }
     let mut pieces = line.split(char::from(ESCAPE));
