@@ -64,7 +64,7 @@ impl Solve {
         let pool = pool
             .build()
             .map_err(|error| CliError::Failed(format!("cannot start the threads: {error}")))?;
-        let mut progress = Progress::new(&self);
+        let mut progress = SolveProgress::new(&self);
         let solved = pool.install(|| {
             let mut report = |event: FolderEvent<'_>| progress.show(event);
             solve_into_folder(&folder, rules, self.max_men, kernels, &mut report)
@@ -142,7 +142,7 @@ fn start_value(tablebase: &Tablebase) -> String {
 }
 
 /// Shows a progress bar on a terminal, and otherwise prints a line for each table.
-struct Progress {
+struct SolveProgress {
     bar: ProgressBar,
     started: Instant,
     written: usize,
@@ -151,7 +151,7 @@ struct Progress {
     prints_counts: bool,
 }
 
-impl Progress {
+impl SolveProgress {
     fn new(solve: &Solve) -> Self {
         let template = "{elapsed_precise} [{wide_bar}] {percent}%, {msg}";
         let style =

@@ -35,12 +35,12 @@ impl RoundAnalysis {
 
 /// What one seat chose. It prints as `a5` or `2`, in JSON too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum Choice {
     Place(Place),
     Hand(u8),
 }
 
-impl fmt::Display for Action {
+impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Place(place) => f.pad(&place.to_string()),
@@ -49,7 +49,7 @@ impl fmt::Display for Action {
     }
 }
 
-impl Serialize for Action {
+impl Serialize for Choice {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
@@ -63,13 +63,13 @@ pub struct Decision {
     /// Counted from 1, or `None` for a starting place.
     pub round: Option<u32>,
     pub seat: usize,
-    pub choice: Action,
+    pub choice: Choice,
     /// The seat's expected score before it.
     pub expected: f64,
     /// The expected score that it gave up.
     pub cost: f64,
     /// What the equilibrium chooses most often, if this choice cost anything.
-    pub better: Option<Action>,
+    pub better: Option<Choice>,
 }
 
 impl Decision {
@@ -78,18 +78,18 @@ impl Decision {
         before: &Position,
         moves: usize,
         seat: usize,
-        choice: Action,
+        choice: Choice,
     ) -> Self {
         let (round, cost, best) = match choice {
-            Action::Place(place) => (
+            Choice::Place(place) => (
                 None,
                 solution.place_cost(before, place),
-                Action::Place(solution.best_places_at(before)[0]),
+                Choice::Place(solution.best_places_at(before)[0]),
             ),
-            Action::Hand(balls) => (
+            Choice::Hand(balls) => (
                 Some(before.rounds.saturating_add(1)),
                 solution.hand_cost(before, seat, balls),
-                Action::Hand(argmax(&solution.strategy_at(before, seat)) as u8),
+                Choice::Hand(argmax(&solution.strategy_at(before, seat)) as u8),
             ),
         };
         Self {
@@ -125,10 +125,10 @@ impl Review {
             let decide =
                 |seat, choice| Decision::new(solution, game.position(), moves, seat, choice);
             if let Some(Move::Start(place)) = played {
-                decisions.push(decide(owner, Action::Place(place)));
+                decisions.push(decide(owner, Choice::Place(place)));
             } else if let Some(hands) = hands {
-                decisions.push(decide(rival, Action::Hand(hands.rival)));
-                decisions.push(decide(owner, Action::Hand(hands.owner)));
+                decisions.push(decide(rival, Choice::Hand(hands.rival)));
+                decisions.push(decide(owner, Choice::Hand(hands.owner)));
             }
         }
         decisions.reverse();

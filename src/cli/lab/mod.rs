@@ -25,11 +25,11 @@ Examples:
 #[command(hide = true, after_help = EXAMPLES)]
 pub struct Lab {
     #[command(subcommand)]
-    task: Task,
+    task: LabCommand,
 }
 
 #[derive(Subcommand)]
-enum Task {
+enum LabCommand {
     Train(data::Train),
     Book(data::Book),
     Openings(openings::Openings),
@@ -41,12 +41,12 @@ enum Task {
 impl Lab {
     pub fn run(self) -> Result<(), CliError> {
         match self.task {
-            Task::Train(task) => task.run(),
-            Task::Book(task) => task.run(),
-            Task::Openings(task) => task.run(),
-            Task::Critical(task) => task.run(),
-            Task::Exam(task) => task.run(),
-            Task::Adaptive(task) => task.run(),
+            LabCommand::Train(task) => task.run(),
+            LabCommand::Book(task) => task.run(),
+            LabCommand::Openings(task) => task.run(),
+            LabCommand::Critical(task) => task.run(),
+            LabCommand::Exam(task) => task.run(),
+            LabCommand::Adaptive(task) => task.run(),
         }
     }
 }

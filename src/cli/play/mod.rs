@@ -1,6 +1,6 @@
 //! `moriarty play`: a person against the engine, in the terminal.
 //!
-//! A [`Session`] runs the dialogue, and each game has a [`GameUi`] for its own part in it.
+//! A [`PlaySession`] runs the dialogue, and each game has a [`GameUi`] for its own part in it.
 
 mod console;
 mod input;
@@ -18,7 +18,7 @@ pub use self::input::Input;
 use self::morra::MorraUi;
 use self::morris::MorrisUi;
 use self::scoresheet::Scoresheet;
-use self::session::{GameUi, Session};
+use self::session::{GameUi, PlaySession};
 use super::error::CliError;
 use super::files::{check_are_apart, output_file};
 use super::games::RulesArgs;
@@ -101,7 +101,7 @@ impl Play {
             }
         };
         let scoresheet = Scoresheet::new(self.pgn)?;
-        let played = Session::new(ui, self.side, &scoresheet).and_then(Session::run);
+        let played = PlaySession::new(ui, self.side, &scoresheet).and_then(PlaySession::run);
         scoresheet.save().and(played)
     }
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::console::say;
-use super::session::{Attempt, GameUi};
+use super::session::{GameUi, MoveAttempt};
 use crate::analysis::percent;
 use crate::any::{self, Seat};
 use crate::cli::error::{CliError, solve_notices};
@@ -208,14 +208,14 @@ impl GameUi for MorraUi {
         Ok(format!("{round}. Show 0, 1, 2 or 3 balls> "))
     }
 
-    fn play_person(&mut self, word: &str) -> Result<Attempt, CliError> {
+    fn play_person(&mut self, word: &str) -> Result<MoveAttempt, CliError> {
         if self.game.is_placing() {
             let played = (self.game.parse_move(word)).and_then(|place| self.game.play(place));
-            return Ok(played.map_or_else(Attempt::illegal, |()| Attempt::Played));
+            return Ok(played.map_or_else(MoveAttempt::illegal, |()| MoveAttempt::Played));
         }
         let Some(balls) = (0..HANDS as u8).find(|balls| balls.to_string() == word) else {
             let cause = format!("A hand is 0 to 3 balls, not '{}'", echo(word));
-            return Ok(Attempt::Illegal(cause));
+            return Ok(MoveAttempt::Illegal(cause));
         };
         let seats = self.game.round_seats();
         let (secret, hands) = self.player.reveal_and_play(&mut self.game, None, balls)?;
@@ -224,7 +224,7 @@ impl GameUi for MorraUi {
             "The seal opens: it is the SHA-256 of {balls}:{nonce}"
         ))?;
         self.describe_round(seats, hands)?;
-        Ok(Attempt::Played)
+        Ok(MoveAttempt::Played)
     }
 
     fn legal_words(&self) -> Vec<String> {

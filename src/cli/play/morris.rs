@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::console::say;
-use super::session::{Attempt, GameUi};
+use super::session::{GameUi, MoveAttempt};
 use crate::analysis::Variation;
 use crate::any;
 use crate::cli::error::{CliError, warn_of_unused_tables};
@@ -225,7 +225,7 @@ impl GameUi for MorrisUi {
         Ok(format!("{}. {}> ", position.move_number(), self.task()))
     }
 
-    fn play_person(&mut self, word: &str) -> Result<Attempt, CliError> {
+    fn play_person(&mut self, word: &str) -> Result<MoveAttempt, CliError> {
         let before = self.game.position().clone();
         match self
             .parse_move(word)
@@ -233,8 +233,8 @@ impl GameUi for MorrisUi {
         {
             Ok(()) => self
                 .describe_side_effects(&before)
-                .map(|()| Attempt::Played),
-            Err(error) => Ok(Attempt::illegal(error)),
+                .map(|()| MoveAttempt::Played),
+            Err(error) => Ok(MoveAttempt::illegal(error)),
         }
     }
 

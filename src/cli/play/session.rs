@@ -30,7 +30,7 @@ pub trait GameUi {
     fn play_engine(&mut self) -> Result<(), CliError>;
     /// Tells the person what they need for their turn, and returns the prompt.
     fn begin_turn(&mut self) -> Result<String, CliError>;
-    fn play_person(&mut self, word: &str) -> Result<Attempt, CliError>;
+    fn play_person(&mut self, word: &str) -> Result<MoveAttempt, CliError>;
     /// What the person may type as a move.
     fn legal_words(&self) -> Vec<String>;
     fn hint(&mut self) -> Result<String, CliError>;
@@ -39,13 +39,13 @@ pub trait GameUi {
 }
 
 /// What came of trying a word as a move.
-pub enum Attempt {
+pub enum MoveAttempt {
     Played,
     /// The cause, as a sentence without its full stop.
     Illegal(String),
 }
 
-impl Attempt {
+impl MoveAttempt {
     pub fn illegal(error: impl Display) -> Self {
         let mut cause = error.to_string();
         if let Some(first) = cause.get_mut(..1) {
@@ -65,7 +65,7 @@ enum Next {
 }
 
 /// One person's games against the engine.
-pub struct Session<'a> {
+pub struct PlaySession<'a> {
     ui: Box<dyn GameUi>,
     person: Seat,
     console: Console,
@@ -76,7 +76,7 @@ pub struct Session<'a> {
     undo_points: Vec<usize>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> PlaySession<'a> {
     pub fn new(
         ui: Box<dyn GameUi>,
         person: Seat,
@@ -171,7 +171,7 @@ impl<'a> Session<'a> {
         let length = self.game.length();
         let attempt = self.ui.play_person(word);
         self.refresh();
-        if let Attempt::Illegal(cause) = attempt? {
+        if let MoveAttempt::Illegal(cause) = attempt? {
             say(format_args!("{cause}. Type 'moves' for a list, or 'help'."))?;
             return Ok(Next::AskAgain);
         }

@@ -18,7 +18,9 @@ use self::adaptive::Opponents;
 pub use self::adaptive::Style;
 use super::error::Error;
 use super::review::RoundAnalysis;
-use super::rules::{Commitment, Game, HANDS, Hands, MAX_PLAYERS, Move, Position, Secret, Stage};
+use super::rules::{
+    Commitment, Game, HANDS, Hands, MAX_PLAYERS, Move, Position, RoundStage, Secret,
+};
 use super::solver::Solution;
 
 /// How many of its latest commitments the player can still reveal.
@@ -41,7 +43,7 @@ pub enum PlayerError {
 
 /// The answer to a `go`. Nothing in it gives a committed hand away.
 #[derive(Clone, Debug)]
-pub struct Choice {
+pub struct ChosenMove {
     pub played: Move,
     /// The acting seat's expected score minus an even share, in thousandths.
     pub centipoints: i32,
@@ -132,7 +134,7 @@ impl Player {
         game: &Game,
         solution: &Arc<Solution>,
         seat: Option<usize>,
-    ) -> Result<Choice, PlayerError> {
+    ) -> Result<ChosenMove, PlayerError> {
         Self::check_turn(game, seat)?;
         let seat = seat.unwrap_or(game.turn());
         let advantage = solution.values(game)?[seat] - 1.0 / game.players() as f64;
@@ -142,9 +144,11 @@ impl Player {
                 let best = solution.best_places(game)?;
                 Move::Start(best[self.sample(seat, &vec![1.0; best.len()])])
             }
-            Stage::NotStarted => Move::Commit(self.commit(game.position(), solution, seat)),
-            Stage::Committed(_) => Move::Answer(self.pick_hand(game.position(), solution, seat)),
-            Stage::Answered(commitment, rival) => {
+            RoundStage::NotStarted => Move::Commit(self.commit(game.position(), solution, seat)),
+            RoundStage::Committed(_) => {
+                Move::Answer(self.pick_hand(game.position(), solution, seat))
+            }
+            RoundStage::Answered(commitment, rival) => {
                 Move::Reveal(self.finish_round(game.position(), commitment, rival)?)
             }
         };
@@ -152,7 +156,7 @@ impl Player {
             Move::Commit(_) | Move::Answer(_) => Some(RoundAnalysis::new(game, solution, seat)?),
             _ => None,
         };
-        Ok(Choice {
+        Ok(ChosenMove {
             played,
             centipoints: (1000.0 * advantage).round() as i32,
             round,

@@ -41,7 +41,7 @@ impl Outcome {
 
 /// How far the current round has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
+pub(crate) enum RoundStage {
     NotStarted,
     /// The owner has committed to a hand.
     Committed(Commitment),
@@ -54,7 +54,7 @@ pub(crate) enum Stage {
 struct HistoryEntry {
     played: Move,
     position: Position,
-    stage: Stage,
+    stage: RoundStage,
     /// The game's checkpoint after the move.
     checkpoint: Checkpoint,
 }
@@ -96,7 +96,7 @@ impl Checkpoint {
 pub struct Game {
     board: Arc<Board>,
     position: Position,
-    stage: Stage,
+    stage: RoundStage,
     history: Vec<HistoryEntry>,
     max_rounds: u32,
 }
@@ -135,7 +135,7 @@ impl Game {
         Self {
             board,
             position,
-            stage: Stage::NotStarted,
+            stage: RoundStage::NotStarted,
             history: Vec::new(),
             max_rounds: Self::DEFAULT_MAX_ROUNDS,
         }
@@ -181,8 +181,8 @@ impl Game {
     #[must_use]
     pub fn turn(&self) -> usize {
         match self.stage {
-            Stage::Committed(_) => self.position.rival(),
-            Stage::NotStarted | Stage::Answered(..) => self.position.owner,
+            RoundStage::Committed(_) => self.position.rival(),
+            RoundStage::NotStarted | RoundStage::Answered(..) => self.position.owner,
         }
     }
 
@@ -201,9 +201,9 @@ impl Game {
         match self.stage {
             _ if self.outcome().is_some() => Vec::new(),
             _ if self.position.is_placing() => self.board.starts().map(Move::Start).collect(),
-            Stage::NotStarted => Hands::all().map(Move::Round).collect(),
-            Stage::Committed(_) => (0..HANDS as u8).map(Move::Answer).collect(),
-            Stage::Answered(..) => Vec::new(),
+            RoundStage::NotStarted => Hands::all().map(Move::Round).collect(),
+            RoundStage::Committed(_) => (0..HANDS as u8).map(Move::Answer).collect(),
+            RoundStage::Answered(..) => Vec::new(),
         }
     }
 
@@ -284,13 +284,13 @@ impl Game {
         [self.position.owner, self.position.rival()]
     }
 
-    pub(crate) fn stage(&self) -> Stage {
+    pub(crate) fn stage(&self) -> RoundStage {
         self.stage
     }
 
     /// Whether a commitment has been made and not yet revealed.
     pub(crate) fn is_in_a_round(&self) -> bool {
-        self.stage != Stage::NotStarted
+        self.stage != RoundStage::NotStarted
     }
 
     /// Checks that a round is on, and that `seat` is its owner or its rival.
@@ -359,7 +359,7 @@ impl Game {
         entries.iter().filter_map(|entry| {
             let hands = match (&entry.played, entry.stage) {
                 (Move::Round(hands), _) => *hands,
-                (Move::Reveal(secret), Stage::Answered(_, rival)) => Hands {
+                (Move::Reveal(secret), RoundStage::Answered(_, rival)) => Hands {
                     owner: secret.balls,
                     rival,
                 },
@@ -369,30 +369,35 @@ impl Game {
         })
     }
 
-    fn successor(&self, played: &Move) -> Result<(Position, Stage), MoveError> {
+    fn successor(&self, played: &Move) -> Result<(Position, RoundStage), MoveError> {
         let position = &self.position;
-        let after = |sum| (position.after_round(&self.board, sum).0, Stage::NotStarted);
+        let after = |sum| {
+            (
+                position.after_round(&self.board, sum).0,
+                RoundStage::NotStarted,
+            )
+        };
         match (self.stage, played) {
             (_, &Move::Start(place)) if position.is_placing() => {
                 let allowed = place.ring == 0 && self.board.has(place);
-                let next = allowed.then(|| (position.after_placing(place), Stage::NotStarted));
+                let next = allowed.then(|| (position.after_placing(place), RoundStage::NotStarted));
                 next.ok_or(MoveError::NotInOuterRing)
             }
             _ if position.is_placing() || position.winner().is_some() => {
                 Err(self.unexpected_move())
             }
-            (Stage::NotStarted, Move::Round(hands))
+            (RoundStage::NotStarted, Move::Round(hands))
                 if is_hand(hands.owner) && is_hand(hands.rival) =>
             {
                 Ok(after(hands.sum()))
             }
-            (Stage::NotStarted, &Move::Commit(commitment)) => {
-                Ok((position.clone(), Stage::Committed(commitment)))
+            (RoundStage::NotStarted, &Move::Commit(commitment)) => {
+                Ok((position.clone(), RoundStage::Committed(commitment)))
             }
-            (Stage::Committed(commitment), &Move::Answer(balls)) if is_hand(balls) => {
-                Ok((position.clone(), Stage::Answered(commitment, balls)))
+            (RoundStage::Committed(commitment), &Move::Answer(balls)) if is_hand(balls) => {
+                Ok((position.clone(), RoundStage::Answered(commitment, balls)))
             }
-            (Stage::Answered(commitment, rival), Move::Reveal(secret)) => {
+            (RoundStage::Answered(commitment, rival), Move::Reveal(secret)) => {
                 let next = (secret.commitment() == commitment).then(|| after(secret.balls + rival));
                 next.ok_or(MoveError::FalseCommitment)
             }
@@ -405,9 +410,9 @@ impl Game {
         match self.stage {
             _ if self.position.winner().is_some() => MoveError::GameOver,
             _ if self.position.is_placing() => MoveError::ExpectedPlace,
-            Stage::NotStarted => MoveError::ExpectedRound,
-            Stage::Committed(_) => MoveError::ExpectedAnswer,
-            Stage::Answered(..) => MoveError::ExpectedReveal,
+            RoundStage::NotStarted => MoveError::ExpectedRound,
+            RoundStage::Committed(_) => MoveError::ExpectedAnswer,
+            RoundStage::Answered(..) => MoveError::ExpectedReveal,
         }
     }
 }

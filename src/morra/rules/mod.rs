@@ -11,7 +11,7 @@ mod tests;
 
 pub use board::{Board, Direction, Place};
 pub use board_file::BoardError;
-pub(crate) use game::{Checkpoint, Stage};
+pub(crate) use game::{Checkpoint, RoundStage};
 pub use game::{Game, Outcome};
 pub use moves::{Commitment, Hands, Move, Secret};
 pub(crate) use moves::{HANDS, SUMS, hex};

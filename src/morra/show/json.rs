@@ -5,7 +5,9 @@ use std::f64::consts::TAU;
 
 use serde::Serialize;
 
-use crate::morra::rules::{Board, Game, Hands, Journey, Move, Outcome, Place, Position, Stage};
+use crate::morra::rules::{
+    Board, Game, Hands, Journey, Move, Outcome, Place, Position, RoundStage,
+};
 use crate::morra::solver::Solution;
 use crate::text::one_line;
 
@@ -148,9 +150,9 @@ impl StateView {
             rounds: position.rounds,
             step: match game.stage() {
                 _ if position.is_placing() => "place",
-                Stage::NotStarted => "round",
-                Stage::Committed(_) => "answer",
-                Stage::Answered(..) => "open",
+                RoundStage::NotStarted => "round",
+                RoundStage::Committed(_) => "answer",
+                RoundStage::Answered(..) => "open",
             },
             owner: position.owner + 1,
             rival: position.rival() + 1,

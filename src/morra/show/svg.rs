@@ -34,7 +34,7 @@ const OUTWARDS: ArrowStyle = ArrowStyle {
 impl Board {
     /// A whole SVG document.
     pub(crate) fn to_svg(&self) -> String {
-        let layout = Layout::new(self);
+        let layout = SheetLayout::new(self);
         let mut parts = vec![
             format!(
                 r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}mm" height="{HEIGHT}mm" viewBox="{x} {y} {WIDTH} {HEIGHT}" font-family="Georgia, serif" text-anchor="middle" fill="{INK}">"#,
@@ -91,7 +91,7 @@ impl ArrowStyle {
 }
 
 /// The sizes at which a board fills the sheet.
-struct Layout<'a> {
+struct SheetLayout<'a> {
     board: &'a Board,
     /// The distance between two rings.
     band: f64,
@@ -99,7 +99,7 @@ struct Layout<'a> {
     disc: f64,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> SheetLayout<'a> {
     fn new(board: &'a Board) -> Self {
         let rings = board.rings();
         let band = EXTENT / (rings.len() as f64 + 0.5);

@@ -11,7 +11,7 @@ use super::descent::Descent;
 use super::graph::{Graph, Scores, expectation, round_game};
 use super::linear::max_of;
 use super::monitor::{Monitor, Stopped};
-use super::strategies::{Search, Strategies, Unfinished};
+use super::strategies::{Strategies, StrategySearch, Unfinished};
 use super::sweep::{COSTLY_UPDATES, Schedule};
 
 /// The settings of one search from scratch.
@@ -200,7 +200,7 @@ impl<'a> EquilibriumSearch<'a> {
     }
 }
 
-impl Search for EquilibriumSearch<'_> {
+impl StrategySearch for EquilibriumSearch<'_> {
     type Settings = Attempt;
 
     fn attempt(&mut self, settings: Attempt, monitor: &mut Monitor) -> Result<Strategies, Stopped> {

@@ -55,7 +55,7 @@ impl Strategies {
 }
 
 /// A search for strategies that can be tried with several settings.
-pub trait Search {
+pub trait StrategySearch {
     type Settings;
 
     fn attempt(

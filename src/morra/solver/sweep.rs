@@ -36,13 +36,13 @@ pub struct Schedule {
 }
 
 /// What one update can read.
-pub struct Node<'a, T> {
+pub struct SweepNode<'a, T> {
     pub index: usize,
     successors: &'a [u32; SUMS],
     slots: &'a [T],
 }
 
-impl<'a, T> Node<'a, T> {
+impl<'a, T> SweepNode<'a, T> {
     /// The state's own value before this sweep.
     #[inline]
     pub fn old(&self) -> &'a T {
@@ -144,7 +144,7 @@ impl Schedule {
         data: &mut [D],
         chunk_size: usize,
         monitor: &mut Monitor,
-        update: impl Fn(Node<T>, &mut D) -> (T, f64) + Sync,
+        update: impl Fn(SweepNode<T>, &mut D) -> (T, f64) + Sync,
     ) -> Result<f64, Stopped> {
         let stop = monitor.begin(self.len());
         let first_new = self.len() + self.constants.len();
@@ -155,7 +155,7 @@ impl Schedule {
                 let mut residual = 0.0;
                 if stop.check().is_ok() {
                     for (index, (value, data)) in (first..).zip(values.iter_mut().zip(data)) {
-                        let node = Node {
+                        let node = SweepNode {
                             index,
                             successors: &self.successors[index],
                             slots: known,

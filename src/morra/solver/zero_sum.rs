@@ -7,7 +7,7 @@ use super::bimatrix::{Bimatrix, Kernel, Profile, UNIFORM, without_below};
 use super::graph::{Graph, Scores};
 use super::linear::max_of;
 use super::monitor::{Monitor, Stopped};
-use super::strategies::{Search, Strategies, Unfinished};
+use super::strategies::{Strategies, StrategySearch, Unfinished};
 use super::sweep::{COSTLY_UPDATES, Schedule};
 use super::{anderson, bounds};
 use crate::morra::rules::SUMS;
@@ -132,7 +132,7 @@ impl<'a> ValueIteration<'a> {
     }
 }
 
-impl Search for ValueIteration<'_> {
+impl StrategySearch for ValueIteration<'_> {
     type Settings = &'static [f64];
 
     fn attempt(&mut self, discounts: &[f64], monitor: &mut Monitor) -> Result<Strategies, Stopped> {

@@ -41,9 +41,9 @@ const SWITCHES: [Switch; 6] = [
 ];
 
 /// An option whose values are numbered, with the numbers that we have a rule for.
-type Choice<T> = (&'static str, &'static [(u32, T)]);
+type NumberedOption<T> = (&'static str, &'static [(u32, T)]);
 
-const PLACING_MILL: Choice<PlacingMill> = (
+const PLACING_MILL: NumberedOption<PlacingMill> = (
     "MillFormationActionInPlacingPhase",
     &[
         (0, PlacingMill::Takes),
@@ -52,7 +52,7 @@ const PLACING_MILL: Choice<PlacingMill> = (
         (5, PlacingMill::CountsAtEnd),
     ],
 );
-const FULL_BOARD: Choice<FullBoard> = (
+const FULL_BOARD: NumberedOption<FullBoard> = (
     "BoardFullAction",
     &[
         (0, FullBoard::WhiteLoses),
@@ -61,7 +61,7 @@ const FULL_BOARD: Choice<FullBoard> = (
         (4, FullBoard::Draw),
     ],
 );
-const BLOCKED: Choice<Blocked> = (
+const BLOCKED: NumberedOption<Blocked> = (
     "StalemateAction",
     &[
         (0, Blocked::Loses),
@@ -199,7 +199,7 @@ impl Variant {
     }
 }
 
-fn number_of<T: PartialEq>((name, values): Choice<T>, rule: &T) -> (&'static str, String) {
+fn number_of<T: PartialEq>((name, values): NumberedOption<T>, rule: &T) -> (&'static str, String) {
     let found = values.iter().find(|(_, value)| value == rule);
     (name, found.expect("each rule has a number").0.to_string())
 }
@@ -359,7 +359,10 @@ impl SanmillSettings {
         }
     }
 
-    fn choice<T: Copy>(&self, (name, values): Choice<T>) -> Result<Option<T>, SanmillError> {
+    fn choice<T: Copy>(
+        &self,
+        (name, values): NumberedOption<T>,
+    ) -> Result<Option<T>, SanmillError> {
         let mut number = self.number(name)?;
         for (old, value, _, meaning) in OLD_SWITCHES.into_iter().filter(|old| old.2 == name) {
             if self.text(name).is_none() && self.switch(old)? == Some(value) {

@@ -99,7 +99,7 @@ impl<'a> SideTables<'a> {
 struct Side<'a, C> {
     context: &'a Context<'a, C>,
     slices: &'a [Bitboard],
-    workers: PerThread<Worker<'a, C>>,
+    workers: PerThread<SideWorker<'a, C>>,
     transpose: Transpose<'a, C>,
     undecided: Words,
     deferred: Vec<DeferredCaptures>,
@@ -123,7 +123,7 @@ impl<'a, C: Cpu> Side<'a, C> {
         Ok(Self {
             context,
             slices: context.index.classes(shared.material.other),
-            workers: PerThread::new(|| Worker {
+            workers: PerThread::new(|| SideWorker {
                 decider: decider(),
                 frontier: Default::default(),
             }),
@@ -234,13 +234,13 @@ impl<'a, C: Cpu> Side<'a, C> {
 }
 
 /// One thread's working state for a side.
-struct Worker<'a, C> {
+struct SideWorker<'a, C> {
     decider: Decider<'a, C>,
     /// The opponent's new wins and losses in the current slice.
     frontier: [Sparse; frontier::PLANES],
 }
 
-impl<C: Cpu> Worker<'_, C> {
+impl<C: Cpu> SideWorker<'_, C> {
     /// Decides the positions that follow from the frontier and from any `deferred` captures, and
     /// pushes them to the next frontier. It returns how many there are.
     fn retract_frontier(

@@ -33,7 +33,7 @@ struct Stake {
 }
 
 /// The best response to a forecast.
-struct Response {
+struct ForecastResponse {
     hand: usize,
     /// How far to trust the forecast, from 0 to 1.
     confidence: f64,
@@ -147,7 +147,7 @@ impl OpponentModel {
         solution: &Arc<Solution>,
         position: &Position,
         seat: usize,
-    ) -> Response {
+    ) -> ForecastResponse {
         let theirs = position.opponent_of(seat);
         let situation = Situation::new(solution, position, theirs);
         let forecast = self.predictors[position.turns_between(seat, theirs)].forecast(&situation);
@@ -166,7 +166,7 @@ impl OpponentModel {
         ]);
 
         let other = forecast.probabilities(&situation.equilibrium);
-        Response {
+        ForecastResponse {
             hand: argmax(&exploitation.hand_values(position, seat, &other)),
             confidence: (2.0 * (1.0 - forecast.equilibrium_weight)).clamp(0.0, 1.0),
         }
