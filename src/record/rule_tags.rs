@@ -292,7 +292,7 @@ fn variant_called(name: &str, rules: &Rules) -> Result<Variant, String> {
     let by_key_or_stem = |key: &str| {
         let mut stems = NAME_ENDINGS
             .iter()
-            .filter_map(|ending| key.strip_suffix(ending));
+            .filter_map(|suffix| key.strip_suffix(suffix));
         by_key(key).or_else(|| stems.find_map(by_key))
     };
     rules.variant_named(name).or_else(|error| {

@@ -10,7 +10,7 @@ pub fn start_of_torn_game(tail: &[u8]) -> Option<usize> {
     let first_line = format!("[Event \"{MATCH_EVENT}\"]");
     let opens_a_game = |&start: &usize| {
         let (before, rest) = tail.split_at(start);
-        let follows = |ending: &[u8]| before.is_empty() || before.ends_with(ending);
+        let follows = |suffix: &[u8]| before.is_empty() || before.ends_with(suffix);
         let is_cut_in_first_line =
             (follows(b"\n\n") || follows(b"\n\r\n")) && first_line.as_bytes().starts_with(rest);
         is_cut_in_first_line || (follows(b"\n") && rest.starts_with(b"[Event "))

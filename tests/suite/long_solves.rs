@@ -32,7 +32,10 @@ fn has_solution(folder: &Path) -> bool {
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path());
-    paths.any(|path| path.extension().is_some_and(|ending| ending == "solution"))
+    paths.any(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "solution")
+    })
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn pages() -> Vec<PathBuf> {
         .flatten()
         .map(|entry| entry.unwrap().path());
     let mut pages: Vec<_> = files
-        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .collect();
     pages.sort();
     assert!(pages.len() > 10, "{pages:?}");

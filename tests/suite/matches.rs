@@ -109,7 +109,7 @@ fn a_record_holds_the_game_and_what_the_engines_thought() {
 }
 
 #[test]
-fn morra_is_played_by_sealed_steps_and_its_record_stands_alone() {
+fn morra_is_played_with_commitments_and_its_record_stands_alone() {
     for players in 2..=4 {
         let folder = Folder::new();
         folder.write(
@@ -281,8 +281,10 @@ fn names_stay_text_and_nothing_reaches_a_shell() {
 #[test]
 fn report_reads_other_peoples_games() {
     let folder = Folder::new();
-    let game = |result, ending| {
-        format!("[White \"Anna\"]\n[Black \"Bo\"]\n[Result \"{result}\"]\n\n1. d2 d6 {ending}\n\n")
+    let game = |result, termination| {
+        format!(
+            "[White \"Anna\"]\n[Black \"Bo\"]\n[Result \"{result}\"]\n\n1. d2 d6 {termination}\n\n"
+        )
     };
     let games = [
         ("1-0", "1-0"),
@@ -294,7 +296,9 @@ fn report_reads_other_peoples_games() {
     ];
     folder.write(
         "games",
-        games.map(|(result, ending)| game(result, ending)).concat(),
+        games
+            .map(|(result, termination)| game(result, termination))
+            .concat(),
     );
     let ran = folder.run("report games");
     insta::assert_snapshot!(format!(

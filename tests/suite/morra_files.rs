@@ -30,10 +30,11 @@ fn folder_with(solution: Option<&[u8]>) -> Folder {
 fn stored_answers() -> Vec<f64> {
     let (places, a2, b1, a4) = (6, 1, 4, 3);
     let state = (a2 * places + b1) * places + a4;
-    let mixes_at = GAP_AT + 8;
-    let values_at = mixes_at + 64 * places * places * places;
+    let strategies_at = GAP_AT + 8;
+    let values_at = strategies_at + 64 * places * places * places;
     let doubles = |at: usize, count| STORED[at..].as_chunks().0.iter().take(count);
-    let answers = doubles(values_at + 32 * state, 3).chain(doubles(mixes_at + 64 * state + 32, 4));
+    let answers =
+        doubles(values_at + 32 * state, 3).chain(doubles(strategies_at + 64 * state + 32, 4));
     answers.map(|&bytes| f64::from_le_bytes(bytes)).collect()
 }
 

@@ -286,7 +286,7 @@ impl Variant {
         }
         let (mut labels, mut rules) = (self.0.labels.clone(), self.rules().clone());
         let mut changes = Vec::new();
-        for (suffix, ending, change) in Suffix::ALL
+        for (suffix, suffix_name, change) in Suffix::ALL
             .into_iter()
             .filter(|(suffix, ..)| wanted.contains(suffix))
         {
@@ -295,7 +295,7 @@ impl Variant {
                 .apply(&mut rules)
                 .map_err(|cause| VariantError::invalid(name, cause))?;
             if rules != before {
-                labels.name.extend(["-", ending]);
+                labels.name.extend(["-", suffix_name]);
                 changes.push(change);
             }
         }

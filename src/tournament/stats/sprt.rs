@@ -128,9 +128,9 @@ impl EloModel {
             Self::Normalized => {
                 // The lead in standard deviations is not linear in the distribution, so iterate.
                 let lead = elo * SQRT_2 * LN_10 / 800.0;
-                (0..10).fold([0.2; 5], |guess, _| {
-                    let mean = dot(guess, SCORES);
-                    let deviation = dot(guess, SCORES.map(|s| (s - mean).powi(2))).sqrt();
+                (0..10).fold([0.2; 5], |estimate, _| {
+                    let mean = dot(estimate, SCORES);
+                    let deviation = dot(estimate, SCORES.map(|s| (s - mean).powi(2))).sqrt();
                     let spread = |s: f64| deviation.midpoint((s - mean).powi(2) / deviation);
                     maximum_likelihood_with_zero_mean(
                         seen,

@@ -303,7 +303,7 @@ mod tests {
 
     /// The lines come from `variants.toml`, where they are written out by hand.
     #[test]
-    fn bit_tricks_agree_with_the_lists() {
+    fn bitboard_shifts_agree_with_the_listed_lines() {
         for (name, rings, mills, edges) in [
             ("three-plain", RingBoard::GRID, 6, 12),
             ("three", RingBoard::GRID_WITH_DIAGONALS, 8, 16),
