@@ -1,6 +1,6 @@
 //! A game and a move of either kind, as enums, for the clients that serve both games.
 //!
-//! The methods with `token` in their names take or give text, and are for the edges of the program.
+//! The second `impl Game` takes and gives text, and is for the edges of the program.
 
 use std::fmt;
 use std::str::FromStr;
@@ -239,7 +239,7 @@ impl Game {
         Self::Morra(game)
     }
 
-    /// Takes over the rules that draw a game by counting, which may change in mid-game.
+    /// Copies the rules that draw a game by counting. They may change in mid-game.
     pub fn set_draw_rules(&mut self, rules: &Rules) {
         match self {
             Self::Morris(game) => game.set_draw_rules(rules.draws),

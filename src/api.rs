@@ -104,13 +104,13 @@ impl Game {
         self.0.legal_tokens()
     }
 
-    /// The moves played. A mill and its capture are one, and so is each step of a sealed round.
+    /// The moves played. A Morris turn is one move, and so is each step of a Morra round.
     #[must_use]
     pub fn moves(&self) -> Vec<String> {
         self.0.tokens()
     }
 
-    /// The current position; during a sealed round, the one at its start.
+    /// The current position. During a Morra round in three steps, it is the one at the round's start.
     #[must_use]
     pub fn fen(&self) -> String {
         self.0.fen()

@@ -55,8 +55,8 @@ impl Judge {
         }
     }
 
-    /// A verdict on each whole turn. The last turn is judged first, so that each search finds in the
-    /// transposition table what came of the next turn.
+    /// A verdict on each whole turn. The last turn is judged first, so that each search finds the
+    /// results for the next turn in the transposition table.
     pub fn judge_game(&mut self, game: &Game) -> Result<Vec<Verdict>, AnalysisError> {
         self.searcher.new_game();
         let mut game = without_ignored_draws(game);
@@ -115,7 +115,7 @@ impl Judge {
             (Some(_), Wdl::Loss) => !game.position().turn(),
             _ => return Ok(()),
         };
-        // All placements have the same DTZ, so it takes a search to find the stubborn ones.
+        // All placements have the same DTZ, so it takes a search to find the best defence.
         self.searcher.options_mut().traps = true;
         let (mut game, mut has_winner_captured) = (game.clone(), false);
         let mut next_moves = std::mem::take(&mut variation.moves);
@@ -144,7 +144,7 @@ impl Judge {
     }
 }
 
-/// The game, without any rule of drawing by repetition or by count that its players went on past.
+/// The game with a draw rule turned off if its players played on after that rule applied.
 fn without_ignored_draws(game: &Game) -> Game {
     let mut replay = Game::from_position(game.start().clone(), game.draw_rules());
     for played in game.moves() {

@@ -61,7 +61,7 @@ enum Command {
     Completions(completions::Completions),
 }
 
-/// Is the `moriarty` command: does what the process's arguments ask, and gives its exit status.
+/// Runs the `moriarty` command with the process's arguments, and returns its exit status.
 ///
 /// It takes over the standard streams and Ctrl-C, and after `--help` or bad usage it exits.
 ///

@@ -1,4 +1,4 @@
-//! Morris: its rules and notation, a search, and the tables that solve it.
+//! Morris: its rules and notation, a search, and the tablebases that solve it.
 //!
 //! A [`Game`] takes moves and knows only the rules. A [`Tablebase`] knows true values, and a
 //! [`Searcher`] chooses moves. Each folder imports only from those above it here:
@@ -8,12 +8,12 @@
 //! | `hardware` | instruction sets, large blocks of memory, and decompression |
 //! | `rules` | boards, variants, moves, positions and games |
 //! | `notation` | those as text, as drawings and as JSON |
-//! | `tablebase` | true values: their files, probes and verifier |
+//! | `tablebase` | WDL and DTZ: their files, probes and verifier |
 //! | `solver` | making the tablebase by retrograde analysis |
-//! | `evaluation` | a guess at a position's worth |
+//! | `evaluation` | static evaluation, by a network or handcrafted |
 //! | `training` | making the evaluation's networks |
 //! | `search` | alpha-beta search |
-//! | `player` | the choice of a move, by tables, book or search |
+//! | `player` | the choice of a move, by tablebase, book or search |
 #![allow(
     clippy::inline_always,
     reason = "hot code is compiled for the processor that its caller chose"

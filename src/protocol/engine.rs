@@ -361,7 +361,7 @@ impl Engine {
     fn respond(&self, query: Query) -> Result<Response, CommandError> {
         let game = self.current.game();
         Ok(match query {
-            // A manager that sent a bad position ends the game on these two.
+            // A manager that sent a bad position needs these two answers to end the game.
             Query::GameOver => Response::Bool(game.map_or(true, |game| game.outcome().is_some())),
             Query::Result => Response::Result(game.ok().and_then(Game::outcome)),
             Query::P1Turn => Response::Bool(game?.turn() == 0),

@@ -81,7 +81,8 @@ impl CurrentGame {
         Variant::named(name, &self.rules.variants)
     }
 
-    /// Reads the value of `Variant` or its alias. An unknown name is refused, and then awaited.
+    /// Reads the value of `Variant` or its alias. An unknown name is refused, but is kept in
+    /// case a variant file defines it later.
     pub fn choose_variant(
         &mut self,
         option: &'static str,

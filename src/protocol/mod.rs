@@ -13,6 +13,7 @@
 //!
 //! Beside those, `game` holds the current game, `morra_engine` answers from a Morra solution,
 //! `options` lists the options, and `system` checks the memory, threads and files that they ask for.
+//! `command` and `error` hold the types of the commands and of their refusals.
 
 mod command;
 pub mod dialect;

@@ -107,7 +107,7 @@ pub struct ReplyFormat<'a> {
 }
 
 impl<'a> ReplyFormat<'a> {
-    /// One or more lines, without the last one's ending.
+    /// One or more lines, with no line break after the last.
     pub fn display(self, reply: &'a Reply) -> impl Display {
         fmt::from_fn(move |f| match reply {
             Reply::Handshake => self.handshake(f),

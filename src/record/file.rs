@@ -133,7 +133,7 @@ fn with_path(path: &Path, error: &io::Error) -> io::Error {
     io::Error::other(format!("{}: {error}", path.display()))
 }
 
-/// Leaves the file empty or ending in a blank line. Its first `sound_bytes` are not looked at.
+/// Leaves the file empty or ending in a blank line. Its first `sound_bytes` need no repair.
 fn repair_tail(file: &mut File, sound_bytes: u64) -> io::Result<()> {
     let length = file.metadata()?.len();
     let start = length.saturating_sub(TAIL_BYTES).max(sound_bytes);

@@ -1,4 +1,12 @@
 //! Game records: read in the forms that people exchange, and written as PGN.
+//!
+//! | file | job |
+//! |---|---|
+//! | `contents`, `result` | a record, and its PGN result |
+//! | `read/` | from text in any common form to records |
+//! | `writer`, `sanmill` | from a record to PGN, or to Sanmill's form of it |
+//! | `rule_tags`, `numbering`, `spelling` | tags, move numbers and characters, for both directions |
+//! | `file`, `torn` | the PGN file that `play` and `match` append to, and its repair after a kill |
 
 mod contents;
 mod file;

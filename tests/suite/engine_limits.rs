@@ -131,7 +131,7 @@ mod under_a_memory_cap {
                 let options = [("Threads", threads), ("Hash", 1), ("Hash", size)];
                 errors(150, &options).is_empty()
             };
-            // A search by halves ends by trying the sizes on both sides of the edge.
+            // The binary search ends by trying the sizes on both sides of the limit.
             let sizes: Vec<usize> = (1..150).collect();
             let served = sizes.partition_point(is_served);
             assert!((1..sizes.len()).contains(&served), "{served}");

@@ -128,7 +128,7 @@ impl Flag {
         self.word.trim_start_matches('-')
     }
 
-    /// Our words for it, which may be none.
+    /// The equivalent arguments of `moriarty match`, if it needs any.
     fn translated(mut self) -> Result<Vec<OsString>, CliError> {
         let word = self.word.clone();
         let (name, has_one_dash) = (word.trim_start_matches('-'), !word.starts_with("--"));

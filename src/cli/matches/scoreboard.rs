@@ -15,7 +15,7 @@ pub struct Scoreboard {
     bar: ProgressBar,
     total: Option<u64>,
     pgn: PathBuf,
-    /// Until its failure has been shown.
+    /// This is cleared once its failure has been shown.
     log: Option<Arc<EngineLog>>,
     has_warned_of_duplicates: bool,
 }

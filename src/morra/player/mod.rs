@@ -64,7 +64,7 @@ struct CommittedHand {
 #[derive(Debug)]
 pub struct Player {
     opponents: Opponents,
-    /// Keys `rngs` whenever they have no seed.
+    /// The source of the keys of `rngs`, whenever no seed is set.
     entropy: ChaCha20Rng,
     /// A cryptographic stream for each seat, so that one seat's draws say nothing about another's.
     rngs: [ChaCha20Rng; MAX_PLAYERS],

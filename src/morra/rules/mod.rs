@@ -1,4 +1,7 @@
 //! The rules and the notation. Nothing here knows about strategy.
+//!
+//! A `board` is data, which `board_file` reads and writes. `position` plays one round on it, and
+//! `game` adds the history and checks `moves` and their commitments. `notation` parses the text.
 
 mod board;
 mod board_file;

@@ -22,7 +22,7 @@ const MAX_UPPER_SWEEPS: usize = 2_000;
 const MIN_UPPER_SWEEPS: usize = 200;
 
 /// Lower bounds on the scores in the recurrent states, by policy evaluation from 0. The true scores
-/// of a state add up to 1, so whatever its bounds lack of that limits their error.
+/// of a state add up to 1, so 1 minus the sum of its bounds limits their error.
 pub fn lower(
     graph: &Graph,
     profiles: &[Profile],

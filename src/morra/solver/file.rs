@@ -11,7 +11,7 @@ use super::{audit, parallel};
 use crate::morra::rules::{Board, Direction, Game, hex};
 
 const MAGIC: &[u8; 8] = b"MORRASOL";
-/// It rises whenever the layout, the numbering of states or the rules change.
+/// The format's version. It rises whenever the layout, the numbering of states or the rules change.
 const VERSION: u32 = 1;
 /// The magic, the version and the game's key.
 const HEADER_LENGTH: usize = 8 + 4 + 32;

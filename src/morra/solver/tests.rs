@@ -131,7 +131,7 @@ fn random_boards_are_certified_for_two() {
     }
 }
 
-/// A solution that did not would be solved again at every start.
+/// A solution that failed the audit would be solved again at every start.
 fn passes_the_audit(solution: &Solution) -> bool {
     audit::passes(&solution.graph, &solution.strategies)
 }

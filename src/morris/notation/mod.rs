@@ -1,4 +1,9 @@
 //! Moves, positions, games and rules as people and other programs see them.
+//!
+//! `fen` has our own text for positions, and `sanmill`, `mfen`, `malom` and `piece_lists` have other
+//! programs'. Each reader fills in a `setup`, which checks that the position is possible.
+//! `moves` reads moves, and `sanmill_options` translates rules. `drawing` and `rules_text` are for
+//! people, and `view` is the JSON for GUIs.
 
 mod drawing;
 mod fen;

@@ -134,7 +134,7 @@ impl Setup {
         }
     }
 
-    /// Has the side to move owe one removal, if `owes_capture`.
+    /// If `owes_capture`, the side to move must remove one man first.
     pub fn owing(mut self, owes_capture: bool) -> Self {
         self.state.owed[self.state.turn as usize] = owes_capture.into();
         self

@@ -97,7 +97,7 @@ impl fmt::Display for BoardLine {
     }
 }
 
-/// Why lines make no board.
+/// Why a list of lines is not a valid board.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BoardError {
     #[error("a line has two or three points, and '{0}' has {1}")]
@@ -137,7 +137,7 @@ pub struct Board {
     points: Bitboard,
     neighbours: [Bitboard; Point::MAX_COUNT],
     mills: Vec<Bitboard>,
-    /// The mills again, padded with full sets, which no side has the men to complete.
+    /// The mills again, padded with bitboards of all ones, which never count as closed.
     mill_lanes: Vec<[u32; LANES]>,
     /// The mills through each point.
     mills_through: Vec<Vec<Bitboard>>,

@@ -29,7 +29,7 @@ pub struct State {
     pub blocked: Bitboard,
     /// The slide that the re-mill ban forbids on each side's next turn.
     pub banned: [Option<Action>; 2],
-    /// The points of the one-time mills that each side has been paid for.
+    /// The points of each side's one-time mills that have already taken a man.
     pub spent: [Bitboard; 2],
 }
 

@@ -40,7 +40,7 @@ pub struct Rules {
     pub first_to_slide: Color,
     /// A man that has just moved into a mill may not go straight back to close another.
     pub remill_ban: bool,
-    /// A mill takes nothing if its side has already been paid for all three of its points.
+    /// A mill takes nothing if its side has already used all three of its points in mills that took a man.
     pub one_time_mills: bool,
     /// A man that arrives between two enemy men on a line takes both.
     pub intervention: bool,
@@ -143,7 +143,7 @@ pub enum Blocked {
     Passes,
 }
 
-/// Why the values of some keys make no game.
+/// Why the values of some keys are invalid, alone or together.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
 pub struct RulesError {

@@ -119,7 +119,7 @@ impl Move {
         fits.then(|| men.iter().copied().fold(self, Self::taking))
     }
 
-    /// This move, and then `action`. That is a removal, unless this move is empty so far.
+    /// This move, followed by `action`, which must be a removal unless this move is still empty.
     pub(crate) fn then(self, action: Action) -> Self {
         match action.kind() {
             ActionKind::Remove(man) => self.taking(man),

@@ -10,9 +10,9 @@ use super::moves::{Action, ActionKind, Move, MoveError, MoveErrorKind};
 use super::outcome::Outcome;
 use super::variant::Variant;
 
-/// A moment of a game, with all that its text records. A [`Game`](super::Game) adds the history.
+/// The men, the hands, the side to move and the clocks. A [`Game`](super::Game) adds the history.
 ///
-/// It parses from that text and displays as it.
+/// It parses from and displays as the text that the protocol calls a `fen`.
 ///
 /// ```
 /// use moriarty::morris::{Color, Position};

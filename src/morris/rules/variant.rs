@@ -59,7 +59,7 @@ static LISTED: LazyLock<Vec<Variant>> = LazyLock::new(|| {
     listed
 });
 
-/// An ending of a variant's name that changes one rule.
+/// A suffix of a variant's name that changes one rule.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Suffix {
     Plain,
@@ -122,7 +122,7 @@ impl VariantError {
         Self(Cause::Invalid(echo(name), cause.to_string()))
     }
 
-    /// Whether no variant has the name, as against one that has it and makes no game.
+    /// Whether the name is unknown, and not that of a variant whose rules are invalid.
     pub(crate) fn is_unknown(&self) -> bool {
         matches!(self.0, Cause::Unknown(_))
     }
@@ -236,7 +236,7 @@ impl Variant {
         self.0.labels.base.as_deref()
     }
 
-    /// Whether its name alone tells its rules to every Moriarty.
+    /// Whether it is built in, so that its name is enough to identify its rules.
     pub(crate) fn is_built_in(&self) -> bool {
         self.0.labels.is_built_in
     }

@@ -89,7 +89,8 @@ pub struct PackedTable {
 }
 
 impl Tablebase {
-    /// Solves `variant` in memory, on every core. This needs the `solve` feature.
+    /// Solves `variant` in memory. It uses every core, or the rayon pool that it is called in.
+    /// This needs the `solve` feature.
     ///
     /// `three` and `six` take under a second. A larger game takes minutes and gigabytes, so give
     /// `max_men` to solve only its endgames: the moving phase with at most that many men a side.

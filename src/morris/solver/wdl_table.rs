@@ -30,8 +30,8 @@ pub const DRAW: usize = 2;
 pub const BLESSED_LOSS: usize = 3;
 pub const TARGETS: usize = 4;
 
-/// Given one word of each plane, this tells for each target which positions a move can enter to
-/// meet it.
+/// For each target, the positions that a move must lead to in order to meet it. It takes one word
+/// of each plane.
 #[inline(always)]
 pub fn targets_met([wins, losses, cursed]: [u64; PLANES]) -> [u64; TARGETS] {
     [losses & !cursed, losses, !wins, !wins | cursed]

@@ -1,4 +1,4 @@
-//! Tablebases: the true value of every position, and the probes that read them.
+//! Tablebases: the WDL and DTZ of every position, and the probes that read them.
 //!
 //! A table holds the positions with one [`Material`]. The files store only what a short search
 //! cannot find, so one probe may read several tables. `spec/tables.md` describes the format.

@@ -81,7 +81,7 @@ fn verify_layout(tablebase: &Tablebase, layout: Layout) -> Result<(), String> {
     };
     let objection = match (stored, tablebase.max_dtz(table)) {
         _ if !is_same => format!("its best move makes it {best:?}"),
-        // Probes under a stricter ply limit trust the header's greatest distance.
+        // Probes under a stricter ply limit trust the header's greatest DTZ.
         (Dtz::Win(plies) | Dtz::Loss(plies), Some(max_dtz)) if max_dtz < plies => {
             format!("the header gives {max_dtz} as the longest distance")
         }

@@ -114,7 +114,8 @@ impl<C: Cpu> SelfPlay<'_, C> {
     }
 }
 
-/// A tablebase's result as a label, tilted so that a search makes progress in a win and keeps its chances in a draw.
+/// A tablebase's result as a label. It is adjusted a little, so that a search makes progress in a
+/// win and keeps its chances in a draw.
 fn exact_target(layout: Layout, dtz: Dtz) -> f32 {
     let won = |loser: u32| {
         0.7 + 0.05 * 9_u32.saturating_sub(loser) as f32

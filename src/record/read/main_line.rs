@@ -51,7 +51,7 @@ impl MainLine {
             point_names: self.point_names,
             ..Self::new(start, &[])
         };
-        // A typed move holds the points of one board, so the moves cross over as text.
+        // Each board numbers its points differently, so the moves are carried over as text.
         let moves = self.game.moves();
         let mut words = moves.iter().map(|played| self.game.format_move(played));
         words.try_for_each(|word| line.play(&word)).ok()?;

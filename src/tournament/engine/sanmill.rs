@@ -25,7 +25,7 @@ pub const STRENGTH: [(&str, &str); 7] = [
 const SEARCHES_TO_GO: u32 = 30;
 /// It gives a forced move this mate score, from the mover's side, without searching it.
 const FORCED_MOVE_MATE: i64 = -9;
-/// A larger one comes from a search that was stopped before it had any result.
+/// A larger score comes from a search that was stopped before it had any result.
 const LARGEST_TRUE_MATE: i64 = 100;
 /// With a lead of this many men, its static evaluation alone can print as a mate score.
 const LEAD_THAT_PRINTS_AS_MATE: i64 = 5;
@@ -180,7 +180,7 @@ pub fn search_time(control: TimeControl, clock: Option<GameClock>) -> Option<Dur
     control.move_time().or(clock.map(share))
 }
 
-/// What is true of its account of a search in `game`, from the mover's side.
+/// The reliable part of its report on a search in `game`, from the mover's side.
 ///
 /// It scores from White's side and prints the depth that it aimed for. Its mate scores have the
 /// wrong sign. Their size counts the depth that was left, from which no distance can be recovered.

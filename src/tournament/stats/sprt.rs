@@ -17,7 +17,7 @@ const SCORES: PerResult = [0.0, 0.25, 0.5, 0.75, 1.0];
 const UNSEEN: f64 = 1e-3;
 /// Beyond this a lead is too near a sure win to be fitted.
 const MAX_ELO: f64 = 500.0;
-/// From about 231, the first step of the normalized model's fit has no solution.
+/// From about 231 Elo, the first step of the normalized model's fit has no solution.
 const MAX_NORMALIZED_ELO: f64 = 200.0;
 
 /// A test of "the first engine leads by `elo0`" (H0) against "it leads by `elo1`" (H1).

@@ -1,7 +1,7 @@
 //! What must hold for any input to each of our parsers.
 //!
 //! The library includes this folder for tests and for `cargo fuzz` alone, so that the checks reach
-//! its private parts. Each `check` panics at a fault, and tells whether the input was accepted.
+//! its private parts. Each `check` panics at a bug, and tells whether the input was accepted.
 #![allow(
     missing_docs,
     clippy::missing_panics_doc,

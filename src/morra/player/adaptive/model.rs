@@ -41,7 +41,7 @@ struct ForecastResponse {
 
 #[derive(Debug, Default)]
 pub struct OpponentModel {
-    /// By how many turns after us the opponent comes.
+    /// Indexed by how many turns after us the opponent comes.
     predictors: [Predictor; MAX_PLAYERS],
     pending: VecDeque<PendingRound>,
     /// The expected score won so far, beyond what equilibrium play on both sides would have given.

@@ -280,7 +280,7 @@ impl RingBoard {
         fixing.map(|symmetry| 1 << symmetry).sum()
     }
 
-    /// The canonical form of a set, which is its least image, and the first symmetry that gives it.
+    /// The canonical form of a set, the smallest of its images, and the first symmetry that gives it.
     pub fn canonical(&self, set: Bitboard) -> (Bitboard, usize) {
         // With the symmetry in the lowest bits, one comparison with no branch orders both.
         let tagged = (0..self.symmetries())
@@ -301,7 +301,7 @@ mod tests {
     use super::*;
     use crate::morris::rules::Variant;
 
-    /// The lines come from `variants.toml`, where they are written out by hand.
+    /// The lines come from `variants.toml`, which lists them point by point.
     #[test]
     fn bitboard_shifts_agree_with_the_listed_lines() {
         for (name, rings, mills, edges) in [
