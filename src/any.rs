@@ -289,7 +289,8 @@ impl Game {
     pub fn has_usual_start(&self) -> bool {
         match self {
             Self::Morris(game) => {
-                *game.start() == morris::Position::start(game.start().variant().clone())
+                *game.start_position()
+                    == morris::Position::start(game.start_position().variant().clone())
             }
             Self::Morra(game) => game.has_usual_start(),
         }
@@ -437,7 +438,7 @@ impl Game {
     /// The position before the first of [`Self::moves`].
     pub fn start_fen(&self) -> String {
         match self {
-            Self::Morris(game) => game.start().to_string(),
+            Self::Morris(game) => game.start_position().to_string(),
             Self::Morra(game) => game.start_position().to_string(),
         }
     }

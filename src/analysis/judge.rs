@@ -146,7 +146,7 @@ impl Judge {
 
 /// The game with a draw rule turned off if its players played on after that rule applied.
 fn without_ignored_draws(game: &Game) -> Game {
-    let mut replay = Game::from_position(game.start().clone(), game.draw_rules());
+    let mut replay = Game::from_position(game.start_position().clone(), game.draw_rules());
     for played in game.moves() {
         // Both rules may apply at once.
         while let Some(outcome) = replay.outcome() {

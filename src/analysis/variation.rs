@@ -141,7 +141,7 @@ mod tests {
                 .unwrap();
         }
         assert_eq!(
-            numbered(game.start(), &game.moves().collect::<Vec<_>>()),
+            numbered(game.start_position(), &game.moves().collect::<Vec<_>>()),
             "1. a1 a7 2. d2 b6 3. g4 c5 4... c5-d5 5. a1-d1"
         );
     }

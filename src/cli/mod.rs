@@ -43,11 +43,11 @@ struct Cli {
     #[arg(long)]
     strict: bool,
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<Subcommands>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Subcommands {
     Play(play::Play),
     Analyse(analyse::Analyse),
     Solve(solve::Solve),
@@ -80,17 +80,17 @@ pub fn run() -> ExitCode {
     signals::survive_file_size_limit();
     let done = match cli.command {
         None => speak_protocol(cli.strict),
-        Some(Command::Play(command)) => command.run(),
-        Some(Command::Analyse(command)) => command.run(),
-        Some(Command::Solve(command)) => command.run(),
-        Some(Command::Verify(command)) => command.run(),
-        Some(Command::Bench(command)) => command.run(),
-        Some(Command::Lab(command)) => command.run(),
-        Some(Command::Match(command)) => command.run(),
-        Some(Command::Report(command)) => command.run(),
-        Some(Command::Convert(command)) => command.run(),
-        Some(Command::Board(command)) => command.run(),
-        Some(Command::Completions(command)) => command.run(&Cli::command()),
+        Some(Subcommands::Play(command)) => command.run(),
+        Some(Subcommands::Analyse(command)) => command.run(),
+        Some(Subcommands::Solve(command)) => command.run(),
+        Some(Subcommands::Verify(command)) => command.run(),
+        Some(Subcommands::Bench(command)) => command.run(),
+        Some(Subcommands::Lab(command)) => command.run(),
+        Some(Subcommands::Match(command)) => command.run(),
+        Some(Subcommands::Report(command)) => command.run(),
+        Some(Subcommands::Convert(command)) => command.run(),
+        Some(Subcommands::Board(command)) => command.run(),
+        Some(Subcommands::Completions(command)) => command.run(&Cli::command()),
     };
     done.map_or_else(|error| error.report().into(), |()| ExitCode::SUCCESS)
 }

@@ -28,7 +28,7 @@ Examples:
 /// A solve that is expected to take this long says so before it starts.
 const LONG_SOLVE: Duration = Duration::from_mins(1);
 
-/// Solve a Morris variant, or its endings, into table files
+/// Solve a Morris variant, or its endgames, into table files
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Solve {
@@ -107,7 +107,7 @@ fn with_advice(error: &FolderError) -> String {
     match error {
         FolderError::LaterVersion(_) => format!("{error}, so name another folder with --tables"),
         FolderError::Solve(SolveError::SlidesWhilePlacing(_)) => {
-            format!("{error}; --max-men solves its endings")
+            format!("{error}; --max-men solves its endgames")
         }
         FolderError::Solve(SolveError::TooLarge {
             needed,
@@ -194,7 +194,7 @@ impl SolveProgress {
         if duration >= LONG_SOLVE {
             remark(format_args!(
                 "That may take {} or more. If you stop it, the same command goes on from the last \
-                 finished table; --max-men 6 solves just the endings, in seconds",
+                 finished table; --max-men 6 solves just the endgames, in seconds",
                 HumanDuration(duration)
             ));
         }

@@ -14,8 +14,8 @@ use super::game::CurrentGame;
 use super::morra_engine::{MorraEngine, PendingSolve, SolvePurpose, SolveStep};
 use super::options::{self, Setting, Settings};
 use super::reply::{Reply, ReplyFormat, Response};
+use super::system;
 use super::task::{SharedSearcher, Task, TaskEvent, TaskResult};
-use super::{grammar, system};
 use crate::any::{self, Game, Move, Rules, Seat};
 use crate::morra::player::Player;
 use crate::morra::{self, SolutionCache};
@@ -332,7 +332,9 @@ impl Engine {
         match game {
             Game::Morris(_) if seat.is_some() => Err(CommandError::MorraOnly("seat")),
             Game::Morris(game) => {
-                limits.search_moves = grammar::parse_search_moves(&search_moves, game.position())
+                limits.search_moves = game
+                    .position()
+                    .parse_alternatives(&search_moves)
                     .map_err(any::Error::from)?;
                 *self.searcher.lock().options_mut() = self.settings.search;
                 self.start(Task::Search {

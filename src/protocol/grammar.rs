@@ -16,7 +16,7 @@ use super::dialect::DIALECTS;
 use super::error::LineError;
 use super::options;
 use crate::any::Seat;
-use crate::morris::{MAX_PERFT_DEPTH, Move, MoveError, Position};
+use crate::morris::MAX_PERFT_DEPTH;
 use crate::text::words::{keyword, spaces, word};
 
 /// Reads one line. An empty line or a comment is no command.
@@ -222,24 +222,6 @@ fn store<'a, T, F: From<T>>(
 
 fn search_moves(input: &str) -> Parsed<'_, &str> {
     context("a move", words_until(|word| go_field(word).is_some())).parse(input)
-}
-
-/// Reads the words after `searchmoves`. A placement or a slide starts a whole turn, whose removals
-/// may be words of their own. Removals alone stand for every turn that starts with them.
-pub fn parse_search_moves(text: &str, position: &Position) -> Result<Vec<Move>, MoveError> {
-    let is_removal = |word: &&str| word.starts_with(['x', 'X']);
-    let mut words = text.split_whitespace().peekable();
-    let mut moves = Vec::new();
-    while let Some(first) = words.next() {
-        moves.push(if is_removal(&first) {
-            position.parse_move(first)?
-        } else {
-            let mut turn = first.to_owned();
-            turn.extend(std::iter::from_fn(|| words.next_if(is_removal)));
-            position.parse_turn(&turn)?
-        });
-    }
-    Ok(moves)
 }
 
 fn count(input: &str) -> Parsed<'_, u32> {

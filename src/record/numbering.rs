@@ -75,7 +75,7 @@ impl NumberCheck {
         // People count on from the position, or afresh from it in turns, in pairs of plies or in plies.
         let counts = [
             position.move_number(),
-            position.move_number() - game.start().move_number() + 1,
+            position.move_number() - game.start_position().move_number() + 1,
             plies / 2 + 1,
             plies + 1,
             self.sanmill.move_number(game),
@@ -113,7 +113,8 @@ impl SanmillCount {
             self.count(played);
         }
         self.turns_counted = game.history().len();
-        let starts_with_black = game.start().turn() == Color::Black && !game.start().owes_capture();
+        let starts_with_black =
+            game.start_position().turn() == Color::Black && !game.start_position().owes_capture();
         let slots = self.entries + u32::from(starts_with_black);
         slots / 2 + 1
     }

@@ -52,7 +52,7 @@ const EVERYDAY_NAMES: [(&str, &str); 7] = [
     ("russian", "onetime"),
 ];
 /// The words that may end a variant's name, as in "Twelve Men's Morris" or "Lasker-Mühle".
-const NAME_ENDINGS: [&str; 9] = [
+const NAME_SUFFIXES: [&str; 9] = [
     "mensmorris",
     "menmorris",
     "mansmorris",
@@ -290,7 +290,7 @@ fn variant_called(name: &str, rules: &Rules) -> Result<Variant, String> {
         named.or_else(|| titled().cloned().map(Variant::Morris))
     };
     let by_key_or_stem = |key: &str| {
-        let mut stems = NAME_ENDINGS
+        let mut stems = NAME_SUFFIXES
             .iter()
             .filter_map(|suffix| key.strip_suffix(suffix));
         by_key(key).or_else(|| stems.find_map(by_key))

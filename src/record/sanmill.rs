@@ -59,7 +59,7 @@ impl Record {
         if !self.game.has_usual_start() || game.history().is_empty() {
             rule_tags.extend([
                 (SET_UP.into(), "1".into()),
-                (FEN.into(), game.start().to_sanmill()),
+                (FEN.into(), game.start_position().to_sanmill()),
             ]);
         }
         // It refuses a whole record for one illegal variation, too.
@@ -128,7 +128,7 @@ fn warning_of_options(variant: &Variant, draws: DrawRules) -> Result<String, Str
 
 /// Refuses a move that is legal here and not in Sanmill.
 fn check_moves(game: &morris::Game, draws: DrawRules) -> Result<(), String> {
-    let mut replay = morris::Game::from_position(game.start().clone(), draws);
+    let mut replay = morris::Game::from_position(game.start_position().clone(), draws);
     let mut follows_placement = false;
     for &(ref before, played) in game.history() {
         let refuse = |cause: &str| {

@@ -18,11 +18,11 @@ pub fn start_of_torn_game(tail: &[u8]) -> Option<usize> {
     let start = (0..tail.len()).rev().find(opens_a_game)?;
     let game = String::from_utf8_lossy(&tail[start..]);
     let is_ours = game.starts_with(&first_line) || first_line.starts_with(&*game);
-    (is_ours && !has_ending(&game)).then_some(start)
+    (is_ours && !has_result(&game)).then_some(start)
 }
 
 /// Whether a result follows the moves. Names and comments may hold any text, so they do not count.
-fn has_ending(game: &str) -> bool {
+fn has_result(game: &str) -> bool {
     let tagged = game
         .lines()
         .find_map(|line| line.strip_prefix("[Result \"")?.strip_suffix("\"]"));

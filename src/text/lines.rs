@@ -1,4 +1,4 @@
-//! The one line splitter, for the protocol, engines' output and records. No line can fill the memory.
+//! The one line splitter, for the protocol, engines' output, records and `play`. No line can fill the memory.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 

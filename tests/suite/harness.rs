@@ -10,7 +10,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 /// Only a hang takes this long, however loaded the machine.
-const PATIENCE: Duration = Duration::from_mins(2);
+const TIMEOUT: Duration = Duration::from_mins(2);
 
 /// An unknown command: its error comes after the answers to everything before it.
 const MARKER: &str = "end-of-answers";
@@ -137,7 +137,7 @@ impl Engine {
     }
 
     fn read_line(&mut self) -> Option<String> {
-        match self.output.recv_timeout(PATIENCE) {
+        match self.output.recv_timeout(TIMEOUT) {
             Ok(line) => Some(line),
             Err(RecvTimeoutError::Disconnected) => None,
             Err(RecvTimeoutError::Timeout) => panic!("the engine hangs"),

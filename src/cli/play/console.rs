@@ -1,7 +1,7 @@
 //! The terminal, or the pipes that stand in for it: reading lines, and writing text and boards.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, BufReader, IsTerminal, Stdin, Write};
+use std::io::{self, IsTerminal, Stdin, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -11,6 +11,7 @@ use rustyline::{Config, DefaultEditor};
 use crate::cli::error::CliError;
 use crate::stdio::{self, Blocking};
 use crate::text::echo;
+use crate::text::lines::{ByteLines, LoneCr};
 
 /// This is far more than any move or command needs.
 const MAX_PIPED_LINE_BYTES: usize = 1024;
@@ -29,13 +30,16 @@ const BOARD: Style = Style::new().dimmed();
 pub enum Console {
     Terminal(Box<DefaultEditor>),
     /// The line editor can read a pipe too, but it sets no limit on a line's length.
-    Pipe(BufReader<Blocking<Stdin>>),
+    Pipe(ByteLines<Blocking<Stdin>>),
 }
 
 impl Console {
     pub fn new() -> Result<Self, CliError> {
         if !io::stdin().is_terminal() {
-            return Ok(Self::Pipe(BufReader::new(stdio::stdin())));
+            return Ok(Self::Pipe(ByteLines::with_lone_cr(
+                stdio::stdin(),
+                LoneCr::IsText,
+            )));
         }
         let config = Config::builder().auto_add_history(true).build();
         let editor = DefaultEditor::with_config(config).map_err(unreadable)?;
@@ -61,13 +65,10 @@ impl Console {
 }
 
 /// Reads a line from a pipe, and echoes it after the prompt as a terminal would.
-fn ask_pipe(pipe: impl BufRead, prompt: &str) -> Result<Option<String>, CliError> {
-    let mut bytes = Vec::new();
-    let mut input = pipe.take(MAX_PIPED_LINE_BYTES as u64 + 1);
-    if input.read_until(b'\n', &mut bytes).map_err(unreadable)? == 0 {
+fn ask_pipe(pipe: &mut ByteLines<impl io::Read>, prompt: &str) -> Result<Option<String>, CliError> {
+    let Some(line) = pipe.read().map_err(unreadable)? else {
         return Ok(None);
-    }
-    let line = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
+    };
     if line.len() > MAX_PIPED_LINE_BYTES {
         let cause = format!("a line is over {MAX_PIPED_LINE_BYTES} bytes");
         return Err(unreadable(cause));

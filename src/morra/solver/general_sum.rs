@@ -220,7 +220,7 @@ impl StrategySearch for EquilibriumSearch<'_> {
         for (&state, discounted) in self.schedule.states().iter().zip(&self.values) {
             values[state] = bounds::normalised(self.graph, discounted);
         }
-        Strategies::unproved(self.graph, self.profiles_by_state(), values)
+        Strategies::uncertified(self.graph, self.profiles_by_state(), values)
     }
 }
 

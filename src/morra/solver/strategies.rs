@@ -33,7 +33,7 @@ impl Strategies {
     }
 
     /// Strategies with no certificate, from a search's estimates of the recurrent states' values.
-    pub fn unproved(graph: &Graph, profiles: Vec<Profile>, mut values: Vec<Scores>) -> Self {
+    pub fn uncertified(graph: &Graph, profiles: Vec<Profile>, mut values: Vec<Scores>) -> Self {
         for &state in &graph.transient {
             values[state] = graph.expectation(&values, state, &profiles[state]);
         }

@@ -156,6 +156,6 @@ impl StrategySearch for ValueIteration<'_> {
     }
 
     fn so_far(&self) -> Strategies {
-        Strategies::unproved(self.graph, self.profiles(), self.values())
+        Strategies::uncertified(self.graph, self.profiles(), self.values())
     }
 }

@@ -25,8 +25,8 @@ const DOUBLE_THREAT: i32 = 40;
 const MAN_IN_MILL: i32 = 4;
 /// Each point of a side's one-time mills that is spent.
 const SPENT_POINT: i32 = 3;
-/// Where mills are counted at the end of placing, a lead in them takes one more man, however
-/// large it is. This is its worth before then, by its size.
+/// The worth of a lead of no mills, of one, and of more, where mills are counted when placing ends.
+/// Any lead takes just one more man, so a larger lead is only a safer one.
 const LEAD_IN_MILLS: [i32; 3] = [0, 70, 100];
 /// The worth of winning on a full board, as the board fills with no man taken.
 const FULL_BOARD_WIN: i32 = 160;
@@ -131,7 +131,7 @@ fn threats(rules: &Rules, state: &State, color: Color) -> i32 {
         for gap in board.closing_points(enemy) & free {
             let is_reached = goes_anywhere || board.neighbours(gap).intersects(own);
             if is_reached && board.flanking_pair(gap, enemy).is_some() {
-                // It takes two men.
+                // An intervention takes two men, so it counts for more than a mill.
                 score += OPEN_MILL + THREAT;
                 threatened |= gap.bitboard();
             }

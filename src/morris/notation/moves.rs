@@ -59,8 +59,26 @@ impl Position {
         legal.map_err(|cause| refusal(text, cause))
     }
 
+    /// Reads a list of moves to choose among. A placement or a slide starts a whole turn, whose
+    /// removals may be words of their own. Removals alone stand for every turn that starts with them.
+    pub(crate) fn parse_alternatives(&self, text: &str) -> Result<Vec<Move>, MoveError> {
+        let is_removal = |word: &&str| word.starts_with(['x', 'X']);
+        let mut words = text.split_whitespace().peekable();
+        let mut moves = Vec::new();
+        while let Some(first) = words.next() {
+            moves.push(if is_removal(&first) {
+                self.parse_move(first)?
+            } else {
+                let mut turn = first.to_owned();
+                turn.extend(std::iter::from_fn(|| words.next_if(is_removal)));
+                self.parse_turn(&turn)?
+            });
+        }
+        Ok(moves)
+    }
+
     /// Reads a legal move that finishes the turn.
-    pub(crate) fn parse_turn(&self, text: &str) -> Result<Move, MoveError> {
+    fn parse_turn(&self, text: &str) -> Result<Move, MoveError> {
         let played = self.parse_move(text)?;
         if !self.after(played).state.continues_turn_of(self.turn()) {
             return Ok(played);

@@ -352,7 +352,7 @@ impl Position {
 mod tests {
     use super::Position;
 
-    const ENDING: &str = "O*@*****/*O*****@/**O***@* b m s 3 0 3 0";
+    const ENDGAME: &str = "O*@*****/*O*****@/**O***@* b m s 3 0 3 0";
 
     fn ours(text: &str) -> String {
         text.parse::<Position>()
@@ -372,7 +372,7 @@ mod tests {
             ("", "0 1"),
         ] {
             assert_eq!(
-                ours(&format!("{ENDING} {later}")),
+                ours(&format!("{ENDGAME} {later}")),
                 format!("nine .../B.W/.W./B..B.W/.../.../... b 0 0 {counts}")
             );
         }
@@ -401,10 +401,10 @@ mod tests {
     #[test]
     fn refuses_text_that_contradicts_itself_or_our_rules() {
         for (text, token) in [
-            (ENDING.replace("s 3", "s 4"), "'4'"),
-            (ENDING.replace("O*@", "O@"), "'O@*"),
-            (format!("{ENDING} 0 2 -1 -1 -1 -1 0 0 1"), "'2'"),
-            (format!("six {ENDING}"), "three rings"),
+            (ENDGAME.replace("s 3", "s 4"), "'4'"),
+            (ENDGAME.replace("O*@", "O@"), "'O@*"),
+            (format!("{ENDGAME} 0 2 -1 -1 -1 -1 0 0 1"), "'2'"),
+            (format!("six {ENDGAME}"), "three rings"),
         ] {
             assert!(ours(&text).contains(token), "{}", ours(&text));
         }

@@ -191,7 +191,7 @@ impl Setup {
             rules.open_full_board(&mut state);
             rules.drop_impossible_removals(&mut state);
         }
-        rules.tidy(&mut state);
+        rules.normalise(&mut state);
         Ok(Position {
             variant,
             state,

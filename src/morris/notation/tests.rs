@@ -78,7 +78,7 @@ proptest! {
 
     #[test]
     fn sanmills_text_holds_the_state_of_each_of_its_rule_sets(game in games_of(sanmills_rule_sets())) {
-        let mut position = game.start().clone();
+        let mut position = game.start_position().clone();
         for action in game.moves().flat_map(Move::actions) {
             position.play(action.into()).unwrap();
             prop_assert_eq!(position_in(&position.to_sanmill(), &position.variant), Ok(position.clone()));

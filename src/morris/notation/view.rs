@@ -110,7 +110,7 @@ impl Game {
         let board = position.variant.board();
         StateView {
             variant: position.variant.to_string(),
-            start: self.start().to_string(),
+            start: self.start_position().to_string(),
             moves: self.tokens(),
             position: position.to_string(),
             turn: position.turn() as usize + 1,

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
-use super::decision::Tablebases;
+use super::chooser::TablebasePair;
 use super::{SearchResult, Searcher};
 use crate::morris::rules::{FastRules, Game};
 use crate::morris::search::{Info, Limits, Signals};
@@ -98,7 +98,7 @@ impl TablebaseCache {
         opened.flat_map(|opened| opened.take_unreported()).collect()
     }
 
-    fn tablebases(&self, game: &Game, mode: BlockingMode) -> Tablebases {
+    fn tablebases(&self, game: &Game, mode: BlockingMode) -> TablebasePair {
         let main = self.main_tablebase(game, mode);
         let has_endgames = main
             .as_ref()
@@ -109,7 +109,7 @@ impl TablebaseCache {
             .filter(|rules| !rules.board.is_small() && !rules.first_mill_wins)
             .filter(|_| is_near && !has_endgames)
             .and_then(|rules| self.get(TablebaseSource::Endgames(rules), mode));
-        Tablebases { main, endgames }
+        TablebasePair { main, endgames }
     }
 
     fn main_tablebase(&self, game: &Game, mode: BlockingMode) -> Option<Arc<Tablebase>> {

@@ -4,7 +4,7 @@
 pub mod book;
 #[cfg(all(feature = "fs", feature = "solve"))]
 mod cache;
-mod decision;
+mod chooser;
 #[cfg(all(test, feature = "fs", feature = "solve"))]
 mod proof_tests;
 mod ranking;
@@ -24,7 +24,7 @@ use rand::rngs::ChaCha8Rng;
 pub use cache::TablebaseCache;
 pub use skill::Skill;
 
-use self::decision::{Decision, Tablebases};
+use self::chooser::{MoveChooser, TablebasePair};
 use super::evaluation::{GeneralEvaluator, network_for};
 use super::rules::{Game, Move};
 use super::search::{
@@ -83,7 +83,8 @@ pub struct SearchResult {
 /// Chooses moves in any Morris game, and keeps what it learns from one search to the next.
 ///
 /// A search runs on the caller's thread, and reads no files. With one thread and no limit on time,
-/// the same calls always give the same results. The deepest searches need up to 1 MB of stack.
+/// the same calls always give the same results. The search recurses deeply, so give its thread a few
+/// megabytes of stack; the engine gives it 4 MB.
 ///
 /// ```
 /// use moriarty::morris::{DrawRules, Game, Limits, Score, Searcher, Signals};
@@ -203,7 +204,7 @@ impl Searcher {
     ) -> Option<SearchResult> {
         let rules = game.position().variant().fast_rules();
         let tablebase = self.tablebase.clone();
-        let tablebases = || Tablebases {
+        let tablebases = || TablebasePair {
             main: tablebase.filter(|tablebase| Some(tablebase.rules) == rules),
             endgames: None,
         };
@@ -213,7 +214,7 @@ impl Searcher {
     /// The time that it takes to get the `tablebases` counts as part of the search.
     fn search_with(
         &mut self,
-        tablebases: impl FnOnce() -> Tablebases,
+        tablebases: impl FnOnce() -> TablebasePair,
         game: &Game,
         limits: &Limits,
         signals: &Signals,
@@ -224,7 +225,7 @@ impl Searcher {
         if game.outcome().is_some() {
             return None;
         }
-        let decision = Decision {
+        let chooser = MoveChooser {
             game,
             limits,
             options: self.options,
@@ -233,7 +234,7 @@ impl Searcher {
             rng: &mut self.rng,
         };
         let mut best = None;
-        decision.make(tablebases, &mut |info| {
+        chooser.choose(tablebases, &mut |info| {
             on_info(&info);
             if info.multi_pv == 1 {
                 best = Some(info);

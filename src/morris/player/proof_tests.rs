@@ -104,11 +104,11 @@ fn check_value(game: &Game, info: &Info, tablebases: &TablebaseCache) {
 fn describe(game: &Game) -> String {
     let moves: Vec<_> = game
         .moves()
-        .map(|played| game.start().format_move(played))
+        .map(|played| game.start_position().format_move(played))
         .collect();
     format!(
         "{} moves {}, {:?}",
-        game.start(),
+        game.start_position(),
         moves.join(" "),
         game.draw_rules()
     )

@@ -288,7 +288,8 @@ impl<'a> RepetitionSolver<'a> {
         Some(plies)
     }
 
-    /// [`Self::distance`], by trying the moves: the winner needs one in time, and the loser one that is not.
+    /// Finds [`Self::distance`] by trying each move. The winner needs one move that wins within the
+    /// bound, and the loser needs one move that lasts beyond it.
     fn expand(&mut self, position: ColoredLayout, winner_moves: bool, within: u32) -> Option<u32> {
         self.nodes += 1;
         if self.nodes > self.node_limit || (self.nodes > NODES_AT_LEAST && (self.must_stop)()) {

@@ -14,7 +14,8 @@ const REPETITION_PENALTY: f32 = 60.0;
 const OPENING_NOISE: f32 = 10.0;
 /// A losing reply with this DTZ is as tempting as a sound one. Quicker losses are easier to see.
 const INVISIBLE_DTZ: f32 = 20.0;
-/// While placing, DTZ is always 1. So how tempting a losing reply is goes by whether it drops a man at once.
+/// While placing, DTZ is always 1 and says nothing. These weigh a losing placement instead: the first
+/// if it loses a man at once, and the second if it does not.
 const DROPS_A_MAN: f32 = 0.05;
 const LOOKS_SOUND: f32 = 0.4;
 

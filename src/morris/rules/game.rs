@@ -54,7 +54,7 @@ impl Game {
 
     /// The position before the first move.
     #[must_use]
-    pub fn start(&self) -> &Position {
+    pub fn start_position(&self) -> &Position {
         self.history
             .first()
             .map_or(&self.position, |(start, _)| start)

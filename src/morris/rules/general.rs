@@ -315,7 +315,7 @@ impl Rules {
             ActionKind::Pass => next.banned[mover] = None,
         }
         if next.owes_removal() && !self.removable(&next).is_empty() {
-            self.tidy(&mut next);
+            self.normalise(&mut next);
         } else {
             self.end_turn(&mut next);
         }
@@ -328,7 +328,7 @@ impl Rules {
         let (mover, other) = state.sides();
         state.men[mover] |= to.bitboard();
         if self.remill_ban {
-            // `tidy` drops this again unless the man has left one mill for another.
+            // `normalise` drops this again unless the man has left one mill for another.
             state.banned[mover] = from.map(|from| Action::slide(to, from));
         }
         if self.intervention
@@ -391,7 +391,7 @@ impl Rules {
         if state.owed != [0; 2] {
             self.drop_impossible_removals(state);
         }
-        self.tidy(state);
+        self.normalise(state);
     }
 
     /// Sets up what follows the last placement. It also serves a position that is set up at that moment.
@@ -450,7 +450,7 @@ impl Rules {
 
     /// Empties the fields that can no longer make a difference.
     #[inline(always)]
-    pub(crate) fn tidy(&self, state: &mut State) {
+    pub(crate) fn normalise(&self, state: &mut State) {
         if state.is_placing_over() {
             state.blocked = Bitboard::EMPTY;
         }

@@ -69,7 +69,10 @@ impl std::ops::Neg for Wdl {
 }
 
 /// The two rules that draw a game by counting. The default is 100 plies and 3 repetitions.
+///
+/// For other rules, start from the default and set its fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct DrawRules {
     /// How many plies with no placement and no removal draw the game, or 0 for no limit.
     pub plies: u32,

@@ -135,7 +135,8 @@ impl Position {
     }
 
     /// How the game has ended, leaving aside the draws by repetition and by count.
-    pub(crate) fn outcome(&self) -> Option<Outcome> {
+    #[must_use]
+    pub fn outcome(&self) -> Option<Outcome> {
         self.rules().outcome(&self.state)
     }
 

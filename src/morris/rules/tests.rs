@@ -492,12 +492,12 @@ proptest! {
         for position in game.history().iter().map(|(before, _)| before).chain([game.position()]) {
             prop_assert_eq!(&Position::parse(&position.to_string(), variant, &Variants::default()), &Ok(position.clone()));
         }
-        prop_assert_eq!(&played(game.start().clone(), &game.tokens().join(" ")), &game);
+        prop_assert_eq!(&played(game.start_position().clone(), &game.tokens().join(" ")), &game);
     }
 
     #[test]
     fn every_position_in_mid_turn_reads_back(game in games_of(rule_sets())) {
-        let mut position = game.start().clone();
+        let mut position = game.start_position().clone();
         for action in game.moves().flat_map(Move::actions) {
             position.play(action.into()).unwrap();
             let read = Position::parse(&position.to_string(), position.variant(), &Variants::default());

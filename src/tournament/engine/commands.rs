@@ -68,9 +68,9 @@ impl Protocol {
             Game::Morris(game) if self.is_sanmill => return sanmill::position(game),
             _ if game.has_usual_start() => "startpos".to_owned(),
             Game::Morris(game)
-                if self.dialect.uses_piece_lists && fits_piece_lists(game.start()) =>
+                if self.dialect.uses_piece_lists && fits_piece_lists(game.start_position()) =>
             {
-                format!("pos {}", game.start().to_piece_lists())
+                format!("pos {}", game.start_position().to_piece_lists())
             }
             _ => format!("fen {}", game.start_fen()),
         };

@@ -22,7 +22,7 @@ pub(super) const MAX_BLOCK_BYTES: u64 = 2 * PAGE_POSITIONS as u64;
 
 /// The bytes of one table file, for a [`Tablebase`](crate::morris::Tablebase) to read from.
 ///
-/// Anything that holds bytes in memory implements it, such as `Vec<u8>` and `&'static [u8]`.
+/// Bytes in memory implement it, as a slice, a `Vec`, a `Box` or an `Arc`.
 /// Implement it yourself to read tables from an archive or over a network.
 pub trait ReadAt: Send + Sync {
     /// The length in bytes.
@@ -43,18 +43,25 @@ pub trait ReadAt: Send + Sync {
     fn release(&self) {}
 }
 
-impl<T: AsRef<[u8]> + Send + Sync> ReadAt for T {
-    fn size(&self) -> io::Result<u64> {
-        Ok(self.as_ref().len() as u64)
-    }
+// These are listed one by one. With any `AsRef<[u8]>`, a file's name would pass for its bytes.
+macro_rules! read_at_for_bytes {
+    ($($bytes:ty),*) => {$(
+        impl ReadAt for $bytes {
+            fn size(&self) -> io::Result<u64> {
+                Ok(self.len() as u64)
+            }
 
-    fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        let start = usize::try_from(offset).ok();
-        let bytes = start.and_then(|start| self.as_ref().get(start..)?.get(..buffer.len()));
-        buffer.copy_from_slice(bytes.ok_or(io::ErrorKind::UnexpectedEof)?);
-        Ok(())
-    }
+            fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+                let start = usize::try_from(offset).ok();
+                let bytes = start.and_then(|start| self.get(start..)?.get(..buffer.len()));
+                buffer.copy_from_slice(bytes.ok_or(io::ErrorKind::UnexpectedEof)?);
+                Ok(())
+            }
+        }
+    )*};
 }
+
+read_at_for_bytes!(&[u8], Vec<u8>, Box<[u8]>, std::sync::Arc<[u8]>);
 
 fn read_bytes(source: &dyn ReadAt, offset: u64, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; length];

@@ -17,14 +17,14 @@ use crate::morris::tablebase::Tablebase;
 const TIE_BREAK_NODES: u64 = 6000;
 
 /// The tablebases for a game's rules.
-pub struct Tablebases {
+pub struct TablebasePair {
     /// Where this knows every move, it alone chooses.
     pub main: Option<Arc<Tablebase>>,
     /// The smallest endgames. Where this knows every move, a search still looks for the mate.
     pub endgames: Option<Arc<Tablebase>>,
 }
 
-pub struct Decision<'a> {
+pub struct MoveChooser<'a> {
     pub game: &'a Game,
     pub limits: &'a Limits,
     pub options: SearchOptions,
@@ -33,14 +33,18 @@ pub struct Decision<'a> {
     pub rng: &'a mut ChaCha8Rng,
 }
 
-impl<'a> Decision<'a> {
+impl<'a> MoveChooser<'a> {
     /// Reports lines, of which the last with rank 1 starts with the chosen move.
-    pub fn make(mut self, tablebases: impl FnOnce() -> Tablebases, report: &mut dyn FnMut(Info)) {
+    pub fn choose(
+        mut self,
+        tablebases: impl FnOnce() -> TablebasePair,
+        report: &mut dyn FnMut(Info),
+    ) {
         let mut moves = root_moves(self.game.position(), &self.limits.search_moves);
         if self.options.skill < Skill::FULL {
             return self.play_weakly(&moves, report);
         }
-        let Tablebases { main, endgames } = tablebases();
+        let TablebasePair { main, endgames } = tablebases();
         let [main, endgames] = [&main, &endgames].map(|tablebase| {
             tablebase
                 .as_deref()
