@@ -1,5 +1,6 @@
 //! What Sanmill needs that other UCI engines do not, and where its rules differ from ours.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::entrant::Entrant;
@@ -27,8 +28,8 @@ const SEARCHES_TO_GO: u32 = 30;
 const FORCED_MOVE_MATE: i64 = -9;
 /// A larger score comes from a search that was stopped before it had any result.
 const LARGEST_TRUE_MATE: i64 = 100;
-/// With a lead of this many men, its static evaluation alone can print as a mate score.
-const LEAD_THAT_PRINTS_AS_MATE: i64 = 5;
+/// An estimate of about ten men prints as a mate this long, and a larger one as a shorter mate.
+const ESTIMATE_AS_MATE: RangeInclusive<i64> = 12..=16;
 
 /// The options that give it these rules, or why it cannot play by them.
 pub fn rule_options(rules: &Rules) -> Result<Vec<RuleOption>, String> {
@@ -191,7 +192,10 @@ pub fn corrected(said: MoveEvaluation, game: &Game, reached_its_depth: bool) -> 
         ReportedScore::Mate(value) => match for_mover(value) {
             0 | FORCED_MOVE_MATE => None,
             value if value.abs() > LARGEST_TRUE_MATE => None,
-            value if value.signum() * lead_in_men(game) >= LEAD_THAT_PRINTS_AS_MATE => None,
+            // A large estimate prints as a mate too, but with the right sign. So where the score
+            // could be an estimate, nothing tells who is winning.
+            value if value.signum() * lead_in_men(game) > 0 => None,
+            value if ESTIMATE_AS_MATE.contains(&value.abs()) && lead_in_men(game) == 0 => None,
             value => Some(ReportedScore::Mate(-value)),
         },
     });
@@ -262,6 +266,7 @@ mod tests {
     fn a_mate_score_is_turned_round_unless_it_may_be_false() {
         let level = "WW./BB./.../....../.../.../... {} 7 7";
         let ahead = "WW./BB./.../....../.../.../... {} 7 1";
+        let just_ahead = "WW./BB./.../....../.../.../... {} 7 6";
         for (fen, turn, said, shown) in [
             (level, "w", -3, "+M3"),
             (level, "w", 3, "-M3"),
@@ -272,6 +277,9 @@ mod tests {
             (level, "w", 0, ""),
             (level, "w", 1_073_741_783, ""),
             (ahead, "w", 12, ""),
+            (just_ahead, "w", 5, ""),
+            (just_ahead, "w", -14, "+M14"),
+            (level, "w", 16, ""),
             (ahead, "w", -3, "+M3"),
         ] {
             let game = game(&format!("lasker {}", fen.replace("{}", turn)), "");
