@@ -26,9 +26,10 @@ pub fn default_tables_folder() -> Option<PathBuf> {
 }
 
 /// A file to read, or standard input for `-`.
+#[cfg(feature = "cli")]
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     if path == "-" {
-        return Ok(Box::new(io::stdin()));
+        return Ok(Box::new(crate::stdio::stdin()));
     }
     let file = File::open(path)?;
     Ok(if path.is_file() {

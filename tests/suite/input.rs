@@ -144,6 +144,23 @@ mod pipes {
     }
 
     #[test]
+    fn a_subcommand_waits_on_a_non_blocking_input() {
+        let (mut input, stdin) = non_blocking_pair();
+        let tables = scratch();
+        let mut command = moriarty(&tables);
+        let command = command.args(["convert", "-", "--to", "moves"]).stdin(stdin);
+        let child = command
+            .stdout(std::process::Stdio::piped())
+            .spawn()
+            .unwrap();
+        sleep(Duration::from_millis(200));
+        input.write_all(b"1. d2 d6\n").unwrap();
+        drop(input);
+        let output = child.wait_with_output().unwrap();
+        assert!(output.stdout.ends_with(b" moves d2 d6\n"), "{output:?}");
+    }
+
+    #[test]
     fn silent_work_ends_once_both_pipes_are_closed() {
         for work in [
             "go perft 30",
