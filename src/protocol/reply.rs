@@ -10,7 +10,7 @@ use super::error::CommandError;
 use super::game::CurrentGame;
 use super::options::{self, Settings};
 use super::task::PerftCounts;
-use crate::any::{Move, Outcome, Seat, Variant};
+use crate::any::{Game, Move, Outcome, Seat, Variant};
 use crate::morra::{self, RoundAnalysis, rounded_up};
 use crate::morris::{self, Dtz, Info, Score};
 use crate::text::one_line;
@@ -178,7 +178,13 @@ impl<'a> ReplyFormat<'a> {
         let (unit, number) = match score {
             Score::Centipawns(centipawns) => (dialect.estimate, centipawns),
             Score::Mate { plies } if dialect.mate_counts_plies => (dialect.mate, plies),
-            Score::Mate { plies } => (dialect.mate, score.mate_in_moves().unwrap_or(plies)),
+            Score::Mate { plies } => {
+                let moves = match self.current.game() {
+                    Ok(Game::Morris(game)) => score.mate_in_moves(game.position()),
+                    _ => None,
+                };
+                (dialect.mate, moves.unwrap_or(plies))
+            }
         };
         write!(f, " score {unit} {number}")
     }

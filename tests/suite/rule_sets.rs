@@ -382,3 +382,22 @@ fn a_missing_file_a_named_pipe_or_a_device_is_no_variant_file() {
         );
     }
 }
+
+#[test]
+fn a_mate_counts_the_winner_s_own_turns() {
+    for (position, moves) in [
+        // Black's last placement leaves it no first slide.
+        (
+            "dasanqi .W./W../.../W....W/.../W.W/BWB w 1 1 0 12 blocked=d2,d3,c3,e3,b4,c4,e4,f4,c5,d5,e5,d6,f6",
+            "1",
+        ),
+        // Black has two turns running between White's two.
+        ("dasanqi .../.../WBB/WWWW../.../.WB/W.W w 1 1", "2"),
+        // White must remove one of its own three men.
+        ("elfilja ..B/.../.B./....W./.W./.../.W. b 0 1", "1"),
+    ] {
+        let lines = pipe(format!("position fen {position}\ngo mate {moves}\n"));
+        let last = lines.iter().rfind(|line| is_search_info(line)).unwrap();
+        assert_eq!(field(last, "mate"), Some(moves), "{position}: {last}");
+    }
+}

@@ -375,7 +375,7 @@ fn a_side_with_two_turns_running_keeps_its_score() {
         },
     );
     assert_eq!(result.info.score, Score::Mate { plies: 2 });
-    assert_eq!(result.info.score.mate_in_moves(), Some(2));
+    assert_eq!(result.info.score.mate_in_moves(game.position()), Some(2));
     for turn in result.info.pv {
         game.play(turn).unwrap();
     }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::bitboard::{Bitboard, Point};
 use super::fast::{FastRules, Layout};
 use super::general::State;
-use super::keys::{Color, PlacingMill, Protection, Rules};
+use super::keys::{Color, FullBoard, PlacingMill, Protection, Rules};
 use super::moves::{Action, ActionKind, Move, MoveError, MoveErrorKind};
 use super::outcome::Outcome;
 use super::variant::Variant;
@@ -138,6 +138,39 @@ impl Position {
     #[must_use]
     pub fn outcome(&self) -> Option<Outcome> {
         self.rules().outcome(&self.state)
+    }
+
+    /// Whether the end of placing, or the removals that follow it, can come within so many plies.
+    /// Only then can a side have two turns running, or lose by its own move.
+    pub(crate) fn may_end_placing_within(&self, plies: u32) -> bool {
+        let [white, black] = self.state.hands.map(u32::from);
+        let is_ahead = !self.state.is_placing_over() || self.owes_capture();
+        is_ahead && white + black <= plies && self.variant.fast_rules().is_none()
+    }
+
+    /// The most turns that the side to move can have in the next so many plies, 1 or more.
+    pub(crate) fn own_turns_within(&self, plies: u32) -> u32 {
+        let (rules, state) = (self.rules(), &self.state);
+        let placing_plies =
+            u32::from(state.hands[0] + state.hands[1]) + u32::from(self.owes_capture());
+        if plies <= placing_plies || !self.may_end_placing_within(plies) {
+            return plies.div_ceil(2);
+        }
+        let takes_on_full_board = matches!(
+            rules.full_board,
+            FullBoard::WhiteTakes | FullBoard::BothTake
+        );
+        // A turn of removals alone is skipped if no man may be taken.
+        let may_skip_a_turn = rules.protection == Protection::Always
+            && (takes_on_full_board || rules.placing_mill == PlacingMill::CountsAtEnd);
+        let black_moves_twice = rules.first_to_slide == Color::Black
+            && (!state.is_placing_over() || state.ends_placing);
+        match self.turn() {
+            _ if may_skip_a_turn => plies / 2 + 1,
+            Color::Black if black_moves_twice => plies / 2 + 1,
+            Color::White if black_moves_twice && !takes_on_full_board => plies / 2,
+            _ => plies.div_ceil(2),
+        }
     }
 
     /// Every way to play or to finish this turn, with each order of removals as a move of its own.

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::score::Score;
-use crate::morris::rules::Move;
+use crate::morris::rules::{Move, Position};
 use crate::morris::tablebase::Dtz;
 
 /// When a search ends: at the first of these limits that it meets. These are the fields of `go`.
@@ -96,9 +96,16 @@ impl Limits {
         self.move_time.is_some() || self.time != [None; 2]
     }
 
-    pub(super) fn mate_plies(&self) -> Option<u32> {
-        self.mate
-            .map(|moves| moves.saturating_mul(2).saturating_sub(1))
+    /// The plies that hold every win within [`Self::mate`] moves from `position`.
+    pub(super) fn mate_plies(&self, position: &Position) -> Option<u32> {
+        let moves = self.mate?;
+        let usual = moves.saturating_mul(2).saturating_sub(1);
+        // Where placing ends, the loser may move last, and may even do so twice.
+        let is_enough = |&plies: &u32| {
+            position.may_end_placing_within(plies) && position.own_turns_within(plies) <= moves
+        };
+        let longer = [2, 1].map(|more| usual.saturating_add(more));
+        Some(longer.into_iter().find(is_enough).unwrap_or(usual))
     }
 }
 

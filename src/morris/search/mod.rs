@@ -101,7 +101,7 @@ impl Search<'_> {
             draw_rules: self.game.draw_rules(),
             uses_network: self.uses_network,
         };
-        let mate_plies = self.limits.mate_plies();
+        let mate_plies = self.mate_plies();
         let shared = Shared {
             position: self.game.position(),
             drawing_positions: DrawingPositions::new::<T>(self.game),
@@ -200,8 +200,12 @@ impl Search<'_> {
         moves.map(RootLine::unsearched).collect()
     }
 
+    fn mate_plies(&self) -> Option<u32> {
+        self.limits.mate_plies(self.game.position())
+    }
+
     fn last_depth(&self) -> u32 {
-        let limits = [self.limits.depth, self.limits.mate_plies()];
+        let limits = [self.limits.depth, self.mate_plies()];
         limits
             .into_iter()
             .flatten()
@@ -214,7 +218,7 @@ impl Search<'_> {
         mate_distance(line.score).is_some_and(|plies| {
             let plies = plies as u32;
             let was_asked_for =
-                line.score > 0 && self.limits.mate_plies().is_some_and(|most| plies <= most);
+                line.score > 0 && self.mate_plies().is_some_and(|most| plies <= most);
             was_asked_for || (self.limits.depth.is_none() && line.depth >= 2 * plies + 4)
         })
     }

@@ -1,5 +1,7 @@
 //! Scores: an estimate in hundredths of a man, a tablebase win, or a forced end of the game.
 
+use crate::morris::rules::Position;
+
 /// The deepest ply of a search.
 pub const MAX_PLY: usize = 128;
 /// The score of a game that is won. A win in n plies scores n less.
@@ -13,9 +15,10 @@ pub const MAX_EVALUATION: i32 = 10_000;
 /// What a position or a move is worth to the side to move.
 ///
 /// ```
-/// use moriarty::morris::Score;
+/// use moriarty::morris::{Position, Score, Variant};
 ///
-/// assert_eq!(Score::Mate { plies: 3 }.mate_in_moves(), Some(2));
+/// let position = Position::start(Variant::default());
+/// assert_eq!(Score::Mate { plies: 3 }.mate_in_moves(&position), Some(2));
 /// assert!(Score::Mate { plies: -2 }.centipawns() < Score::Centipawns(-500).centipawns());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,12 +35,14 @@ pub enum Score {
 impl Score {
     /// A mate's length in moves, as UCI gives it: positive for a win, and negative for a loss.
     ///
-    /// Where a side has two turns running, it is still enough for all of the winner's turns.
+    /// A win counts the winner's own turns from `position`, which is the one that was searched.
     #[must_use]
-    pub fn mate_in_moves(self) -> Option<i32> {
+    pub fn mate_in_moves(self, position: &Position) -> Option<i32> {
         match self {
             Self::Centipawns(_) => None,
-            Self::Mate { plies: plies @ 1.. } => Some(plies / 2 + 1),
+            Self::Mate { plies: plies @ 1.. } => {
+                Some(position.own_turns_within(plies as u32) as i32)
+            }
             Self::Mate { plies } => Some(plies.div_euclid(2)),
         }
     }
