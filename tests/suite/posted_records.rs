@@ -52,6 +52,9 @@ fn each_posted_form_gives_its_position_alone_and_joined() {
 
 #[test]
 fn an_afterword_is_no_part_of_the_game() {
+    let posted = read("afterword.txt");
+    let past_placing = &posted[..posted.rfind("```").unwrap()];
+    let its_position = positions(&posted);
     for afterword in [
         "Thanks",
         "a1 was what I wanted to play.",
@@ -70,8 +73,23 @@ fn an_afterword_is_no_part_of_the_game() {
         "I lost 0-1 :( {sorry\n\n(see above)\n2025-03-01",
         "See [my other game](https://example.com/a/./b) and [issue 12].",
         "d6是错的吗？",
+        "White has a7, d7, g7",
+        "Mills: a1 d1 g1",
+        "My men: a7, d7, g7",
+        "PS: the engine plays g7, a1, d1",
+        "a7, d7, g7 are mine",
+        "Thanks,\nA1",
+        "a1 (see picture)",
+        "a1?",
+        "a1.",
+        "a1, g7?",
+        "d2-d1?",
+        "d2-d1 or d2-d3",
+        "d2-d1 wins",
         "* a1 was better\n* g7 too, I think",
     ] {
+        let text = format!("{past_placing}```\n\n{afterword}\n");
+        assert_eq!(positions(&text), its_position, "{text}");
         for game in [
             format!("{LIST}\n"),
             format!("```\n{LIST}```\n"),
@@ -86,6 +104,8 @@ fn an_afterword_is_no_part_of_the_game() {
             );
         }
     }
+    assert_eq!(positions("```\n1. d2\n```\na1?"), positions("d2"));
+    assert_eq!(positions("1. d2\n\na1?"), positions("d2 a1"));
     for text in [
         "I played d2 and then f4, why did I lose?\n\n1. d2 d6 2. f4 b4",
         "1. d2 d6 2. f4 b4 1-0\nI think that d2 and f4 were good",
@@ -119,6 +139,13 @@ fn moves_with_a_stray_word_are_not_dropped_as_an_afterword() {
 fn a_second_game_is_not_dropped_as_an_afterword() {
     for rest in [
         "\nAnna vs Bo 1. d2 d6!\n2. f4 b4",
+        "*\n\nGame 2: d2 d6\nf4 b4",
+        "*\n\nFriday: d2 d6 f4 b4",
+        "*\n\nd2! d6\nf4 b4",
+        "*\nAnna - Bo: d2 d6\nf4 b4",
+        "*\n\nMoves: d2 d6 f4 b4",
+        "*\n\nAnna - Bo: d2 d6 f4 b4",
+        "*\n\nGame 2\nd2\nd6\nf4\nb4",
         "*\n\nGame 2 of 3 Rematch d2 d6\nf4 b4",
     ] {
         assert_eq!(positions(&format!("{LIST}{rest}")), AFTER_FOUR.repeat(2));
@@ -171,7 +198,24 @@ fn markup_and_other_scripts_leave_the_game_as_it_is() {
 
 #[test]
 fn a_mistyped_first_move_is_no_title() {
-    for first in ["dd2", "2d", "dd", "ф2", "'d2", "**d2**", "White:d2"] {
+    for first in [
+        "dd2",
+        "2d",
+        "dd",
+        "ф2",
+        "'d2",
+        "**d2**",
+        "White:d2",
+        "d 2",
+        "2 d",
+        "dd2 {good}",
+        "dd2 (good)",
+        "Game one dd2",
+        "ddd2",
+        "dd22",
+        "Wd2",
+        "Sd2",
+    ] {
         for rest in [" d6 f4 b4", "\nd6\nf4\nb4", " d6\nf4 b4"] {
             assert_refused(&format!("{first}{rest}"), "may be the first move");
         }
@@ -184,6 +228,9 @@ fn a_mistyped_first_move_is_no_title() {
         assert_eq!(positions(&format!("{title} d2 d6 f4 b4")), AFTER_FOUR);
     }
     assert_eq!(positions(&format!("dd2\n{LIST}")), AFTER_FOUR);
+    for title in ["Group a 2", "Table B2 (final)", "An invariant: none"] {
+        assert_eq!(positions(&format!("{title}\nd2 d6 f4 b4")), AFTER_FOUR);
+    }
 }
 
 #[test]
@@ -201,6 +248,8 @@ fn a_star_may_mark_a_mill() {
         positions("1. d2 d6 2. f4 b4*\nd2 d6 f4 b4"),
         AFTER_FOUR.repeat(2)
     );
+    assert_eq!(positions("a1 a7\nd1 d7\ng1 *\nd7 b4"), expected);
+    assert_eq!(positions("a1 a7 d1 d7 g1 *\nd2 d6").lines().count(), 2);
     assert_refused("1. d2* d6 2. f4", "there is no mill");
 }
 
@@ -224,6 +273,65 @@ fn polar_moves_slide_and_take() {
     );
     assert_refused("(2,5) (4,1)", "'(4,1)' is not a point");
     assert_refused("d2 (2,1) f4", "cannot be mixed");
+    for bad in ["(35)", "(3.5)", "(3,)", "(3,5,1)"] {
+        for text in [
+            format!("position fen {SANMILL_START} moves (3,6) (3,8) {bad} (3,1)"),
+            format!("{bad} (3,6) (3,8)"),
+            format!("{bad}\n(3,6)\n(3,8)"),
+            format!("MayFly = true\n(3,6)\n{bad}\n(3,8)"),
+        ] {
+            assert_refused(&text, &format!("'{bad}'"));
+        }
+    }
+    assert_eq!(positions("Moves: (3,6)\n(3,8)"), positions("a1 a7"));
+    assert_refused("Log: (3,6)\n(3,8)", "may be the first move");
+}
+
+#[test]
+fn a_position_after_a_prefix_is_no_title() {
+    let sanmill = "********/@***O***/******** w p p 1 8 1 8 0 0 0 2";
+    let ours = "nine .../.B./.../....../.../.W./... w 8 8 0 2";
+    for text in [
+        format!("12:00:01 [info] position fen {sanmill} moves f4 b4"),
+        format!("[info] position fen {sanmill} moves f4 b4"),
+        format!("Log position fen {sanmill} moves (2,3) (2,7)"),
+        format!("\"position fen {sanmill} moves (2,3) (2,7)\""),
+        format!("`position fen {sanmill} moves (2,3) (2,7)`"),
+        format!("0.920 S(2) > position fen {ours} moves f4 b4"),
+        format!("Final position: {ours}\n{LIST}"),
+        format!("{LIST}\nFinal position: {ours}"),
+        format!("My position: {ours}\nf4 b4"),
+        format!("```position fen {sanmill}\nf4 b4\n```"),
+        "Log: `(2,5) (2,1) (2,3) (2,7)`".into(),
+        format!("{LIST}\nI sent position fen {ours} and it crashed"),
+    ] {
+        assert_eq!(positions(&text), AFTER_FOUR, "{text}");
+    }
+    for position in [read("mfen.txt"), read("malom.txt")] {
+        for prefix in ["```", "Position: "] {
+            let text = format!("{prefix}{position}");
+            assert_eq!(positions(&text), positions(&position), "{text}");
+        }
+    }
+    assert_refused(
+        &format!("We started from {ours} today\nf4 b4"),
+        "line 1, game 1: the title holds a position",
+    );
+}
+
+#[test]
+fn a_title_or_json_may_give_the_variant() {
+    let twelve = positions(&format!("[Variant \"twelve\"] {LIST}"));
+    for head in [
+        "Variant: twelve",
+        "Club night, variant = Twelve Men's Morris",
+        "{\"PiecesCount\": 12, \"HasDiagonalLines\": true}",
+        "{\n  \"PiecesCount\": 12,\n  \"HasDiagonalLines\": true\n}",
+    ] {
+        let text = format!("{head}\n{LIST}\n");
+        assert_eq!(positions(&text.repeat(2)), twelve.repeat(2), "{text}");
+    }
+    assert_refused(&format!("Variant: chess\n{LIST}"), "'chess'");
 }
 
 #[test]
@@ -234,6 +342,13 @@ fn settings_give_the_rules_of_the_game_that_follows() {
         LIST.to_owned(),
         polar.clone(),
         format!("{polar}{LIST}"),
+        format!("(2,3) (2,7)\n{LIST}"),
+        format!("moves (2,3) (2,7)\n{LIST}"),
+        format!("(2,7)\n{LIST}"),
+        format!("(2,5) (2,1)\n(2,3) (2,7)\n{LIST}"),
+        "(2,5) (2,1)\n(2,3) (2,7)\n".into(),
+        "(2,5) (2,1) (2,3) (2,7)\n1-0\n".into(),
+        "(2,5) (2,1) (2,3) (2,7)\n\nWhy not a1?\n".into(),
         format!("{polar}\nMoves:\nd2 d6 f4 b4\n"),
     ] {
         let text = format!("SkillLevel = 1\nPiecesCount = 9\nMayFly = false\n{game}");

@@ -1,5 +1,7 @@
 //! Gathers the tokens of one game into a record.
 
+use std::borrow::Cow;
+
 use super::annotations::Annotations;
 use super::lexer::Token;
 use super::main_line::MainLine;
@@ -7,7 +9,7 @@ use super::{Location, ReadResult, RecordError, notations};
 use crate::any::{self, Game};
 use crate::morris::{self, SanmillSettings};
 use crate::record::contents::{RESULT, find_tag};
-use crate::record::rule_tags::{GameHeader, GameLoader};
+use crate::record::rule_tags::{GameHeader, GameLoader, VARIANT};
 use crate::record::{PgnResult, Record, numbering, plain};
 use crate::text::echo;
 
@@ -24,6 +26,8 @@ pub struct RecordBuilder<'a> {
     location: Location,
     section: Section,
     title: String,
+    /// Where the title begins.
+    title_line: u64,
     header: GameHeader,
     /// Set up at the first move, when all tags are known.
     main_line: Option<MainLine>,
@@ -60,6 +64,7 @@ impl<'a> RecordBuilder<'a> {
             },
             section: Section::Nothing,
             title: String::new(),
+            title_line: 0,
             header: GameHeader::default(),
             main_line: None,
             annotations: Annotations::default(),
@@ -116,6 +121,13 @@ impl<'a> RecordBuilder<'a> {
         self.awaits_numbered_move
     }
 
+    /// Whether the moves are numbered, and the next one would need a new number.
+    pub fn ends_on_a_full_row(&self) -> bool {
+        self.last_move_number > 0
+            && !self.awaits_numbered_move
+            && self.main_line_is(MainLine::is_at_full_move)
+    }
+
     /// Whether this is the number 1, in a game that has got beyond it.
     pub fn is_first_number_again(&self, token: &Token) -> bool {
         let is_first = *token == Token::Number(1)
@@ -148,6 +160,9 @@ impl<'a> RecordBuilder<'a> {
     /// Takes text that comes before the game, with any of Sanmill's settings that it holds.
     pub fn add_title(&mut self, text: &str, settings: SanmillSettings, line: u64) {
         self.header.settings.extend(settings);
+        if self.title.is_empty() {
+            self.title_line = line;
+        }
         if self.title.len() + text.trim_end().len() > MAX_TITLE_BYTES {
             let most = MAX_TITLE_BYTES >> 10;
             self.refuse(line, format!("the text before the game is over {most} KiB"));
@@ -156,12 +171,23 @@ impl<'a> RecordBuilder<'a> {
         }
     }
 
+    /// The header, with the variant that the title names if no tag does.
+    fn full_header(&self) -> Cow<'_, GameHeader> {
+        let mut header = Cow::Borrowed(&self.header);
+        if let Some(name) = notations::variant_in_title(&self.title)
+            && !self.has_tag(VARIANT)
+        {
+            header.to_mut().tags.push((VARIANT.into(), name.into()));
+        }
+        header
+    }
+
     /// Refuses the game if settings that follow it show that it was read under the wrong rules.
     pub fn check_late_settings(&mut self, settings: SanmillSettings, line: u64) {
         let Some(main_line) = self.main_line.as_ref().filter(|_| !settings.is_empty()) else {
             return;
         };
-        let mut header = self.header.clone();
+        let mut header = self.full_header().into_owned();
         header.settings.extend(settings);
         let described = self.loader.game(&header);
         if !described.is_ok_and(|game| game.variant() == main_line.game.variant()) {
@@ -174,7 +200,7 @@ impl<'a> RecordBuilder<'a> {
     pub fn set_position(&mut self, position: Option<&str>, line: u64) {
         self.advance(Section::Movetext, line);
         self.header.position = position.map(String::from);
-        match self.loader.game(&self.header) {
+        match self.loader.game(&self.full_header()) {
             Ok(game) => self.main_line = Some(MainLine::new(game, &self.header.tags)),
             Err(cause) => {
                 if self.error.is_none() {
@@ -302,7 +328,7 @@ impl<'a> RecordBuilder<'a> {
     fn advice(&self) -> Option<String> {
         let unplayed = self.unplayed.as_ref()?;
         let is_legal = |variant: &&morris::Variant| {
-            let start = self.loader.game_if_assuming(variant, &self.header);
+            let start = self.loader.game_if_assuming(variant, &self.full_header());
             let replayed = start.and_then(|start| match &self.main_line {
                 Some(main_line) => main_line.replayed_from(start),
                 None => Some(MainLine::new(start, &self.header.tags)),
@@ -433,6 +459,11 @@ impl<'a> RecordBuilder<'a> {
         step: impl FnOnce(&mut MainLine) -> Result<(), String>,
     ) -> Result<(), String> {
         if self.main_line.is_none() {
+            if !self.is_pgn() && notations::title_holds_a_position(&self.title) {
+                let cause =
+                    "the title holds a position: put it on a line of its own to start from it";
+                self.refuse(self.title_line, cause.into());
+            }
             self.set_position(None, self.location.line);
         }
         self.main_line.as_mut().map_or(Ok(()), step)

@@ -105,14 +105,19 @@ pub fn strip_markdown(line: &str) -> &str {
     let unbulleted = unbulleted.filter(|rest| rest.starts_with(is_blank));
     let line = match unbulleted.map(|rest| rest.trim_start_matches(is_blank)) {
         Some(item) if starts_with_movetext(item) => item,
-        _ if line.starts_with('`') && starts_with_movetext(unfenced) => unfenced,
+        _ if (line.starts_with('`') || line.starts_with("~~~"))
+            && starts_with_movetext(unfenced) =>
+        {
+            unfenced
+        }
         _ if line.starts_with("```[") => unfenced,
         // What follows a fence names the language.
         _ if line.starts_with("```") || line.starts_with("~~~") => "",
         _ => line,
     };
     let unclosed = line.trim_end_matches('`');
-    let ends_in_movetext = unclosed.ends_with(|c: char| c.is_ascii_digit() || c == '*');
+    let ends_in_movetext =
+        unclosed.ends_with(|c: char| c.is_ascii_digit() || matches!(c, '*' | ')'));
     if ends_in_movetext && !line.contains(['{', ';']) {
         unclosed
     } else {
@@ -120,12 +125,13 @@ pub fn strip_markdown(line: &str) -> &str {
     }
 }
 
-/// Whether text starts with a move or a move number.
+/// Whether text starts with a move, a move number or a position.
 fn starts_with_movetext(text: &str) -> bool {
     !text.is_empty()
         && (number(text, "):").is_ok()
             || resembles_move(word(text).1.word())
-            || notations::starts_polar_moves(text))
+            || notations::starts_polar_moves(text)
+            || notations::PositionLine::parse(text).is_some())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

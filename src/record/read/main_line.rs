@@ -76,6 +76,12 @@ impl MainLine {
         position.hand(position.turn()) == 0 || game.outcome().is_some()
     }
 
+    /// Whether this is a game of Morris in which White starts a turn next.
+    pub fn is_at_full_move(&self) -> bool {
+        matches!(&self.game, Game::Morris(game)
+            if game.position().turn() == morris::Color::White && !game.position().owes_capture())
+    }
+
     /// Whether a word could be played next.
     pub fn is_legal(&self, word: &str) -> bool {
         let coordinates = self.in_coordinates(word);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case, take_while};
+use nom::bytes::complete::{is_a, tag, tag_no_case, take_till, take_while};
 use nom::character::complete::{char, digit1, one_of, satisfy, space0, usize};
 use nom::combinator::{all_consuming, not, opt, peek, recognize, rest, verify};
 use nom::multi::{many0, many0_count, many1};
@@ -14,7 +14,7 @@ use crate::record::contents::{SITE, find_tag};
 use crate::record::rule_tags::GAME_TYPE;
 use crate::record::spelling::plain_char;
 use crate::text::echo;
-use crate::text::words::{keyword, word};
+use crate::text::words::{keyword, whole, word};
 
 /// playok.com numbers its points from 1, in reading order.
 const PLAYOK_POINTS: [&str; 24] = [
@@ -67,20 +67,44 @@ fn arrow(input: &str) -> IResult<&str, &str> {
     alt((recognize((dash, char('>'))), tag("→"))).parse(input)
 }
 
-/// Whether the moves of a line are polar from the first on. One pair of numbers after a word or a
-/// move is more likely a remark.
+/// A polar point with a mistake in it, such as `(35)`, `(3.5)` or `(3,)`, or without one.
+fn numbers_in_brackets(input: &str) -> IResult<&str, &str> {
+    let inside = (
+        space0,
+        opt(one_of(",.")),
+        digit1,
+        opt(is_a("0123456789,.;: ")),
+    );
+    recognize((char('('), inside, char(')'))).parse(input)
+}
+
+/// The text from each opening bracket on.
+fn brackets(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('(').map(|(start, _)| &text[start..])
+}
+
+/// Whether the moves of a line are polar from the first on. One pair of numbers after a move, or
+/// after any word but `moves`, is more likely a remark.
 pub fn starts_polar_moves(line: &str) -> bool {
     let Some(first) = line.find('(') else {
         return false;
     };
-    let Ok((after, _)) = polar_point(&line[first..]) else {
+    let (before, moves) = line.split_at(first);
+    let Ok((after, _)) = numbers_in_brackets(moves) else {
         return false;
     };
-    let before = &line[..first];
-    let mut brackets = after.match_indices('(');
-    let has_more = brackets.any(|(start, _)| polar_point(&after[start..]).is_ok());
+    let has_more = brackets(after).any(|text| polar_point(text).is_ok());
+    let label = before.trim_matches(|c: char| !c.is_alphabetic());
+    let is_bare = label.is_empty() || label.eq_ignore_ascii_case("moves");
     !before.contains(['{', '[', ';'])
-        && (!before.contains(char::is_alphabetic) || (has_more && !names_a_point(before)))
+        && ((is_bare && polar_point(moves).is_ok()) || (has_more && !names_a_point(before)))
+}
+
+/// The end of a title's line, if it may be a polar move. A lone digit or a year is none.
+pub fn polar_move_ending(line: &str) -> Option<&str> {
+    let last = whole(brackets(line).last()?, numbers_in_brackets)?;
+    let digits = last.bytes().filter(u8::is_ascii_digit).count();
+    (last.contains(',') || digits == 2).then_some(last)
 }
 
 /// Whether the text of a variation is what the lexer makes of a polar point: `(2 7)`.
@@ -114,6 +138,11 @@ pub fn from_polar(line: &str) -> Result<String, String> {
             })?;
             text.extend([sign, point]);
             input = after;
+        } else if let Ok((_, written)) = numbers_in_brackets(input) {
+            let written = echo(written);
+            return Err(format!("'{written}' is not a point such as (2,7)"));
+        } else if first == '`' {
+            input = &input[1..];
         } else {
             let length = match first {
                 '{' => input.find('}').unwrap_or(input.len()),
@@ -180,6 +209,9 @@ pub fn before_goldtoken_footer(line: &str) -> Option<&str> {
     Some(&line[..start])
 }
 
+/// What people put around a command that they quote.
+const QUOTES: [char; 5] = ['"', '\'', '`', '“', '”'];
+
 /// A line as the protocol's `position` takes it, with or without the command's own words.
 #[derive(Debug, PartialEq, Eq)]
 pub struct PositionLine<'a> {
@@ -193,12 +225,25 @@ impl<'a> PositionLine<'a> {
         if is_plainly_pgn(line) {
             return None;
         }
-        Self::parse_command(line).or_else(|| {
-            // A log puts its own words before the command, as in `send: position fen ...`.
-            let (prefix, _) = line.split_once("position fen ")?;
-            let is_a_log = prefix.trim_end().ends_with([':', '=']) && !prefix.contains(['{', ';']);
-            Self::parse_command(&line[prefix.len()..]).filter(|_| is_a_log)
-        })
+        let line = line.trim_matches(QUOTES);
+        Self::parse_command(line).or_else(|| Self::parse_after_prefix(line))
+    }
+
+    /// A log puts its own words before the command, as in `12:00 [info] position fen ...`, and a
+    /// person puts a label before the position, as in `My position: ...`.
+    fn parse_after_prefix(line: &'a str) -> Option<Self> {
+        let after_label = || Some(line.find(": ")? + ": ".len());
+        let (prefix, command) = line.split_at(line.find("position fen ").or_else(after_label)?);
+        let is_sentence = command.split_whitespace().next_back().is_some_and(|last| {
+            let last = last.trim_end_matches(['.', '?', '!']);
+            last.chars().all(char::is_alphabetic) && !matches!(last, "moves" | "pass" | "p")
+        });
+        let is_remark = names_a_point(prefix) || is_sentence || is_final_position(prefix);
+        let is_a_log = prefix.trim_end().ends_with([':', '=']) && command.starts_with("position");
+        if prefix.contains(['{', ';']) || (is_remark && !is_a_log) {
+            return None;
+        }
+        Self::parse_command(command.trim_start_matches(QUOTES))
     }
 
     fn parse_command(line: &'a str) -> Option<Self> {
@@ -216,7 +261,8 @@ impl<'a> PositionLine<'a> {
 fn is_plainly_pgn(line: &str) -> bool {
     let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
     after_digits.starts_with(". ")
-        || line.starts_with(['[', '{', '(', ';'])
+        || line.starts_with(['{', '(', ';'])
+        || (line.starts_with('[') && line.contains('"'))
         || matches!(line.as_bytes(), [b'a'..=b'g', b'1'..=b'7', b'-' | b'x', ..])
         // Every position but `startpos` has a slash or a comma.
         || (!line.starts_with(['s', 'S', 'p', 'P']) && memchr::memchr2(b'/', b',', line.as_bytes()).is_none())
@@ -230,7 +276,50 @@ fn position_start(input: &str) -> IResult<&str, &str> {
     });
     let morra = preceded(keyword("morra"), pieces);
     let morris = || alt((morris_board, mfen_signature, malom_points));
-    alt((morra, morris(), preceded(word, morris()))).parse(input)
+    let variant = verify(word, |name: &str| !name.ends_with(':'));
+    alt((morra, morris(), preceded(variant, morris()))).parse(input)
+}
+
+/// Whether a line says that its position is where a game ends, so that none starts from it.
+fn is_final_position(line: &str) -> bool {
+    let label = (
+        alt((keyword::<()>("final"), keyword("end"))),
+        space0,
+        tag_no_case("position"),
+    );
+    recognize(label).parse(line).is_ok()
+}
+
+/// Whether a title has a Morris position in it that the game may start from.
+pub fn title_holds_a_position(title: &str) -> bool {
+    title
+        .lines()
+        .any(|line| !is_final_position(line) && holds_a_position(line))
+}
+
+fn holds_a_position(text: &str) -> bool {
+    let is_rank = |c: char| c.is_ascii_digit() || "./*@OXWB".contains(c);
+    let is_gap = |c: char| c.is_whitespace() || QUOTES.contains(&c) || "(:=".contains(c);
+    let mut rest = text;
+    text.split_inclusive(is_gap).any(|piece| {
+        let here = rest;
+        rest = &rest[piece.len()..];
+        let first = piece.trim_end_matches(is_gap);
+        let is_board =
+            || first.chars().all(is_rank) && first.contains('/') && morris_board(here).is_ok();
+        !first.is_empty() && (is_board() || alt((mfen_signature, malom_points)).parse(here).is_ok())
+    })
+}
+
+/// The name that a title gives as in `Variant: twelve`.
+pub fn variant_in_title(title: &str) -> Option<&str> {
+    let name = take_till(|c| matches!(c, '\n' | ',' | ';' | '|' | '(' | ')'));
+    let label = (tag_no_case::<_, _, ()>("variant"), opt(one_of("eE")));
+    let mut labelled = preceded((label, opt(is_a("*\" \t")), one_of(":=")), name);
+    let starts_a_word = |&(start, _): &(usize, _)| !title[..start].ends_with(char::is_alphabetic);
+    let mut starts = title.match_indices(['V', 'v']).filter(starts_a_word);
+    let (_, name) = starts.find_map(|(start, _)| labelled.parse(&title[start..]).ok())?;
+    Some(name.trim_matches(|c: char| !c.is_alphanumeric())).filter(|name| !name.is_empty())
 }
 
 fn morris_board(input: &str) -> IResult<&str, &str> {

@@ -11,6 +11,10 @@ use crate::record::spelling::plain_char;
 
 /// This many moves in a row are a list, whatever else is on the line.
 const SHORTEST_LIST: usize = 3;
+/// A remark may list all of one side's men, so only a longer run of moves must be a game.
+const MOST_MEN: usize = 12;
+/// Words that label the moves after them as a game.
+const GAME_LABELS: [&str; 7] = ["game", "round", "match", "rematch", "vs", "partie", "spiel"];
 
 /// How many of a line's tokens come before its first tag or move.
 pub fn title_length(tokens: &[Spanned]) -> usize {
@@ -126,6 +130,15 @@ pub struct LineShape<'a> {
     follows_small_word: bool,
     ends_a_sentence: bool,
     is_question: bool,
+    has_comma: bool,
+    /// There is a mark such as `?`, or something in round brackets.
+    has_annotation: bool,
+    has_result: bool,
+    has_dotted_number: bool,
+    /// How many words before the first move start with a capital, as names do.
+    capitals: usize,
+    /// A word before the first move announces a game.
+    names_a_game: bool,
 }
 
 impl<'a> LineShape<'a> {
@@ -134,6 +147,7 @@ impl<'a> LineShape<'a> {
         let mut shape = Self {
             ends_a_sentence: text.ends_with(['.', '?', '!']),
             is_question: text.ends_with('?'),
+            has_comma: text.contains(','),
             ..Self::default()
         };
         let (mut depth, mut run) = (0_usize, 0);
@@ -148,9 +162,12 @@ impl<'a> LineShape<'a> {
                     }
                     shape.words += 1;
                 }
-                Token::VariationStart => depth += 1,
+                Token::VariationStart => (depth, shape.has_annotation) = (depth + 1, true),
                 Token::VariationEnd => depth = depth.saturating_sub(1),
                 _ if depth > 0 => {}
+                Token::Glyph(_) => shape.has_annotation = true,
+                Token::Result(_) => shape.has_result = true,
+                Token::Number(_) | Token::SecondNumber(_) => shape.has_dotted_number = true,
                 _ if is_dictionary_word(spanned) => {
                     shape.words += 1;
                     if shape.moves == 0 {
@@ -158,6 +175,9 @@ impl<'a> LineShape<'a> {
                             .get(spanned.start - tokens[0].start..)
                             .unwrap_or_default();
                         let word = spanned.token.word();
+                        let label = word.trim_matches(|c: char| !c.is_alphabetic());
+                        shape.names_a_game |=
+                            GAME_LABELS.contains(&label) || (index == 0 && label == "moves");
                         shape.follows_small_word =
                             written.starts_with(word) && word.chars().all(char::is_lowercase);
                     }
@@ -167,6 +187,13 @@ impl<'a> LineShape<'a> {
                 _ if is_move(spanned) || (index == 1 && is_numbered_playok_move(tokens)) => {
                     run += 1;
                     shape.longest_run = shape.longest_run.max(run);
+                    if shape.moves == 0 {
+                        let before = text.get(..spanned.start - tokens[0].start);
+                        let words = before.unwrap_or_default().split([' ', '-']);
+                        shape.capitals = words
+                            .filter(|word| word.starts_with(char::is_uppercase))
+                            .count();
+                    }
                     shape.add_move(spanned, previous);
                 }
                 _ => {}
@@ -211,6 +238,47 @@ impl<'a> LineShape<'a> {
         !self.is_titled_game()
     }
 
+    /// Whether the line only names points, after a game whose own moves have numbers. The list
+    /// `is_closed` if a move with no number cannot be its next.
+    pub fn is_remark_on_numbered_list(&self, game: &RecordBuilder, is_closed: bool) -> bool {
+        let is_unnumbered = self.moves > 0 && self.greatest_number == 0 && !self.has_dotted_number;
+        if game.last_move_number() == 0 || !is_unnumbered || self.longest_run > MOST_MEN {
+            return false;
+        }
+        if !self.starts_with_move {
+            return !self.is_labelled_game() && !self.is_list_after_heading(game);
+        }
+        let is_prose = self.words > 0 || self.is_question;
+        let is_marked = is_prose || self.has_annotation || self.ends_a_sentence;
+        let is_remark = match self.longest_run {
+            1 => is_marked,
+            2 => is_prose || (is_marked && self.has_comma),
+            _ => is_prose && self.has_comma,
+        };
+        is_closed && is_remark && !self.has_result
+    }
+
+    /// Whether the moves follow the players' names, or are a long run after a heading. Commas or a
+    /// word in lower case before them suggest a sentence instead.
+    fn is_list_after_heading(&self, game: &RecordBuilder) -> bool {
+        let is_long = self.longest_run > SHORTEST_LIST;
+        let is_heading = !self.has_comma && !self.follows_small_word;
+        let follows_names = self.capitals > 1 && (is_long || self.has_label);
+        (is_long && self.has_result)
+            || (is_heading && (follows_names || (is_long && game.is_ended())))
+    }
+
+    /// Whether the line starts as `Game 2: d2 d6` does.
+    fn is_labelled_game(&self) -> bool {
+        let is_short_label = self.words <= 3 && (self.has_label || self.first_number.is_some());
+        self.names_a_game && (is_short_label || !self.follows_small_word)
+    }
+
+    /// Whether the line is too short to be more than the end of a sentence or a signature.
+    pub fn is_lone_point(&self) -> bool {
+        self.moves == 1 && self.first_number.is_none() && !self.has_result
+    }
+
     /// Whether a line with no words belongs to an afterword that has begun: the end of a
     /// sentence, a date, or moves that the writer would have preferred. If the afterword
     /// `has_move_one`, numbered moves may instead be a new game whose first line has a mistake.
@@ -236,7 +304,7 @@ impl<'a> LineShape<'a> {
         let is_first = match self.first_number {
             _ if self.first_move.contains(['-', 'x']) => false,
             Some(1) => true,
-            Some(_) if !self.has_label => false,
+            Some(_) if !self.has_label && !self.is_labelled_game() => false,
             _ if self.is_question || self.moves < 2 => false,
             _ => !may_be_sentence || self.words <= self.moves || self.moves >= SHORTEST_LIST,
         };
@@ -289,6 +357,14 @@ pub fn move_hidden_in_title<'a>(title: &'a str, gap: TitleGap, next_move: &str) 
     let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '.' | '?');
     let is_word = |word: &&str| word.contains(char::is_alphanumeric);
     let words: Vec<_> = line.split(is_separator).filter(is_word).collect();
+    let unannotated = line.split(['{', '(']).next()?.trim_end();
+    if !unannotated.is_empty()
+        && line.ends_with(['}', ')'])
+        && unannotated.len() < line.len()
+        && let Some(word) = move_hidden_in_title(unannotated, gap, next_move)
+    {
+        return Some(word);
+    }
     let (&first, &last) = (words.first()?, words.last()?);
     let points: Vec<_> = words.iter().filter(|word| is_point(word)).collect();
     if line.ends_with(':') || points.first().is_some_and(|&&point| point == next_move) {
@@ -297,15 +373,46 @@ pub fn move_hidden_in_title<'a>(title: &'a str, gap: TitleGap, next_move: &str) 
     let is_two_letters = first.len() <= 2 && first.starts_with(|c| matches!(c, 'a'..='g'));
     let has_label = matches!(words[..], [.., label, _] if label.ends_with(':'));
     let is_terse = gap != TitleGap::BlankLine && words.len() <= 3;
-    if (words.len() == 1 && is_two_letters) || words.iter().all(|word| is_nearly_a_point(word)) {
+    // A title's own line may end in a short code, such as "B2" or "v2".
+    let is_slip = |word: &str| {
+        word.len() > 2 && word.starts_with(char::is_lowercase) && is_nearly_a_point(word)
+    };
+    let ends_in_a_slip = match gap {
+        TitleGap::Space => is_nearly_a_point(last),
+        TitleGap::LineBreak => is_slip(last),
+        TitleGap::BlankLine => false,
+    };
+    if let Some(split) =
+        split_point_ending(line).filter(|&split| gap == TitleGap::Space || split == line)
+    {
+        Some(split)
+    } else if (words.len() == 1 && is_two_letters)
+        || words.iter().all(|word| is_nearly_a_point(word))
+    {
         Some(first)
-    } else if (gap == TitleGap::Space && is_nearly_a_point(last)) || (has_label && is_point(last)) {
+    } else if ends_in_a_slip || (has_label && is_point(last)) {
         Some(last)
+    } else if let [.., slip, _] = words[..]
+        && is_slip(slip)
+        && is_point(last)
+    {
+        Some(slip)
     } else if points.len() > 1 || (is_terse && (is_point(first) || is_point(last))) {
         Some(points[0])
     } else {
         None
     }
+}
+
+/// The end of a line, if it is a point's name with a space in it: `d 2` or `2 d`.
+fn split_point_ending(line: &str) -> Option<&str> {
+    let (before, end) = line.split_at_checked(line.len().checked_sub("d 2".len())?)?;
+    let is_point = match *end.as_bytes() {
+        [b'a'..=b'g', b' ', b'1'..=b'7'] | [b'1'..=b'7', b' ', b'a'..=b'g'] => true,
+        [b'A'..=b'G', b' ', b'1'..=b'7'] => before.is_empty(),
+        _ => false,
+    };
+    (is_point && (before.is_empty() || before.ends_with(' '))).then_some(end)
 }
 
 /// Titles such as "Table B2" have capitals, so only a point in lower case counts.
@@ -316,13 +423,21 @@ fn is_point(word: &str) -> bool {
 /// Whether a word is a point's name but for one added, wrong or misplaced character, and any
 /// punctuation or label before it, as in `*d2*` or `White:d2`.
 fn is_nearly_a_point(word: &str) -> bool {
-    // Abbreviations such as "Rd1" and "Bd2" stand for a round or a board.
-    if matches!(word.as_bytes(), &[first @ b'A'..=b'Z', second @ b'a'..=b'z', _] if !first.eq_ignore_ascii_case(&second))
+    // "Rd1", "Bd2" and "Gm3" stand for a round, a board and a game, but "Wd2" is White's move.
+    if let &[first @ b'A'..=b'Z', second @ b'a'..=b'z', _] = word.as_bytes()
+        && !first.eq_ignore_ascii_case(&second)
+        && (second > b'g' || matches!(&word[..2], "Rd" | "Bd"))
     {
         return false;
     }
     let name = word.rsplit(':').next().unwrap_or(word).chars();
-    let name: Vec<_> = (name.map(plain_char).filter(|c| c.is_alphanumeric())).collect();
+    let mut name: Vec<_> = (name.map(plain_char).filter(|c| c.is_alphanumeric())).collect();
+    // A key that was held down counts once.
+    let mut pressed = name.clone();
+    pressed.dedup();
+    if name.len() > 3 && pressed.len() == 2 {
+        name = pressed;
+    }
     let is_file = |c: char| matches!(c, 'a'..='g');
     let is_rank = |c: char| matches!(c, '1'..='7');
     let is_letter = |c: char| c.is_alphabetic() && c < '\u{2e80}';

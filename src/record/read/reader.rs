@@ -24,8 +24,7 @@ pub struct RecordReader<'a> {
     prose: Option<PendingProse>,
     /// A tag that may go on in the next line.
     open_tag: Option<PendingLine>,
-    /// The position line of Sanmill's feedback text. It only repeats the end of a list that follows.
-    feedback_position: Option<PendingLine>,
+    feedback: Option<FeedbackLines>,
     /// The `*` that has just ended the game, unless it turns out to mark a mill.
     star: Option<Star>,
     notation: LineNotation,
@@ -33,6 +32,19 @@ pub struct RecordReader<'a> {
     in_footer: bool,
     line: u64,
     after_blank: bool,
+    /// A code fence has come since the last token of a game.
+    after_fence: bool,
+}
+
+/// The position line or the polar moves after the settings of Sanmill's feedback text. They are
+/// the game only if no list follows, since otherwise they repeat its end.
+struct FeedbackLines {
+    first_line: u64,
+    last_line: u64,
+    /// Any other line among them is left empty here.
+    text: String,
+    /// How much of the pending prose came before them.
+    title_length: usize,
 }
 
 /// A line whose meaning depends on what follows it.
@@ -80,12 +92,13 @@ impl<'a> RecordReader<'a> {
             builder: RecordBuilder::new(loader, 1),
             prose: None,
             open_tag: None,
-            feedback_position: None,
+            feedback: None,
             star: None,
             notation: LineNotation::Ours,
             in_footer: false,
             line: 0,
             after_blank: false,
+            after_fence: false,
         }
     }
 
@@ -100,6 +113,7 @@ impl<'a> RecordReader<'a> {
             self.end_game()?;
         }
         if !self.lexer.in_comment() {
+            self.after_fence |= line.starts_with("```") || line.starts_with("~~~");
             line = strip_markdown(line);
             if line.starts_with(['%', '#']) || (line.is_empty() && self.open_tag.is_some()) {
                 return Ok(());
@@ -135,7 +149,7 @@ impl<'a> RecordReader<'a> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.play_feedback_position()?;
+        self.play_feedback()?;
         if let Some(open) = self.open_tag.take() {
             self.refuse_tag(&open)?;
         }
@@ -151,12 +165,9 @@ impl<'a> RecordReader<'a> {
     }
 
     fn take_or_hold_position(&mut self, position: &PositionLine, line: &str) -> io::Result<()> {
-        self.play_feedback_position()?;
+        self.play_feedback()?;
         if self.has_settings() {
-            self.feedback_position = Some(PendingLine {
-                line: self.line,
-                text: line.into(),
-            });
+            self.hold_feedback(line);
             return Ok(());
         }
         self.take_position(position)
@@ -168,16 +179,87 @@ impl<'a> RecordReader<'a> {
         self.translate(position.moves, None)
     }
 
-    /// Reads the position line that was held, now that no list has taken its place.
-    fn play_feedback_position(&mut self) -> io::Result<()> {
-        let Some(held) = self.feedback_position.take() else {
+    fn hold_feedback(&mut self, line: &str) {
+        let held = self.feedback.get_or_insert_with(|| FeedbackLines {
+            first_line: self.line,
+            last_line: self.line,
+            text: String::new(),
+            title_length: self.prose.as_ref().map_or(0, |prose| prose.text.len()),
+        });
+        held.text.extend((held.last_line..self.line).map(|_| '\n'));
+        held.text.push_str(line);
+        held.last_line = self.line;
+    }
+
+    /// Reads the lines that were held, now that no list has taken their place.
+    fn play_feedback(&mut self) -> io::Result<()> {
+        let Some(held) = self.feedback.take() else {
             return Ok(());
         };
-        let lexer = mem::take(&mut self.lexer);
-        let line = mem::replace(&mut self.line, held.line);
-        let played = PositionLine::parse(&held.text).map(|line| self.take_position(&line));
-        (self.lexer, self.line) = (lexer, line);
-        played.unwrap_or(Ok(()))
+        let afterword = self.prose.as_mut().and_then(|prose| {
+            let text = prose.text.get(held.title_length..)?.to_owned();
+            prose.text.truncate(held.title_length);
+            Some(text).filter(|text| !text.is_empty())
+        });
+        let (lexer, line) = (mem::take(&mut self.lexer), self.line);
+        let after_blank = self.after_blank;
+        let lines = (held.first_line..).zip(held.text.lines());
+        for (number, text) in lines.filter(|(_, text)| !text.is_empty()) {
+            self.line = number;
+            match PositionLine::parse(text) {
+                Some(position) => self.take_position(&position)?,
+                None => self.take_polar(text)?,
+            }
+        }
+        (self.lexer, self.line, self.after_blank) = (lexer, line, after_blank);
+        if let Some(text) = afterword {
+            let prose = self.pending_prose();
+            (prose.text, prose.is_set_apart) = (text, true);
+        }
+        Ok(())
+    }
+
+    fn take_or_hold_polar(&mut self, text: &str) -> io::Result<()> {
+        let has_room = |held: &FeedbackLines| {
+            held.text.len() as u64 + (self.line - held.last_line) <= MAX_TITLE_BYTES as u64
+        };
+        if !(self.feedback.as_ref()).map_or_else(|| self.has_settings(), has_room) {
+            self.play_feedback()?;
+            return self.take_polar(text);
+        }
+        if text.starts_with("1.") {
+            self.feedback = None;
+        }
+        self.hold_feedback(text);
+        Ok(())
+    }
+
+    fn take_polar(&mut self, text: &str) -> io::Result<()> {
+        let title_end = (self.prose.as_ref()).and_then(|prose| prose.text.lines().next_back());
+        let hidden_move = title_end.and_then(notations::polar_move_ending);
+        if let Some(word) = hidden_move.filter(|_| text.starts_with('(')) {
+            let cause = hidden_move_cause(word);
+            let line = self
+                .prose
+                .as_ref()
+                .map_or(self.line, |prose| prose.last_line);
+            self.begin_game_if(false)?;
+            self.builder.refuse(line, cause);
+        }
+        match notations::from_polar(text) {
+            Ok(moves) => {
+                // A label before a single move would make the whole line a title.
+                let label = moves.get(.."moves".len());
+                let moves = match label.filter(|label| label.eq_ignore_ascii_case("moves")) {
+                    Some(label) => moves[label.len()..].trim_start_matches(':'),
+                    None => &moves,
+                };
+                self.take_text(moves, None)?;
+            }
+            Err(cause) => self.refuse_line(cause)?,
+        }
+        self.notation = LineNotation::Polar;
+        Ok(())
     }
 
     /// Takes a line in any notation. `written` is the line before it was folded to ASCII.
@@ -192,13 +274,7 @@ impl<'a> RecordReader<'a> {
             return self.take_text(text, written);
         }
         if self.is_polar(text) {
-            self.play_feedback_position()?;
-            match notations::from_polar(text) {
-                Ok(moves) => self.take_text(&moves, None)?,
-                Err(cause) => self.refuse_line(cause)?,
-            }
-            self.notation = LineNotation::Polar;
-            return Ok(());
+            return self.take_or_hold_polar(text);
         }
         let row = notations::from_goldtoken(text);
         let is_row = matches!(row, Cow::Owned(_));
@@ -223,6 +299,7 @@ impl<'a> RecordReader<'a> {
             text.contains('(')
         } else {
             notations::starts_polar_moves(text)
+                || (self.feedback.is_some() && notations::polar_move_ending(text) == Some(text))
         }
     }
 
@@ -252,6 +329,9 @@ impl<'a> RecordReader<'a> {
                 rest.get(index)
                     .map_or(text.len(), |next: &Spanned| next.start)
             };
+            if matches!(part[0].token, Token::Result(_)) {
+                self.play_feedback()?;
+            }
             self.resume_after_star(part);
             let prose_length = self.prose_length(part, &text[part[0].start..start_of(part.len())]);
             if prose_length > 0 {
@@ -276,11 +356,12 @@ impl<'a> RecordReader<'a> {
         let Some(first) = tokens.first() else {
             return Ok(());
         };
-        if self.feedback_position.is_some() && !first.token.is_comment() {
-            self.settle_feedback_position(tokens)?;
+        if self.feedback.is_some() && !first.token.is_comment() {
+            self.settle_feedback(tokens)?;
         }
         let hidden_move = self.move_hidden_in_title(first);
-        if self.has_settings() || self.starts_unnumbered_game(tokens) {
+        let is_comment = tokens.iter().all(|spanned| spanned.token.is_comment());
+        if (self.has_settings() && !is_comment) || self.starts_unnumbered_game(tokens) {
             self.begin_game_if(self.builder.has_movetext())?;
         }
         if let Some((line, cause)) = hidden_move {
@@ -297,7 +378,10 @@ impl<'a> RecordReader<'a> {
                 self.begin_game_if(self.starts_game(token))?;
             }
             self.builder.take(token, self.line);
-            self.after_blank = false;
+            (self.after_blank, self.after_fence) = (false, false);
+            if let Token::Comment(comment) | Token::CommentLine(comment) = token {
+                self.find_json_settings(comment);
+            }
             if *token == Token::Result(None) && self.builder.is_ended() {
                 self.star = Some(Star {
                     line: self.line,
@@ -308,16 +392,28 @@ impl<'a> RecordReader<'a> {
         Ok(())
     }
 
-    /// Drops the held position line if these tokens start the whole game, and plays it if not.
-    fn settle_feedback_position(&mut self, tokens: &[Spanned]) -> io::Result<()> {
-        let is_polar = |held: &PendingLine| held.text.contains('(');
-        let is_unnumbered_list = resembles_move(tokens[0].token.word())
-            && self.feedback_position.as_ref().is_some_and(is_polar);
+    /// Settings in JSON stand in braces, so they come as a comment.
+    fn find_json_settings(&mut self, comment: &str) {
+        if !self.builder.is_pgn() && comment.trim_start().starts_with('"') {
+            let settings = SanmillSettings::find_in(comment);
+            if !settings.is_empty() {
+                let prose = self.pending_prose();
+                prose.settings.extend(settings);
+                prose.is_set_apart = true;
+            }
+        }
+    }
+
+    /// Drops the held lines if these tokens start the whole game, and plays them if not.
+    fn settle_feedback(&mut self, tokens: &[Spanned]) -> io::Result<()> {
+        let is_polar = |held: &FeedbackLines| held.text.contains('(');
+        let is_unnumbered_list =
+            resembles_move(tokens[0].token.word()) && self.feedback.as_ref().is_some_and(is_polar);
         let is_numbered_list = tokens[0].token == Token::Number(1) || prose::starts_a_game(tokens);
         if is_numbered_list || is_unnumbered_list {
-            self.feedback_position = None;
+            self.feedback = None;
         }
-        self.play_feedback_position()
+        self.play_feedback()
     }
 
     /// Some people mark a mill with a star. It was no result if the game goes on after it.
@@ -327,7 +423,8 @@ impl<'a> RecordReader<'a> {
         };
         let is_annotation = |token: &&Token| token.is_comment() || matches!(token, Token::Glyph(_));
         let mut tokens = tokens.iter().map(|spanned| &spanned.token);
-        let goes_on = match tokens.find(|token| !is_annotation(token)) {
+        let next = tokens.find(|token| !is_annotation(token));
+        let goes_on = match next {
             Some(&(Token::Number(number) | Token::SecondNumber(number))) => number > 1,
             Some(Token::Word(word)) => {
                 resembles_move(word) || word.parse().is_ok_and(|number: u32| number > 1)
@@ -336,7 +433,11 @@ impl<'a> RecordReader<'a> {
             _ => false,
         };
         let is_mid_line = star.line == self.line;
-        if goes_on && (star.touches_move || is_mid_line) {
+        let is_removal = |token: &Token| {
+            let point = token.word().trim_start_matches('x');
+            !self.after_blank && self.builder.is_legal(&format!("x{point}"))
+        };
+        if goes_on && (star.touches_move || is_mid_line || next.is_some_and(is_removal)) {
             (self.builder).resume_after_mill_mark(star.touches_move, is_mid_line, star.line);
         }
     }
@@ -397,7 +498,13 @@ impl<'a> RecordReader<'a> {
                 let has_move_one = self.prose.as_ref().is_some_and(|prose| prose.has_move_one);
                 let goes_on = self.has_afterword()
                     && shape.goes_on_with_afterword(tokens, game, has_move_one);
-                goes_on || (shape.is_afterword(game) && !shape.is_mistyped_move(tokens, game))
+                let is_closed = game.is_ended() || self.after_fence || game.ends_on_a_full_row();
+                let follows_comma =
+                    (self.prose.as_ref()).is_some_and(|prose| prose.text.ends_with(",\n"));
+                goes_on
+                    || (follows_comma && shape.is_lone_point())
+                    || shape.is_remark_on_numbered_list(game, is_closed)
+                    || (shape.is_afterword(game) && !shape.is_mistyped_move(tokens, game))
             } else {
                 shape.is_foreword()
             };
@@ -425,17 +532,9 @@ impl<'a> RecordReader<'a> {
     ) -> io::Result<&mut PendingProse> {
         let settings = SanmillSettings::find_in(&text[range.clone()]);
         if !settings.is_empty() {
-            self.play_feedback_position()?;
+            self.play_feedback()?;
         }
-        let prose = self.prose.get_or_insert_with(|| PendingProse {
-            first_line: self.line,
-            last_line: self.line,
-            text: String::new(),
-            is_set_apart: self.after_blank,
-            has_move_one: false,
-            settings: SanmillSettings::default(),
-        });
-        prose.last_line = self.line;
+        let prose = self.pending_prose();
         prose.settings.extend(settings);
         // Past the limit it is sure to be refused or ignored.
         if prose.text.len() <= MAX_TITLE_BYTES + "\n".len() {
@@ -452,6 +551,20 @@ impl<'a> RecordReader<'a> {
         Ok(prose)
     }
 
+    /// The prose that the current line is part of.
+    fn pending_prose(&mut self) -> &mut PendingProse {
+        let prose = self.prose.get_or_insert_with(|| PendingProse {
+            first_line: self.line,
+            last_line: self.line,
+            text: String::new(),
+            is_set_apart: self.after_blank,
+            has_move_one: false,
+            settings: SanmillSettings::default(),
+        });
+        prose.last_line = self.line;
+        prose
+    }
+
     /// The line and the cause of the error, if a title may hold the move before `first`.
     fn move_hidden_in_title(&self, first: &Spanned) -> Option<(u64, String)> {
         let prose = self.prose.as_ref()?;
@@ -463,10 +576,8 @@ impl<'a> RecordReader<'a> {
         } else {
             TitleGap::LineBreak
         };
-        let word = echo(prose::move_hidden_in_title(&prose.text, gap, next_move)?);
-        let remedy = "correct it, or number the moves if it is part of a title";
-        let cause = format!("'{word}' may be the first move, but cannot be read as one: {remedy}");
-        Some((prose.last_line, cause))
+        let word = prose::move_hidden_in_title(&prose.text, gap, next_move)?;
+        Some((prose.last_line, hidden_move_cause(word)))
     }
 
     /// Readies the builder that the next token belongs to, and settles what any prose before it was.
@@ -483,7 +594,7 @@ impl<'a> RecordReader<'a> {
     }
 
     fn refuse_line(&mut self, cause: String) -> io::Result<()> {
-        self.play_feedback_position()?;
+        self.play_feedback()?;
         self.begin_game_if(false)?;
         self.builder.refuse(self.line, cause);
         Ok(())
@@ -518,6 +629,14 @@ impl<'a> RecordReader<'a> {
         let next = self.builder.successor();
         (self.each)(mem::replace(&mut self.builder, next).finish())
     }
+}
+
+fn hidden_move_cause(word: &str) -> String {
+    let (word, remedy) = (
+        echo(word),
+        "correct it, or number the moves if it is part of a title",
+    );
+    format!("'{word}' may be the first move, but cannot be read as one: {remedy}")
 }
 
 /// Whether a line that is no position is plainly the first of a game.
