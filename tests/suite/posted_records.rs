@@ -254,6 +254,16 @@ fn a_star_may_mark_a_mill() {
 }
 
 #[test]
+fn a_game_may_start_with_an_unnumbered_pass() {
+    let tags = "[Variant \"club\"] [VariantRules \"base = 'nine', blocked = 'passes'\"]\n\
+        [FEN \"WWW/.B./.../WB...B/.../.../B.. w 0 0 0 20\"]\n\n";
+    let numbered = positions(&format!("{tags}20. pass a1-d1"));
+    for moves in ["pass a1-d1", "pass\na1-d1"] {
+        assert_eq!(positions(&format!("{tags}{moves}")), numbered);
+    }
+}
+
+#[test]
 fn only_a_last_number_may_come_early() {
     assert_eq!(positions("1. d2 d6\n2. f4\n3. 1-0"), positions("d2 d6 f4"));
     assert_refused("1. d2 d6\n2. f4\n3. b4 *", "it is numbered 3");

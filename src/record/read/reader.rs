@@ -12,7 +12,7 @@ use super::notations::{self, PositionLine};
 use super::prose::{self, LineShape, TitleGap};
 use super::{InputFormat, ReadResult, tag};
 use crate::morris::SanmillSettings;
-use crate::record::rule_tags::GameLoader;
+use crate::record::rule_tags::{FEN, GameLoader};
 use crate::record::spelling::{fold_to_ascii, is_blank};
 use crate::text::echo;
 
@@ -512,7 +512,9 @@ impl<'a> RecordReader<'a> {
                 return tokens.len();
             }
         }
-        let passes = |word| is_pass(word) && game.is_legal("pass");
+        // Before the first move the game is not set up, so the rules cannot be asked yet.
+        let may_start_blocked = || !game.has_movetext() && game.has_tag(FEN);
+        let passes = |word| is_pass(word) && (game.is_legal("pass") || may_start_blocked());
         let starts_with_prose = matches!(first, Token::Word(word)
             if !word.contains(|c: char| c.is_ascii_digit()) && !passes(word));
         let may_interrupt = self.after_blank || !game.is_pgn();
