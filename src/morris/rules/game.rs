@@ -117,24 +117,25 @@ impl Game {
     ///
     /// If the move is not legal. The game is then unchanged.
     pub fn play(&mut self, played: Move) -> Result<(), MoveError> {
-        let mut next = self.position.clone();
-        next.play(played)?;
-        self.record(played, next);
+        let checked = self.position.check(played);
+        let state = checked.map_err(|cause| self.position.move_error(played, cause))?;
+        self.record(played, state);
         Ok(())
     }
 
     /// Plays a move that is known to be legal.
     pub(crate) fn play_unchecked(&mut self, played: Move) {
-        self.record(played, self.position.after(played));
+        self.record(played, self.position.after(played).state);
     }
 
-    fn record(&mut self, played: Move, next: Position) {
+    #[inline]
+    fn record(&mut self, played: Move, state: State) {
         let is_mid_turn = self.is_mid_turn();
-        let before = std::mem::replace(&mut self.position, next);
         match self.history.last_mut() {
             Some((_, turn)) if is_mid_turn => *turn = played.actions().fold(*turn, Move::then),
-            _ => self.history.push((before, played)),
+            _ => self.history.push((self.position.clone(), played)),
         }
+        self.position.advance(played, state);
     }
 
     /// Whether the last of [`Self::moves`] still lacks a removal.

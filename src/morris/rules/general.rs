@@ -217,7 +217,7 @@ impl Rules {
             |from, destinations| {
                 reached |= destinations;
                 for to in destinations {
-                    visit(from.map_or(Action::place(to), |from| Action::slide(from, to)));
+                    visit(Action::step(from, to));
                 }
             },
         );
@@ -256,6 +256,15 @@ impl Rules {
         if state.owes_removal() {
             return None;
         }
+        match self.outcome_by_men(state) {
+            None if !self.can_move(state) => self.outcome_with_no_move(state),
+            outcome => outcome,
+        }
+    }
+
+    /// The outcome if a first mill has been closed, or if a side has too few men.
+    #[inline(always)]
+    pub(crate) fn outcome_by_men(&self, state: &State) -> Option<Outcome> {
         let (mover, other) = (state.turn, !state.turn);
         let has_winning_mill = |color: Color| {
             self.first_mill_wins && !self.board.in_mills(state.men[color as usize]).is_empty()
@@ -268,10 +277,8 @@ impl Rules {
             (Some(other), Reason::TooFewMen)
         } else if state.material(other) < FEWEST_MEN {
             (Some(mover), Reason::TooFewMen)
-        } else if self.can_move(state) {
-            return None;
         } else {
-            return self.outcome_with_no_move(state);
+            return None;
         };
         Some(Outcome { winner, reason })
     }

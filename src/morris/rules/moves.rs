@@ -193,6 +193,15 @@ impl Action {
         Self::new(Self::SLIDE, from, to)
     }
 
+    /// A slide, or a placement if the man comes from nowhere.
+    #[inline(always)]
+    pub const fn step(from: Option<Point>, to: Point) -> Self {
+        match from {
+            Some(from) => Self::slide(from, to),
+            None => Self::place(to),
+        }
+    }
+
     #[inline(always)]
     pub const fn remove(man: Point) -> Self {
         Self::new(Self::REMOVE, Point(0), man)

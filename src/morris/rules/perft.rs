@@ -126,10 +126,7 @@ fn count_general_leaves(
             reached |= destinations;
             total = total.map(|total| total + u64::from((destinations & !capturing).len()));
             for to in destinations & capturing {
-                let next = rules.after(
-                    state,
-                    from.map_or(Action::place(to), |from| Action::slide(from, to)),
-                );
+                let next = rules.after(state, Action::step(from, to));
                 let turns = if !next.continues_turn_of(state.turn) {
                     Some(1)
                 } else if next.owed[state.turn as usize] == 1 && !next.ends_placing {

@@ -6,7 +6,7 @@ use super::bitboard::{Bitboard, Point};
 use super::fast::{FastRules, Layout};
 use super::general::State;
 use super::keys::{Color, FullBoard, PlacingMill, Protection, Rules};
-use super::moves::{Action, ActionKind, Move, MoveError, MoveErrorKind};
+use super::moves::{Action, Move, MoveError, MoveErrorKind};
 use super::outcome::Outcome;
 use super::variant::Variant;
 
@@ -264,7 +264,9 @@ impl Position {
         next
     }
 
-    fn advance(&mut self, played: Move, state: State) {
+    /// Moves on to `state`, which `played` leads to.
+    #[inline]
+    pub(super) fn advance(&mut self, played: Move, state: State) {
         let ends_turn = !state.continues_turn_of(self.turn());
         self.clock = if played.is_zeroing() {
             0
@@ -303,32 +305,46 @@ impl Position {
 
     /// The state after a turn or the start of one, or why it is not legal.
     pub(in crate::morris) fn check(&self, played: Move) -> Result<State, MoveErrorKind> {
-        if self.outcome().is_some() {
-            return Err(MoveErrorKind::GameOver);
+        let checked = self.check_actions(played);
+        // A legal placement or slide shows that the mover is not blocked, which is the slow test.
+        let is_over = match (&checked, played.to()) {
+            (Ok(_), Some(_)) => self.rules().outcome_by_men(&self.state).is_some(),
+            _ => self.outcome().is_some(),
+        };
+        if is_over {
+            Err(MoveErrorKind::GameOver)
+        } else {
+            checked
         }
-        let mut state = self.state;
-        for (index, action) in played.actions().enumerate() {
-            match action.kind() {
-                ActionKind::Remove(man) if state.continues_turn_of(self.turn()) => {
-                    self.check_removal(&state, man)?;
-                }
-                ActionKind::Remove(_) if index == 0 => return Err(MoveErrorKind::NoRemovalOwed),
-                ActionKind::Remove(man) => {
-                    return Err(self.why_nothing_is_taken(played, index, man));
-                }
-                _ if state.owes_removal() => return Err(MoveErrorKind::RemovalOwed),
-                ActionKind::Place(to) => self.check_step(None, to)?,
-                ActionKind::Slide(from, to) => self.check_step(Some(from), to)?,
-                ActionKind::Pass if self.rules().can_move(&state) => {
-                    return Err(MoveErrorKind::MayNotPass);
-                }
-                ActionKind::Pass => {}
+    }
+
+    #[inline]
+    fn check_actions(&self, played: Move) -> Result<State, MoveErrorKind> {
+        let rules = self.rules();
+        let mut state = match (played.from(), played.to()) {
+            (_, None) if played.is_capture() && self.owes_capture() => self.state,
+            (_, None) if played.is_capture() => return Err(MoveErrorKind::NoRemovalOwed),
+            _ if self.owes_capture() => return Err(MoveErrorKind::RemovalOwed),
+            (_, None) if rules.can_move(&self.state) => return Err(MoveErrorKind::MayNotPass),
+            (_, None) => rules.after(&self.state, Action::PASS),
+            (from, Some(to)) => {
+                self.check_step(from, to)?;
+                rules.after(&self.state, Action::step(from, to))
             }
-            state = self.rules().after(&state, action);
+        };
+        for (earlier, &man) in played.removals().iter().enumerate() {
+            if !state.continues_turn_of(self.turn()) {
+                return Err(self.why_nothing_is_taken(played, earlier, man));
+            }
+            if !rules.removable(&state).contains(man) {
+                return Err(self.why_not_removable(&state, man));
+            }
+            state = rules.after(&state, Action::remove(man));
         }
         Ok(state)
     }
 
+    #[inline]
     fn check_step(&self, from: Option<Point>, to: Point) -> Result<(), MoveErrorKind> {
         let (rules, state, turn) = (self.rules(), &self.state, self.turn());
         let name = |point| rules.board.name(point);
@@ -349,14 +365,6 @@ impl Position {
         })
     }
 
-    fn check_removal(&self, state: &State, man: Point) -> Result<(), MoveErrorKind> {
-        if self.rules().removable(state).contains(man) {
-            Ok(())
-        } else {
-            Err(self.why_not_removable(state, man))
-        }
-    }
-
     fn why_not_removable(&self, state: &State, man: Point) -> MoveErrorKind {
         let owner = if state.removes_own {
             state.turn
@@ -375,10 +383,10 @@ impl Position {
         }
     }
 
-    /// Explains a removal that comes as action `index` of a turn that is already over.
-    fn why_nothing_is_taken(&self, played: Move, index: usize, man: Point) -> MoveErrorKind {
+    /// Explains a removal that comes after `earlier` others, in a turn that is already over.
+    fn why_nothing_is_taken(&self, played: Move, earlier: usize, man: Point) -> MoveErrorKind {
         let (rules, turn) = (self.rules(), self.turn());
-        let Some(to) = played.to().filter(|_| index == 1) else {
+        let Some(to) = played.to().filter(|_| earlier == 0) else {
             return MoveErrorKind::TooManyRemovals;
         };
         let men = self.men(turn) & !Bitboard::from_iter(played.from()) | to.bitboard();

@@ -87,11 +87,6 @@ impl GeneralTree<'_> {
     }
 }
 
-#[inline(always)]
-fn step(from: Option<Point>, to: Point) -> Action {
-    from.map_or(Action::place(to), |from| Action::slide(from, to))
-}
-
 impl GameTree for GeneralTree<'_> {
     type State = KeyedState;
     type Edge = Action;
@@ -225,7 +220,7 @@ impl GameTree for GeneralTree<'_> {
             #[inline(always)]
             |from, destinations| {
                 for to in self.capturing(state, from, destinations & candidates) {
-                    actions.push(step(from, to));
+                    actions.push(Action::step(from, to));
                 }
             },
         );
@@ -244,7 +239,7 @@ impl GameTree for GeneralTree<'_> {
             |from, destinations| {
                 reached |= destinations;
                 for to in destinations & !self.capturing(state, from, destinations & candidates) {
-                    actions.push(step(from, to));
+                    actions.push(Action::step(from, to));
                 }
             },
         );

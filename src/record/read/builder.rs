@@ -130,7 +130,7 @@ impl<'a> RecordBuilder<'a> {
 
     /// Whether this is the number 1, in a game that has got beyond it.
     pub fn is_first_number_again(&self, token: &Token) -> bool {
-        let is_first = *token == Token::Number(1)
+        let is_first = matches!(token, Token::Number(1))
             || (token.word() == "1" && self.main_line_is(MainLine::has_bare_move_numbers));
         let is_beyond = || self.error.is_some() || self.move_number() > Some(1);
         is_first && self.words > 1 && !self.in_variation() && is_beyond()

@@ -454,9 +454,8 @@ impl<'a> RecordReader<'a> {
             }
             Token::BadTag => self.builder.has_movetext(),
             _ => {
-                let is_set_apart = self.after_blank || self.has_afterword();
                 self.builder.is_first_number_again(token)
-                    && (is_set_apart || !self.builder.is_pgn())
+                    && (self.after_blank || self.has_afterword() || !self.builder.is_pgn())
             }
         }
     }
@@ -471,6 +470,16 @@ impl<'a> RecordReader<'a> {
         let is_start = (placements > 0 && is_set_apart)
             || (placements == 3 && self.builder.is_unnumbered_list());
         is_start && self.builder.is_past_placing()
+    }
+
+    /// Makes the pending prose the next game's title, or refuses it in the middle of a game.
+    #[cold]
+    fn place_prose(&mut self) {
+        match self.prose.take() {
+            Some(prose) if self.builder.is_begun() => self.refuse_prose(&prose),
+            Some(prose) => (self.builder).add_title(&prose.text, prose.settings, prose.first_line),
+            None => {}
+        }
     }
 
     fn has_settings(&self) -> bool {
@@ -587,10 +596,8 @@ impl<'a> RecordReader<'a> {
         if is_new || self.builder.is_ended() {
             self.hand_over()?;
         }
-        match self.prose.take() {
-            Some(prose) if self.builder.is_begun() => self.refuse_prose(&prose),
-            Some(prose) => (self.builder).add_title(&prose.text, prose.settings, prose.first_line),
-            None => {}
+        if self.prose.is_some() {
+            self.place_prose();
         }
         Ok(())
     }
