@@ -5,7 +5,7 @@ use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag_no_case};
 use nom::character::complete::{char, hex_digit1, one_of, u8 as small_number, u32 as number};
 use nom::combinator::{opt, rest, value, verify};
-use nom::multi::{count, separated_list1};
+use nom::multi::separated_list1;
 use nom::sequence::{preceded, separated_pair, terminated};
 use nom::{IResult, Parser};
 
@@ -126,21 +126,8 @@ pub(super) fn parse<'a>(
 
 /// Gives White's men, Black's men and the blocked points, which are in lower case.
 fn parse_board(token: &str, points: &[Point]) -> Result<[Bitboard; 3], PositionError> {
-    let rings = separated_list1(char('/'), count(one_of("WBwb."), RING));
-    let rings = verify(rings, |rings: &Vec<_>| rings.len() * RING == points.len());
-    let signs = field(
-        token,
-        rings,
-        "three rings of eight W, B and dots, joined by '/'",
-    )?
-    .concat();
-    Ok(["W", "B", "wb"].map(|wanted| {
-        let marked = points
-            .iter()
-            .zip(&signs)
-            .filter(|&(_, &sign)| wanted.contains(sign));
-        marked.map(|(&point, _)| point).collect()
-    }))
+    let expected = "three rings of eight W, B and dots, joined by '/'";
+    sanmill::parse_rings(token, points, "WBwb.", ["W", "B", "wb"], expected)
 }
 
 /// Removals that are owed, written `actor:cause:zone:owner:count:targets:after`.

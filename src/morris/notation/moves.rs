@@ -35,11 +35,8 @@ impl Move {
             Some((None, to)) => Self::place(find(to)?),
             None => Self::PASS,
         };
-        let take = |played: Self, man: Point| {
-            played
-                .taking_all(&[man])
-                .ok_or(MoveErrorKind::TooManyRemovals)
-        };
+        let take =
+            |played: Self, man: Point| played.try_taking(man).ok_or(MoveErrorKind::TooManyRemovals);
         removals
             .into_iter()
             .try_fold(step, |played, man| take(played, find(man)?))

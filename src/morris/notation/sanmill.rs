@@ -172,19 +172,27 @@ impl Numbering {
 
 /// Gives White's men, Black's men and the blocked points.
 fn parse_board(token: &str, points: &[Point]) -> Result<[Bitboard; 3], PositionError> {
-    let rings = separated_list1(char('/'), count(one_of("Oo@*X"), DIRECTIONS.len()));
+    let expected = "three rings of eight O, @ and *, joined by '/'";
+    parse_rings(token, points, "Oo@*X", ["Oo", "@", "X"], expected)
+}
+
+/// Reads a board that has one of the `allowed` signs for each of `points`, with `/` between its
+/// rings. It gives the points whose signs are in each of the `groups`.
+pub(super) fn parse_rings(
+    token: &str,
+    points: &[Point],
+    allowed: &str,
+    groups: [&str; 3],
+    expected: &'static str,
+) -> Result<[Bitboard; 3], PositionError> {
+    let rings = separated_list1(char('/'), count(one_of(allowed), DIRECTIONS.len()));
     let rings = verify(rings, |rings: &Vec<_>| rings.len() == RINGS);
-    let signs = field(
-        token,
-        rings,
-        "three rings of eight O, @ and *, joined by '/'",
-    )?
-    .concat();
-    Ok(["Oo", "@", "X"].map(|wanted| {
+    let signs = field(token, rings, expected)?.concat();
+    Ok(groups.map(|group| {
         let marked = points
             .iter()
             .zip(&signs)
-            .filter(|&(_, &sign)| wanted.contains(sign));
+            .filter(|&(_, &sign)| group.contains(sign));
         marked.map(|(&point, _)| point).collect()
     }))
 }

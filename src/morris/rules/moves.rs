@@ -113,10 +113,9 @@ impl Move {
         self.is_placement() || self.is_capture()
     }
 
-    /// This move with more removals, unless that makes more than any legal move has.
-    pub(crate) fn taking_all(self, men: &[Point]) -> Option<Self> {
-        let fits = self.removals().len() + men.len() <= MAX_REMOVALS;
-        fits.then(|| men.iter().copied().fold(self, Self::taking))
+    /// This move with one more removal, unless that makes more than any legal move has.
+    pub(crate) fn try_taking(self, man: Point) -> Option<Self> {
+        (self.removals().len() < MAX_REMOVALS).then(|| self.taking(man))
     }
 
     /// This move, followed by `action`, which must be a removal unless this move is still empty.
