@@ -19,7 +19,7 @@ mod cli;
 pub mod fuzz;
 pub mod morra;
 pub mod morris;
-#[cfg(feature = "protocol")]
+#[cfg(any(feature = "protocol", feature = "cooperative"))]
 mod protocol;
 #[cfg(feature = "cli")]
 mod record;
@@ -30,9 +30,13 @@ mod storage;
 mod text;
 #[cfg(feature = "cli")]
 mod tournament;
+mod yielding;
 
 #[cfg(feature = "protocol")]
 pub use api::serve;
 pub use api::{Error, Game, Outcome};
 #[cfg(feature = "cli")]
 pub use cli::run;
+#[cfg(feature = "cooperative")]
+#[doc(hidden)]
+pub use protocol::cooperative;

@@ -34,7 +34,7 @@ mod review;
 mod rules;
 mod show;
 mod solver;
-#[cfg(feature = "fs")]
+#[cfg(any(feature = "fs", feature = "cooperative"))]
 mod store;
 #[cfg(test)]
 mod testing;
@@ -50,5 +50,5 @@ pub(crate) use player::{PlayerError, Style};
 pub(crate) use review::{Decision, Review, RoundAnalysis};
 pub(crate) use rules::{HANDS, Journey, PLAYERS};
 pub(crate) use show::{StateView, rounded_up};
-#[cfg(feature = "fs")]
+#[cfg(any(feature = "fs", feature = "cooperative"))]
 pub(crate) use store::{SolutionCache, SolveStatus};

@@ -1,6 +1,7 @@
 //! All of Morra's use of files: board files, and solutions that are kept in the tables folder.
 //!
 //! Whatever goes wrong with that folder only costs time, as the board is then solved afresh.
+//! Without the `fs` feature nobody names a folder, and only the solution in memory is kept.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
@@ -12,6 +13,7 @@ use std::time::Duration;
 use super::error::Error;
 use super::rules::{Board, BoardError, Game};
 use super::solver::{DecodeError, Progress, Solution, file};
+#[cfg(feature = "fs")]
 use crate::storage::{create_folder, remove_drafts, write_whole};
 
 /// How often a waiting engine tries the lock again and polls its stop flag.
@@ -91,6 +93,7 @@ impl SolutionCache {
         self.lock().take();
         Solution::check_size(game)?;
         let solution = Arc::new(match &self.folder {
+            #[cfg(feature = "fs")]
             Some(folder) if !Solution::is_quick(game) => {
                 load_or_solve(folder, game, stop, &mut on_status)?
             }
@@ -135,6 +138,7 @@ fn solve(game: &Game, stop: &AtomicBool, on_status: OnStatus) -> Result<Solution
 }
 
 /// Reads the stored solution if it is sound. Otherwise solves the game, and stores the result.
+#[cfg(feature = "fs")]
 fn load_or_solve(
     folder: &Path,
     game: &Game,
@@ -208,7 +212,7 @@ fn load(path: &Path, game: &Game) -> Result<Solution, LoadError> {
     Ok(Solution::from_bytes(game, &bytes)?)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "fs"))]
 mod tests {
     use std::fs::{self, File};
     use std::path::Path;

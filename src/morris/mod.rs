@@ -33,7 +33,7 @@ pub(crate) mod training;
 
 pub use notation::PositionError;
 pub(crate) use notation::{SanmillError, SanmillSettings};
-#[cfg(all(feature = "fs", feature = "solve"))]
+#[cfg(feature = "solve")]
 pub(crate) use player::TablebaseCache;
 #[cfg(feature = "lab")]
 pub(crate) use player::book;

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rand::rngs::ChaCha20Rng;
+use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
 use super::command::{Command, CommandKind, Go, Query};
@@ -19,8 +21,7 @@ use super::task::{SharedSearcher, Task, TaskEvent, TaskResult};
 use crate::any::{self, Game, Move, Rules, Seat};
 use crate::morra::player::Player;
 use crate::morra::{self, SolutionCache};
-use crate::morris::{self, Searcher, Signals, TablebaseCache};
-use crate::storage::default_tables_folder;
+use crate::morris::{self, Searcher, Signals, TablebaseCache, TimeSource};
 
 /// What the engine is doing, which decides the commands that it can execute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,21 +58,29 @@ pub struct Engine {
     /// The signals of the latest task.
     signals: Arc<Signals>,
     replies: Vec<Reply>,
+    /// The source of the searcher's seeds, whenever `Seed` is 0.
+    entropy: ChaCha20Rng,
+    /// Whether a Morra solve prints how far it has got.
+    pub reports_progress: bool,
 }
 
 impl Engine {
-    pub fn new() -> Result<Self, CommandError> {
+    /// Whoever knows `entropy` can predict the Morra hands, so it must be secure randomness.
+    pub fn new(entropy: [u8; 32], clock: impl TimeSource + 'static) -> Result<Self, CommandError> {
         let settings = Settings::default();
-        let searcher = Searcher::with_hash(settings.hash_megabytes).map_err(CommandError::Hash)?;
-        let folder = default_tables_folder();
-        let engine = Self {
+        let mut searcher =
+            Searcher::with_hash(settings.hash_megabytes).map_err(CommandError::Hash)?;
+        searcher.set_time_source(clock);
+        let folder = system::default_tables_folder();
+        let mut entropy = ChaCha20Rng::from_seed(entropy);
+        let mut engine = Self {
             dialect: &dialect::UCI,
             settings,
             current: CurrentGame::new()?,
             searcher: SharedSearcher::new(searcher),
             tablebases: TablebaseCache::new(folder.clone()),
             morra: MorraEngine {
-                player: Player::new(rand::random()),
+                player: Player::new(entropy.random()),
                 solutions: SolutionCache::new(folder),
             },
             go: None,
@@ -79,6 +88,8 @@ impl Engine {
             task: None,
             signals: Arc::default(),
             replies: Vec::new(),
+            entropy,
+            reports_progress: false,
         };
         engine.seed_searcher();
         Ok(engine)
@@ -148,7 +159,10 @@ impl Engine {
         match event {
             TaskEvent::Info(info) => self.replies.push(Reply::Info(info)),
             TaskEvent::WaitingForLock => self.replies.push(Reply::WaitingForLock),
-            TaskEvent::Solving => {}
+            TaskEvent::Solving(progress) if self.reports_progress => {
+                self.replies.push(Reply::Solving(progress));
+            }
+            TaskEvent::Solving(_) => {}
         }
     }
 
@@ -549,15 +563,15 @@ impl Engine {
         Ok(())
     }
 
-    fn reset_searcher(&self) {
+    fn reset_searcher(&mut self) {
         self.searcher.lock().new_game();
         self.seed_searcher();
     }
 
     /// The searcher has no randomness of its own, so `Seed 0` gives it a random seed.
-    fn seed_searcher(&self) {
+    fn seed_searcher(&mut self) {
         self.searcher.lock().set_seed(match self.settings.seed {
-            0 => rand::random(),
+            0 => self.entropy.random(),
             seed => seed,
         });
     }

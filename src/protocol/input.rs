@@ -21,27 +21,55 @@ pub struct QueuedCommand {
     _permit: Permit,
 }
 
+/// The commands of a stream, until it ends or says `quit`.
+pub struct CommandReader<R> {
+    lines: ByteLines<R>,
+    backlog: Arc<Backlog>,
+    has_quit: bool,
+}
+
+impl<R: Read> CommandReader<R> {
+    pub fn new(source: R) -> Self {
+        Self {
+            // UCI lets a CR end a line, but a stray one must not split a command in two.
+            lines: ByteLines::with_lone_cr(source, LoneCr::EndsLineWithoutLf),
+            backlog: Arc::default(),
+            has_quit: false,
+        }
+    }
+
+    /// The next command. It waits while the backlog is full, and may be called again after an error.
+    pub fn read(&mut self) -> io::Result<Option<QueuedCommand>> {
+        while !self.has_quit
+            && let Some(line) = self.lines.read()?
+        {
+            if let Some(command) = decode(line) {
+                self.has_quit = command == Command::Quit;
+                return Ok(Some(QueuedCommand {
+                    command,
+                    _permit: self.backlog.acquire(BYTES_PER_COMMAND + line.len()),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether [`Self::read`] would wait for earlier commands to be executed.
+    #[cfg(feature = "cooperative")]
+    pub fn is_backlog_full(&self) -> bool {
+        *self.backlog.lock() >= MAX_BACKLOG_BYTES
+    }
+}
+
 /// Delivers the commands of a stream, until it ends, it says `quit`, or `deliver` breaks.
 pub fn read_commands(
     source: impl Read,
     mut deliver: impl FnMut(QueuedCommand) -> ControlFlow<()>,
 ) -> io::Result<()> {
-    // UCI lets a CR end a line, but a stray one must not split a command in two.
-    let mut lines = ByteLines::with_lone_cr(source, LoneCr::EndsLineWithoutLf);
-    let backlog = Arc::new(Backlog::default());
-    while let Some(line) = lines.read()? {
-        let Some(command) = decode(line) else {
-            continue;
-        };
-        let is_last = command == Command::Quit;
-        let queued = QueuedCommand {
-            command,
-            _permit: backlog.acquire(BYTES_PER_COMMAND + line.len()),
-        };
-        if deliver(queued).is_break() || is_last {
-            break;
-        }
-    }
+    let mut commands = CommandReader::new(source);
+    while let Some(queued) = commands.read()?
+        && deliver(queued).is_continue()
+    {}
     Ok(())
 }
 

@@ -6,7 +6,8 @@
 //! |---|---|
 //! | `input` | reads lines, ahead of the engine |
 //! | `grammar` | parses a line into a `Command`, which for a `go` holds the search's `Limits` |
-//! | `session` | queues the commands, and owns the threads and the streams |
+//! | `threaded` | owns the threads and the streams. In WebAssembly, `cooperative` does so with one thread |
+//! | `session` | queues the commands, and decides when each takes effect |
 //! | `engine` | executes a command, and turns slow work into a `Task` |
 //! | `task` | calls the searcher, perft or the Morra solver |
 //! | `reply` | writes each `Reply` in the current `dialect` |
@@ -16,6 +17,8 @@
 //! `command` and `error` hold the types of the commands and of their refusals.
 
 mod command;
+#[cfg(feature = "cooperative")]
+pub mod cooperative;
 pub mod dialect;
 mod engine;
 mod error;
@@ -28,8 +31,12 @@ mod reply;
 mod session;
 mod system;
 mod task;
+#[cfg(feature = "protocol")]
+mod threaded;
 
-pub use session::{SessionEnd, SessionOptions, run};
+pub use session::SessionEnd;
+#[cfg(feature = "protocol")]
+pub use threaded::{SessionOptions, run};
 
 #[cfg(any(test, fuzzing))]
 pub mod for_fuzzing {

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use super::dialect::{self, Dialect};
 use super::error::LineError;
+use super::system::{self, default_tables_folder};
 use crate::any::{Rules, Variant};
 use crate::morra::{Direction, PLAYERS, Style};
 use crate::morris::{FastRules, MAX_THREADS, SearchOptions, Skill, Variants};
-use crate::storage::default_tables_folder;
 use crate::text::one_line;
 
 /// How UCI writes a string with nothing in it.
@@ -104,19 +104,27 @@ fn all(variants: &Variants) -> Vec<OptionSpec> {
         check("TwelveMensMorris", false, Setting::TwelveMen).listed_only_in(&dialect::GBGP),
         string("VariantPath", EMPTY, |path| {
             Setting::VariantPath(path.map(PathBuf::from))
-        }),
+        })
+        .listed_if(system::HAS_FILES),
         string("BoardFile", EMPTY, |path| {
             Setting::BoardFile(path.map(PathBuf::from))
-        }),
+        })
+        .listed_if(system::HAS_FILES),
         spin("Players", rules.players, PLAYERS, Setting::Players),
         combo("Direction", rules.direction, Direction::BOTH, direction),
-        spin("Hash", settings.hash_megabytes, 1..=65_536, Setting::Hash),
+        spin(
+            "Hash",
+            settings.hash_megabytes,
+            1..=system::MAX_HASH_MEGABYTES,
+            Setting::Hash,
+        ),
         spin(
             "Threads",
             settings.search.threads,
             1..=MAX_THREADS.into(),
             Setting::Threads,
-        ),
+        )
+        .listed_if(system::HAS_THREADS),
         spin(
             "MultiPV",
             settings.search.multi_pv,
@@ -161,7 +169,8 @@ fn all(variants: &Variants) -> Vec<OptionSpec> {
         ),
         string("TablePath", &tables, |path| {
             Setting::TablePath(path.map(PathBuf::from))
-        }),
+        })
+        .listed_if(system::HAS_FILES),
         combo("Style", Style::default(), Style::ALL, style),
         spin("Risk", Style::DEFAULT_RISK, 0..=1_000_000, Setting::Risk),
         string("UCI_Opponent", EMPTY, opponent),
@@ -172,7 +181,7 @@ fn all(variants: &Variants) -> Vec<OptionSpec> {
 pub fn listed_in(dialect: &Dialect, variants: &Variants) -> impl Iterator<Item = OptionSpec> {
     all(variants)
         .into_iter()
-        .filter(move |spec| spec.only_in.is_none_or(|only| only == dialect))
+        .filter(move |spec| spec.is_listed && spec.only_in.is_none_or(|only| only == dialect))
 }
 
 /// Reads the two halves of a `setoption`.
@@ -222,6 +231,7 @@ pub struct OptionSpec {
     /// The values that it takes, for an error.
     expected: String,
     read: ValueParser,
+    is_listed: bool,
     only_in: Option<&'static Dialect>,
 }
 
@@ -237,8 +247,13 @@ impl OptionSpec {
             declaration,
             expected,
             read: Box::new(read),
+            is_listed: true,
             only_in: None,
         }
+    }
+
+    fn listed_if(self, is_listed: bool) -> Self {
+        Self { is_listed, ..self }
     }
 
     fn listed_only_in(self, dialect: &'static Dialect) -> Self {

@@ -34,6 +34,8 @@ pub enum Reply {
     /// A warning that a best response may gain this much against the Morra strategies.
     Uncertified(f64),
     WaitingForLock,
+    /// How far a Morra solve has got.
+    Solving(morra::Progress),
     /// A notice that a variant file has changed the variant.
     NewGame(Variant),
     /// The move, if there is one, and the reply to ponder on.
@@ -128,6 +130,12 @@ impl<'a> ReplyFormat<'a> {
             Reply::WaitingForLock => write!(
                 f,
                 "info string waiting for the lock of another engine that is solving this game"
+            ),
+            Reply::Solving(progress) => write!(
+                f,
+                "info string solving attempt {} percent {:.0}",
+                progress.attempt,
+                100.0 * progress.fraction
             ),
             Reply::NewGame(variant) => {
                 write!(f, "info string VariantPath starts a new game of {variant}")

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::any::{Game, Move};
 use crate::morra::{self, Solution, SolutionCache, SolveStatus};
 use crate::morris::{self, DrawRules, Info, Limits, Searcher, Signals, TablebaseCache};
+use crate::yielding::yield_point;
 
 pub enum Task {
     Search {
@@ -31,8 +32,8 @@ pub enum TaskEvent {
     Info(Info),
     /// Another process is solving the same Morra game.
     WaitingForLock,
-    /// The wait for the lock is over, or there was none.
-    Solving,
+    /// How far a Morra solve has got. The wait for the lock is over, or there was none.
+    Solving(morra::Progress),
 }
 
 pub enum TaskResult {
@@ -85,14 +86,9 @@ impl Task {
                 TaskResult::Perft(perft(game, depth, signals.stop_flag()))
             }
             Self::Solve { game, solutions } => {
-                let mut has_begun = false;
                 let on_status = |status| match status {
                     SolveStatus::WaitingForLock => report(TaskEvent::WaitingForLock),
-                    SolveStatus::Solving(_) if has_begun => {}
-                    SolveStatus::Solving(_) => {
-                        has_begun = true;
-                        report(TaskEvent::Solving);
-                    }
+                    SolveStatus::Solving(progress) => report(TaskEvent::Solving(progress)),
                 };
                 TaskResult::Solve(solutions.get_with(&game, signals.stop_flag(), on_status))
             }
@@ -170,6 +166,7 @@ fn lines_from(
     if !game.is_mid_turn() {
         return morris::perft(position, first, depth, stop);
     }
+    yield_point();
     if stop.load(Ordering::Relaxed) {
         return None;
     }
@@ -193,6 +190,7 @@ fn morra_perft(game: &mut morra::Game, depth: u32, stop: &AtomicBool) -> Option<
     if depth == 1 {
         return Some(moves.map(|played| (Move::Morra(played), 1)).collect());
     }
+    yield_point();
     if stop.load(Ordering::Relaxed) {
         return None;
     }

@@ -22,6 +22,8 @@ pub struct ByteLines<R> {
     is_after_cr: bool,
     /// The last line was cut, and its end is still to come.
     is_cut: bool,
+    /// A read failed in the middle of `line`, as that of a non-blocking stream may.
+    is_unfinished: bool,
 }
 
 impl<R: Read> ByteLines<R> {
@@ -37,11 +39,13 @@ impl<R: Read> ByteLines<R> {
             line: Vec::new(),
             is_after_cr: false,
             is_cut: false,
+            is_unfinished: false,
         }
     }
 
     /// The next line without its ending. One that is over [`MAX_LINE_BYTES`] is cut just past
-    /// that, with no wait for its end, and the rest of it is skipped.
+    /// that, with no wait for its end, and the rest of it is skipped. After an error, the next
+    /// call goes on with the same line.
     pub fn read(&mut self) -> io::Result<Option<&[u8]>> {
         while self.is_cut {
             self.read_piece()?;
@@ -55,8 +59,9 @@ impl<R: Read> ByteLines<R> {
 
     /// Reads up to a line's ending or to the limit, and tells whether there was anything to read.
     fn read_piece(&mut self) -> io::Result<bool> {
-        self.line.clear();
-        self.is_cut = false;
+        if !std::mem::replace(&mut self.is_unfinished, true) {
+            self.line.clear();
+        }
         while self.fill_buffer()? {
             if std::mem::take(&mut self.is_after_cr) && self.source.buffer().starts_with(b"\n") {
                 self.source.consume(1);
@@ -75,12 +80,13 @@ impl<R: Read> ByteLines<R> {
             let length = end.unwrap_or(buffer.len());
             self.line.extend_from_slice(&buffer[..length]);
             self.is_after_cr = buffer.get(length) == Some(&b'\r');
-            self.is_cut = length == free;
             self.source.consume(length + usize::from(end.is_some()));
-            if end.is_some() || self.is_cut {
+            if end.is_some() || length == free {
+                (self.is_cut, self.is_unfinished) = (length == free, false);
                 return Ok(true);
             }
         }
+        (self.is_cut, self.is_unfinished) = (false, false);
         Ok(!self.line.is_empty())
     }
 
@@ -130,6 +136,30 @@ mod tests {
     #[test]
     fn an_endless_line_is_not_waited_for() {
         assert_eq!(lengths(io::repeat(b'a')).next(), Some(MAX_LINE_BYTES + 1));
+    }
+
+    /// Every other read would block, and the others give three bytes at most.
+    struct Stutter<R>(R, bool);
+
+    impl<R: Read> Read for Stutter<R> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.1 = !self.1;
+            if self.1 {
+                return Err(ErrorKind::WouldBlock.into());
+            }
+            self.0.read(&mut buffer[..3])
+        }
+    }
+
+    #[test]
+    fn a_read_that_would_block_loses_nothing() {
+        let long = io::repeat(b'a').take(MAX_LINE_BYTES as u64 + 20);
+        let stream = b"first\r\n".chain(long).chain(&b"\nlast"[..]);
+        let (mut lines, mut lengths) = (ByteLines::new(Stutter(stream, false)), Vec::new());
+        while let Some(line) = lines.read().transpose() {
+            lengths.extend(line.map(<[u8]>::len));
+        }
+        assert_eq!(lengths, [5, MAX_LINE_BYTES + 1, 4]);
     }
 
     /// Each chunk arrives in a read of its own.

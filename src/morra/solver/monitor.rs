@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::yielding::yield_point;
+
 /// How far a solve has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -22,6 +24,7 @@ pub struct StopFlag<'a>(Option<&'a AtomicBool>);
 
 impl StopFlag<'_> {
     pub fn check(self) -> Result<(), Stopped> {
+        yield_point();
         match self.0 {
             Some(flag) if flag.load(Ordering::Relaxed) => Err(Stopped),
             _ => Ok(()),

@@ -180,12 +180,13 @@ impl TablebaseCache {
             (TablebaseSource::Endgames(rules), _) => {
                 solve(rules, PlyLimit::USUAL, Some(ENDGAME_MEN))
             }
-            (TablebaseSource::Files(rules), None) => Tablebase::empty(rules, PlyLimit::USUAL),
+            #[cfg(feature = "fs")]
             (TablebaseSource::Files(rules), Some(folder)) => {
                 let tablebase = Tablebase::open_folder(folder, rules);
                 tablebase.check_smallest(BYTES_CHECKED_AT_ONCE);
                 tablebase
             }
+            (TablebaseSource::Files(rules), _) => Tablebase::empty(rules, PlyLimit::USUAL),
         }
     }
 

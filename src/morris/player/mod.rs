@@ -2,7 +2,7 @@
 //! otherwise by alpha-beta search.
 
 pub mod book;
-#[cfg(all(feature = "fs", feature = "solve"))]
+#[cfg(feature = "solve")]
 mod cache;
 mod chooser;
 #[cfg(all(test, feature = "fs", feature = "solve"))]
@@ -20,7 +20,7 @@ use std::{fmt, io};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-#[cfg(all(feature = "fs", feature = "solve"))]
+#[cfg(feature = "solve")]
 pub use cache::TablebaseCache;
 pub use skill::Skill;
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::limits::{Limits, Signals};
 use crate::morris::rules::Color;
+use crate::yielding::yield_point;
 
 /// How many more moves a game is taken to last when the limits do not say.
 const EXPECTED_MOVES: u32 = 28;
@@ -87,6 +88,7 @@ impl<'a> Timer<'a> {
     }
 
     pub fn must_stop(&self) -> bool {
+        yield_point();
         self.signals.is_stopped() || self.is_past(self.hard_limit)
     }
 

@@ -1,0 +1,54 @@
+//! Yield points, at which long work lets a session that shares its thread read commands.
+//!
+//! Every loop that polls a stop flag passes one first, since with one thread nobody else could set
+//! the flag. Without the `cooperative` feature they compile to nothing.
+
+#[cfg(feature = "cooperative")]
+pub use hooked::{with_hook, yield_point};
+
+/// Does nothing in this build.
+#[cfg(not(feature = "cooperative"))]
+#[inline]
+pub fn yield_point() {}
+
+#[cfg(feature = "cooperative")]
+mod hooked {
+    use std::cell::Cell;
+
+    /// A hook reads the clock, which takes longer than the work between the closest yield points.
+    const POINTS_PER_CALL: u32 = 16;
+
+    thread_local! {
+        static HOOK: Cell<Option<Box<dyn FnMut()>>> = const { Cell::new(None) };
+        static POINTS_PASSED: Cell<u32> = const { Cell::new(0) };
+    }
+
+    /// Runs `work`, whose yield points on this thread call `hook` every so often.
+    pub fn with_hook<R>(hook: impl FnMut() + 'static, work: impl FnOnce() -> R) -> R {
+        let outer = HOOK.replace(Some(Box::new(hook)));
+        let result = work();
+        HOOK.set(outer);
+        result
+    }
+
+    /// The hook may execute any command that is allowed during a search. So the caller must hold
+    /// no lock that such a command takes, and must not be filling a `OnceLock`.
+    #[inline]
+    pub fn yield_point() {
+        let passed = POINTS_PASSED.get().wrapping_add(1);
+        POINTS_PASSED.set(passed);
+        if passed.is_multiple_of(POINTS_PER_CALL) {
+            call_hook();
+        }
+    }
+
+    /// The hook is taken out while it runs, so that the yield points of its own work do nothing.
+    #[cold]
+    #[inline(never)]
+    fn call_hook() {
+        if let Some(mut hook) = HOOK.take() {
+            hook();
+            HOOK.set(Some(hook));
+        }
+    }
+}
