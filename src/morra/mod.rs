@@ -49,6 +49,6 @@ pub use solver::{DecodeError, Progress, Solution};
 pub(crate) use player::{PlayerError, Style};
 pub(crate) use review::{Decision, Review, RoundAnalysis};
 pub(crate) use rules::{HANDS, Journey, PLAYERS};
-pub(crate) use show::{StateView, rounded_up};
+pub(crate) use show::{MatrixView, StateView, ValuesView, rounded_up};
 #[cfg(any(feature = "fs", feature = "cooperative"))]
 pub(crate) use store::{SolutionCache, SolveStatus};

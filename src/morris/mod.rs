@@ -36,7 +36,8 @@ pub(crate) use notation::{SanmillError, SanmillSettings};
 #[cfg(feature = "solve")]
 pub(crate) use player::TablebaseCache;
 #[cfg(feature = "lab")]
-pub(crate) use player::book;
+pub(crate) use player::make_book;
+pub(crate) use player::{MoveValues, position_value};
 pub use player::{SearchOptions, SearchResult, Searcher, Skill};
 pub use rules::{
     Bitboard, BitboardIter, Blocked, Board, Color, DrawRules, FullBoard, Game, Move, MoveError,

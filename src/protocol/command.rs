@@ -71,6 +71,8 @@ pub enum Query {
     State,
     Board,
     Value,
+    Values,
+    Matrix,
     Strategy(Seat),
     Variants,
     Rules,

@@ -376,6 +376,7 @@ impl Engine {
     /// Answers a query that needs no Morra solution.
     fn respond(&self, query: Query) -> Result<Response, CommandError> {
         let game = self.current.game();
+        let probe = |game: &morris::Game| self.tablebases.value(game);
         Ok(match query {
             // A manager that sent a bad position needs these two answers to end the game.
             Query::GameOver => Response::Bool(game.map_or(true, |game| game.outcome().is_some())),
@@ -398,9 +399,15 @@ impl Engine {
                 Game::Morra(game) => json!({ "text": game.rules_text() }),
             }),
             Query::Value => Response::Value(match game? {
-                Game::Morris(game) => self.tablebases.value(game),
+                Game::Morris(game) => morris::position_value(game, probe),
                 Game::Morra(_) => None,
             }),
+            Query::Values => Response::Json(match game? {
+                Game::Morris(game) => morris::MoveValues::new(game, probe).view(),
+                // Only a finished game is answered without a solution.
+                Game::Morra(_) => json!({}),
+            }),
+            Query::Matrix => return game.and(Err(CommandError::MorraOnly("matrix"))),
             Query::Strategy(_) => return game.and(Err(CommandError::MorraOnly("strategy"))),
         })
     }

@@ -287,6 +287,8 @@ fn query(input: &str) -> Parsed<'_, Query> {
         value(Query::State, keyword("state")),
         value(Query::Board, keyword("board")),
         value(Query::Value, keyword("value")),
+        value(Query::Values, keyword("values")),
+        value(Query::Matrix, keyword("matrix")),
         value(Query::Variants, keyword("variants")),
         value(Query::Rules, keyword("rules")),
         preceded(keyword("strategy"), seat).map(Query::Strategy),

@@ -10,7 +10,7 @@ use super::reply::{Reply, Response};
 use super::task::Task;
 use crate::any::{Move, Seat};
 use crate::morra::player::Player;
-use crate::morra::{Error, Game, Solution, SolutionCache, StateView};
+use crate::morra::{Error, Game, MatrixView, Solution, SolutionCache, StateView, ValuesView};
 
 /// A solve is finished in spite of `stop` if the pieces can stand in at most so many ways. It then
 /// takes a moment, or for the larger number about a second.
@@ -24,6 +24,8 @@ pub enum SolvePurpose {
     Go(Option<Seat>),
     State,
     Value,
+    Values,
+    Matrix,
     Strategy(Seat),
 }
 
@@ -32,6 +34,8 @@ impl SolvePurpose {
     pub fn of_query(query: Query, game: &Game) -> Option<Self> {
         match query {
             Query::Value => Some(Self::Value),
+            Query::Values => game.outcome().is_none().then_some(Self::Values),
+            Query::Matrix => Some(Self::Matrix),
             Query::Strategy(seat) => Some(Self::Strategy(seat)),
             Query::State => {
                 let has_costs =
@@ -48,7 +52,7 @@ impl SolvePurpose {
         match self {
             Self::Go(_) => placements > SMALL_FOR_GO,
             Self::IsReady | Self::State => placements > SMALL_OFF_THE_CLOCK,
-            Self::Value | Self::Strategy(_) => false,
+            Self::Value | Self::Values | Self::Matrix | Self::Strategy(_) => false,
         }
     }
 
@@ -56,7 +60,9 @@ impl SolvePurpose {
         match self {
             Self::IsReady => CommandKind::IsReady,
             Self::Go(_) => CommandKind::Go,
-            Self::State | Self::Value | Self::Strategy(_) => CommandKind::Query,
+            Self::State | Self::Value | Self::Values | Self::Matrix | Self::Strategy(_) => {
+                CommandKind::Query
+            }
         }
     }
 }
@@ -94,6 +100,7 @@ impl MorraEngine {
         match purpose {
             SolvePurpose::Go(seat) => Player::check_turn(game, seat)?,
             SolvePurpose::Strategy(seat) => game.check_has_hand(seat)?,
+            SolvePurpose::Matrix => game.check_has_hand(game.position().owner())?,
             _ => {}
         }
         Solution::check_size(game)?;
@@ -143,6 +150,8 @@ impl MorraEngine {
             }
             SolvePurpose::State => Response::Json(json!(StateView::new(game, Some(solution)))),
             SolvePurpose::Value => Response::Numbers(solution.values(game)?),
+            SolvePurpose::Values => Response::Json(json!(ValuesView::new(game, solution)?)),
+            SolvePurpose::Matrix => Response::Json(json!(MatrixView::new(game, solution)?)),
             SolvePurpose::Strategy(seat) => {
                 Response::Numbers(solution.mixed_strategy(game, seat)?.into())
             }

@@ -40,3 +40,4 @@ mod stored_records;
 mod table_faults;
 mod table_files;
 mod tables;
+mod values;

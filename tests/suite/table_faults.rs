@@ -415,6 +415,7 @@ mod unix {
     fn a_pipe_in_place_of_an_open_table_is_not_waited_for() {
         let tables = solved(FOUR_MEN);
         let mut engine = engine_on(&tables.path(""));
+        engine.tell("position startpos moves d2 d6 b4 f4 a1 g7 c3 e5");
         assert_eq!(engine.query("value"), "unknown");
         let path = tables.path("nine.3v3.mtb");
         fs::remove_file(&path).unwrap();

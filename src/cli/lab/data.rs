@@ -8,7 +8,7 @@ use super::{check_tablebase, open_tablebase};
 use crate::cli::error::{CliError, remark};
 use crate::cli::tables::TablesArg;
 use crate::morris::training;
-use crate::morris::{FastRules, Variant, book};
+use crate::morris::{FastRules, Variant, make_book};
 use crate::storage::write_whole;
 
 /// Every exact label is kept in memory, which takes up to a kilobyte for each game.
@@ -64,7 +64,7 @@ pub struct Book {
 impl Book {
     pub fn run(self) -> Result<(), CliError> {
         let tablebase = open_tablebase(&self.tables, FastRules::NINE)?;
-        let book = book::make(&tablebase).map_err(|error| CliError::Failed(error.to_string()))?;
+        let book = make_book(&tablebase).map_err(|error| CliError::Failed(error.to_string()))?;
         save(&self.file, &book)
     }
 }

@@ -1,14 +1,15 @@
-//! Boards and games as the JSON queries give them to a GUI.
+//! Boards, games and their values as the JSON queries give them to a GUI.
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use serde::Serialize;
 
+use crate::morra::error::Error;
 use crate::morra::rules::{
-    Board, Game, Hands, Journey, Move, Outcome, Place, Position, RoundStage,
+    Board, Game, HANDS, Hands, Journey, Move, Outcome, Place, Position, RoundStage, SUMS,
 };
-use crate::morra::solver::Solution;
+use crate::morra::solver::{MixedStrategy, Solution, hand_values};
 use crate::text::one_line;
 
 /// The answer to `query board`.
@@ -190,4 +191,75 @@ impl From<&Journey> for JourneyView {
             to: journey.to,
         }
     }
+}
+
+/// The answer to `query values`: each seat's expected score after whatever can come next.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum ValuesView {
+    Places(BTreeMap<Place, Vec<f64>>),
+    /// It is empty once the game is over.
+    Sums(BTreeMap<u8, Vec<f64>>),
+}
+
+impl ValuesView {
+    pub fn new(game: &Game, solution: &Solution) -> Result<Self, Error> {
+        solution.check_is_for(game)?;
+        let (board, position) = (game.board(), game.position());
+        let scores = |after| {
+            solution
+                .values_at(&after)
+                .into_iter()
+                .map(twelve_decimals)
+                .collect()
+        };
+        Ok(if game.outcome().is_some() {
+            Self::Sums(BTreeMap::new())
+        } else if position.is_placing() {
+            let entry = |place| (place, scores(position.after_placing(place)));
+            Self::Places(board.starts().map(entry).collect())
+        } else {
+            let entry = |sum| (sum, scores(position.after_round(board, sum).0));
+            Self::Sums((0..SUMS as u8).map(entry).collect())
+        })
+    }
+}
+
+/// The answer to `query matrix`: the current round as a matrix game. Seats count from 1, and each
+/// pair has the owner's item first.
+#[derive(Debug, Serialize)]
+pub struct MatrixView {
+    pub owner: usize,
+    pub rival: usize,
+    /// The owner's expected score, by the owner's balls and then the rival's.
+    pub payoffs: [[f64; HANDS]; HANDS],
+    pub strategies: [MixedStrategy; 2],
+    /// What each hand earns its own seat against the other's strategy.
+    pub expected: [[f64; HANDS]; 2],
+}
+
+impl MatrixView {
+    pub fn new(game: &Game, solution: &Solution) -> Result<Self, Error> {
+        let [owner, rival] = game.round_seats();
+        let owners = solution.mixed_strategy(game, owner)?;
+        let rivals = solution.mixed_strategy(game, rival)?;
+        let by_sum = [owner, rival].map(|seat| solution.payoffs_at(game.position(), seat));
+        let row = |own: usize| std::array::from_fn(|other| twelve_decimals(by_sum[0][own + other]));
+        let expected = [
+            hand_values(&by_sum[0], &rivals),
+            hand_values(&by_sum[1], &owners),
+        ];
+        Ok(Self {
+            owner: owner + 1,
+            rival: rival + 1,
+            payoffs: std::array::from_fn(row),
+            strategies: [owners, rivals].map(|strategy| strategy.map(twelve_decimals)),
+            expected: expected.map(|by_hand| by_hand.map(twelve_decimals)),
+        })
+    }
+}
+
+/// A number with the digits that `query value` gives it.
+fn twelve_decimals(number: f64) -> f64 {
+    (number * 1e12).round() / 1e12 + 0.0
 }

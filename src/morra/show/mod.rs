@@ -5,5 +5,5 @@ mod json;
 mod report;
 mod svg;
 
-pub use json::StateView;
+pub use json::{MatrixView, StateView, ValuesView};
 pub use report::rounded_up;

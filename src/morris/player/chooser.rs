@@ -6,12 +6,14 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+use super::book::Book;
 use super::ranking::{RankedMove, Ranking, best_of};
 use super::skill::Skill;
-use super::{SearchOptions, book, traps};
+use super::{SearchOptions, traps};
 use crate::morris::rules::{Game, Move, Wdl};
 use crate::morris::search::{Info, Limits, Score, Search, Timer, TranspositionTable, root_moves};
 use crate::morris::tablebase::Tablebase;
+use rand::seq::SliceRandom;
 
 /// The search that compares moves which a tablebase calls equal. It takes a few milliseconds.
 const TIE_BREAK_NODES: u64 = 6000;
@@ -59,8 +61,17 @@ impl<'a> MoveChooser<'a> {
             return self.play_perfectly(ranking, report);
         }
         let is_analysis = self.multi_pv() > 1 || !self.limits.is_bounded();
-        if self.options.own_book && !is_analysis {
-            book::shortlist(self.game, &mut moves, self.rng);
+        if self.options.own_book
+            && !is_analysis
+            && let Some(book) = Book::of(self.game.position().variant())
+            && let Some(ranking) = self.rank(Some(&book.tablebase), &moves)
+        {
+            moves = best_of(&ranking.moves)
+                .iter()
+                .map(|ranked| ranked.played)
+                .collect();
+            moves.shuffle(self.rng);
+            moves.truncate(moves.len().div_ceil(2));
         }
         let tablebases: Vec<_> = [endgames, main].into_iter().flatten().collect();
         match self.rank(endgames, &moves) {

@@ -1,7 +1,9 @@
 //! The [`Searcher`], which chooses a move: by a tablebase or the book where they know, and
 //! otherwise by alpha-beta search.
 
-pub mod book;
+mod book;
+#[cfg(feature = "lab")]
+mod book_maker;
 #[cfg(feature = "solve")]
 mod cache;
 mod chooser;
@@ -12,6 +14,7 @@ mod skill;
 #[cfg(all(test, feature = "fs", feature = "solve"))]
 mod tests;
 mod traps;
+mod values;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,9 +23,12 @@ use std::{fmt, io};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+#[cfg(feature = "lab")]
+pub use book_maker::make_book;
 #[cfg(feature = "solve")]
 pub use cache::TablebaseCache;
 pub use skill::Skill;
+pub use values::{MoveValues, position_value};
 
 use self::chooser::{MoveChooser, TablebasePair};
 use super::evaluation::{GeneralEvaluator, network_for};

@@ -11,7 +11,8 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::{SearchResult, Searcher, Skill, TablebaseCache, book};
+use super::book::Book;
+use super::{SearchResult, Searcher, Skill, TablebaseCache};
 use crate::morris::evaluation::network_for;
 use crate::morris::hardware::cpu::{Cpu, Portable, tuned, with_best_cpu};
 use crate::morris::notation::tests::positions;
@@ -161,7 +162,7 @@ fn other_ply_limits_are_exact_on_small_boards() {
 
 #[test]
 fn the_book_varies_and_keeps_the_draw() {
-    let book = book::NINE.as_ref().unwrap();
+    let book = &Book::of(&Variant::default()).unwrap().tablebase;
     let (mut engine, mut openings) = (TestEngine::new(), HashSet::new());
     for _ in 0..20 {
         let mut game = game("nine .../.../.../....../.../.../... w 9 9", "");
