@@ -1,4 +1,4 @@
-//! Decompression of tables and networks. The `zstd` feature chooses the C library, which is faster.
+//! Compression of tables and networks. The `zstd` feature chooses the C library, which is faster.
 //! Without it the pure Rust `ruzstd` does the work, so the core needs no C compiler.
 
 /// Decompresses zstd data, unless it is damaged or holds more than `max_len` bytes.
@@ -7,6 +7,33 @@ pub fn decompress(data: &[u8], max_len: usize) -> Option<Vec<u8>> {
     return decompress_in_c(data, max_len);
     #[cfg(not(feature = "zstd"))]
     return decompress_in_rust(data, max_len);
+}
+
+/// Compresses a block of a table into one zstd frame. It uses the fastest level and only long
+/// matches, since a short match takes more room than it saves.
+#[cfg(all(feature = "solve", feature = "zstd"))]
+pub fn compress(plain: &[u8]) -> std::io::Result<Vec<u8>> {
+    use std::cell::RefCell;
+    use zstd::bulk::Compressor;
+
+    thread_local!(static CONTEXT: RefCell<Compressor<'static>> = RefCell::default());
+    CONTEXT.with_borrow_mut(|context| {
+        context.set_compression_level(1)?;
+        context.set_parameter(zstd::zstd_safe::CParameter::MinMatch(7))?;
+        context.compress(plain)
+    })
+}
+
+/// Wraps a block of a table in one zstd frame, uncompressed. Compressing it in pure Rust would
+/// take longer than solving it.
+#[cfg(all(feature = "solve", not(feature = "zstd")))]
+#[expect(clippy::unnecessary_wraps, reason = "the C library's version can fail")]
+pub fn compress(plain: &[u8]) -> std::io::Result<Vec<u8>> {
+    const MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+    /// The frame has no optional fields, and a window of 128 KiB.
+    const DESCRIPTORS: [u8; 2] = [0, 7 << 3];
+    let last_raw_block = (plain.len() << 3 | 1).to_le_bytes();
+    Ok([&MAGIC[..], &DESCRIPTORS, &last_raw_block[..3], plain].concat())
 }
 
 #[cfg(feature = "zstd")]

@@ -6,4 +6,6 @@ mod compression;
 pub mod cpu;
 pub mod memory;
 
+#[cfg(feature = "solve")]
+pub use compression::compress;
 pub use compression::decompress;

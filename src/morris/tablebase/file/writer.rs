@@ -4,10 +4,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
-use zstd::bulk::Compressor;
-use zstd::zstd_safe::CParameter;
 
 use super::{HEADER_LENGTH, Header, Identity, PAGE_WORDS, Part};
+use crate::morris::hardware::compress;
 use crate::morris::tablebase::index::Shape;
 
 /// A whole table file, in memory.
@@ -30,18 +29,14 @@ impl FileImage {
         let words = shape.total_words();
         let blocks = (0..words.div_ceil(PAGE_WORDS) * parts.len())
             .into_par_iter()
-            .map_init(
-                || (Compressor::default(), Vec::new()),
-                |(compressor, plain), number| {
-                    let first = number / parts.len() * PAGE_WORDS;
-                    let part = parts[number % parts.len()];
-                    plain.clear();
-                    content(part, first..words.min(first + PAGE_WORDS), plain);
-                    tune(compressor)?;
-                    let frame = compressor.compress(plain)?;
-                    Ok([&frame[..], &checksums.of(number, &frame)].concat())
-                },
-            );
+            .map_init(Vec::new, |plain, number| {
+                let first = number / parts.len() * PAGE_WORDS;
+                let part = parts[number % parts.len()];
+                plain.clear();
+                content(part, first..words.min(first + PAGE_WORDS), plain);
+                let frame = compress(plain)?;
+                Ok([&frame[..], &checksums.of(number, &frame)].concat())
+            });
         Ok(Self::assemble(
             identity,
             max_dtz,
@@ -78,10 +73,4 @@ impl FileImage {
     pub fn to_bytes(&self) -> Vec<u8> {
         self.pieces().flatten().copied().collect()
     }
-}
-
-/// Chooses the fastest level and only long matches, since a short match takes more room than it saves.
-fn tune(compressor: &mut Compressor<'_>) -> io::Result<()> {
-    compressor.set_compression_level(1)?;
-    compressor.set_parameter(CParameter::MinMatch(7))
 }
