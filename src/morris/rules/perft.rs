@@ -9,6 +9,7 @@ use super::keys::Rules;
 use super::moves::{Action, Move};
 use super::position::Position;
 use crate::morris::hardware::cpu::{Cpu, tuned, with_best_cpu};
+use crate::yielding::yield_point;
 
 /// The deepest count that may be asked for. It bounds the recursion.
 pub const MAX_PERFT_DEPTH: u32 = 64;
@@ -40,6 +41,7 @@ fn count_fast(
         if depth == 1 || rules.terminal(layout).is_some() {
             return Some(count_leaves(rules, layout));
         }
+        yield_point();
         if stop.load(Ordering::Relaxed) {
             return None;
         }
@@ -75,6 +77,7 @@ fn count_general(
     stop: &AtomicBool,
 ) -> Option<u64> {
     tuned!(cpu, {
+        yield_point();
         if stop.load(Ordering::Relaxed) {
             return None;
         }
