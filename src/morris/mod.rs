@@ -6,6 +6,7 @@
 //! | folder | job |
 //! |---|---|
 //! | `hardware` | instruction sets, large blocks of memory, and decompression |
+//! | `embedded` | the bytes of the built-in networks and books |
 //! | `rules` | boards, variants, moves, positions and games |
 //! | `notation` | those as text, as drawings and as JSON |
 //! | `tablebase` | WDL and DTZ: their files, probes and verifier |
@@ -19,6 +20,7 @@
     reason = "hot code is compiled for the processor that its caller chose"
 )]
 
+pub(crate) mod embedded;
 mod evaluation;
 mod hardware;
 mod notation;

@@ -24,6 +24,10 @@ pub trait Host: Read + Write + TimeSource + Clone + 'static {
     /// Secure randomness, which Morra's hands and commitments are drawn from.
     fn entropy(&self) -> [u8; 32];
 
+    /// Fills `buffer` with a built-in network or book, and tells whether it could. If not, the host
+    /// reports that, and the engine plays without the file. Only WebAssembly asks for them.
+    fn fetch(name: &str, buffer: &mut [u8]) -> bool;
+
     /// Lets the host take in new input, and returns at once if there is none.
     fn yield_now(&self);
 
@@ -36,7 +40,9 @@ pub trait Host: Read + Write + TimeSource + Clone + 'static {
 /// # Errors
 ///
 /// If either stream fails, or there is no memory for an engine.
-pub fn serve(host: impl Host) -> io::Result<()> {
+pub fn serve<H: Host>(host: H) -> io::Result<()> {
+    #[cfg(target_family = "wasm")]
+    crate::morris::embedded::set_fetcher(H::fetch);
     let mut engine = Engine::new(host.entropy(), host.clone()).map_err(io::Error::other)?;
     // With one slow thread and no folder to keep a solution in, every long solve is waited for.
     engine.reports_progress = true;

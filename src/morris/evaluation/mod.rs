@@ -13,6 +13,7 @@ pub use self::handcrafted::evaluate_state;
 
 use self::features::Patterns;
 use self::network::Network;
+use super::embedded::{Embedded, embedded};
 use super::hardware::cpu::Cpu;
 use super::rules::{FastRules, Layout, PlacingMill, Rules, State};
 
@@ -22,19 +23,19 @@ const NETWORK_WIN: f32 = 300.0;
 pub static PATTERNS: LazyLock<Patterns> = LazyLock::new(Patterns::new);
 
 /// The network files, as `moriarty lab train` wrote them.
-static NETWORK_FILES: [(FastRules, &[u8]); 3] = [
-    (FastRules::NINE, include_bytes!("nine.net")),
-    (FastRules::TWELVE, include_bytes!("twelve.net")),
-    (FastRules::LASKER, include_bytes!("lasker.net")),
+static NETWORK_FILES: [(FastRules, Embedded); 3] = [
+    (FastRules::NINE, embedded!("nine.net")),
+    (FastRules::TWELVE, embedded!("twelve.net")),
+    (FastRules::LASKER, embedded!("lasker.net")),
 ];
 
 /// The network that was trained for these very rules. It is decompressed on first use.
 pub fn network_for(rules: FastRules) -> Option<&'static Network> {
     static NETWORKS: [OnceLock<Option<Network>>; 3] = [const { OnceLock::new() }; 3];
     let mut files = NETWORK_FILES.iter().zip(&NETWORKS);
-    let ((_, bytes), network) = files.find(|((trained_for, _), _)| *trained_for == rules)?;
+    let ((_, file), network) = files.find(|((trained_for, _), _)| *trained_for == rules)?;
     network
-        .get_or_init(|| Network::from_bytes(bytes, &PATTERNS))
+        .get_or_init(|| Network::from_bytes(file.bytes(), &PATTERNS))
         .as_ref()
 }
 

@@ -6,6 +6,7 @@
 
 use std::sync::OnceLock;
 
+use crate::morris::embedded::{Embedded, embedded};
 use crate::morris::hardware::decompress;
 use crate::morris::rules::{DrawRules, Game, Move, Position, Rules, State, Variant};
 use crate::morris::tablebase::{Dtz, PlyLimit, Tablebase};
@@ -18,7 +19,7 @@ const MAGIC_AND_VERSION: &[u8; 8] = b"MoriBok\x01";
 const LINES_MAGIC: &[u8; 8] = b"MoriWin\x01";
 
 /// The files that `moriarty lab book` wrote, each with the variant that it was made for.
-const BOOK_FILES: &[(&str, &[u8])] = &[("nine", include_bytes!("nine.book"))];
+const BOOK_FILES: &[(&str, Embedded)] = &[("nine", embedded!("nine.book"))];
 
 #[derive(Debug)]
 pub struct Book {
@@ -40,7 +41,8 @@ impl Book {
             if !is_same_game(variant.rules(), made_for.rules()) {
                 return None;
             }
-            book.get_or_init(|| Self::read(made_for, file)).as_ref()
+            book.get_or_init(|| Self::read(made_for, file.bytes()))
+                .as_ref()
         })
     }
 

@@ -185,6 +185,7 @@ impl Searcher {
     /// Does now what would otherwise slow down the first search of this game.
     pub fn prepare(&mut self, game: &Game) {
         self.tt.touch();
+        book::Book::of(game.position().variant());
         match game.position().variant().fast_rules() {
             Some(rules) => _ = network_for(rules),
             None => _ = GeneralEvaluator::new(game.position().rules(), true),
