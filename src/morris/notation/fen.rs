@@ -5,10 +5,9 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use nom::branch::alt;
-use nom::character::complete::{char, one_of, u8 as small_number, u32 as number};
-use nom::combinator::{opt, value};
-use nom::multi::{many1, separated_list1};
+use nom::character::complete::{anychar, char, one_of, u8 as small_number, u32 as number};
+use nom::combinator::opt;
+use nom::multi::{fold_many1, separated_list1};
 use nom::sequence::separated_pair;
 use nom::{IResult, Parser};
 
@@ -112,56 +111,58 @@ impl FromStr for Position {
     }
 }
 
+/// Bulk work reads millions of positions, so this allocates nothing unless it fails.
 fn parse_men(token: &str, variant: &Variant) -> Result<[Bitboard; 2], PositionError> {
-    let expected = "ranks of W, B, dots and digits, joined by '/'";
-    let ranks = field(token, separated_list1(char('/'), many1(run)), expected)?;
-    let rows: Vec<_> = variant.board().rows().collect();
-    if ranks.len() != rows.len() {
-        let (token, variant, expected, found) =
-            (echo(token), variant.clone(), rows.len(), ranks.len());
-        return Err(PositionErrorKind::Ranks {
-            token,
-            variant,
-            expected,
-            found,
-        }
-        .into());
-    }
-    let mut men = [Bitboard::EMPTY; 2];
-    for (runs, row) in ranks.iter().zip(rows) {
-        let found = runs.iter().map(|&(_, length)| length).sum();
-        if found != row.len() {
-            let rank = variant.board().coordinates(row[0]).rank + 1;
-            let (token, variant, expected) = (echo(token), variant.clone(), row.len());
-            return Err(PositionErrorKind::RankLength {
-                token,
-                variant,
-                rank,
-                expected,
-                found,
-            }
-            .into());
-        }
-        let contents = runs
-            .iter()
-            .flat_map(|&(man, length)| std::iter::repeat_n(man, length));
-        for (man, point) in contents.zip(row) {
-            if let Some(color) = man {
+    let mut rows = variant.board().rows();
+    let (mut men, mut ranks, mut first_misfit) = ([Bitboard::EMPTY; 2], 0, None);
+    for text in token.split('/') {
+        let row = rows.next().unwrap_or_default();
+        let put = |filled: usize, (man, length): Run| {
+            if let (Some(color), Some(point)) = (man, row.get(filled)) {
                 men[color as usize] |= point.bitboard();
             }
+            filled + length
+        };
+        let found = whole(text, fold_many1(run, || 0, put)).ok_or_else(|| {
+            PositionError::field(token, "ranks of W, B, dots and digits, joined by '/'")
+        })?;
+        if found != row.len() {
+            first_misfit.get_or_insert((row, found));
         }
+        ranks += 1;
     }
-    Ok(men)
+    if first_misfit.is_none() && rows.next().is_none() {
+        return Ok(men);
+    }
+    let (token, board) = (echo(token), variant.board());
+    let expected = board.rows().count();
+    Err(match first_misfit {
+        Some((row, found)) if ranks == expected => PositionErrorKind::RankLength {
+            token,
+            variant: variant.clone(),
+            rank: board.coordinates(row[0]).rank + 1,
+            expected: row.len(),
+            found,
+        },
+        _ => PositionErrorKind::Ranks {
+            token,
+            variant: variant.clone(),
+            expected,
+            found: ranks,
+        },
+    }
+    .into())
 }
 
 fn run(input: &str) -> IResult<&str, Run> {
-    let dots = one_of("123456789").map(|digit| (None, digit as usize - '0' as usize));
-    alt((
-        color.map(|color| (Some(color), 1)),
-        value((None, 1), char('.')),
-        dots,
-    ))
-    .parse(input)
+    let run = |symbol| match symbol {
+        'W' | 'w' => Some((Some(Color::White), 1)),
+        'B' | 'b' => Some((Some(Color::Black), 1)),
+        '.' => Some((None, 1)),
+        '1'..='9' => Some((None, symbol as usize - '0' as usize)),
+        _ => None,
+    };
+    anychar.map_opt(run).parse(input)
 }
 
 fn side(input: &str) -> IResult<&str, (Color, bool)> {
@@ -231,7 +232,7 @@ impl fmt::Display for Position {
         for (index, row) in self.variant.board().rows().enumerate() {
             f.write_char(if index == 0 { ' ' } else { '/' })?;
             let write_man = |point: Point| f.write_char(symbol(self.man_on(point)));
-            row.into_iter().try_for_each(write_man)?;
+            row.iter().copied().try_for_each(write_man)?;
         }
         write!(
             f,

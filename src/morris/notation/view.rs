@@ -80,7 +80,7 @@ impl Variant {
             variant: self.to_string(),
             size: corner.file.max(corner.rank) + 1,
             men: self.rules().men,
-            points: board.rows().flatten().map(point).collect(),
+            points: board.rows().flatten().copied().map(point).collect(),
             lines: board
                 .edges()
                 .into_iter()

@@ -134,6 +134,8 @@ pub struct Board {
     coordinates: Vec<Coordinates>,
     /// The point at each file and rank.
     grid: [[Option<Point>; RANKS as usize]; FILES as usize],
+    /// The points in reading order, which every position's text goes through.
+    rows: Vec<Vec<Point>>,
     points: Bitboard,
     neighbours: [Bitboard; Point::MAX_COUNT],
     mills: Vec<Bitboard>,
@@ -183,6 +185,7 @@ impl Board {
         let mut board = Self {
             lines: Vec::new(),
             grid: Default::default(),
+            rows: Vec::new(),
             points: (0..coordinates.len() as u8).map(Point).collect(),
             neighbours: Default::default(),
             mills: Vec::new(),
@@ -195,6 +198,10 @@ impl Board {
         for (point, at) in board.points.into_iter().zip(&board.coordinates) {
             board.grid[usize::from(at.file)][usize::from(at.rank)] = Some(point);
         }
+        let row =
+            |rank: usize| -> Vec<_> { board.grid.iter().filter_map(|file| file[rank]).collect() };
+        let rows = (0..RANKS.into()).rev().map(row);
+        board.rows = rows.filter(|row| !row.is_empty()).collect();
         for line in lines {
             board.add_line(line);
         }
@@ -306,17 +313,8 @@ impl Board {
     }
 
     /// The points in reading order: each rank that has any from the top, and each from the left.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Vec<Point>> {
-        let row = |rank: usize| {
-            self.grid
-                .iter()
-                .filter_map(|file| file[rank])
-                .collect::<Vec<_>>()
-        };
-        (0..RANKS.into())
-            .rev()
-            .map(row)
-            .filter(|row| !row.is_empty())
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &[Point]> {
+        self.rows.iter().map(Vec::as_slice)
     }
 
     /// The lines, as a variant file lists them.
