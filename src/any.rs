@@ -247,6 +247,23 @@ impl Game {
         }
     }
 
+    /// The rules that set up a game like this one.
+    #[cfg(feature = "bindings")]
+    pub fn rules(&self) -> Rules {
+        let mut rules = Rules {
+            variant: self.variant(),
+            ..Rules::default()
+        };
+        match self {
+            Self::Morris(game) => rules.draws = game.draw_rules(),
+            Self::Morra(game) => {
+                (rules.board, rules.max_rounds) = (game.board().clone(), game.max_rounds());
+                (rules.players, rules.direction) = (game.players(), game.direction());
+            }
+        }
+        rules
+    }
+
     pub fn variant(&self) -> Variant {
         match self {
             Self::Morris(game) => Variant::Morris(game.position().variant().clone()),

@@ -7,11 +7,24 @@
         reason = "parts of the core serve only the front ends"
     )
 )]
+#![cfg_attr(
+    feature = "bindings",
+    allow(
+        missing_docs,
+        clippy::missing_errors_doc,
+        clippy::missing_panics_doc,
+        clippy::must_use_candidate,
+        reason = "what `bindings` exports is no part of the public library"
+    )
+)]
 
 #[cfg(feature = "cli")]
 mod analysis;
 mod any;
 mod api;
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub mod bindings;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(all(feature = "cli", any(test, fuzzing)))]

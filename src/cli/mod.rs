@@ -18,6 +18,7 @@ mod solve;
 mod tables;
 mod verify;
 
+use std::ffi::OsString;
 use std::io::BufWriter;
 use std::process::ExitCode;
 
@@ -73,9 +74,14 @@ enum Subcommands {
 #[must_use]
 pub fn run() -> ExitCode {
     // Windows' shells leave wildcards to the program.
-    let cli = match matches::translate_fastchess(wild::args_os()) {
+    run_with(wild::args_os()).into()
+}
+
+/// [`run`] with these arguments, of which the first is the program's name.
+pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match matches::translate_fastchess(arguments) {
         Ok(arguments) => Cli::parse_from(arguments),
-        Err(error) => return error.report().into(),
+        Err(error) => return error.report(),
     };
     signals::survive_file_size_limit();
     let done = match cli.command {
@@ -92,7 +98,7 @@ pub fn run() -> ExitCode {
         Some(Subcommands::Board(command)) => command.run(),
         Some(Subcommands::Completions(command)) => command.run(&Cli::command()),
     };
-    done.map_or_else(|error| error.report().into(), |()| ExitCode::SUCCESS)
+    done.map_or_else(|error| error.report(), |()| 0)
 }
 
 fn speak_protocol(is_strict: bool) -> Result<(), CliError> {

@@ -3,6 +3,8 @@
 //! The rounds of Morra-board have a faster solver of their own, `solver::bimatrix`. The tests check
 //! each against the other.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::solver::{dot, max_of};
 
 /// The payoffs are scaled to lie between 1 and 2, so these tolerances can be absolute.
@@ -114,11 +116,16 @@ impl MatrixGame {
     /// pivot, and usually needs a few pivots for each row and column.
     #[must_use]
     pub fn solve(&self) -> MatrixSolution {
+        self.solve_until(&AtomicBool::new(false))
+    }
+
+    /// As [`Self::solve`], but once `stop` is set it returns the strategies so far, with their gap.
+    pub(crate) fn solve_until(&self, stop: &AtomicBool) -> MatrixSolution {
         // Dividing by the largest magnitude first keeps every later sum and difference finite.
         let scale = max_of(self.payoffs.iter().map(|x| x.abs())).max(f64::MIN_POSITIVE);
         let scaled: Vec<f64> = self.payoffs.iter().map(|x| x / scale).collect();
         let mut tableau = Tableau::new(&scaled, self.columns);
-        tableau.optimise();
+        tableau.optimise(stop);
         let [row_strategy, column_strategy] = tableau.strategies();
 
         let rows = || scaled.chunks(self.columns);
@@ -178,7 +185,7 @@ impl Tableau {
 
     /// Dantzig's rule is quick, but can cycle in a degenerate game. So after a long run of pivots
     /// that gain nothing, Bland's rule takes over until one does.
-    fn optimise(&mut self) {
+    fn optimise(&mut self, stop: &AtomicBool) {
         let lines = self.basic.len() + self.nonbasic.len();
         let mut degenerate_pivots = 0;
         for _ in 0..MAX_PIVOTS_PER_LINE * lines {
@@ -192,6 +199,9 @@ impl Tableau {
                 0
             };
             self.pivot(row, column);
+            if stop.load(Ordering::Relaxed) {
+                return;
+            }
         }
     }
 

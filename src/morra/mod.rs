@@ -35,7 +35,7 @@ mod rules;
 mod show;
 mod solver;
 #[cfg(any(feature = "fs", feature = "cooperative"))]
-mod store;
+pub(crate) mod store;
 #[cfg(test)]
 mod testing;
 

@@ -23,7 +23,7 @@
 pub(crate) mod embedded;
 mod evaluation;
 mod hardware;
-mod notation;
+pub(crate) mod notation;
 mod player;
 mod rules;
 mod search;

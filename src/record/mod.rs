@@ -23,6 +23,8 @@ mod writer;
 
 pub use contents::{Annotation, DATE, EVENT, ROUND, Record, SEAT_TAGS};
 pub use file::PgnFile;
+#[cfg(feature = "bindings")]
+pub use read::is_tag_name;
 pub use read::{InputFormat, Location, ReadResult, RecordError, read};
 pub use result::{GamePoints, PgnResult};
 pub use spelling::plain;

@@ -7,6 +7,7 @@
 //! | `sh` | too slow to run, or needs other programs: only our own arguments are checked |
 //! | a language and a name | saved as a file, for the page's later examples |
 //! | `rust` | run as a documentation test |
+//! | `pycon` | run by the Python package's tests |
 //! | `text` | a sketch |
 //!
 //! In output, the word `...` stands for any text, or alone on its line for any lines.
@@ -183,7 +184,7 @@ fn run_example(folder: &Folder, Example { fence, text, .. }: &Example) -> Check 
         ["exchange"] => run_exchange(folder, text),
         ["console"] => run_console(folder, text),
         ["sh"] => check_arguments(folder, text),
-        ["text" | "rust"] => Ok(()),
+        ["text" | "rust" | "pycon"] => Ok(()),
         [_, name] => fs::write(folder.path(name), text).map_err(|error| error.to_string()),
         _ => Err(format!(
             "the fence '{fence}' does not say how to check this"

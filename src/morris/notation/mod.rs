@@ -3,9 +3,11 @@
 //! `fen` has our own text for positions, and `sanmill`, `mfen`, `malom` and `piece_lists` have other
 //! programs'. Each reader fills in a `setup`, which checks that the position is possible.
 //! `moves` reads moves, and `sanmill_options` translates rules. `drawing` and `rules_text` are for
-//! people, and `view` is the JSON for GUIs.
+//! people, `view` is the JSON for GUIs, and `encoding` has the arrays for machine learning.
 
 mod drawing;
+#[cfg(feature = "bindings")]
+mod encoding;
 mod fen;
 mod malom;
 mod mfen;
@@ -19,5 +21,7 @@ mod setup;
 pub mod tests;
 mod view;
 
+#[cfg(feature = "bindings")]
+pub use encoding::Encoding;
 pub use sanmill_options::{SanmillError, SanmillSettings};
 pub use setup::PositionError;

@@ -20,6 +20,8 @@ use std::io::{self, Read};
 pub(super) use self::annotations::variation_is_legal;
 use self::decoder::LineDecoder;
 use self::reader::RecordReader;
+#[cfg(feature = "bindings")]
+pub use self::tag::is_tag_name;
 use super::Record;
 use super::rule_tags::GameLoader;
 use crate::any::Rules;

@@ -42,6 +42,12 @@ pub fn is_well_begun(text: &str) -> bool {
     (char('['), after_bracket).parse(text).is_ok()
 }
 
+/// Whether a tag with this name would be read back.
+#[cfg(feature = "bindings")]
+pub fn is_tag_name(text: &str) -> bool {
+    matches!(name(text), Ok(("", _)))
+}
+
 fn name(text: &str) -> IResult<&str, &str> {
     take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_').parse(text)
 }
