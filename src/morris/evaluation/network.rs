@@ -91,6 +91,7 @@ pub struct Network {
 
 impl Network {
     /// About 1 for a won layout, 0 for a drawn one and -1 for a lost one.
+    #[cfg(not(target_feature = "simd128"))]
     #[inline(always)]
     pub fn predict(&self, cpu: impl Cpu, rules: FastRules, layout: Layout) -> f32 {
         let features = self.patterns.features(rules, layout);
@@ -141,5 +142,79 @@ impl Network {
             rows,
             heads,
         })
+    }
+}
+
+/// The same arithmetic in WebAssembly's vectors. The compiler's own use of them is far slower.
+#[cfg(target_feature = "simd128")]
+mod simd128 {
+    use std::arch::wasm32::{
+        f32x4_add, f32x4_convert_i32x4, f32x4_mul, f32x4_pmax, f32x4_splat, i16x8_add,
+        i16x8_bitmask, i16x8_extend_high_i8x16, i16x8_extend_low_i8x16, i16x8_gt, i16x8_splat,
+        i32x4_extend_high_i16x8, i32x4_extend_low_i16x8, v128,
+    };
+    use std::array::from_fn;
+
+    use bytemuck::cast;
+
+    use super::{Cpu, FastRules, HIDDEN, Head, Layout, Network, WEIGHT_UNIT, WIDTH, total};
+
+    const _: () = assert!(WIDTH <= 32, "a `u32` has a bit for each input");
+
+    /// A number for each unit of the hidden layer.
+    type Units = [v128; HIDDEN / 4];
+
+    impl Network {
+        #[inline(never)]
+        pub fn predict(&self, _: impl Cpu, rules: FastRules, layout: Layout) -> f32 {
+            let features = self.patterns.features(rules, layout);
+            let mut sums = [[i16x8_splat(0); 2]; WIDTH / 16];
+            for row in features.rows {
+                let weights: [v128; WIDTH / 16] = cast(self.rows[usize::from(row)]);
+                for ([low, high], weights) in sums.iter_mut().zip(weights) {
+                    *low = i16x8_add(*low, i16x8_extend_low_i8x16(weights));
+                    *high = i16x8_add(*high, i16x8_extend_high_i8x16(weights));
+                }
+            }
+            let sums: [v128; WIDTH / 8] = cast(sums);
+            let scaled = |sum| f32x4_mul(f32x4_convert_i32x4(sum), f32x4_splat(WEIGHT_UNIT));
+            let inputs: [[v128; 2]; WIDTH / 8] = from_fn(|index| {
+                let sum = sums[index];
+                let (low, high) = (i32x4_extend_low_i16x8(sum), i32x4_extend_high_i16x8(sum));
+                [scaled(low), scaled(high)]
+            });
+            let active = sums.into_iter().rfold(0, |active, sum| {
+                active << 8 | u32::from(i16x8_bitmask(i16x8_gt(sum, i16x8_splat(0))))
+            });
+            forward(&self.heads[features.head], &cast(inputs), active)
+        }
+    }
+
+    /// [`Head::forward`], with its four running sums made one after another, since no more fit in the
+    /// registers. `active` has a bit for each positive input. The others count as 0, and would add nothing.
+    #[inline(always)]
+    fn forward(head: &Head, inputs: &[f32; WIDTH], active: u32) -> f32 {
+        let sum = |part: u32, mut sum| {
+            let mut left = active & (0x1111_1111 << part);
+            while left != 0 {
+                let input = left.trailing_zeros() as usize;
+                let weights: Units = cast(head.weights[input]);
+                let scale = f32x4_splat(inputs[input]);
+                sum = add(sum, from_fn(|i| f32x4_mul(weights[i], scale)));
+                left &= left - 1;
+            }
+            sum
+        };
+        let zeros = [f32x4_splat(0.0); HIDDEN / 4];
+        let first_half = add(sum(0, cast(head.biases)), sum(1, zeros));
+        let hidden = add(first_half, add(sum(2, zeros), sum(3, zeros)));
+        let weights: Units = cast(head.output_weights);
+        let terms: Units = from_fn(|i| f32x4_mul(f32x4_pmax(zeros[i], hidden[i]), weights[i]));
+        total::<HIDDEN>(cast(terms)) + head.output_bias
+    }
+
+    #[inline(always)]
+    fn add(one: Units, other: Units) -> Units {
+        from_fn(|i| f32x4_add(one[i], other[i]))
     }
 }

@@ -68,6 +68,12 @@ impl<'a, E: Edge> DeferringPicker<'a, E> {
         }
     }
 
+    /// As [`MovePicker::waiting`].
+    #[inline(always)]
+    pub fn waiting(&self) -> impl Iterator<Item = E> {
+        self.picker.waiting()
+    }
+
     #[inline(always)]
     pub fn next<T: GameTree<Edge = E>>(
         &mut self,

@@ -105,7 +105,9 @@ impl GameTree for GeneralTree<'_> {
         }
     }
 
-    #[inline(always)]
+    // This and `evaluate` stay out of line in WebAssembly, like `MovePicker::next`.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     fn child(&self, node: &GeneralNode, action: Action) -> GeneralNode {
         let inner = self.rules.after(&node.state.inner, action);
         let ends_turn = !inner.continues_turn_of(node.state.inner.turn);
@@ -174,7 +176,8 @@ impl GameTree for GeneralTree<'_> {
         self.draw_rules.in_force(self.rules, &node.state.inner)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     fn evaluate(&self, cpu: impl Cpu, node: &GeneralNode) -> i32 {
         self.evaluator.evaluate(cpu, self.rules, &node.state.inner)
     }

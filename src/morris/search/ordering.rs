@@ -105,7 +105,9 @@ impl<E: Edge> MovePicker<E> {
         }
     }
 
-    #[inline(always)]
+    // In WebAssembly the search is instrumented so that it can yield, and whatever is inlined pays too.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn next<T: GameTree<Edge = E>>(
         &mut self,
         tree: &T,
@@ -142,6 +144,13 @@ impl<E: Edge> MovePicker<E> {
         let scored = self.scored.iter().enumerate();
         let (best, _) = scored.max_by_key(|&(_, &scored)| scored)?;
         E::from_bits(self.scored.swap_remove(best) as u16)
+    }
+
+    /// The moves that have been generated and not yet handed out.
+    #[inline(always)]
+    pub fn waiting(&self) -> impl Iterator<Item = E> {
+        let scored = self.scored.iter();
+        scored.filter_map(|&scored| E::from_bits(scored as u16))
     }
 
     #[inline(always)]

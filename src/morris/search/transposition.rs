@@ -8,6 +8,8 @@ use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use arrayvec::ArrayVec;
+
 use crate::morris::hardware::cpu::Cpu;
 use crate::morris::hardware::memory::{self, Words};
 use crate::morris::rules::{DrawRules, Rules};
@@ -169,13 +171,29 @@ impl TranspositionTable {
 impl SharedTt<'_> {
     #[inline]
     fn bucket(&self, hash: u64) -> &Bucket {
-        let index = (u128::from(hash) * self.buckets.len() as u128) >> 64;
+        let len = self.buckets.len() as u64;
+        let index = if cfg!(target_pointer_width = "32") {
+            // The same product, without the call that a wide multiplication is on such a processor.
+            ((hash >> 32) * len + ((u64::from(hash as u32) * len) >> 32)) >> 32
+        } else {
+            ((u128::from(hash) * u128::from(len)) >> 64) as u64
+        };
         &self.buckets[index as usize]
     }
 
     #[inline]
     pub fn prefetch(&self, cpu: impl Cpu, hash: u64) {
         cpu.prefetch(self.bucket(hash));
+    }
+
+    /// Brings several buckets into the cache where there is no prefetch instruction, as in
+    /// WebAssembly. A lone load would stall the processor, but loads in a row wait together.
+    #[inline]
+    pub fn load_together(&self, hashes: impl Iterator<Item = u64>) {
+        const MOST: usize = 24;
+        let buckets: ArrayVec<_, MOST> = hashes.take(MOST).map(|hash| self.bucket(hash)).collect();
+        let words = buckets.iter().map(|bucket| bucket[0][0].load(Relaxed));
+        std::hint::black_box(words.fold(0, u64::wrapping_add));
     }
 
     #[inline]

@@ -421,6 +421,12 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
             if depth > 1 {
                 shared.tt.prefetch(self.cpu, T::hash(&child));
             }
+            // A node that needs its second move mostly needs them all.
+            if cfg!(target_family = "wasm") && !T::HAS_ATOMIC_ACTIONS && depth > 1 && index == 1 {
+                let edges = std::iter::once(edge).chain(picker.waiting());
+                let hashes = edges.map(|edge| T::hash(&shared.tree.child(node, edge)));
+                shared.tt.load_together(hashes);
+            }
             let reduction = (index > 0).then(|| self.late_move_reduction(depth, index));
             let score = self.search_move(node, child, depth, reduction, alpha, beta)?;
             best_score = best_score.max(score);
