@@ -16,6 +16,8 @@ use crate::yielding;
 
 /// How long the engine works before it gives the host a turn.
 const TIME_SLICE: Duration = Duration::from_millis(5);
+/// After so long without a command the next is probably far off, so it is time for background work.
+const IDLE_DELAY: Duration = Duration::from_millis(500);
 
 /// All that the engine needs of the outside world. Clones stand for the same streams and clock.
 ///
@@ -31,8 +33,8 @@ pub trait Host: Read + Write + TimeSource + Clone + 'static {
     /// Lets the host take in new input, and returns at once if there is none.
     fn yield_now(&self);
 
-    /// Returns when there is input to read, or when the input has ended.
-    fn wait_for_input(&self);
+    /// Returns when there is input to read, when the input has ended, or after `timeout`.
+    fn wait_for_input(&self, timeout: Option<Duration>);
 }
 
 /// Speaks the protocol until `quit` or the end of the input.
@@ -90,10 +92,15 @@ impl<H: Host> Driver<H> {
 
     /// With no task, no command is held up, so only the input can be in the way.
     fn read_or_wait(&mut self) -> io::Result<()> {
-        if !self.read()? {
-            self.host.wait_for_input();
-            self.slice_end = self.host.now() + TIME_SLICE;
+        if self.read()? {
+            return Ok(());
         }
+        self.host.wait_for_input(Some(IDLE_DELAY));
+        if !self.read()? {
+            self.session.engine().prepare_tablebases();
+            self.host.wait_for_input(None);
+        }
+        self.slice_end = self.host.now() + TIME_SLICE;
         Ok(())
     }
 

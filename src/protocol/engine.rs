@@ -210,6 +210,14 @@ impl Engine {
         }
     }
 
+    /// Solves what a timed search would leave to a background thread, for a caller that has none.
+    #[cfg(feature = "cooperative")]
+    pub fn prepare_tablebases(&self) {
+        if let (Activity::Idle, Ok(Game::Morris(game))) = (self.activity(), self.current.game()) {
+            self.tablebases.prepare(game);
+        }
+    }
+
     /// Writes the replies that are due, and tells whether an error was among them.
     pub fn write_replies(&mut self, output: &mut impl Write) -> io::Result<bool> {
         let is_due = |go: &mut PendingGo| {

@@ -46,6 +46,11 @@ impl<W: Write> Session<W> {
         }
     }
 
+    #[cfg(feature = "cooperative")]
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
     pub fn has_input_ended(&self) -> bool {
         self.has_input_ended
     }
