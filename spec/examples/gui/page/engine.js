@@ -1,4 +1,4 @@
-// The plain protocol over a WebSocket: one message is one line.
+// The plain protocol over a WebSocket or to a worker: one message is one line.
 
 const ERROR = "info string error: ";
 
@@ -7,9 +7,10 @@ export class Engine {
   #options = [];
   /** @type {{ last: string, lines: string[], resolve: (lines: string[]) => void }[]} */
   #questions = [];
-  #socket;
+  #channel;
 
   /**
+   * Connects to a native engine behind websocketd.
    * @param {string} url
    * @param {(message: string) => void} onError
    */
@@ -17,18 +18,27 @@ export class Engine {
     const socket = new WebSocket(url);
     socket.onclose = () => onError("The engine is gone. Start serve.sh, then reload this page.");
     await new Promise((resolve) => (socket.onopen = resolve));
-    const engine = new Engine(socket, onError);
-    engine.#options = await engine.ask("uci", "uciok");
-    return engine;
+    return new Engine(socket, onError).#shakeHands();
   }
 
   /**
-   * @param {WebSocket} socket
+   * Starts the WebAssembly engine in this browser.
+   * @param {string} script
    * @param {(message: string) => void} onError
    */
-  constructor(socket, onError) {
-    this.#socket = socket;
-    socket.onmessage = (/** @type {MessageEvent<string>} */ { data: line }) => {
+  static start(script, onError) {
+    const worker = new Worker(script);
+    worker.onerror = (event) => onError(event.message ?? `${script} cannot be loaded.`);
+    return new Engine(worker, onError).#shakeHands();
+  }
+
+  /**
+   * @param {WebSocket | Worker} channel
+   * @param {(message: string) => void} onError
+   */
+  constructor(channel, onError) {
+    this.#channel = channel;
+    channel.onmessage = (/** @type {MessageEvent<string>} */ { data: line }) => {
       if (line.startsWith(ERROR)) onError(line.slice(ERROR.length));
       const [question] = this.#questions;
       question?.lines.push(line);
@@ -36,9 +46,15 @@ export class Engine {
     };
   }
 
+  async #shakeHands() {
+    this.#options = await this.ask("uci", "uciok");
+    return this;
+  }
+
   /** Sends a command that has no answer. Commands take effect in order. @param {string} command */
   tell(command) {
-    this.#socket.send(command);
+    if (this.#channel instanceof Worker) this.#channel.postMessage(command);
+    else this.#channel.send(command);
   }
 
   /**
@@ -83,8 +99,13 @@ export class Engine {
   /** Sets options, leaving out any that the engine does not list. @param {Record<string, unknown>} values */
   set(values) {
     for (const [name, value] of Object.entries(values)) {
-      if (this.#listing(name)) this.tell(`setoption name ${name} value ${value}`);
+      if (this.has(name)) this.tell(`setoption name ${name} value ${value}`);
     }
+  }
+
+  /** Whether the engine lists an option. @param {string} name */
+  has(name) {
+    return this.#listing(name) !== undefined;
   }
 
   /** The values that an option may take. @param {string} name */

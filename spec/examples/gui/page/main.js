@@ -30,7 +30,10 @@ const say = (text) => void (status.textContent = text);
 /** @param {string} text */
 const warn = (text) => void (notice.textContent = text);
 
-const engine = await Engine.connect(`ws://${location.host}/`, warn);
+// The WebAssembly build's copy of the page names its worker.
+const { worker } = document.documentElement.dataset;
+const engine = await (worker ? Engine.start(worker, warn) : Engine.connect(`ws://${location.host}/`, warn));
+if (!engine.has("BoardFile")) boardFile.closest("label")?.remove();
 
 /** @type {Game<State> | undefined} */
 let game;
