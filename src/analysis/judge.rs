@@ -137,6 +137,30 @@ impl Judge {
         }
     }
 
+    /// The best line that starts with each of `moves`.
+    pub fn lines_after(
+        &mut self,
+        game: &Game,
+        moves: impl Iterator<Item = Move>,
+    ) -> Result<Vec<Variation>, AnalysisError> {
+        self.searcher.options_mut().traps = false;
+        let mut limits = Limits::nodes(self.nodes);
+        let line_after = |played| {
+            limits.search_moves = vec![played];
+            let mut line = Variation::new(&self.search(game, &limits)?);
+            // The search may take the same men in another order.
+            if game.position().after(line.moves[0]) == game.position().after(played) {
+                line.moves[0] = played;
+            }
+            Ok(line)
+        };
+        moves.map(line_after).collect()
+    }
+
+    pub fn tablebases(&self) -> &TablebaseCache {
+        &self.tablebases
+    }
+
     fn search(&mut self, game: &Game, limits: &Limits) -> Result<Info, AnalysisError> {
         let signals = Signals::default();
         let found = (self.tablebases).search(&mut self.searcher, game, limits, &signals, |_| {});

@@ -2,15 +2,20 @@
 //!
 //! `judge` compares each Morris turn with the best one, `variation` holds the lines that it
 //! compares, and `report` writes the findings as a summary, as annotated PGN or as JSON.
+//! `position` values the moves of a bare position, and `totals` adds up each player's errors.
 
 mod judge;
+mod position;
 mod report;
+mod totals;
 mod variation;
 
 pub use report::percent;
+pub use totals::Totals;
 pub use variation::Variation;
 
 use self::judge::{Judge, Verdict};
+use self::position::PositionValues;
 use crate::any::Game;
 use crate::morra::{self, Review, SolutionCache, SolveStatus};
 use crate::morris::TablebaseCache;
@@ -37,6 +42,8 @@ pub struct Analysis {
     number: u64,
     record: Record,
     findings: Findings,
+    /// Only a bare position has these: a record with no moves and no result.
+    values: Option<PositionValues>,
 }
 
 enum Findings {
@@ -64,21 +71,31 @@ impl Analyser {
         record: Record,
         on_status: impl FnMut(SolveStatus) + Send,
     ) -> Result<Analysis, AnalysisError> {
-        let findings = match &record.game {
+        let is_bare = record.game.length() == 0
+            && record.game.outcome().is_none()
+            && matches!(record.result(), Ok(None));
+        let (findings, values) = match &record.game {
             Game::Morris(game) if game.moves().len() > MAX_PLIES => {
                 return Err(AnalysisError::TooLong);
             }
-            Game::Morris(game) => Findings::Morris(self.judge.judge_game(game)?),
+            Game::Morris(game) => (
+                Findings::Morris(self.judge.judge_game(game)?),
+                is_bare.then(|| PositionValues::of_morris(game, &mut self.judge)),
+            ),
             Game::Morra(game) => {
                 let never_stop = false.into();
                 let solution = self.solutions.get_with(game, &never_stop, on_status)?;
-                Findings::Morra(Review::new(game, &solution))
+                (
+                    Findings::Morra(Review::new(game, &solution)),
+                    is_bare.then(|| PositionValues::of_morra(game, &solution)),
+                )
             }
         };
         Ok(Analysis {
             number,
             record,
             findings,
+            values: values.transpose()?,
         })
     }
 }

@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter};
 use serde_json::{Value, json};
 
 use super::judge::Verdict;
-use super::variation::{Variation, numbered};
+use super::variation::{Variation, numbered, without_negative_zero};
 use super::{Analysis, Findings};
 use crate::morra::{Decision, Review, rounded_up};
 use crate::morris::{Color, Position, Score, Wdl};
@@ -30,6 +30,8 @@ impl Analysis {
             Findings::Morris(verdicts) => mistakes(verdicts).flat_map(annotate_mistake).collect(),
             Findings::Morra(review) => review.decisions.iter().map(annotate_decision).collect(),
         };
+        let values = self.values.iter();
+        added.extend(values.map(|values| (0, Annotation::Comment(values.comment()))));
         added.retain(|annotation| !has_annotation(&record, annotation));
         record.annotations.extend(added);
         // A glyph belongs right after its move, before any comment.
@@ -62,21 +64,29 @@ impl Analysis {
                 game["gap"] = review.gap.into();
             }
         }
+        if let Some(values) = &self.values {
+            values.add_to_json(&mut game);
+        }
         game
     }
 
-    fn player_name(&self, seat: usize) -> String {
-        let known = self.record.player(seat).map(printable);
-        known.map_or_else(|| self.record.game.seat_name(seat), Into::into)
+    /// A name for each seat.
+    pub(super) fn player_names(&self) -> Vec<String> {
+        let name = |seat| {
+            let known = self.record.player(seat).map(printable);
+            known.map_or_else(|| self.record.game.seat_name(seat), Into::into)
+        };
+        (0..self.record.game.seats()).map(name).collect()
     }
 }
 
 impl Display for Analysis {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let game = &self.record.game;
-        let names: Vec<_> = (0..game.seats())
-            .map(|seat| self.player_name(seat))
-            .collect();
+        if let Some(values) = &self.values {
+            return write!(f, "Game {}: {}\n{values}", self.number, game.fen());
+        }
+        let names = self.player_names();
         write!(f, "Game {}: {}, ", self.number, names.join(" - "))?;
         write!(f, "{}", game.variant())?;
         if let Ok(Some(result)) = self.record.result() {
@@ -92,7 +102,7 @@ impl Display for Analysis {
 
 /// A probability or an expected score, for people.
 pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+    format!("{:.1}%", without_negative_zero(100.0 * share))
 }
 
 fn mistakes(verdicts: &[Verdict]) -> impl Iterator<Item = &Verdict> {
@@ -100,15 +110,18 @@ fn mistakes(verdicts: &[Verdict]) -> impl Iterator<Item = &Verdict> {
 }
 
 /// The word for what a verdict rests on.
-fn basis(verdict: &Verdict) -> &'static str {
-    if verdict.is_exact { "exact" } else { "search" }
+pub(super) fn basis(is_exact: bool) -> &'static str {
+    if is_exact { "exact" } else { "search" }
 }
 
 /// What is said after a mistake's move, as in "draws, where b2 wins (exact)".
 fn comparison(verdict: &Verdict) -> String {
     let better = verdict.position.format_move(verdict.best.moves[0]);
     let [played, best] = [&verdict.played, &verdict.best].map(|line| line.describe(verdict.draws));
-    format!("{played}, where {better} {best} ({})", basis(verdict))
+    format!(
+        "{played}, where {better} {best} ({})",
+        basis(verdict.is_exact)
+    )
 }
 
 fn write_verdicts(f: &mut Formatter<'_>, verdicts: &[Verdict]) -> fmt::Result {
@@ -117,6 +130,7 @@ fn write_verdicts(f: &mut Formatter<'_>, verdicts: &[Verdict]) -> fmt::Result {
         let mark = if mistake.is_blunder() { "??" } else { "?" };
         let heading = numbered(start, &played[..1]);
         writeln!(f, "  {heading}{mark} {}", comparison(mistake))?;
+        writeln!(f, "      position: {start}")?;
         writeln!(f, "      played: {}", numbered(start, played))?;
         writeln!(f, "      better: {}", numbered(start, &mistake.best.moves))?;
     }
@@ -134,16 +148,20 @@ fn write_verdicts(f: &mut Formatter<'_>, verdicts: &[Verdict]) -> fmt::Result {
 }
 
 fn write_review(f: &mut Formatter<'_>, review: &Review, seats: usize) -> fmt::Result {
-    writeln!(f, "  round  seat  choice  expected    cost  better")?;
+    writeln!(
+        f,
+        "  round  seat  choice  expected    cost  better  position"
+    )?;
     for decision in &review.decisions {
         let row = format!(
-            "  {:>5}  {:>4}  {:>6}  {:>8}  {:>6}  {:>6}",
+            "  {:>5}  {:>4}  {:>6}  {:>8}  {:>6}  {:>6}  {}",
             (decision.round).map_or("start".into(), |round| round.to_string()),
             decision.seat + 1,
             decision.choice,
             percent(decision.expected),
             percent(decision.cost),
             (decision.better).map_or(String::new(), |better| better.to_string()),
+            (decision.better).map_or(String::new(), |_| decision.position.to_string()),
         );
         writeln!(f, "{}", row.trim_end())?;
     }
@@ -197,15 +215,16 @@ fn verdict_json(verdict: &Verdict) -> Value {
     json!({
         "number": position.move_number(),
         "seat": position.turn() as usize + 1,
+        "fen": position.to_string(),
         "move": position.format_move(verdict.played.moves[0]),
         "mistake": verdict.is_mistake(),
-        "basis": basis(verdict),
+        "basis": basis(verdict.is_exact),
         "played": variation_json(position, &verdict.played),
         "best": variation_json(position, &verdict.best),
     })
 }
 
-fn variation_json(start: &Position, variation: &Variation) -> Value {
+pub(super) fn variation_json(start: &Position, variation: &Variation) -> Value {
     let moves = variation.moves.iter();
     let moves: Vec<_> = moves.map(|&played| start.format_move(played)).collect();
     let result = match variation.result() {
@@ -226,6 +245,7 @@ fn decision_json(decision: &Decision) -> Value {
     json!({
         "round": decision.round,
         "seat": decision.seat + 1,
+        "fen": decision.position.to_string(),
         "choice": decision.choice,
         "expected": decision.expected,
         "cost": decision.cost,

@@ -61,9 +61,17 @@ impl Variation {
             (Some(Wdl::Draw), _) => "draws".into(),
             (_, Wdl::Win) if is_decided => "wins".into(),
             (_, Wdl::Loss) if is_decided => "loses".into(),
-            _ => format!("scores {:+.1}", f64::from(self.centipawns()) / 100.0),
+            _ => {
+                let men = without_negative_zero(f64::from(self.centipawns()) / 100.0);
+                format!("scores {men:+.1}")
+            }
         }
     }
+}
+
+/// A number that is to be printed to one decimal, where a tiny negative one would show as `-0.0`.
+pub(super) fn without_negative_zero(number: f64) -> f64 {
+    if number.abs() < 0.05 { 0.0 } else { number }
 }
 
 /// Legal turns from `start`, with move numbers as in PGN. Black's turn has a number of its own
@@ -118,6 +126,16 @@ mod tests {
         let best = scored(WINNING_SCORE + 10);
         assert!(!scored(WINNING_SCORE - 10).has_worse_result_than(&best));
         assert!(scored(0).has_worse_result_than(&best));
+    }
+
+    #[test]
+    fn a_level_score_has_no_minus_sign() {
+        let words = |centipawns| scored(centipawns).describe(DrawRules::default());
+        for centipawns in -4..=4 {
+            assert_eq!(words(centipawns), "scores +0.0");
+        }
+        assert_eq!(words(-5), "scores -0.1");
+        assert_eq!(crate::analysis::percent(-1e-17), "0.0%");
     }
 
     #[test]

@@ -62,6 +62,8 @@ pub struct Decision {
     pub moves: usize,
     /// Counted from 1, or `None` for a starting place.
     pub round: Option<u32>,
+    /// The position that it was made in.
+    pub position: Position,
     pub seat: usize,
     pub choice: Choice,
     /// The seat's expected score before it.
@@ -95,6 +97,7 @@ impl Decision {
         Self {
             moves,
             round,
+            position: before.clone(),
             seat,
             choice,
             expected: solution.values_at(before)[seat],

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::commands::{Folder, Ran, finish, tag_values};
 use crate::harness::{Engine, snapshot};
@@ -324,4 +324,103 @@ fn a_bad_game_is_named_and_the_others_are_analysed() {
         ran.stderr
     );
     assert!(ran.stdout.starts_with("Game 2: "), "{}", ran.stdout);
+}
+
+#[test]
+fn totals_add_up_each_players_errors_over_a_file() {
+    let game = |white: &str, black: &str, moves: &str| {
+        format!("[Variant \"three\"]\n[White \"{white}\"]\n[Black \"{black}\"]\n{moves}\n\n")
+    };
+    let games = [
+        game("Ann", "Bob", "1. a1 b1 2. b2 a2 3. c3 1-0"),
+        game("Bob", "Ann", "1. b2 a1 2. a1 *"),
+        game("Bob", "Ann", "1. a1 b2 2. b1 a2 *"),
+        game("Bob", "Bob", "1. b2 a2 *"),
+        "three WW./BB./... w 1 1\n".into(),
+    ]
+    .concat();
+    let ran = analyse(&games, "--to json");
+    assert_eq!(ran.status, 1, "the second game is bad");
+    let mut expected = json!({ "Ann": [0, 0], "Bob": [0, 0] });
+    for line in ran.stdout.lines() {
+        let game: Value = serde_json::from_str(line).unwrap();
+        for turn in game["moves"].as_array().unwrap() {
+            let name = &game["players"][turn["seat"].as_u64().unwrap() as usize - 1];
+            let counts = &mut expected[name.as_str().unwrap()];
+            let add = |count: &Value, more: bool| count.as_u64().unwrap() + u64::from(more);
+            *counts = json!([
+                add(&counts[0], true),
+                add(&counts[1], turn["mistake"] == true)
+            ]);
+        }
+    }
+    let totals = analyse(&games, "--totals --to json").stdout;
+    let totals: Value = serde_json::from_str(&totals).unwrap();
+    for name in ["Ann", "Bob"] {
+        let own = &totals["morris"][name];
+        assert_eq!(json!([own["moves"], own["mistakes"]]), expected[name]);
+    }
+    let table = analyse(&games, "--totals").stdout;
+    assert!(analyse(&games, "").stdout.ends_with(&table));
+    snapshot!(table + &analyse(MORRA, &format!("{SMALL} --totals")).output());
+}
+
+#[test]
+fn each_verdict_has_the_position_that_it_was_made_in() {
+    let analysis = analyse(THREE, "--to json").json();
+    let mut engine = Engine::start();
+    engine.tell("setoption name Variant value three");
+    for turn in analysis["moves"].as_array().unwrap() {
+        assert_eq!(turn["fen"], engine.query("fen"));
+        engine.tell(&format!("move {}", turn["move"].as_str().unwrap()));
+    }
+    let choices = &analyse(MORRA, &format!("{SMALL} --to json")).json()["choices"];
+    assert_eq!(choices[1]["fen"], "morra a1,- 2 cw 0");
+    assert_eq!(choices[3]["fen"], "morra a1,a3 1 cw 0");
+}
+
+#[test]
+fn a_bare_position_gets_the_values_that_the_queries_give() {
+    let mut engine = Engine::start();
+    for position in [
+        "three W../.B./... w 2 2",
+        "morra a1,- 2 cw 0",
+        "morra a1,a5 1 cw 0",
+    ] {
+        let analysis = analyse(position, "--to json").json();
+        engine.tell(&format!("position fen {position}"));
+        assert_eq!(analysis["values"].to_string(), engine.query("values"));
+        let annotated = analyse(position, "--to pgn").output();
+        assert!(annotated.contains("{Values: "), "{annotated}");
+        assert_eq!(analyse(&annotated, "--to pgn").output(), annotated);
+    }
+    let summary = analyse("three WW./BB./... w 1 1", "").output();
+    let rows: Vec<_> = summary.lines().collect();
+    assert_eq!(rows[0], "Game 1: three WW./BB./... w 1 1 0 1");
+    assert!(rows[2].starts_with("  c3  win 1 (exact) "), "{summary}");
+    assert_eq!(summary.matches("(exact)").count(), 5);
+}
+
+#[test]
+fn a_move_of_a_bare_position_that_no_table_reaches_is_searched() {
+    let analysis = analyse(
+        "russian BB./.../.../....../.../.../WW. w 7 7",
+        "--to json --nodes 2000",
+    )
+    .json();
+    let lines = analysis["lines"].as_array().unwrap();
+    assert_eq!(
+        (lines.len(), &analysis["values"]["g7"]),
+        (21, &json!("unknown"))
+    );
+    assert!(
+        lines
+            .iter()
+            .all(|line| line["basis"] == "search" && line["move"] == line["line"][0])
+    );
+    assert!(lines.is_sorted_by_key(|line| -line["cp"].as_i64().unwrap()));
+    assert!(
+        lines[0]["move"].as_str().unwrap().starts_with("g1x"),
+        "{analysis}"
+    );
 }
