@@ -33,9 +33,12 @@ impl MoveValues {
         let value_of = |played: Move| {
             let after = position.after(played);
             let keeps_mover = after.turn() == position.turn();
-            let after = *by_state.entry(after.state).or_insert_with(|| {
-                position_value(&Game::from_position(after, game.draw_rules()), &probe)
-            });
+            let state = after.state;
+            let look_up = || position_value(&Game::from_position(after, game.draw_rules()), &probe);
+            let after = match played.removals() {
+                [] | [_] => look_up(),
+                _ => *by_state.entry(state).or_insert_with(look_up),
+            };
             let value = after.map(|after| value_before(played, after, keeps_mover));
             let by_default = (is_lost && played.is_zeroing()).then_some(Dtz::Loss(1));
             (played, value.or(by_default))
