@@ -37,6 +37,8 @@ mod protocol;
 #[cfg(feature = "cli")]
 mod record;
 #[cfg(feature = "cli")]
+mod sample;
+#[cfg(feature = "cli")]
 mod stdio;
 #[cfg(feature = "fs")]
 mod storage;

@@ -10,7 +10,7 @@ use clap::Args;
 use super::error::CliError;
 use crate::any::{Rules, Variant};
 use crate::morra::{Board, BoardError, Direction, PLAYERS};
-use crate::morris::{VariantFileError, Variants};
+use crate::morris::{self, VariantFileError, Variants};
 use crate::storage;
 
 #[derive(Args)]
@@ -43,6 +43,40 @@ pub struct RulesArgs {
     /// Morra: draw after this many rounds; 0 for never [default: 1000]
     #[arg(long, value_name = "N", value_parser = max_rounds)]
     pub max_rounds: Option<u32>,
+}
+
+/// The flags of a subcommand that takes only Morris, under the usual draw rules.
+#[derive(Args)]
+#[command(next_help_heading = "Game")]
+pub struct VariantArgs {
+    /// three, six, nine, twelve, lasker, morabaraba or another Morris variant, with any suffixes [default: nine]
+    #[arg(long, value_name = "V")]
+    variant: Option<String>,
+    /// A file of your own variants, which --variant and positions may then name
+    #[arg(long, value_name = "FILE")]
+    pub variant_file: Option<PathBuf>,
+}
+
+impl VariantArgs {
+    /// The variant, and all those that may be named.
+    pub fn morris(&self) -> Result<(morris::Variant, Variants), CliError> {
+        let variants = read_variant_file(self.variant_file.as_deref()).map_err(CliError::Failed)?;
+        match named_variant(self.variant.as_deref(), &variants)? {
+            Variant::Morris(variant) => Ok((variant, variants)),
+            Variant::Morra => Err(CliError::Usage(
+                "--variant: this takes only Morris, since a position of Morra-board has no one \
+                 best move; 'moriarty analyse' gives the values of such a position"
+                    .into(),
+            )),
+        }
+    }
+}
+
+/// The variant that `--variant` names, or else the usual one.
+fn named_variant(name: Option<&str>, variants: &Variants) -> Result<Variant, CliError> {
+    let named = name.map(|name| Variant::named(name, variants)).transpose();
+    let named = named.map_err(|error| CliError::Usage(format!("--variant: {error}")))?;
+    Ok(named.unwrap_or_default())
 }
 
 /// Reads a board file, or stdin for `-`.
@@ -110,11 +144,7 @@ impl RulesArgs {
 
     /// The variant that `--variant` names, or else the usual one.
     pub fn variant(&self, variants: &Variants) -> Result<Variant, CliError> {
-        let Some(name) = &self.variant else {
-            return Ok(Variant::default());
-        };
-        Variant::named(name, variants)
-            .map_err(|error| CliError::Usage(format!("--variant: {error}")))
+        named_variant(self.variant.as_deref(), variants)
     }
 
     pub fn rules(&self) -> Result<Rules, CliError> {

@@ -3,9 +3,12 @@
 mod analyse;
 mod bench;
 mod board;
+mod check;
 mod completions;
 mod convert;
+mod engine;
 mod error;
+mod exam;
 mod files;
 mod games;
 mod lab;
@@ -13,6 +16,7 @@ mod matches;
 mod play;
 mod records;
 mod report;
+mod sample;
 mod signals;
 mod solve;
 mod tables;
@@ -55,6 +59,9 @@ enum Subcommands {
     Verify(verify::Verify),
     Match(Box<matches::Match>),
     Report(report::Report),
+    Check(check::Check),
+    Sample(sample::Sample),
+    Exam(exam::Exam),
     Convert(convert::Convert),
     Board(board::Describe),
     Bench(bench::Bench),
@@ -94,6 +101,9 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Some(Subcommands::Lab(command)) => command.run(),
         Some(Subcommands::Match(command)) => command.run(),
         Some(Subcommands::Report(command)) => command.run(),
+        Some(Subcommands::Check(command)) => command.run(),
+        Some(Subcommands::Sample(command)) => command.run(),
+        Some(Subcommands::Exam(command)) => command.run(),
         Some(Subcommands::Convert(command)) => command.run(),
         Some(Subcommands::Board(command)) => command.run(),
         Some(Subcommands::Completions(command)) => command.run(&Cli::command()),

@@ -1,6 +1,6 @@
 //! The flag that names the tables folder, for every subcommand that uses one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -16,6 +16,11 @@ pub struct TablesArg {
 }
 
 impl TablesArg {
+    /// The folder that the flag names, if it was given.
+    pub fn named(&self) -> Option<&Path> {
+        self.tables.as_deref()
+    }
+
     /// The folder for a subcommand that only reads tables. One that the flag names must exist.
     pub fn folder_to_read(&self) -> Result<Option<PathBuf>, CliError> {
         match &self.tables {

@@ -46,7 +46,9 @@ pub use rules::{
     Outcome, PlacingMill, Point, Position, Protection, Reason, Rules, Variant, VariantError,
     VariantFileError, Variants, Wdl,
 };
-pub(crate) use rules::{Coordinates, FastRules, MAX_PERFT_DEPTH, keys, perft};
+pub(crate) use rules::{
+    Coordinates, FEWEST_MEN, FastRules, MAX_PERFT_DEPTH, MoveErrorKind, keys, perft,
+};
 pub use search::{Info, InstantTime, Limits, Score, Signals, TimeSource};
 pub(crate) use search::{MAX_THREADS, STACK_BYTES};
 pub use tablebase::{Dtz, Material, ProbeError, ReadAt, TableError, Tablebase, TablebaseError};

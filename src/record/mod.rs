@@ -25,7 +25,7 @@ pub use contents::{Annotation, DATE, EVENT, ROUND, Record, SEAT_TAGS};
 pub use file::PgnFile;
 #[cfg(feature = "bindings")]
 pub use read::is_tag_name;
-pub use read::{InputFormat, Location, ReadResult, RecordError, read};
+pub use read::{InputFormat, LineDecoder, Location, ReadResult, RecordError, read};
 pub use result::{GamePoints, PgnResult};
 pub use spelling::plain;
 pub use torn::MATCH_EVENT;

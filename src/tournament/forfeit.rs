@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::{any, morra, morris};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ForfeitCause {
     Crash,
@@ -78,6 +80,26 @@ impl ForfeitCause {
             cause: self,
             detail: detail.into(),
         })
+    }
+}
+
+/// The forfeit for a move that the rules refuse.
+impl From<any::Error> for Forfeit {
+    fn from(error: any::Error) -> Self {
+        let (cause, detail) = match error {
+            any::Error::MorrisMove(morris::MoveError { token, cause }) => {
+                (ForfeitCause::IllegalMove, format!("'{token}': {cause}"))
+            }
+            any::Error::Morra(morra::Error::Move { token, cause }) => {
+                let forfeit_cause = match cause {
+                    morra::MoveError::FalseCommitment => ForfeitCause::FalseCommitment,
+                    _ => ForfeitCause::IllegalMove,
+                };
+                (forfeit_cause, format!("'{token}': {cause}"))
+            }
+            other => (ForfeitCause::IllegalMove, other.to_string()),
+        };
+        Self { cause, detail }
     }
 }
 

@@ -1,10 +1,13 @@
-//! Matches between engines, and reports on them.
+//! Matches between engines and reports on them, and tests of a single engine.
 //!
 //! The `runner` takes each game's slot from the `schedule` and its start from the `openings`, and
 //! the `referee` asks each `engine` for its moves. `pgn` makes a record of the game, which the
-//! `ledger` saves and then counts in the `stats`.
+//! `ledger` saves and then counts in the `stats`. `check` tests one engine's protocol and rules, and
+//! `exam` its moves.
 
+mod check;
 mod engine;
+mod exam;
 mod forfeit;
 mod ledger;
 mod match_id;
@@ -20,10 +23,11 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+pub use check::check;
 pub use engine::{Conditions, EngineLog, Entrant, sanmill};
+pub use exam::{ExamError, Examinee};
 pub use openings::{OpeningBook, OpeningSuite, RandomPlies};
 pub use pgn::GameResult;
-pub use referee::first_moves;
 pub use runner::{MatchEvent, Tournament};
 pub use schedule::{MatchSchedule, Shard, TournamentFormat};
 pub use stats::{MatchReport, Sprt, Standings};

@@ -1,14 +1,10 @@
 //! Plays one game. Engines are trusted about nothing.
 
-use std::slice;
-
-use super::engine::{BestMoveAnswer, Conditions, EnginePool, Entrant, sanmill};
-use super::forfeit::{AbortError, Forfeit, ForfeitCause, PlayError};
+use super::engine::{BestMoveAnswer, EnginePool, Entrant, owes_more, sanmill};
+use super::forfeit::{AbortError, Forfeit, PlayError};
 use super::time_control::GameClock;
-use crate::any::{self, Game, Move, Outcome, Seat};
+use crate::any::{Game, Move, Outcome, Seat};
 use crate::record::Annotation;
-use crate::text::echo;
-use crate::{morra, morris};
 
 /// With its draw rules off a game need not end, and a `position` line must stay under 1 MiB.
 const MAX_MOVE_LIST_BYTES: usize = 1_000_000;
@@ -89,37 +85,6 @@ pub fn play(
     })
 }
 
-/// Asks one engine for a whole turn in each of `games`, each of which it meets as a new game.
-pub fn first_moves(
-    entrant: &Entrant,
-    conditions: &Conditions,
-    games: &[Game],
-) -> Result<Vec<Move>, String> {
-    let mut pool = EnginePool::new(slice::from_ref(entrant), conditions);
-    pool.start_all().map_err(|error| error.to_string())?;
-    let contestant = Contestant {
-        engine: 0,
-        name: "",
-        entrant,
-    };
-    let mut first_move = |game: &Game| {
-        pool.client(0)?.set_up(None)?;
-        let contestants = vec![contestant; game.seats()];
-        let mut referee = Referee::new(game.clone(), &contestants, &mut pool);
-        referee.take_turn(game.turn())?;
-        Ok(referee.game.last_move().expect("a move has been played"))
-    };
-    let moves = games.iter().map(|game| {
-        first_move(game).map_err(|error| match error {
-            PlayError::Abort(error) => error.to_string(),
-            error => format!("in {}: {error}", game.fen()),
-        })
-    });
-    let moves = moves.collect();
-    pool.quit();
-    moves
-}
-
 impl<'a, 'b> Referee<'a, 'b> {
     fn new(opening: Game, contestants: &'a [Contestant<'a>], pool: &'a mut EnginePool<'b>) -> Self {
         let clock = |contestant: &Contestant| contestant.entrant.time_control.clock();
@@ -170,13 +135,11 @@ impl<'a, 'b> Referee<'a, 'b> {
     fn take_turn(&mut self, seat: Seat) -> Result<(), PlayError> {
         let is_sanmill = self.contestants[seat].entrant.is_sanmill();
         if is_sanmill && let Some(pass) = sanmill::forced_pass(&self.game) {
-            self.play(pass).expect("the pass is legal");
+            self.play(|game| game.play(pass))
+                .expect("the pass is legal");
         } else {
             let mut first = self.ask_and_play(seat)?;
-            while self.game.owes_capture()
-                && self.game.turn() == seat
-                && self.game.outcome().is_none()
-            {
+            while owes_more(&self.game, seat) {
                 first.time += self.ask_and_play(seat)?.time;
             }
             let comment = format!("{} {:.3}s", first.evaluation, first.time.as_secs_f64());
@@ -195,30 +158,14 @@ impl<'a, 'b> Referee<'a, 'b> {
         if let Some(clock) = &mut self.clocks[seat] {
             clock.spend(answer.time);
         }
-        self.check_and_play(&answer.token).map_err(|mut forfeit| {
-            if let Some(error) = &answer.error {
-                forfeit.detail = format!("{}; before that it said '{error}'", forfeit.detail);
-            }
-            PlayError::Forfeit(forfeit)
-        })?;
+        self.play(|game| answer.play_in(game))?;
         Ok(answer)
     }
 
-    fn check_and_play(&mut self, token: &str) -> Result<(), Forfeit> {
-        let played = self.game.parse_move(token).map_err(forfeit_for)?;
-        // The rules take a whole round as one move, but an engine may not choose the other hand.
-        if matches!(played, Move::Morra(morra::Move::Round(_))) {
-            return Err(Forfeit {
-                cause: ForfeitCause::IllegalMove,
-                detail: format!("'{}': a round goes by three steps", echo(token)),
-            });
-        }
-        self.play(played).map_err(forfeit_for)
-    }
-
-    fn play(&mut self, played: Move) -> Result<(), any::Error> {
+    /// Lets `step` play a move, and lists that move.
+    fn play<E>(&mut self, step: impl FnOnce(&mut Game) -> Result<(), E>) -> Result<(), E> {
         let length = self.game.length();
-        self.game.play(played)?;
+        step(&mut self.game)?;
         // The game joins a removal to the part of the turn that came before it.
         if self.game.length() == length {
             self.move_list.truncate(self.last_move_start);
@@ -233,22 +180,4 @@ impl<'a, 'b> Referee<'a, 'b> {
         self.last_move_start = self.move_list.len();
         self.move_list.extend([" ", &self.game.format_move(played)]);
     }
-}
-
-/// The forfeit for a move that the rules refuse.
-fn forfeit_for(error: any::Error) -> Forfeit {
-    let (cause, detail) = match error {
-        any::Error::MorrisMove(morris::MoveError { token, cause }) => {
-            (ForfeitCause::IllegalMove, format!("'{token}': {cause}"))
-        }
-        any::Error::Morra(morra::Error::Move { token, cause }) => {
-            let forfeit_cause = match cause {
-                morra::MoveError::FalseCommitment => ForfeitCause::FalseCommitment,
-                _ => ForfeitCause::IllegalMove,
-            };
-            (forfeit_cause, format!("'{token}': {cause}"))
-        }
-        other => (ForfeitCause::IllegalMove, other.to_string()),
-    };
-    Forfeit { cause, detail }
 }

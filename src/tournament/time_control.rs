@@ -44,13 +44,25 @@ pub struct GameClock {
 }
 
 impl TimeControl {
-    /// This time control, or 100 ms a move if it has no limit.
-    pub fn or_usual(self) -> Self {
-        let usual = Self {
-            time: Some(TimeLimit::PerMove(Duration::from_millis(100))),
-            ..self
+    /// A fixed time for each move, and no other limit.
+    pub fn per_move(time: Duration) -> Self {
+        Self {
+            time: Some(TimeLimit::PerMove(time)),
+            ..Self::default()
+        }
+    }
+
+    /// One clock for the whole game, and no other limit.
+    pub fn sudden_death(base: Duration) -> Self {
+        let clock = ClockSetting {
+            moves: None,
+            base,
+            increment: Duration::ZERO,
         };
-        if self.count() == 0 { usual } else { self }
+        Self {
+            time: Some(TimeLimit::Clock(clock)),
+            ..Self::default()
+        }
     }
 
     /// How many of the three limits are set.

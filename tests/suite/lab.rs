@@ -82,30 +82,11 @@ fn critical_positions_make_an_exam() {
     assert!(set.contains(&row) && set.ends_with("-g7\n"), "{set}");
 
     tables.write("set.tsv", format!("{set}{row}g1-d1\n"));
-    let marks = tables.run("lab exam set.tsv ENGINE depth=2").output();
-    assert!(marks.ends_with("1 errors in 2 positions\n"), "{marks}");
-}
-
-#[test]
-fn an_exam_over_the_limit_is_refused() {
-    let folder = Folder::new();
-    folder.write("set.tsv", vec![b'#'; (16 << 20) + 1]);
-    let ran = folder.run("lab exam set.tsv ENGINE depth=1");
-    assert!(
-        ran.status == 1 && ran.stderr.contains("over 16 MiB"),
-        "{}",
-        ran.stderr
-    );
-}
-
-#[test]
-fn an_exam_takes_only_live_positions_of_nine() {
-    let folder = Folder::new();
-    for position in ["morra a1,a2,a3 3 cw 0", "nine WW./3/3/6/3/3/BBB w 0 0"] {
-        folder.write("set.tsv", format!("{position}\twin\t1"));
-        let ran = folder.run("lab exam set.tsv ENGINE depth=1");
-        let is_named = ran.stderr.contains("line 1: expected a position of nine");
-        assert!(ran.status == 1 && is_named, "{}", ran.stderr);
+    for exam in ["exam", "lab exam"] {
+        let marks = tables
+            .run(&format!("{exam} set.tsv ENGINE depth=2"))
+            .output();
+        assert!(marks.ends_with("1 errors in 2 positions\n"), "{marks}");
     }
 }
 

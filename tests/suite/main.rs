@@ -1,6 +1,7 @@
 //! Tests that drive the real binary.
 
 mod analysis;
+mod check;
 mod commands;
 mod confinement;
 mod dialects;
@@ -33,6 +34,7 @@ mod processes;
 mod record_faults;
 mod records;
 mod rule_sets;
+mod samples;
 mod searching;
 #[cfg(target_os = "linux")]
 mod soak;

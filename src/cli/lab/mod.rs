@@ -3,7 +3,6 @@
 mod adaptive;
 mod critical;
 mod data;
-mod exam;
 mod openings;
 
 use clap::{Args, Subcommand};
@@ -18,7 +17,7 @@ These are tools for work on the engine itself. Playing and analysing need none o
 Examples:
   moriarty lab openings --count 200 > openings.txt
   moriarty lab critical games.pgn > critical.tsv
-  moriarty lab exam critical.tsv --engine cmd=moriarty movetime=100";
+  moriarty exam critical.tsv --engine cmd=moriarty movetime=100";
 
 /// Make the built-in weights and book, and measure strength
 #[derive(Args)]
@@ -34,7 +33,8 @@ enum LabCommand {
     Book(data::Book),
     Openings(openings::Openings),
     Critical(critical::Critical),
-    Exam(exam::Exam),
+    /// The same as 'moriarty exam'
+    Exam(super::exam::Exam),
     Adaptive(adaptive::Adaptive),
 }
 

@@ -12,6 +12,7 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
 
 pub use self::fastchess::translate_fastchess;
+pub use self::rule_options::agreed_rules;
 use self::scoreboard::Scoreboard;
 use super::error::CliError;
 use super::files::{check_are_apart, output_file};
@@ -45,7 +46,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Match {
     #[command(flatten)]
-    engines: EngineArgs,
+    engines: EngineListArgs,
     /// Keys for every engine; an engine's own overrule them
     #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
     each: Vec<String>,
@@ -94,7 +95,7 @@ pub struct Match {
     style: ReportArgs,
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     tournament::seconds(text)
         .filter(|time| !time.is_zero())
         .ok_or_else(|| format!("expected 0.001 to {MAX_SECONDS} seconds"))
@@ -125,7 +126,7 @@ impl Match {
     fn plan(&mut self) -> Result<Tournament, CliError> {
         let sprt = self.style.sprt()?;
         let entrants = self.entrants()?;
-        let rules = rule_options::agreed_rules(&mut self.rules, &entrants)?;
+        let rules = agreed_rules(&mut self.rules, &entrants)?;
         let seats = rules.players;
         if !(seats..=MAX_ENGINES).contains(&entrants.len()) {
             return Err(CliError::Usage(format!(
@@ -214,9 +215,9 @@ impl Match {
 }
 
 /// The words of each `--engine`, which clap's derive would run together.
-struct EngineArgs(Vec<Vec<String>>);
+struct EngineListArgs(Vec<Vec<String>>);
 
-impl Args for EngineArgs {
+impl Args for EngineListArgs {
     fn augment_args(command: clap::Command) -> clap::Command {
         let engine = Arg::new("engine")
             .long("engine")
@@ -235,7 +236,7 @@ impl Args for EngineArgs {
     }
 }
 
-impl FromArgMatches for EngineArgs {
+impl FromArgMatches for EngineListArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let occurrences = matches
             .get_occurrences::<String>("engine")

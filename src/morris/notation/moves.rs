@@ -75,7 +75,7 @@ impl Position {
     }
 
     /// Reads a legal move that finishes the turn.
-    fn parse_turn(&self, text: &str) -> Result<Move, MoveError> {
+    pub(crate) fn parse_turn(&self, text: &str) -> Result<Move, MoveError> {
         let played = self.parse_move(text)?;
         if !self.after(played).state.continues_turn_of(self.turn()) {
             return Ok(played);

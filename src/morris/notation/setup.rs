@@ -201,6 +201,31 @@ impl Setup {
     }
 }
 
+impl Position {
+    /// The position with these men, which must lie on the board and not overlap. Its move number is
+    /// the least that fits the hands and the `clock`.
+    pub(crate) fn from_men(
+        variant: Variant,
+        men: [Bitboard; 2],
+        hands: [u8; 2],
+        turn: Color,
+        clock: u32,
+    ) -> Result<Self, PositionError> {
+        let placed = variant.rules().men.saturating_sub(hands[1]);
+        Setup {
+            clock,
+            move_number: u32::from(placed) + 1 + clock.div_ceil(2),
+            ..Setup::new(variant, men, hands.map(u32::from), turn)
+        }
+        .validate()
+    }
+
+    /// A hash of all that decides whether two positions are the same one repeated.
+    pub(crate) fn key(&self) -> u64 {
+        self.state.key()
+    }
+}
+
 /// Whether the removals could be those that open a full board, of which one may have been made.
 fn is_full(rules: &Rules, state: &State) -> bool {
     matches!(

@@ -18,7 +18,7 @@ use std::fmt::{self, Display, Formatter};
 use std::io::{self, Read};
 
 pub(super) use self::annotations::variation_is_legal;
-use self::decoder::LineDecoder;
+pub use self::decoder::LineDecoder;
 use self::reader::RecordReader;
 #[cfg(feature = "bindings")]
 pub use self::tag::is_tag_name;

@@ -11,9 +11,11 @@ use super::message::{EngineMessage, MoveEvaluation};
 use super::options::DeclaredOptions;
 use super::process::{EngineProcess, OutputLine};
 use super::sanmill;
-use crate::any::{Game, Rules};
-use crate::tournament::forfeit::{AbortError, ForfeitCause, PlayError};
-use crate::tournament::time_control::{GameClock, in_seconds};
+use crate::any::{Game, Move, Rules, Seat};
+use crate::morra;
+use crate::text::echo;
+use crate::tournament::forfeit::{AbortError, Forfeit, ForfeitCause, PlayError};
+use crate::tournament::time_control::{GameClock, TimeControl, in_seconds};
 
 const OPPONENT: &str = "UCI_Opponent";
 /// An engine that has not finished its handshake after this long gets a hint.
@@ -33,6 +35,10 @@ pub struct EngineClient<'a> {
     has_moved: bool,
     /// What the engine calls itself.
     pub name: Option<String>,
+    /// The limits of each `go`, which start as the entrant's.
+    pub time_control: TimeControl,
+    /// How late it may be.
+    pub margin: Duration,
 }
 
 /// An engine's answer to `go`, before the referee has checked it.
@@ -43,6 +49,47 @@ pub struct BestMoveAnswer {
     pub time: Duration,
     /// The last error that the engine reported while it was asked for this move.
     pub error: Option<String>,
+}
+
+impl BestMoveAnswer {
+    /// Plays it, if the rules allow it.
+    pub fn play_in(&self, game: &mut Game) -> Result<(), PlayError> {
+        let played = match game.parse_move(&self.token) {
+            // The rules take a whole round as one move, but an engine may not choose the other hand.
+            Ok(Move::Morra(morra::Move::Round(_))) => Err(Forfeit {
+                cause: ForfeitCause::IllegalMove,
+                detail: format!("'{}': a round goes by three steps", echo(&self.token)),
+            }),
+            parsed => (parsed.and_then(|played| game.play(played))).map_err(Forfeit::from),
+        };
+        played.map_err(|mut forfeit| {
+            if let Some(error) = &self.error {
+                forfeit.detail = format!("{}; before that it said '{error}'", forfeit.detail);
+            }
+            PlayError::Forfeit(forfeit)
+        })
+    }
+}
+
+/// Whether the turn that `seat` has begun still lacks a removal.
+pub fn owes_more(game: &Game, seat: Seat) -> bool {
+    game.owes_capture() && game.turn() == seat && game.outcome().is_none()
+}
+
+/// Why an engine did not finish a turn.
+pub struct TurnError {
+    pub error: PlayError,
+    /// The answer that the rules refused, if that is the cause.
+    pub answer: Option<Box<BestMoveAnswer>>,
+}
+
+impl From<PlayError> for TurnError {
+    fn from(error: PlayError) -> Self {
+        Self {
+            error,
+            answer: None,
+        }
+    }
 }
 
 /// A `go` that has not been answered yet.
@@ -67,6 +114,8 @@ impl<'a> EngineClient<'a> {
             unsent: Vec::new(),
             has_moved: false,
             name: None,
+            time_control: entrant.time_control,
+            margin: entrant.margin.unwrap_or(conditions.margin),
         };
         client.shake_hands()?;
         let commands = client.options.commands_for(entrant, conditions);
@@ -101,7 +150,7 @@ impl<'a> EngineClient<'a> {
     ) -> Result<BestMoveAnswer, PlayError> {
         let (protocol, seat) = (self.entrant.protocol, game.turn());
         let position = protocol.position(game, moves);
-        let go = protocol.go(self.entrant.time_control, clocks, seat);
+        let go = protocol.go(self.time_control, clocks, seat);
         let mut search = if protocol.dialect.awaits_each_step {
             let error = self.synchronise(&[&position])?;
             self.begin_search(&[&go], error)?
@@ -118,8 +167,43 @@ impl<'a> EngineClient<'a> {
         Ok(answer)
     }
 
-    pub fn quit(self) {
-        self.process.finish("quit");
+    /// Asks for a move and plays it, and goes on until no removal is owed.
+    pub fn play_turn(
+        &mut self,
+        game: &mut Game,
+        clocks: &[Option<GameClock>],
+    ) -> Result<(), TurnError> {
+        let seat = game.turn();
+        if self.entrant.is_sanmill()
+            && sanmill::forced_pass(game).is_some_and(|pass| game.play(pass).is_ok())
+        {
+            return Ok(());
+        }
+        loop {
+            let answer = self.best_move(game, &move_list(game), clocks)?;
+            answer.play_in(game).map_err(|error| TurnError {
+                error,
+                answer: Some(Box::new(answer)),
+            })?;
+            if !owes_more(game, seat) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The lines that it has been sent, if its process keeps them.
+    pub fn transcript(&self) -> Option<&[String]> {
+        self.process.transcript.as_deref()
+    }
+
+    /// The process, for commands that a match does not send.
+    pub fn process(&mut self) -> &mut EngineProcess {
+        &mut self.process
+    }
+
+    /// Tells whether the engine ended by itself.
+    pub fn quit(self) -> bool {
+        self.process.finish("quit")
     }
 
     fn shake_hands(&mut self) -> Result<(), PlayError> {
@@ -238,8 +322,8 @@ impl<'a> EngineClient<'a> {
         search: &mut PendingSearch,
         clock: Option<GameClock>,
     ) -> Result<BestMoveAnswer, PlayError> {
-        let margin = self.entrant.margin.unwrap_or(self.conditions.margin);
-        let (allowed, cause) = match (self.entrant.time_control.move_time(), clock) {
+        let margin = self.margin;
+        let (allowed, cause) = match (self.time_control.move_time(), clock) {
             (Some(time), _) => (time + margin, ForfeitCause::Time),
             (None, Some(clock)) => (clock.allowance(margin), ForfeitCause::Time),
             (None, None) => (self.conditions.ready_timeout, ForfeitCause::Hang),
@@ -264,7 +348,7 @@ impl<'a> EngineClient<'a> {
         game: &Game,
         clock: Option<GameClock>,
     ) -> Result<BestMoveAnswer, PlayError> {
-        let control = self.entrant.time_control;
+        let control = self.time_control;
         let time = sanmill::search_time(control, clock);
         let early = time.map(|time| self.listen(search, time)).transpose()?;
         let is_stopped = matches!(early, Some(None));
@@ -292,7 +376,7 @@ impl<'a> EngineClient<'a> {
     ) -> Result<Option<BestMoveAnswer>, PlayError> {
         let (started, protocol) = (search.started, self.entrant.protocol);
         // Silence is no surprise while an engine still has time to think.
-        let hint_delay = match self.entrant.time_control.time {
+        let hint_delay = match self.time_control.time {
             Some(_) => limit,
             None => HINT_DELAY,
         };
@@ -356,6 +440,12 @@ impl<'a> EngineClient<'a> {
         }
         known
     }
+}
+
+/// The game's moves as text, with a space before each.
+pub fn move_list(game: &Game) -> String {
+    let tokens = game.tokens();
+    tokens.iter().flat_map(|token| [" ", token]).collect()
 }
 
 fn setup_error(entrant: &Entrant, cause: &str) -> PlayError {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::sanmill;
 use crate::any::{Game, Seat};
 use crate::morris::{Color, Position};
-use crate::protocol::dialect::{DIALECTS, Dialect, UCI};
+use crate::protocol::dialect::{DIALECTS, Dialect, GBGP, UCI};
 use crate::text::echo;
 use crate::tournament::time_control::{GameClock, TimeControl};
 
@@ -96,6 +96,16 @@ impl Protocol {
         fields.iter().fold("go".to_owned(), |line, (word, value)| {
             format!("{line} {word} {value}")
         })
+    }
+
+    /// The `go` that only `stop` ends.
+    pub fn go_infinite(self) -> &'static str {
+        // GBGP has no word for it.
+        if self.dialect == &GBGP {
+            "go"
+        } else {
+            "go infinite"
+        }
     }
 
     /// The protocols know two clocks. Where there are not just two, an engine's own stands for both.

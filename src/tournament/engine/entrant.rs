@@ -18,6 +18,7 @@ use crate::tournament::time_control::{MAX_SECONDS, TimeControl, TimeLimit, secon
 use crate::tournament::{key_and_value, number};
 
 const MAX_NAME_CHARS: usize = 100;
+const USUAL_MOVE_TIME: Duration = Duration::from_millis(100);
 const MAX_DEPTH: u32 = 1000;
 const KEYS: &str = "cmd, arg, args, dir, name, proto, option.NAME, movetime, st, tc, depth, plies, nodes, timemargin and restart";
 
@@ -42,18 +43,33 @@ pub struct Entrant {
 impl Entrant {
     /// Reads the words of `--each` and then those of one `--engine`, which overrule them.
     pub fn from_words(number: usize, shared: &[String], own: &[String]) -> Result<Self, String> {
+        Self::read(number, shared.iter().chain(own), USUAL_MOVE_TIME)
+    }
+
+    /// Reads the words of the only `--engine`. If they set no limit, it gets `move_time` a move.
+    pub fn alone(words: &[String], move_time: Duration) -> Result<Self, String> {
+        Self::read(1, words.iter(), move_time)
+    }
+
+    fn read<'a>(
+        number: usize,
+        words: impl Iterator<Item = &'a String>,
+        move_time: Duration,
+    ) -> Result<Self, String> {
         let mut entrant = Self {
             number,
             ..Self::default()
         };
-        for word in shared.iter().chain(own) {
+        for word in words {
             let (key, value) = key_and_value(word)?;
             entrant.set(key, value)?;
         }
         if entrant.command.as_os_str().is_empty() {
             return Err("cmd=PATH is missing".into());
         }
-        entrant.time_control = entrant.time_control.or_usual();
+        if entrant.time_control.count() == 0 {
+            entrant.time_control = TimeControl::per_move(move_time);
+        }
         entrant.protocol.check(entrant.time_control)?;
         Ok(entrant)
     }

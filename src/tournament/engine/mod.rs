@@ -15,10 +15,11 @@ mod pool;
 mod process;
 pub mod sanmill;
 
-pub use client::BestMoveAnswer;
+pub use client::{BestMoveAnswer, EngineClient, TurnError, move_list, owes_more};
 pub use conditions::Conditions;
 pub use entrant::Entrant;
 pub use log::EngineLog;
+pub use message::{EngineMessage, quotable};
 pub use pool::EnginePool;
 
 #[cfg(any(test, fuzzing))]

@@ -73,7 +73,7 @@ impl<'a> EnginePool<'a> {
     /// Lets each engine quit by itself. Dropping the pool instead kills them.
     pub fn quit(self) {
         let clients = self.clients.into_iter().flatten();
-        clients.for_each(EngineClient::quit);
+        clients.for_each(|client| _ = client.quit());
     }
 }
 

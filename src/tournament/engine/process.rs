@@ -51,6 +51,8 @@ pub struct EngineProcess {
     last_heard: Instant,
     stop: Arc<AtomicBool>,
     log: ProcessLog,
+    /// Each line that is sent is added to this, if there is one.
+    pub transcript: Option<Vec<String>>,
 }
 
 impl EngineProcess {
@@ -82,6 +84,7 @@ impl EngineProcess {
             last_heard: Instant::now(),
             stop: Arc::clone(&conditions.stop),
             log,
+            transcript: None,
         })
     }
 
@@ -89,6 +92,9 @@ impl EngineProcess {
     pub fn send(&mut self, lines: &[&str]) -> Result<Instant, PlayError> {
         for line in lines {
             self.log.write(StdStream::Stdin, line);
+        }
+        if let Some(transcript) = &mut self.transcript {
+            transcript.extend(lines.iter().map(|&line| line.to_owned()));
         }
         (self.answer_lines, self.answer_bytes) = (0, 0);
         self.last_line.clear();
@@ -127,17 +133,25 @@ impl EngineProcess {
         }
     }
 
-    /// Sends a last line, and gives the process a moment to end by itself.
-    pub fn finish(mut self, last_line: &str) {
+    /// Sends a last line, and gives the process a moment to end by itself. It tells whether it did.
+    pub fn finish(mut self, last_line: &str) -> bool {
         let deadline = Instant::now() + GRACE;
-        if self.send(&[last_line]).is_ok() {
-            // Dropping the queue closes the engine's input.
-            self.input = mpsc::sync_channel(0).0;
-            while let Some(left) = deadline.checked_duration_since(Instant::now())
-                && let Ok(line) = self.output.recv_timeout(left)
-                && self.count_and_log(line).is_ok()
-            {}
+        if self.send(&[last_line]).is_err() {
+            return false;
         }
+        // Dropping the queue closes the engine's input.
+        self.input = mpsc::sync_channel(0).0;
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            match self.output.recv_timeout(left) {
+                Ok(line) => {
+                    if self.count_and_log(line).is_err() {
+                        break;
+                    }
+                }
+                Err(error) => return error == RecvTimeoutError::Disconnected,
+            }
+        }
+        false
     }
 
     fn count_and_log(&mut self, line: OutputLine) -> Result<OutputLine, PlayError> {

@@ -14,6 +14,7 @@ pub mod boards;
 pub mod commands;
 mod common;
 mod edits;
+pub mod exams;
 pub mod morra_notation;
 pub mod morris_notation;
 pub mod records;

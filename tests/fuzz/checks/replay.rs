@@ -30,6 +30,7 @@ replay!(
     arguments,
     boards,
     commands,
+    exams,
     morra_notation,
     morris_notation,
     records,
