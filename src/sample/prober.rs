@@ -1,12 +1,12 @@
 //! The values of positions and of their moves, for work that probes all over a tablebase.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::SampledPosition;
-use crate::morris::tablebase::index::Index;
 use crate::morris::{
-    DrawRules, Dtz, Game, Material, MoveValues, Position, ProbeError, Tablebase, Variant,
+    Bitboard, DrawRules, Dtz, FastRules, Game, MoveValues, Point, Position, ProbeError, Tablebase,
+    Variant,
 };
 
 /// Probes a tablebase under the usual draw rules.
@@ -19,10 +19,10 @@ pub struct Prober<'a> {
 
 impl<'a> Prober<'a> {
     pub fn new(tablebase: &'a Tablebase, variant: &Variant) -> Self {
-        let board = variant.fast_rules().map(|rules| rules.board);
-        let memo = board.filter(|board| board.is_small()).map(|board| Memo {
-            index: Index::new(board),
-            tables: BTreeMap::new(),
+        let small = variant.fast_rules().filter(|rules| rules.board.is_small());
+        let memo = small.map(|rules| Memo {
+            rules,
+            slices: HashMap::new(),
         });
         Self {
             tablebase,
@@ -73,9 +73,10 @@ impl<'a> Prober<'a> {
 /// The values found so far, at a byte for each position up to symmetry. A probe has to search a ply
 /// or two, so it takes many times as long.
 struct Memo {
-    index: Index,
-    /// Each byte is 0 for a draw, or else one more than the distance, and negative for a loss.
-    tables: BTreeMap<Material, Vec<i8>>,
+    rules: FastRules,
+    /// By the canonical form of the mover's men, and the two hands. A slice has a byte for each set of
+    /// the other points: 0 for a draw, or else one more than the distance, and negative for a loss.
+    slices: HashMap<(Bitboard, [u8; 2]), Vec<i8>>,
 }
 
 impl Memo {
@@ -87,12 +88,16 @@ impl Memo {
         position: &Position,
         probe: impl FnOnce() -> Option<Dtz>,
     ) -> Option<Dtz> {
-        let layout = position.layout();
-        let material = Material::of(layout);
-        let table = self.tables.entry(material).or_insert_with(|| {
-            vec![Self::UNKNOWN; self.index.shape_of(material).total_words() * 64]
-        });
-        let code = &mut table[self.index.locate(layout)];
+        let (board, layout) = (self.rules.board, position.layout());
+        let (mover, symmetry) = board.canonical(layout.mover);
+        let others = board.points() & !mover;
+        let slice = self
+            .slices
+            .entry((mover, [layout.mover_hand, layout.other_hand]));
+        let slice = slice.or_insert_with(|| vec![Self::UNKNOWN; 1 << others.len()]);
+        let bit = |man: Point| 1 << (others.0 & (man.bitboard().0 - 1)).count_ones();
+        let men = board.image(symmetry, layout.other).into_iter();
+        let code = &mut slice[men.map(bit).sum::<usize>()];
         let plies = u32::from(code.unsigned_abs()).saturating_sub(1);
         match *code {
             Self::UNKNOWN => {}
