@@ -36,10 +36,10 @@ pub fn open_tablebase(
         Some(folder) => Tablebase::open(folder, variant)?,
         None => Tablebase::new(variant)?,
     };
-    let is_small = variant
-        .fast_rules()
-        .is_some_and(|rules| rules.board.is_small());
-    if is_small && tablebase.is_empty() && tablebase.errors().is_empty() {
+    if Tablebase::is_solved_in_memory(variant)
+        && tablebase.is_empty()
+        && tablebase.errors().is_empty()
+    {
         tablebase = Tablebase::solve(variant, None)?;
     }
     Ok(tablebase.with_large_cache())

@@ -90,9 +90,8 @@ impl Sample {
     }
 
     fn tablebase(&self, variant: &Variant) -> Result<Tablebase, CliError> {
-        let is_small = (variant.fast_rules()).is_some_and(|rules| rules.board.is_small());
         let tablebase = match self.tables.folder_to_read() {
-            _ if is_small => Tablebase::solve(variant, None),
+            _ if Tablebase::is_solved_in_memory(variant) => Tablebase::solve(variant, None),
             Ok(Some(folder)) if folder.exists() => Tablebase::open(folder, variant),
             // A solve makes the folder too, so that is the advice to give.
             _ => Tablebase::new(variant),

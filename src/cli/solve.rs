@@ -12,20 +12,23 @@ use super::games::read_variant_file;
 use super::tables::{TablesArg, so_many_tables};
 use crate::morris::solver::folder::{FolderError, FolderEvent, solve_into_folder};
 use crate::morris::solver::{Kernels, PackedTable, Plan, SolveError};
-use crate::morris::tablebase::solvable_rules;
-use crate::morris::{Position, Tablebase, Variant};
+use crate::morris::tablebase::{PlyLimit, TableRules};
+use crate::morris::{DrawRules, Game, Position, Tablebase, Variant};
 use crate::stdio::stdout;
 
 const EXAMPLES: &str = "\
-All of nine takes minutes and 6 GB of memory. All of twelve needs more, and has not been tried.
+A whole game on the large board takes minutes, and gigabytes of memory.
 A solve first says what it needs, and does not start without that memory and disk space.
 If it is cut short, the same command goes on from the last finished table.
 
 Examples:
   moriarty solve nine
+  moriarty solve nine --draw-plies 50
   moriarty solve twelve --max-men 6 --tables ./tables";
 
-/// A solve that is expected to take this long says so before it starts.
+/// The time left is estimated once this much has been spent.
+const TIME_TO_MEASURE: Duration = Duration::from_secs(2);
+/// A solve that has this long to go then says so.
 const LONG_SOLVE: Duration = Duration::from_mins(1);
 
 /// Solve a Morris variant, or its endgames, into table files
@@ -34,7 +37,7 @@ const LONG_SOLVE: Duration = Duration::from_mins(1);
 pub struct Solve {
     /// The variant, such as nine or twelve-nofly
     variant: String,
-    /// A variant file. Its variants can be solved if they have the rules of a built-in one that can
+    /// A variant file that defines the variant
     #[arg(long, value_name = "FILE")]
     variant_file: Option<PathBuf>,
     #[command(flatten)]
@@ -42,6 +45,10 @@ pub struct Solve {
     /// Solve only the moving phase, with at most N men a side
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(3..=12))]
     max_men: Option<u8>,
+    /// How many plies with no placement and no capture draw the game, or 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = DrawRules::USUAL.plies)]
+    #[arg(value_parser = value_parser!(u32).range(..=10_000))]
+    draw_plies: u32,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
@@ -56,8 +63,7 @@ pub struct Solve {
 impl Solve {
     pub fn run(self) -> Result<(), CliError> {
         let variant = self.variant()?;
-        let rules =
-            solvable_rules(&variant).map_err(|error| CliError::Failed(error.to_string()))?;
+        let rules = self.rules(&variant)?;
         let folder = self.tables.folder()?;
         let kernels = self.kernels();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
@@ -78,7 +84,7 @@ impl Solve {
             progress.started.elapsed().as_secs_f64(),
             folder.display(),
             describe(&tablebase),
-            start_value(&tablebase),
+            start_value(&tablebase, &variant),
         );
         if self.counts {
             remark(format_args!("{summary}"));
@@ -94,6 +100,15 @@ impl Solve {
         variant.map_err(|error| CliError::Usage(error.to_string()))
     }
 
+    fn rules(&self, variant: &Variant) -> Result<TableRules, CliError> {
+        let rules = TableRules::to_solve(variant, self.max_men).map_err(|error| {
+            let advice =
+                TableRules::of(variant).map(|rules| format!(" with --max-men {}", rules.fast.men));
+            CliError::Failed(format!("{error}{}", advice.unwrap_or_default()))
+        })?;
+        Ok(rules.with_limit(PlyLimit::of(self.draw_plies)))
+    }
+
     fn kernels(&self) -> Kernels {
         if self.portable {
             Kernels::Portable
@@ -106,9 +121,6 @@ impl Solve {
 fn with_advice(error: &FolderError) -> String {
     match error {
         FolderError::LaterVersion(_) => format!("{error}, so name another folder with --tables"),
-        FolderError::Solve(SolveError::SlidesWhilePlacing(_)) => {
-            format!("{error}; --max-men solves its endgames")
-        }
         FolderError::Solve(SolveError::TooLarge {
             needed,
             available,
@@ -134,8 +146,15 @@ fn describe(tablebase: &Tablebase) -> String {
 }
 
 /// The end of the summary line, which is empty if only endgames are solved.
-fn start_value(tablebase: &Tablebase) -> String {
-    let dtz = tablebase.probe_dtz(&Position::start(tablebase.rules.variant()));
+fn start_value(tablebase: &Tablebase, variant: &Variant) -> String {
+    let draw_rules = DrawRules {
+        plies: tablebase.rules.limit.0.into(),
+        ..DrawRules::USUAL
+    };
+    let dtz = tablebase.probe_game(&Game::from_position(
+        Position::start(variant.clone()),
+        draw_rules,
+    ));
     dtz.map_or(String::new(), |dtz| {
         format!("; the start position is: {dtz}")
     })
@@ -147,7 +166,9 @@ struct SolveProgress {
     started: Instant,
     written: usize,
     wanted: usize,
-    kernels: Kernels,
+    /// When the plan was made, and the work began.
+    planned: Instant,
+    has_warned: bool,
     prints_counts: bool,
 }
 
@@ -162,7 +183,8 @@ impl SolveProgress {
             started: Instant::now(),
             written: 0,
             wanted: 0,
-            kernels: solve.kernels(),
+            planned: Instant::now(),
+            has_warned: false,
             prints_counts: solve.counts,
         }
     }
@@ -175,7 +197,7 @@ impl SolveProgress {
             FolderEvent::Corrupt(error) => remark(format_args!("Found an unusable {error}")),
             FolderEvent::Planned(plan) if plan.wanted.is_empty() => {}
             FolderEvent::Planned(plan) => self.show_plan(plan),
-            FolderEvent::Progress(work) => self.bar.inc(work),
+            FolderEvent::Progress(work) => self.show_work(work),
             FolderEvent::Written(packed) => self.show_table(packed),
         }
     }
@@ -190,39 +212,57 @@ impl SolveProgress {
             "Solving {} with {memory} of memory and room for {disk} on disk",
             so_many_tables(self.wanted)
         ));
-        let duration = plan.duration(self.kernels);
-        if duration >= LONG_SOLVE {
-            remark(format_args!(
-                "That may take {} or more. If you stop it, the same command goes on from the last \
-                 finished table; --max-men 6 solves just the endgames, in seconds",
-                HumanDuration(duration)
-            ));
-        }
+        self.planned = Instant::now();
         self.bar.set_length(plan.work());
         self.bar.enable_steady_tick(Duration::from_millis(500));
     }
 
-    fn show_table(&mut self, packed: &PackedTable) {
+    /// The share of the work that is done.
+    fn done(&self) -> f64 {
+        self.bar.position() as f64 / self.bar.length().unwrap_or(1) as f64
+    }
+
+    /// The time that the rest of the work takes, at the speed measured so far.
+    fn time_left(&self) -> Option<Duration> {
+        let (spent, done) = (self.planned.elapsed(), self.done());
+        (spent >= TIME_TO_MEASURE && done > 0.0 && done < 1.0)
+            .then(|| spent.mul_f64((1.0 - done) / done))
+    }
+
+    fn show_work(&mut self, work: u64) {
+        self.bar.inc(work);
+        if let Some(left) = self
+            .time_left()
+            .filter(|&left| left >= LONG_SOLVE && !self.has_warned)
+        {
+            self.has_warned = true;
+            self.bar.suspend(|| {
+                remark(format_args!(
+                    "At this speed it takes about {} more. If you stop it, the same command goes on \
+                     from the last finished table; --max-men 6 solves just the endgames, in seconds",
+                    HumanDuration(left)
+                ));
+            });
+        }
+    }
+
+    fn show_table(&mut self, packed: &PackedTable<'_>) {
         self.written += 1;
-        let length = self.bar.length().unwrap_or(1);
         if self.written == self.wanted {
             // A table's work is reported only after the table is written.
-            self.bar.set_position(length);
+            self.bar.set_position(self.bar.length().unwrap_or(1));
         }
-        let done = self.bar.position() as f64 / length as f64;
         let mut status = format!(
             "table {} of {} ({})",
             self.written, self.wanted, packed.material
         );
-        // The first tables are too small to give an estimate.
-        if done > 0.01 && done < 1.0 {
-            let left = self.started.elapsed().mul_f64((1.0 - done) / done);
+        if let Some(left) = self.time_left() {
             status = format!("{status}, about {} left", HumanDuration(left));
         }
         if io::stderr().is_terminal() {
             self.bar.set_message(status);
         } else {
-            remark(format_args!("{:3.0}% {status}", 100.0 * done));
+            remark(format_args!("{:3.0}% {status}", 100.0 * self.done()));
         }
         if self.prints_counts && !packed.material.is_placing() {
             // The solve goes on even if nobody is reading its output any more.
@@ -231,9 +271,9 @@ impl SolveProgress {
     }
 }
 
-fn print_counts(packed: &PackedTable) -> io::Result<()> {
+fn print_counts(packed: &PackedTable<'_>) -> io::Result<()> {
     let (mover, other) = (packed.material.mover, packed.material.other);
-    let counts = packed.counts.map(|count| count.to_string()).join("\t");
+    let counts = packed.counts().map(|count| count.to_string()).join("\t");
     let max_dtz = packed.max_dtz;
     writeln!(stdout(), "{mover}\t{other}\t{counts}\t{max_dtz}")
 }

@@ -54,7 +54,8 @@ impl Lab {
 /// Opens the tablebase for `rules`, which must have tables, and no bad file among them.
 fn open_tablebase(tables: &TablesArg, rules: FastRules) -> Result<Tablebase, CliError> {
     let folder = tables.folder()?;
-    let tablebase = Tablebase::open_folder(&folder, rules);
+    let tablebase = Tablebase::open(&folder, &rules.variant())
+        .map_err(|error| CliError::Failed(error.to_string()))?;
     check_tablebase(&tablebase)?;
     if tablebase.is_empty() {
         let cause = format!("it has no tables of {rules}; 'moriarty solve' makes them");

@@ -9,34 +9,32 @@ use heap as source;
 use mapped as source;
 
 /// A block of words that starts zeroed, and is aligned to a cache line.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Words {
-    pages: source::Pages,
+    pages: Option<source::Pages>,
     len: usize,
 }
 
 impl Words {
     pub fn zeroed(len: usize) -> io::Result<Self> {
-        let pages = source::allocate(len.max(1).saturating_mul(size_of::<u64>()))?;
+        let pages = Some(source::allocate(
+            len.max(1).saturating_mul(size_of::<u64>()),
+        )?);
         Ok(Self { pages, len })
     }
 
     #[inline]
     pub fn get(&self) -> &[u64] {
-        &bytemuck::cast_slice(&self.pages)[..self.len]
+        self.pages
+            .as_ref()
+            .map_or(&[], |pages| &bytemuck::cast_slice(pages)[..self.len])
     }
 
     #[inline]
     pub fn get_mut(&mut self) -> &mut [u64] {
-        &mut bytemuck::cast_slice_mut(&mut self.pages)[..self.len]
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(self.get())
-    }
-
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(self.get_mut())
+        self.pages.as_mut().map_or(&mut [], |pages| {
+            &mut bytemuck::cast_slice_mut(pages)[..self.len]
+        })
     }
 
     /// The words, for several threads to write at once.

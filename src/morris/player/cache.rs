@@ -9,10 +9,10 @@ use std::thread;
 
 use super::chooser::TablebasePair;
 use super::{SearchResult, Searcher};
-use crate::morris::rules::{FastRules, Game};
+use crate::morris::rules::Game;
 use crate::morris::search::{Info, Limits, Signals};
 use crate::morris::solver::solve_in_memory;
-use crate::morris::tablebase::{Dtz, Material, PlyLimit, TableError, Tablebase};
+use crate::morris::tablebase::{Dtz, Material, PlyLimit, TableError, TableRules, Tablebase};
 
 /// Endgames of up to this many men a side are solved in memory.
 const ENDGAME_MEN: u8 = 4;
@@ -20,7 +20,7 @@ const ENDGAME_MEN: u8 = 4;
 const MEN_NEAR_ENDGAMES: u32 = 11;
 /// The smallest files, up to this many bytes in all, are checked whole when they are opened.
 const BYTES_CHECKED_AT_ONCE: u64 = 4 << 20;
-/// Each ply limit has its own solution of a small game, so only the latest are kept.
+/// Each ply limit has its own solution of a game, so only the latest are kept.
 const MAX_SOLUTIONS: usize = 16;
 
 /// Finds the right tablebases for any game. Clones share them, and any thread may ask.
@@ -37,10 +37,10 @@ type CacheSlot = Arc<OnceLock<Arc<Tablebase>>>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum TablebaseSource {
     /// A small game, solved in memory for the very ply limit in force.
-    Solution(FastRules, PlyLimit),
-    Files(FastRules),
+    Solution(TableRules),
+    Files(TableRules),
     /// The smallest endgames of a large game, solved in memory to guide the search.
-    Endgames(FastRules),
+    Endgames(TableRules),
 }
 
 /// What to do about a tablebase that has yet to be solved.
@@ -105,23 +105,33 @@ impl TablebaseCache {
             .is_some_and(|main| main.has(Material::moving(ENDGAME_MEN, ENDGAME_MEN)));
         let layout = game.position().layout();
         let is_near = layout.mover_men() + layout.other_men() <= MEN_NEAR_ENDGAMES;
-        let endgames = (game.position().variant().fast_rules())
-            .filter(|rules| !rules.board.is_small() && !rules.first_mill_wins)
+        let endgames = TableRules::of(game.position().variant())
+            .filter(|rules| !rules.fast.board.is_small() && !rules.fast.first_mill_wins)
             .filter(|_| is_near && !has_endgames)
             .and_then(|rules| self.get(TablebaseSource::Endgames(rules), mode));
         TablebasePair { main, endgames }
     }
 
     fn main_tablebase(&self, game: &Game, mode: BlockingMode) -> Option<Arc<Tablebase>> {
-        let rules = game.position().variant().fast_rules()?;
-        if !rules.board.is_small() {
-            return self.get(TablebaseSource::Files(rules), BlockingMode::Wait);
+        let usual = TableRules::of(game.position().variant())?;
+        let in_force = usual.with_limit(PlyLimit::of(game.draw_rules().plies));
+        if usual.fast.board.is_small() {
+            return self.get(TablebaseSource::Solution(in_force), mode);
         }
-        let limit = u8::try_from(game.draw_rules().plies)
-            .ok()
-            .filter(|plies| (1..PlyLimit::AMPLE.0).contains(plies))
-            .map_or(PlyLimit::AMPLE, PlyLimit);
-        self.get(TablebaseSource::Solution(rules, limit), mode)
+        // Files that were solved for the very limit in force are better, if they reach this far.
+        let files = |rules| self.get(TablebaseSource::Files(rules), BlockingMode::Wait);
+        let (exact, layout) = (files(in_force)?, game.position().layout());
+        if exact.is_empty() {
+            return files(usual);
+        }
+        let is_complete = |tablebase: &Tablebase| tablebase.dtz(layout).is_ok();
+        let fallback = (in_force != usual && !is_complete(&exact)).then(|| files(usual));
+        Some(
+            fallback
+                .flatten()
+                .filter(|usual| is_complete(usual))
+                .unwrap_or(exact),
+        )
     }
 
     fn get(&self, source: TablebaseSource, mode: BlockingMode) -> Option<Arc<Tablebase>> {
@@ -141,8 +151,11 @@ impl TablebaseCache {
         }
         let slot = CacheSlot::default();
         slots.push((source, Arc::clone(&slot)));
-        let is_solution =
-            |(source, _): &(_, CacheSlot)| matches!(source, TablebaseSource::Solution(..));
+        let is_solution = |(source, _): &(_, CacheSlot)| match source {
+            TablebaseSource::Solution(_) => true,
+            TablebaseSource::Files(rules) => rules.limit != PlyLimit::USUAL,
+            TablebaseSource::Endgames(_) => false,
+        };
         if slots.iter().filter(|slot| is_solution(slot)).count() > MAX_SOLUTIONS
             && let Some(oldest) = slots.iter().position(is_solution)
         {
@@ -169,24 +182,22 @@ impl TablebaseCache {
     }
 
     fn load(&self, source: TablebaseSource) -> Tablebase {
-        let solve = |rules, limit, max_men| {
-            solve_in_memory(rules, limit, max_men).unwrap_or_else(|error| {
+        let solve = |rules: TableRules, max_men| {
+            solve_in_memory(rules, max_men).unwrap_or_else(|error| {
                 log::error!("cannot solve {rules}: {error}");
-                Tablebase::empty(rules, limit)
+                Tablebase::empty(rules)
             })
         };
         match (source, &self.folder) {
-            (TablebaseSource::Solution(rules, limit), _) => solve(rules, limit, None),
-            (TablebaseSource::Endgames(rules), _) => {
-                solve(rules, PlyLimit::USUAL, Some(ENDGAME_MEN))
-            }
+            (TablebaseSource::Solution(rules), _) => solve(rules, None),
+            (TablebaseSource::Endgames(rules), _) => solve(rules, Some(ENDGAME_MEN)),
             #[cfg(feature = "fs")]
             (TablebaseSource::Files(rules), Some(folder)) => {
                 let tablebase = Tablebase::open_folder(folder, rules);
                 tablebase.check_smallest(BYTES_CHECKED_AT_ONCE);
                 tablebase
             }
-            (TablebaseSource::Files(rules), _) => Tablebase::empty(rules, PlyLimit::USUAL),
+            (TablebaseSource::Files(rules), _) => Tablebase::empty(rules),
         }
     }
 

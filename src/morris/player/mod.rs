@@ -209,10 +209,9 @@ impl Searcher {
         signals: &Signals,
         mut on_info: impl FnMut(&Info),
     ) -> Option<SearchResult> {
-        let rules = game.position().variant().fast_rules();
         let tablebase = self.tablebase.clone();
         let tablebases = || TablebasePair {
-            main: tablebase.filter(|tablebase| Some(tablebase.rules) == rules),
+            main: tablebase.filter(|tablebase| tablebase.serves(game.position().variant())),
             endgames: None,
         };
         self.search_with(tablebases, game, limits, signals, &mut on_info)

@@ -6,9 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use crate::morris::rules::{Color, DrawRules, Game, Layout, Move, PackedMove, Position, Wdl};
+use crate::morris::rules::{Color, DrawRules, Game, Move, PackedMove, Position, Wdl};
 use crate::morris::search::Score;
-use crate::morris::tablebase::{Dtz, Tablebase};
+use crate::morris::tablebase::{Dtz, Material, PlyLimit, ProbeState, Tablebase};
 
 /// The most plies of a principal variation.
 const MAX_PV_PLIES: usize = 12;
@@ -82,11 +82,22 @@ pub struct Ranking<'a> {
     pub moves: Vec<RankedMove>,
     game: &'a Game,
     /// The positions that would draw the game if they came once more.
-    drawing: HashSet<ColoredLayout>,
+    drawing: HashSet<ColoredState>,
 }
 
-/// A layout and the colour of its mover, which together are a position that can repeat.
-type ColoredLayout = (Layout, Color);
+/// A state and the colour of its mover, which together are a position that can repeat.
+type ColoredState = (ProbeState, Color);
+
+/// The state after a move, if the other side is then free to make an ordinary one.
+fn child_of(position: &Position, played: Move) -> Option<ColoredState> {
+    let next = position.after(played);
+    let state = ProbeState::of(&next.state).filter(|_| next.turn() != position.turn());
+    Some((state?, next.turn()))
+}
+
+fn limit_in(tablebase: &Tablebase, position: &Position) -> PlyLimit {
+    tablebase.rules.limit_in(Material::of(position.layout()))
+}
 
 impl<'a> Ranking<'a> {
     /// Ranks the `moves`, if the tablebase knows them all. Once `must_stop` says so, values that
@@ -98,19 +109,27 @@ impl<'a> Ranking<'a> {
         must_stop: &dyn Fn() -> bool,
     ) -> Option<Self> {
         let position = game.position();
+        // Where placing has rules of its own, a search must see it out.
+        if !tablebase.rules.covers_placing && !position.state.is_placing_over() {
+            return None;
+        }
         let probe = |&played: &Move| {
-            let after = tablebase.dtz(position.layout().after(played.into()));
-            Some((played, after.ok()?))
+            let child = child_of(position, played)?;
+            Some((played, child, tablebase.dtz(child.0).ok()?))
         };
         let mut probed: Vec<_> = moves.iter().map(probe).collect::<Option<_>>()?;
         let drawing = game.drawing_repetitions().into_iter();
-        let drawing = drawing.map(|state| (state.layout(), state.turn)).collect();
+        let drawing = drawing
+            .filter_map(|state| Some((ProbeState::of(&state)?, state.turn)))
+            .collect();
 
         // The best moves go first, since the solver's nodes may not last for all.
-        let raw_value = |played: Move, after| tablebase.limit.before(played.into(), after);
-        probed.sort_by_key(|&(played, after)| Reverse(raw_value(played, after)));
+        let limit = limit_in(tablebase, position);
+        probed.sort_by_key(|&(played, _, after)| Reverse(limit.before(played.into(), after)));
         let mut solver = RepetitionSolver::new(tablebase, &drawing, must_stop);
-        let rank = |(played, after)| solver.rank_move(position, game.draw_rules(), played, after);
+        let rank = |(played, child, after)| {
+            solver.rank_move(position, game.draw_rules(), played, child, after)
+        };
         let mut moves: Vec<_> = probed.into_iter().map(rank).collect();
         moves.sort_by_key(|ranked| Reverse(ranked.merit()));
         (!moves.is_empty()).then_some(Self {
@@ -128,8 +147,7 @@ impl<'a> Ranking<'a> {
         let is_decided = first.value != Dtz::Draw;
         let mut is_open = is_decided && !first.played.is_zeroing();
         while (pv.len() < 2 || (is_open && pv.len() < MAX_PV_PLIES))
-            && !self.drawing.contains(&(position.layout(), position.turn()))
-            && !self.game.draw_rules().clock_has_run_out(position.clock())
+            && !self.is_drawn(&position)
             && let Some((reply, after)) = self.best_reply(&position, value)
         {
             is_open = is_decided && !reply.is_zeroing();
@@ -139,14 +157,23 @@ impl<'a> Ranking<'a> {
         pv
     }
 
+    fn is_drawn(&self, position: &Position) -> bool {
+        let draw_rules = self
+            .game
+            .draw_rules()
+            .in_force(position.rules(), &position.state);
+        let state = ProbeState::of(&position.state);
+        draw_rules.clock_has_run_out(position.clock())
+            || state.is_some_and(|state| self.drawing.contains(&(state, position.turn())))
+    }
+
     /// The first move that keeps the position's `value`, or else the best one, with the
     /// opponent's value after it.
     fn best_reply(&self, position: &Position, value: Dtz) -> Option<(Move, Dtz)> {
         let mut best: Option<(Dtz, Move, Dtz)> = None;
         for reply in position.legal_moves() {
-            let layout = position.layout().after(reply.into());
-            let after = self.tablebase.dtz(layout).ok()?;
-            let reply_value = self.tablebase.limit.before(reply.into(), after);
+            let after = self.tablebase.dtz(child_of(position, reply)?.0).ok()?;
+            let reply_value = limit_in(self.tablebase, position).before(reply.into(), after);
             if reply_value >= value {
                 return Some((reply, after));
             }
@@ -164,12 +191,12 @@ impl<'a> Ranking<'a> {
 /// quickest play never comes to a position twice, so it makes no new draws of its own.
 struct RepetitionSolver<'a> {
     tablebase: &'a Tablebase,
-    drawing: &'a HashSet<ColoredLayout>,
+    drawing: &'a HashSet<ColoredState>,
     /// The drawing positions that the tablebase calls decided, by rising DTZ. Only they can be in
     /// the way of a win.
-    obstacles: Vec<(u32, ColoredLayout)>,
+    obstacles: Vec<(u32, ColoredState)>,
     /// The lower and the upper bound that have been proven for each expanded position.
-    bounds: HashMap<ColoredLayout, (u32, u32)>,
+    bounds: HashMap<ColoredState, (u32, u32)>,
     nodes: u32,
     node_limit: u32,
     must_stop: &'a dyn Fn() -> bool,
@@ -178,11 +205,11 @@ struct RepetitionSolver<'a> {
 impl<'a> RepetitionSolver<'a> {
     fn new(
         tablebase: &'a Tablebase,
-        drawing: &'a HashSet<ColoredLayout>,
+        drawing: &'a HashSet<ColoredState>,
         must_stop: &'a dyn Fn() -> bool,
     ) -> Self {
         // A position that cannot be probed may be in anyone's way.
-        let plies = |layout| tablebase.dtz(layout).map_or(Some(0), Dtz::plies);
+        let plies = |state: ProbeState| tablebase.dtz(state).map_or(Some(0), Dtz::plies);
         let mut obstacles: Vec<_> = drawing
             .iter()
             .filter_map(|&position| Some((plies(position.0)?, position)))
@@ -205,11 +232,12 @@ impl<'a> RepetitionSolver<'a> {
         position: &Position,
         draw_rules: DrawRules,
         played: Move,
+        child: ColoredState,
         after: Dtz,
     ) -> RankedMove {
         let (tablebase, packed): (_, PackedMove) = (self.tablebase, played.into());
         let ranked = |after| {
-            let value = tablebase.limit.before(packed, after);
+            let value = limit_in(tablebase, position).before(packed, after);
             let value = value.adjusted(position, draw_rules);
             RankedMove {
                 played,
@@ -219,7 +247,6 @@ impl<'a> RepetitionSolver<'a> {
                 after,
             }
         };
-        let child = (position.layout().after(packed), !position.turn());
         if self.drawing.contains(&child) {
             return ranked(Dtz::Draw);
         }
@@ -264,7 +291,7 @@ impl<'a> RepetitionSolver<'a> {
     /// nodes run out or a probe fails.
     fn distance(
         &mut self,
-        position: ColoredLayout,
+        position: ColoredState,
         winner_moves: bool,
         dtz: u32,
         within: u32,
@@ -290,16 +317,16 @@ impl<'a> RepetitionSolver<'a> {
 
     /// Finds [`Self::distance`] by trying each move. The winner needs one move that wins within the
     /// bound, and the loser needs one move that lasts beyond it.
-    fn expand(&mut self, position: ColoredLayout, winner_moves: bool, within: u32) -> Option<u32> {
+    fn expand(&mut self, position: ColoredState, winner_moves: bool, within: u32) -> Option<u32> {
         self.nodes += 1;
         if self.nodes > self.node_limit || (self.nodes > NODES_AT_LEAST && (self.must_stop)()) {
             return None;
         }
-        let (layout, turn) = position;
+        let ((state, turn), rules) = (position, self.tablebase.rules);
         let mut moves = Vec::new();
-        for played in self.tablebase.rules.moves(layout) {
-            let child = (layout.after(played), !turn);
-            let value = self.tablebase.dtz_of_move(layout, played).ok()?;
+        for played in rules.moves(state) {
+            let child = (state.after(rules, played), !turn);
+            let value = self.tablebase.dtz_of_move(state, played).ok()?;
             let keeps_win =
                 (value.wdl() > Wdl::Draw) == winner_moves && !self.drawing.contains(&child);
             let plies = value.plies().filter(|_| keeps_win).unwrap_or(NEVER);
@@ -327,14 +354,15 @@ impl<'a> RepetitionSolver<'a> {
 
     /// Whether the tablebase's quickest win might pass through a drawing position. Along it DTZ
     /// falls with every ply, and each ply moves one man.
-    fn may_meet_obstacle(&self, (layout, turn): ColoredLayout, dtz: u32) -> bool {
+    fn may_meet_obstacle(&self, (state, turn): ColoredState, dtz: u32) -> bool {
+        let layout = state.layout;
         let nearer = &self.obstacles[..self.obstacles.partition_point(|&(plies, _)| plies < dtz)];
         nearer.len() > MAX_OBSTACLES_CHECKED
             || nearer.iter().any(|&(plies, (obstacle, its_turn))| {
                 let obstacle = if its_turn == turn {
-                    obstacle
+                    obstacle.layout
                 } else {
-                    obstacle.swapped()
+                    obstacle.layout.swapped()
                 };
                 let men_to_move =
                     (layout.mover & !obstacle.mover).len() + (layout.other & !obstacle.other).len();

@@ -48,7 +48,7 @@ pub fn appeal(
 fn chance_of_error(tablebase: &Tablebase, layout: Layout) -> f32 {
     // The last three placing plies have no tables, so each reply would take a deep search.
     let is_slow = (layout.mover_hand, layout.other_hand) == (2, 1);
-    if is_slow || tablebase.rules.terminal(layout).is_some() {
+    if is_slow || tablebase.rules.fast.terminal(layout).is_some() {
         return 0.0;
     }
     let (mut losing, mut sound) = (0.0, 0.0);
@@ -63,7 +63,7 @@ fn chance_of_error(tablebase: &Tablebase, layout: Layout) -> f32 {
 
 /// How tempting a reply is, where a sound one counts 1, or `None` unless it loses.
 fn temptation(tablebase: &Tablebase, layout: Layout, reply: PackedMove) -> Option<f32> {
-    let (rules, after) = (tablebase.rules, layout.after(reply));
+    let (rules, after) = (tablebase.rules.fast, layout.after(reply));
     if Material::of(after).is_placing() {
         let gaps = rules.board.closing_points(after.mover);
         let weight = if gaps.intersects(rules.free_points(after)) {

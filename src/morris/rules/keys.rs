@@ -240,6 +240,21 @@ impl Rules {
         })
     }
 
+    /// Whether each turn after the first slide is one step and at most one removal, depends on no
+    /// earlier mill but by the re-mill ban, and is lost by a side that cannot move.
+    pub(crate) fn has_ordinary_moving_phase(&self) -> bool {
+        let is_special = self.double_mill_takes_two || self.one_time_mills || self.intervention;
+        !is_special && self.blocked == Blocked::Loses
+    }
+
+    /// Whether a mill takes a man at once while placing, and nothing special happens when placing ends.
+    pub(crate) fn has_ordinary_placing_phase(&self) -> bool {
+        let may_fill_board = 2 * u32::from(self.men) == self.board.points().len();
+        self.placing_mill == PlacingMill::Takes
+            && self.first_to_slide == Color::White
+            && (self.full_board == FullBoard::Draw || !may_fill_board)
+    }
+
     /// Whether the sides place in strict turn, so that the hands follow from the side to move.
     pub(crate) fn hands_alternate(&self) -> bool {
         !self.slide_while_placing && self.placing_mill != PlacingMill::TakesFromHand

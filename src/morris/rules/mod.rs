@@ -25,7 +25,7 @@ mod variant_file;
 
 pub use bitboard::{Bitboard, BitboardIter, Point, set_bits};
 pub use board::{Board, Coordinates};
-pub use fast::{FastRules, Layout, MAX_MOVES, MoveList, PackedMove, RingBoard};
+pub use fast::{FastRules, Layout, MAX_MOVES, MoveList, PackedMove, RingBoard, ring_image};
 pub use game::Game;
 pub use general::State;
 pub use keys::{Blocked, Color, FEWEST_MEN, FullBoard, PlacingMill, Protection, Rules};

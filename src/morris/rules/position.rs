@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::bitboard::{Bitboard, Point};
-use super::fast::{FastRules, Layout};
+use super::fast::Layout;
 use super::general::State;
 use super::keys::{Color, FullBoard, PlacingMill, Protection, Rules};
 use super::moves::{Action, Move, MoveError, MoveErrorKind};
@@ -46,7 +46,7 @@ impl Position {
     }
 
     /// A position with this layout and no plies used. White moves unless the hands say otherwise.
-    pub(crate) fn of_layout(rules: FastRules, layout: Layout) -> Self {
+    pub(crate) fn of_layout(variant: Variant, layout: Layout) -> Self {
         let turn = if layout.mover_hand > layout.other_hand {
             Color::Black
         } else {
@@ -63,7 +63,7 @@ impl Position {
                 [white.mover_hand, white.other_hand],
                 turn,
             ),
-            ..Self::start(rules.variant())
+            ..Self::start(variant)
         }
     }
 

@@ -420,7 +420,7 @@ impl Variants {
 }
 
 impl FastRules {
-    /// The built-in variant that has these rules. Table files go by its name.
+    /// The built-in variant that has these rules.
     pub fn variant(self) -> Variant {
         let found = LISTED
             .iter()
@@ -428,11 +428,6 @@ impl FastRules {
         found
             .expect("the fast path takes only the rules of listed variants")
             .clone()
-    }
-
-    /// The rules of each variant that has the fast path.
-    pub fn all() -> impl Iterator<Item = Self> {
-        LISTED.iter().filter_map(Variant::fast_rules)
     }
 }
 

@@ -123,19 +123,7 @@ impl GameTree for FastTree<'_> {
         let layout = node.state;
         let mut tablebases = self.tablebases.iter();
         let tablebase = tablebases.find(|tablebase| tablebase.may_cover(layout))?;
-        let (win, draw) = if self.draw_rules.plies == 0 {
-            (Wdl::CursedWin, Wdl::Draw)
-        } else {
-            (Wdl::Win, Wdl::BlessedLoss)
-        };
-        // The tablebase keeps an error for its owner to report, and the search goes on without it.
-        Some(if !tablebase.is_at_least(layout, draw).ok()? {
-            Wdl::Loss
-        } else if tablebase.is_at_least(layout, win).ok()? {
-            Wdl::Win
-        } else {
-            Wdl::Draw
-        })
+        tablebase.wdl_in_search(layout.into(), self.draw_rules)
     }
 
     /// A key holds the whole layout, so the move was stored for this very position.

@@ -8,11 +8,13 @@ use crate::morris::hardware::cpu::Cpu;
 use crate::morris::rules::{
     Action, ActionKind, Bitboard, DrawRules, Move, PlacingMill, Point, Position, Rules, State, Wdl,
 };
+use crate::morris::tablebase::{ProbeState, Tablebase};
 
 pub struct GeneralTree<'a> {
     pub rules: &'a Rules,
     pub draw_rules: DrawRules,
     pub evaluator: GeneralEvaluator,
+    pub tablebases: &'a [&'a Tablebase],
 }
 
 /// A state with what the search would otherwise work out again and again.
@@ -182,10 +184,12 @@ impl GameTree for GeneralTree<'_> {
         self.evaluator.evaluate(cpu, self.rules, &node.state.inner)
     }
 
-    /// Only the rules of the fast path have tablebases.
     #[inline(always)]
-    fn probe_tablebase(&self, _: &GeneralNode) -> Option<Wdl> {
-        None
+    fn probe_tablebase(&self, node: &GeneralNode) -> Option<Wdl> {
+        let state = &node.state.inner;
+        let mut tablebases = self.tablebases.iter();
+        let tablebase = tablebases.find(|tablebase| tablebase.may_cover(state.layout()))?;
+        tablebase.wdl_in_search(ProbeState::of(state)?, self.draw_rules)
     }
 
     /// A key is only a hash of the state, so the move may have been stored for another.

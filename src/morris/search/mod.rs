@@ -85,6 +85,7 @@ impl Search<'_> {
                 rules: position.rules(),
                 draw_rules,
                 evaluator: GeneralEvaluator::new(position.rules(), self.uses_network),
+                tablebases: self.tablebases,
             };
             self.run_on(tree, tt, report)
         }

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Kernels, PackedTable, Plan, Resources, SolveError, SolveEvent, solve};
 use crate::morris::hardware::memory;
-use crate::morris::rules::FastRules;
 use crate::morris::tablebase::file::EXTENSION;
-use crate::morris::tablebase::{TableError, Tablebase};
+use crate::morris::tablebase::{TableError, TableRules, Tablebase};
 use crate::storage::{create_folder, remove_drafts, write_whole};
 
 const LOCK_FILE: &str = ".lock";
@@ -30,7 +29,7 @@ pub enum FolderEvent<'a> {
     /// A file cannot be used, and will be solved again.
     Corrupt(TableError),
     Planned(&'a Plan),
-    Written(&'a PackedTable),
+    Written(&'a PackedTable<'a>),
     /// This much more of [`Plan::work`] is done.
     Progress(u64),
 }
@@ -39,12 +38,11 @@ pub enum FolderEvent<'a> {
 /// `max_men` a side. It runs on the current thread pool, and returns all that the folder then holds.
 pub fn solve_into_folder(
     folder: &Path,
-    rules: FastRules,
+    rules: TableRules,
     max_men: Option<u8>,
     kernels: Kernels,
     report: &mut dyn FnMut(FolderEvent<'_>),
 ) -> Result<Tablebase, FolderError> {
-    Plan::check_scope(rules, max_men)?;
     let write_error = |path: &Path, source| FolderError::Write {
         path: path.to_owned(),
         source,
@@ -73,7 +71,7 @@ pub fn solve_into_folder(
                 let path = existing.path(packed.material);
                 write_whole(&path, |file| packed.image.write_to(file))
                     .map_err(|source| write_error(&path, source))?;
-                report(FolderEvent::Written(&packed));
+                report(FolderEvent::Written(packed));
             }
         }
         Ok::<_, FolderError>(())

@@ -1,219 +1,330 @@
-//! Solving a table by one ply of lookahead, once all the tables that its moves lead to are solved.
-//! Every table of the placing phase is solved in this way.
+//! One ply of lookahead into tables that are solved. It values every placement and capture, and so
+//! it alone solves a table in which men are only placed.
+//!
+//! Wins and losses are found apart. In a table's wins the winner moves, and needs a move into a
+//! loss. In its losses the loser moves, and has no move that avoids a win.
 
 use std::io;
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
-
-use super::captures::{CaptureTable, Captures};
-use super::context::{Context, PerThread};
-use super::membership::Membership;
-use super::plane;
-use super::retraction::{Phase, Retraction};
-use super::transpose::{Destination, Transpose};
-use super::wdl_table::{
-    BLESSED_LOSS, CURSED, CURSED_WIN, DRAW, LOSSES, PLANES, TARGETS, WIN, WINS, WdlTable,
-    targets_met,
-};
-use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::Bitboard;
+use super::Context;
+use super::plane::{Plane, SparsePlane};
+use super::retraction::{Filter, Source, Step, Term, Twins, retract};
+use super::ring_moves::Side;
+use super::wdl_table::{Decided, WdlTable, WdlTables};
+use crate::morris::rules::{FEWEST_MEN, Protection, Wdl};
 use crate::morris::tablebase::Material;
+use crate::morris::tablebase::index::Shape;
 
-/// About this many slices are sampled to find the most common result.
-const SAMPLE: usize = 24;
-/// A slice's results have a plane of draws after the three planes of a WDL table.
-const DRAWS: usize = PLANES;
-
-/// Solves `material`, given the tables that a quiet move and a capture lead into.
-pub fn solve_by_lookahead<C: Cpu>(
-    context: &Context<C>,
-    material: Material,
-    quiet: &WdlTable,
-    captured: Option<&WdlTable>,
-) -> io::Result<WdlTable> {
-    let points = context.board.size() - usize::from(material.other);
-    let membership = Membership::new(context, points, quiet.material.other);
-    let capture_table = captured.map(|wdl| CaptureTable::new(context, wdl));
-    let transpose = Transpose::new(context, material);
-    let evaluators = PerThread::new(|| {
-        Evaluator::new(
-            context,
-            material,
-            &membership,
-            quiet,
-            capture_table.as_ref(),
-        )
-    });
-    let slices = context.index.classes(material.other);
-
-    // Transposing is the expensive step, so skip the most common result and fill it in afterwards.
-    // If that is the wins or the losses, their plane carries the draws meanwhile.
-    let most_common = evaluators.own().most_common(slices);
-    let mut wdl = WdlTable::new(context, material)?;
-    let to = Destination {
-        words: wdl.words.share(),
-        planes: PLANES,
-        dirty: None,
-    };
-    slices
-        .par_iter()
-        .enumerate()
-        .with_max_len(512)
-        .for_each_init(
-            || (evaluators.own(), transpose.scatter_buffer(to), Vec::new()),
-            |(evaluator, scatter_buffer, ranks), (slice, &fixed)| {
-                let results = evaluator.evaluate(slice, fixed);
-                for plane in [WINS, LOSSES, CURSED] {
-                    ranks.clear();
-                    tuned!(
-                        context.cpu,
-                        plane::list(
-                            &results[if plane == most_common { DRAWS } else { plane }],
-                            ranks
-                        )
-                    );
-                    scatter_buffer.push(fixed, ranks, plane);
-                }
-            },
-        );
-    if most_common != DRAWS {
-        turn_draws_into(most_common, &mut wdl);
-    }
-    Ok(wdl)
+enum Tiles<'a> {
+    Borrowed(&'a Plane),
+    Owned(Plane),
 }
 
-/// The plane of `result` holds the draws. This replaces them with the positions that are neither
-/// drawn nor in the opposite plane.
-fn turn_draws_into(result: usize, wdl: &mut WdlTable) {
-    let shape = wdl.shape;
-    wdl.slices_mut().for_each(|slice| {
-        let [wins, losses, _] = plane::split_mut(slice);
-        let (draws, opposite) = if result == WINS {
-            (wins, losses)
-        } else {
-            (losses, wins)
+/// The positions that a move should lead to.
+pub struct Goal<'a> {
+    tiles: Tiles<'a>,
+    twins: Twins,
+}
+
+impl<'a> Goal<'a> {
+    fn new(context: &Context, tiles: Tiles<'a>, is_complement: bool) -> io::Result<Self> {
+        let plane = match &tiles {
+            Tiles::Borrowed(plane) => *plane,
+            Tiles::Owned(plane) => plane,
         };
-        plane::update(draws, opposite, |draws, opposite| !(draws | opposite));
-        draws[shape.words - 1] &= shape.last_word();
-    });
-}
+        let mut twins = Twins::new(context, plane.shape)?;
+        twins.fill(context, plane, is_complement);
+        Ok(Self { tiles, twins })
+    }
 
-/// One thread's buffers for finding the results of a slice.
-struct Evaluator<'a, C> {
-    cpu: C,
-    quiet: &'a WdlTable,
-    last_word: u64,
-    retraction: Retraction<'a, C>,
-    /// This is `None` if there is no man to take, so that a mill changes nothing.
-    captures: Option<Captures<'a, C>>,
-    /// For each target, the positions of the next table that meet it if a quiet move leads there.
-    met_after: [Vec<u64>; TARGETS],
-    /// For each target, the positions with a move that meets it.
-    met: [Vec<u64>; TARGETS],
-    results: [Vec<u64>; PLANES + 1],
-}
+    pub fn within(context: &Context, plane: Plane) -> io::Result<Self> {
+        Self::new(context, Tiles::Owned(plane), false)
+    }
 
-impl<'a, C: Cpu> Evaluator<'a, C> {
-    fn new(
-        context: &'a Context<C>,
-        material: Material,
-        membership: &'a Membership,
-        quiet: &'a WdlTable,
-        capture_table: Option<&'a CaptureTable<'a>>,
-    ) -> Self {
-        let shape = context.index.shape(material.other, material.mover);
-        let planes = |words| std::array::from_fn(|_| vec![0; words]);
-        let mills_matter = capture_table.is_some() || material.mill_ends_game(context.rules);
-        Self {
-            cpu: context.cpu,
-            quiet,
-            last_word: shape.last_word(),
-            retraction: Retraction::new(context, membership, Phase::of(context, material)),
-            captures: mills_matter
-                .then(|| Captures::new(context, capture_table, quiet.shape.words)),
-            met_after: planes(quiet.shape.words),
-            met: planes(shape.words),
-            results: planes(shape.words),
+    pub fn outside(context: &Context, plane: Plane) -> io::Result<Self> {
+        Self::new(context, Tiles::Owned(plane), true)
+    }
+
+    /// The winner's goal is to reach these results, and the loser's is to avoid them. The positions
+    /// of each list in `ignored` do not count.
+    pub fn of(
+        context: &Context,
+        side: Side,
+        results: &'a Plane,
+        ignored: &[&SparsePlane],
+    ) -> io::Result<Self> {
+        let tiles = if ignored.iter().all(|positions| positions.is_empty()) {
+            Tiles::Borrowed(results)
+        } else {
+            let mut rest = context.pool.copy(results)?;
+            ignored.iter().for_each(|positions| rest.remove(positions));
+            Tiles::Owned(rest)
+        };
+        Self::new(context, tiles, side == Side::Loser)
+    }
+
+    /// The positions of a table that get the side that moved into it exactly this `result`. A draw
+    /// includes the better ones.
+    pub fn giving(context: &Context, table: &'a WdlTable, result: Wdl) -> io::Result<Self> {
+        let side = if result > Wdl::Draw {
+            Side::Winner
+        } else {
+            Side::Loser
+        };
+        let Decided { all, cursed, .. } = table.after_move_of(side);
+        match result {
+            Wdl::Win => Self::of(context, side, all, &[cursed]),
+            Wdl::Draw | Wdl::Loss => Self::of(context, side, all, &[]),
+            Wdl::CursedWin | Wdl::BlessedLoss => {
+                let mut plane = context.pool.empty(all.shape)?;
+                plane.insert(cursed);
+                Self::within(context, plane)
+            }
         }
     }
 
-    fn most_common(&mut self, slices: &[Bitboard]) -> usize {
-        let mut counts = [0; PLANES + 1];
-        for (slice, &fixed) in slices
-            .iter()
-            .enumerate()
-            .step_by((slices.len() / SAMPLE).max(SAMPLE))
-        {
-            let results = self.evaluate(slice, fixed);
-            counts
-                .iter_mut()
-                .zip(results)
-                .for_each(|(count, plane)| *count += plane::count(plane));
+    fn source(&self) -> Source<'_> {
+        Source {
+            plane: match &self.tiles {
+                Tiles::Borrowed(plane) => plane,
+                Tiles::Owned(plane) => plane,
+            },
+            twins: &self.twins,
         }
-        [WINS, LOSSES, DRAWS]
-            .into_iter()
-            .max_by_key(|&result| counts[result])
-            .unwrap_or(DRAWS)
+    }
+}
+
+/// The moves of one side in one table.
+#[derive(Clone, Copy)]
+pub struct Mover<'a> {
+    pub context: &'a Context,
+    pub table: Material,
+    pub side: Side,
+}
+
+impl Mover<'_> {
+    /// The shape of the table's wins or losses.
+    pub fn shape(self) -> &'static Shape {
+        self.shape_with(self.table.mover, self.table.other)
     }
 
-    /// The results of the slice in which the waiting side has the men `fixed`.
-    fn evaluate(&mut self, slice: usize, fixed: Bitboard) -> &[Vec<u64>; PLANES + 1] {
-        self.retraction.enter(fixed);
-        self.read_quiet_moves(slice);
-        if let Some(captures) = &mut self.captures {
-            captures.evaluate(fixed, &self.retraction.with_mill);
+    fn shape_with(self, own: u8, theirs: u8) -> &'static Shape {
+        let men = if self.side == Side::Winner {
+            [own, theirs]
+        } else {
+            [theirs, own]
+        };
+        Shape::of(self.context.rules.fast.board, men)
+    }
+
+    /// How the side moves a man that is on the board.
+    pub fn slide(self) -> Step {
+        let has_fewest = u32::from(self.table.totals()[0]) == FEWEST_MEN;
+        if self.context.rules.fast.flying && has_fewest && self.table.mover > 0 {
+            Step::Fly
+        } else {
+            Step::Slide
         }
-        let (quiet, closing) = (
-            &self.met_after,
-            self.captures
-                .as_ref()
-                .map_or(&self.met_after, |captures| &captures.met),
-        );
-        for target in 0..TARGETS {
-            // Few slices lead to a cursed win or a blessed loss, so a target often has the same
-            // answer as the one before.
-            if target > 0
-                && quiet[target] == quiet[target - 1]
-                && closing[target] == closing[target - 1]
+    }
+
+    fn after(self, step: Step) -> Option<Material> {
+        match step {
+            Step::Place => self.table.after_placement(),
+            _ => self
+                .table
+                .has_slides(self.context.rules)
+                .then(|| self.table.after_slide()),
+        }
+    }
+
+    /// The terms for the steps that take nothing and lead into `source`.
+    pub fn quiet_terms(self, step: Step, source: Source<'_>) -> impl Iterator<Item = Term<'_>> {
+        let rules = self.context.rules;
+        let filters = match rules.protection {
+            _ if !self
+                .after(step)
+                .is_some_and(|after| after.may_follow_mill(rules)) =>
             {
-                let (earlier, later) = self.met.split_at_mut(target);
-                later[0].copy_from_slice(&earlier[target - 1]);
-            } else {
-                self.retraction
-                    .retract(&quiet[target], &closing[target], &mut self.met[target]);
+                vec![Filter::All]
             }
+            Protection::Always => vec![Filter::Quiet, Filter::AllInMills(!self.side)],
+            Protection::UnlessAll | Protection::None => vec![Filter::Quiet],
+        };
+        filters.into_iter().map(move |filter| Term {
+            step,
+            filter,
+            source,
+        })
+    }
+
+    /// The positions after a step in which some capture ends the game, or leads to the goal that
+    /// `goal` gives for its table. It is `None` if no such step can capture.
+    pub fn captures<'g>(
+        self,
+        step: Step,
+        goal: impl FnOnce(Material) -> io::Result<Goal<'g>>,
+    ) -> io::Result<Option<Goal<'static>>> {
+        let (context, rules) = (self.context, self.context.rules);
+        let Some(after) = self
+            .after(step)
+            .filter(|after| after.may_follow_mill(rules))
+        else {
+            return Ok(None);
+        };
+        let shape = self.shape_with(after.other, after.mover);
+        if rules.fast.first_mill_wins {
+            return Goal::outside(context, context.pool.empty(shape)?).map(Some);
         }
-        self.write_results();
-        &self.results
+        let goal = match after.after_capture(rules) {
+            Some(table) => goal(table)?,
+            None => Goal::outside(
+                context,
+                context
+                    .pool
+                    .empty(self.shape_with(after.other, after.mover - 1))?,
+            )?,
+        };
+        let filters: &[_] = match rules.protection {
+            Protection::UnlessAll => &[Filter::Unprotected, Filter::AllInMills(!self.side)],
+            Protection::None => &[Filter::All],
+            Protection::Always => &[Filter::Unprotected],
+        };
+        let (step, source) = (Step::Remove, goal.source());
+        let terms: Vec<_> = filters
+            .iter()
+            .map(|&filter| Term {
+                step,
+                filter,
+                source,
+            })
+            .collect();
+        let mut before = context.pool.plane(shape)?;
+        retract(context, !self.side, &terms, &mut before)?;
+        drop(goal);
+        Goal::within(context, before).map(Some)
     }
 
-    fn read_quiet_moves(&mut self, slice: usize) {
-        let [wins, losses, cursed] = self.quiet.slice(slice);
-        tuned!(self.cpu, {
-            for (target, met) in self.met_after.iter_mut().enumerate() {
-                for (((met, &wins), &losses), &cursed) in
-                    met.iter_mut().zip(wins).zip(losses).zip(cursed)
-                {
-                    *met = targets_met([wins, losses, cursed])[target];
-                }
-                met[wins.len() - 1] &= self.quiet.shape.last_word();
+    /// The positions that have one of the given moves. Each is a step that takes nothing and leads
+    /// to a goal, or one that passes a filter and has one of the [`captures`](Self::captures).
+    pub fn positions_with(
+        self,
+        quiet: &[(Step, Option<&Goal<'_>>)],
+        capturing: &[(Step, Filter, Option<&Goal<'_>>)],
+    ) -> io::Result<Plane> {
+        let mut terms = Vec::new();
+        for &(step, goal) in quiet {
+            terms.extend(
+                goal.into_iter()
+                    .flat_map(|goal| self.quiet_terms(step, goal.source())),
+            );
+        }
+        for &(step, filter, goal) in capturing {
+            terms.extend(goal.map(Goal::source).map(|source| Term {
+                step,
+                filter,
+                source,
+            }));
+        }
+        let mut positions = Plane::empty(self.shape())?;
+        retract(self.context, self.side, &terms, &mut positions)?;
+        Ok(positions)
+    }
+
+    /// The positions with a placement or a capture that ends the game or is [`Goal::giving`] `target`, or
+    /// with a quiet slide to `after_slide`. It takes no account of the re-mill ban.
+    pub fn reaching(
+        self,
+        tables: &WdlTables,
+        target: Wdl,
+        after_slide: Option<&Goal<'_>>,
+    ) -> io::Result<Plane> {
+        let goal = |table| Goal::giving(self.context, &tables[&table], target);
+        let slid_captures = self.captures(self.slide(), goal)?;
+        let placed_captures = self.captures(Step::Place, goal)?;
+        let placed = self.table.after_placement().map(goal).transpose()?;
+        self.positions_with(
+            &[(Step::Place, placed.as_ref()), (self.slide(), after_slide)],
+            &[
+                (Step::Place, Filter::Closing, placed_captures.as_ref()),
+                (self.slide(), Filter::Closing, slid_captures.as_ref()),
+            ],
+        )
+    }
+
+    /// The side's two targets, the better one first.
+    pub fn targets(self) -> [Wdl; 2] {
+        match self.side {
+            Side::Winner => [Wdl::Win, Wdl::CursedWin],
+            Side::Loser => [Wdl::Draw, Wdl::BlessedLoss],
+        }
+    }
+
+    /// Values the placements and the captures, taking no account of the re-mill ban.
+    pub fn zeroing_moves(self, tables: &WdlTables) -> io::Result<ZeroingMoves> {
+        let best = self.reaching(tables, self.targets()[0], None)?;
+        let cursed = self.only_cursed(tables, &best)?;
+        Ok(ZeroingMoves { best, cursed })
+    }
+
+    /// The positions outside `best` that have a placement or a capture into a cursed result.
+    pub fn only_cursed(self, tables: &WdlTables, best: &Plane) -> io::Result<SparsePlane> {
+        let mut next = self
+            .table
+            .successors(self.context.rules)
+            .filter(|&next| next != self.table.after_slide());
+        if next.all(|next| tables[&next].after_move_of(self.side).cursed.is_empty()) {
+            return Ok(SparsePlane::default());
+        }
+        Ok(self
+            .reaching(tables, self.targets()[1], None)?
+            .select(best, |cursed, best| cursed & !best))
+    }
+}
+
+/// What the best placement or capture of each position gets its side.
+pub struct ZeroingMoves {
+    /// The winner wins, or the loser does not lose.
+    pub best: Plane,
+    /// The winner gets only a cursed win, or the loser only a blessed loss.
+    pub cursed: SparsePlane,
+}
+
+impl ZeroingMoves {
+    /// The wins or the losses of a table that has no other moves.
+    pub fn into_decided(self, side: Side) -> Decided {
+        let Self { mut best, cursed } = self;
+        match side {
+            Side::Winner => best.insert(&cursed),
+            Side::Loser => best.complement(),
+        }
+        Decided {
+            all: best,
+            cursed,
+            late: SparsePlane::default(),
+        }
+    }
+}
+
+/// Solves a table in which men are only placed.
+pub fn solve_placing(
+    context: &Context,
+    table: Material,
+    tables: &WdlTables,
+) -> io::Result<WdlTable> {
+    let decided = |side| {
+        io::Result::Ok(
+            Mover {
+                context,
+                table,
+                side,
             }
-        });
-    }
-
-    fn write_results(&mut self) {
-        let (met, [wins, losses, cursed, draws]) = (&self.met, &mut self.results);
-        tuned!(self.cpu, {
-            wins.copy_from_slice(&met[CURSED_WIN]);
-            plane::update(losses, &met[DRAW], |_, safe| !safe);
-            losses[wins.len() - 1] &= self.last_word;
-            plane::combine(draws, &met[DRAW], wins, |safe, wins| safe & !wins);
-            // Each target includes the better ones. So a position that is neither a plain win nor a
-            // plain loss is cursed or blessed, unless it is a draw.
-            plane::combine(cursed, &met[BLESSED_LOSS], &met[WIN], |spared, won| {
-                spared & !won
-            });
-            plane::update(cursed, draws, |undecided, draws| undecided & !draws);
-        });
-    }
+            .zeroing_moves(tables)?
+            .into_decided(side),
+        )
+    };
+    Ok(WdlTable {
+        material: table,
+        wins: decided(Side::Winner)?,
+        losses: decided(Side::Loser)?,
+    })
 }

@@ -1,46 +1,43 @@
 //! The solver: it makes tables by retrograde analysis. `spec/solver.md` explains the method.
 //!
-//! A solve is a [`Plan`] of jobs. `retrograde` solves the tables of the moving phase in pairs, and
-//! `lookahead` solves those of the placing phase in one pass each.
+//! A solve is a [`Plan`] of jobs. `lookahead` values the placements and captures of a table, and
+//! `retrograde` goes on to its slides. Both work on whole `plane`s of positions, by `retraction`.
 
-mod captures;
-mod context;
+#[cfg(test)]
+mod brute_force;
 #[cfg(feature = "fs")]
 pub mod folder;
-mod frontier;
+mod gather;
+mod kernels;
 mod lookahead;
-mod membership;
 mod packing;
 mod plan;
 mod plane;
 mod retraction;
 mod retrograde;
+mod ring_moves;
+mod slides;
+mod swings;
 #[cfg(test)]
 mod tests;
-mod transpose;
-mod undecided;
 mod wdl_table;
 
-use std::collections::HashMap;
 use std::io;
 
+pub use kernels::Kernels;
 pub use plan::{Plan, Resources};
 
-use self::context::Context;
 use self::plan::Job;
-use self::wdl_table::{Counts, SolvedTable, WdlTable};
-use super::hardware::cpu::{Cpu, Portable, Tuned};
+use self::plane::Pool;
+use self::ring_moves::RingMoves;
+use self::wdl_table::{Counts, SolvedTable, WdlTable, WdlTables};
 use super::hardware::memory;
-use super::rules::{FastRules, Variant};
+use super::rules::Variant;
 use super::tablebase::file::FileImage;
-use super::tablebase::{Material, PlyLimit, TableError, Tablebase, TablebaseError};
+use super::tablebase::{Material, TableError, TableRules, Tablebase, TablebaseError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SolveError {
-    #[error(
-        "solving {0} in full is beyond this solver, as its men may slide while others are in hand"
-    )]
-    SlidesWhilePlacing(FastRules),
     #[error("this solve needs more memory or disk space than is free")]
     TooLarge {
         needed: Resources,
@@ -56,36 +53,35 @@ pub enum SolveError {
     Corrupt(#[from] TableError),
 }
 
-/// Which version of the inner loops to run. Both write the same bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kernels {
-    /// The fastest that this processor supports.
-    Best,
-    Portable,
-}
-
-impl Kernels {
-    /// The vector instructions to use, if any.
-    fn tuned(self) -> Option<Tuned> {
-        Tuned::detect().filter(|cpu| self == Self::Best && cpu.has_fast_extract())
-    }
+/// What every step of a solve needs.
+struct Context {
+    rules: TableRules,
+    kernels: Kernels,
+    ring_moves: Box<RingMoves>,
+    pool: Pool,
 }
 
 /// What a solve hands to its caller as it goes.
-enum SolveEvent {
+enum SolveEvent<'a> {
     /// One of the wanted tables is ready to be stored.
-    Table(Box<PackedTable>),
+    Table(&'a PackedTable<'a>),
     /// This much more of [`Plan::work`] is done.
     Progress(u64),
 }
 
 /// A solved table in the form of its file, with its statistics.
-pub struct PackedTable {
+pub struct PackedTable<'a> {
     pub material: Material,
     pub image: FileImage,
-    pub counts: Counts,
     /// The greatest DTZ within the ply limit.
-    pub max_dtz: u8,
+    pub max_dtz: u32,
+    wdl: &'a WdlTable,
+}
+
+impl PackedTable<'_> {
+    pub fn counts(&self) -> Counts {
+        self.wdl.count()
+    }
 }
 
 impl Tablebase {
@@ -99,7 +95,7 @@ impl Tablebase {
     ///
     /// If the solver does not handle the variant's rules, or there is too little free memory.
     pub fn solve(variant: &Variant, max_men: Option<u8>) -> Result<Self, TablebaseError> {
-        let empty = Self::new(variant)?;
+        let empty = Self::empty(TableRules::to_solve(variant, max_men)?);
         // The finished files stay in memory, so they are set aside from what is free.
         let files = Plan::new(&empty, max_men).needs.disk;
         let available = Resources {
@@ -113,12 +109,8 @@ impl Tablebase {
 }
 
 /// Solves a small game, or a few endgames, for any ply limit. It does not check the free memory.
-pub fn solve_in_memory(
-    rules: FastRules,
-    limit: PlyLimit,
-    max_men: Option<u8>,
-) -> Result<Tablebase, SolveError> {
-    let empty = Tablebase::empty(rules, limit);
+pub fn solve_in_memory(rules: TableRules, max_men: Option<u8>) -> Result<Tablebase, SolveError> {
+    let empty = Tablebase::empty(rules);
     let plan = Plan::new(&empty, max_men);
     solve_into(empty, &plan)
 }
@@ -142,74 +134,51 @@ fn solve<E: From<SolveError>>(
     plan: &Plan,
     existing: &Tablebase,
     kernels: Kernels,
-    emit: &mut dyn FnMut(SolveEvent) -> Result<(), E>,
+    emit: &mut dyn FnMut(SolveEvent<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
-    match kernels.tuned() {
-        Some(cpu) => run(&Context::new(cpu, existing), plan, existing, emit),
-        None => run(&Context::new(Portable, existing), plan, existing, emit),
-    }
-}
-
-fn run<C: Cpu, E: From<SolveError>>(
-    context: &Context<C>,
-    plan: &Plan,
-    existing: &Tablebase,
-    emit: &mut dyn FnMut(SolveEvent) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut in_memory = HashMap::new();
+    let context = Context {
+        rules: existing.rules,
+        kernels,
+        pool: Pool::default(),
+        ring_moves: RingMoves::new(existing.rules.fast.board),
+    };
+    let mut in_memory = WdlTables::new();
     for step in &plan.steps {
-        for solved in do_job(context, step.job, &in_memory, existing)? {
+        log::debug!("{:?}, with work {}", step.job, step.work);
+        for solved in do_job(&context, step.job, &in_memory, existing)? {
             let material = solved.wdl.material;
             if plan.wanted.contains(&material) {
-                let image = packing::pack(context, &existing.identity(material), &solved)
-                    .map_err(SolveError::from)?;
-                let (counts, max_dtz) = (solved.wdl.count(context), solved.max_dtz);
-                emit(SolveEvent::Table(Box::new(PackedTable {
+                emit(SolveEvent::Table(&PackedTable {
                     material,
-                    image,
-                    counts,
-                    max_dtz,
-                })))?;
+                    image: packing::pack(&context, &existing.identity(material), &solved)?,
+                    max_dtz: solved.max_dtz,
+                    wdl: &solved.wdl,
+                }))?;
             }
             in_memory.insert(material, solved.wdl);
         }
-        in_memory.retain(|material, _| !step.last_use_of.contains(material));
+        for material in &step.last_use_of {
+            in_memory.remove(material);
+        }
         emit(SolveEvent::Progress(step.work))?;
     }
     Ok(())
 }
 
-fn do_job<C: Cpu>(
-    context: &Context<C>,
+fn do_job(
+    context: &Context,
     job: Job,
-    in_memory: &HashMap<Material, WdlTable>,
+    in_memory: &WdlTables,
     existing: &Tablebase,
 ) -> Result<Vec<SolvedTable>, SolveError> {
-    let captured = |material: Material| {
-        material
-            .after_capture(context.rules)
-            .map(|after| &in_memory[&after])
-    };
     let wdl = match job {
-        Job::Pair(_) => {
-            let tables: Vec<_> = job
-                .outputs()
-                .into_iter()
-                .map(|table| (table, captured(table)))
-                .collect();
-            return retrograde::solve_pair(context, &tables);
-        }
-        Job::Placing(table) => lookahead::solve_by_lookahead(
-            context,
-            table,
-            &in_memory[&table.after_quiet_move()],
-            captured(table),
-        )?,
+        Job::Pair(table) => return Ok(retrograde::solve_pair(context, table, in_memory)?),
+        Job::Placing(table) => lookahead::solve_placing(context, table, in_memory)?,
         Job::Restore(table) => packing::restore(context, table, existing)?,
     };
     Ok(vec![SolvedTable {
         wdl,
-        distances: None,
+        distances: Vec::new(),
         max_dtz: 1,
     }])
 }

@@ -1,164 +1,406 @@
 //! Packing a solved table into its file, and reading it back when a solve resumes.
 
-use std::io;
-use std::sync::atomic::Ordering::Relaxed;
+use std::ops::Range;
 
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::slice::ParallelSliceMut;
 
-use super::SolveError;
-use super::context::Context;
-use super::lookahead::solve_by_lookahead;
-use super::plane;
-use super::wdl_table::{CURSED, LOSSES, PLANES, SolvedTable, WINS, WdlTable};
-use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::set_bits;
-use crate::morris::tablebase::Material;
-use crate::morris::tablebase::file::{FileImage, Identity, PAGE_WORDS, Part};
+use super::kernels::with_simd;
+use super::lookahead::{Goal, Mover};
+use super::plane::{Entry, Plane, SparsePlane, positions, take_before};
+use super::ring_moves::Side;
+use super::wdl_table::{Decided, SolvedTable, WdlTable, WdlTables};
+use super::{Context, SolveError};
+use crate::morris::rules::{Wdl, set_bits};
+use crate::morris::tablebase::ban::BAN_PLIES;
+use crate::morris::tablebase::file::{
+    FileImage, Identity, Order, PAGE_POSITIONS, PAGE_WORDS, Part,
+};
 use crate::morris::tablebase::index::Shape;
-use crate::morris::tablebase::{FileError, TableError, Tablebase};
+use crate::morris::tablebase::{FileError, Material, TableError, Tablebase};
 
-pub fn pack<C: Cpu>(
-    context: &Context<C>,
+/// This many of a restored table's losses are checked not to be wins too.
+const SPOT_CHECKS: usize = 4096;
+/// Pages are read back this many at a time, which bounds the memory for their positions.
+const PAGES_AT_ONCE: usize = 128;
+
+pub fn pack(
+    context: &Context,
     identity: &Identity,
     solved: &SolvedTable,
-) -> io::Result<FileImage> {
-    let (shape, words) = (solved.wdl.shape, solved.wdl.words.get());
-    FileImage::compress(identity, shape, solved.max_dtz, |part, page, bytes| {
-        let bits = addresses(shape, plane_of(part), page.start)
-            .map(|address| words[address])
-            .take(page.len());
-        match &solved.distances {
-            Some(distances) if part == Part::Distances => tuned!(context.cpu, {
-                let (codes, _) = distances.bytes().as_chunks::<64>();
-                for (losses, codes) in bits.zip(&codes[page]) {
-                    let mut lost = set_bits(losses);
-                    bytes.extend(
-                        (0..losses.count_ones()).map(|_| codes[lost.next().unwrap_or(0) % 64]),
-                    );
-                }
-            }),
-            _ => bits.for_each(|word| bytes.extend_from_slice(&word.to_le_bytes())),
+) -> Result<FileImage, SolveError> {
+    let (limit, WdlTable { wins, losses, .. }) =
+        (identity.rules.limit_in(identity.material), &solved.wdl);
+    let longest = solved
+        .distances
+        .last()
+        .map_or(0, |&(distance, _)| limit.encode(distance));
+    if longest >> (8 * identity.distance_bytes()) != 0 {
+        return Err(SolveError::TooDeep(identity.material));
+    }
+    let mut frontiers: Vec<_> = solved.distances.iter().collect();
+    frontiers.sort_by_key(|(_, frontier)| frontier.len());
+    let commonest = frontiers
+        .pop()
+        .map_or(0, |&(distance, _)| limit.encode(distance) as u16);
+    let image = FileImage::compress(identity, solved.max_dtz as u16, |first| {
+        let rest = frontiers.iter().map(|(distance, frontier)| {
+            (limit.encode(*distance) as u16, frontier.starting_at(first))
+        });
+        let mut page = PagePacker {
+            stored_bits: Vec::new(),
+            losses: Vec::new(),
+            frontiers: rest.collect(),
+        };
+        move |part, tiles, bytes: &mut Vec<u8>| {
+            with_simd!(context.kernels, |_simd| match part {
+                Part::Losses => page.add_plane(&losses.all, tiles, bytes),
+                Part::Wins => page.add_plane(&wins.all, tiles, bytes),
+                Part::BlessedLosses => page.add_sparse(&losses.cursed, tiles, bytes),
+                Part::CursedWins => page.add_sparse(&wins.cursed, tiles, bytes),
+                Part::LateWins => page.add_sparse(&wins.late, tiles, bytes),
+                Part::Distances =>
+                    page.add_distances(commonest, identity.distance_bytes(), tiles, bytes),
+            });
         }
-    })
+    });
+    Ok(image?)
+}
+
+/// Makes the blocks of consecutive pages. Each plane comes before the parts that pick from it.
+struct PagePacker<'a> {
+    /// For each tile of the last plane's page, the bits that a file keeps.
+    stored_bits: Vec<u64>,
+    /// That page as it was stored.
+    losses: Vec<u64>,
+    /// For each code but the commonest, the losses that are yet to be packed.
+    frontiers: Vec<(u16, &'a [Entry])>,
+}
+
+impl PagePacker<'_> {
+    #[inline(always)]
+    fn add_plane(&mut self, plane: &Plane, tiles: Range<usize>, bytes: &mut Vec<u8>) {
+        self.stored_bits.resize(tiles.len(), 0);
+        plane.shape.for_each_tile(tiles.clone(), |number, tile| {
+            self.stored_bits[number - tiles.start] = tile.stored_bits();
+        });
+        self.losses.clear();
+        self.losses.extend(
+            plane.tiles()[tiles]
+                .iter()
+                .zip(&self.stored_bits)
+                .map(|(tile, stored)| tile & stored),
+        );
+        bytes.extend(self.losses.iter().flat_map(|tile| tile.to_le_bytes()));
+    }
+
+    #[inline(always)]
+    fn add_sparse(&self, plane: &SparsePlane, tiles: Range<usize>, bytes: &mut Vec<u8>) {
+        bytes.resize(tiles.len() * size_of::<u64>(), 0);
+        let (words, _) = bytes.as_chunks_mut();
+        for entry in take_before(&mut plane.starting_at(tiles.start), tiles.end) {
+            let index = entry.tile as usize - tiles.start;
+            words[index] = (entry.bits & self.stored_bits[index]).to_le_bytes();
+        }
+    }
+
+    #[inline(always)]
+    fn add_distances(
+        &mut self,
+        commonest: u16,
+        width: usize,
+        tiles: Range<usize>,
+        bytes: &mut Vec<u8>,
+    ) {
+        let (mut earlier, mut count) = ([0; PAGE_WORDS], 0);
+        for (earlier, losses) in earlier.iter_mut().zip(&self.losses) {
+            *earlier = count;
+            count += losses.count_ones() as usize;
+        }
+        for byte in 0..width {
+            bytes.resize((byte + 1) * count, commonest.to_le_bytes()[byte]);
+        }
+        for (code, frontier) in &mut self.frontiers {
+            let [low, high] = code.to_le_bytes();
+            for entry in take_before(frontier, tiles.end) {
+                let index = entry.tile as usize - tiles.start;
+                let losses = self.losses[index];
+                for bit in set_bits(entry.bits & losses) {
+                    let nth = earlier[index] + (losses & ((1 << bit) - 1)).count_ones() as usize;
+                    bytes[nth] = low;
+                    if width > 1 {
+                        bytes[count + nth] = high;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The tables whose files it takes to [`restore`] `table`, besides its own.
+pub fn needed_to_restore(existing: &Tablebase, table: Material) -> impl Iterator<Item = Material> {
+    let stores_wins = existing.identity(table).parts().contains(&Part::Wins);
+    table
+        .successors(existing.rules)
+        .filter(move |_| !stores_wins)
 }
 
 /// Rebuilds the WDL table of a file that an earlier solve wrote.
-pub fn restore<C: Cpu>(
-    context: &Context<C>,
+pub fn restore(
+    context: &Context,
     table: Material,
     existing: &Tablebase,
 ) -> Result<WdlTable, SolveError> {
-    let mut wdl = read(context, table, existing, context.limit.0)?;
-    if !table.is_placing() && !table.fills(context.board) {
-        let wins = find_wins(context, table, existing)?;
-        plane::update(wdl.words.get_mut(), wins.words.get(), |losses, wins| {
-            losses | wins
-        });
-    }
-    if wdl.is_contradictory() {
+    let reader = Reader { existing, table };
+    let losses = reader.losses()?;
+    let wins = if existing.identity(table).parts().contains(&Part::Wins) {
+        let all = reader.plane(Part::Wins)?;
+        let late = if table.has_slides(context.rules) {
+            reader.sparse(Part::LateWins, &all)?
+        } else {
+            SparsePlane::default()
+        };
+        Decided {
+            cursed: reader.sparse(Part::CursedWins, &all)?,
+            late,
+            all,
+        }
+    } else {
+        find_wins(context, table, existing)?
+    };
+    let (shape, lost) = (losses.all.shape, losses.all.tiles());
+    let spots = (0..shape.tiles).step_by(shape.tiles.div_ceil(SPOT_CHECKS));
+    let spots: Vec<_> = spots
+        .map(|tile| Entry {
+            tile: tile as u32,
+            bits: lost[tile],
+        })
+        .collect();
+    if positions(shape, &spots)
+        .any(|[other, mover]| wins.all.contains(wins.all.shape.locate([mover, other])))
+    {
         return Err(existing
             .mark_corrupt(table, &FileError::Contradiction)
             .into());
     }
-    Ok(wdl)
+    Ok(WdlTable {
+        material: table,
+        wins,
+        losses,
+    })
 }
 
-/// A moving-phase file stores no wins, so they are found again from the losses that moves lead to.
-fn find_wins<C: Cpu>(
-    context: &Context<C>,
+/// Finds the wins that a file leaves out, from the losses that moves lead to.
+fn find_wins(
+    context: &Context,
     table: Material,
     existing: &Tablebase,
-) -> Result<WdlTable, SolveError> {
-    let limit = context.limit.0;
-    // A quiet move uses up one of the plies.
-    let quiet = read(context, table.after_quiet_move(), existing, limit - 1)?;
-    let captured = table
-        .after_capture(context.rules)
-        .map(|after| read(context, after, existing, limit))
-        .transpose()?;
-    Ok(solve_by_lookahead(
+) -> Result<Decided, SolveError> {
+    let mover = Mover {
         context,
         table,
-        &quiet,
-        captured.as_ref(),
-    )?)
-}
-
-/// Reads the results that a file stores. A loss counts as blessed if its distance is over
-/// `max_dtz`.
-fn read<C: Cpu>(
-    context: &Context<C>,
-    table: Material,
-    existing: &Tablebase,
-    max_dtz: u8,
-) -> Result<WdlTable, SolveError> {
-    let mut wdl = WdlTable::new(context, table)?;
-    let (shape, words) = (wdl.shape, wdl.words.share());
-    let read_page = |page: usize| -> Result<(), TableError> {
-        let store = |plane, bits: &[u64]| {
-            for (address, &word) in addresses(shape, plane, page * PAGE_WORDS).zip(bits) {
-                words[address].store(word, Relaxed);
+        side: Side::Winner,
+    };
+    let empty = || {
+        Ok::<_, SolveError>(Decided {
+            all: Plane::empty(mover.shape())?,
+            cursed: SparsePlane::default(),
+            late: SparsePlane::default(),
+        })
+    };
+    let mut tables = WdlTables::new();
+    for material in table
+        .successors(context.rules)
+        .filter(|&next| next != table.after_slide())
+    {
+        // Only the losses are looked at.
+        let (wins, losses) = (
+            empty()?,
+            Reader {
+                existing,
+                table: material,
             }
-        };
-        let losses = words_of(&existing.read(table, page, Part::Losses)?);
-        store(LOSSES, &losses);
-        if table.is_placing() {
-            store(WINS, &words_of(&existing.read(table, page, Part::Wins)?));
-            store(
-                CURSED,
-                &words_of(&existing.read(table, page, Part::Cursed)?),
-            );
-            return Ok(());
-        }
-        let codes = existing.read(table, page, Part::Distances)?;
-        if codes.len() != plane::count(&losses) {
-            return Err(existing.mark_corrupt(table, &FileError::Distances(page)));
-        }
-        store(CURSED, &blessed_losses(&losses, &codes, max_dtz));
-        Ok(())
-    };
-    let pages = 0..shape.total_words().div_ceil(PAGE_WORDS);
-    pages.into_par_iter().try_for_each(read_page)?;
-    existing.file(table).inspect(|file| file.release());
-    Ok(wdl)
-}
-
-fn words_of(bytes: &[u8]) -> Vec<u64> {
-    let (words, _) = bytes.as_chunks();
-    words.iter().copied().map(u64::from_le_bytes).collect()
-}
-
-fn blessed_losses(losses: &[u64], codes: &[u8], max_dtz: u8) -> Vec<u64> {
-    let mut codes = codes.iter();
-    let mut cursed = |word| {
-        set_bits(word)
-            .zip(&mut codes)
-            .fold(0, |cursed, (bit, &code)| {
-                cursed | u64::from(code > max_dtz) << bit
-            })
-    };
-    losses.iter().map(|&word| cursed(word)).collect()
-}
-
-fn plane_of(part: Part) -> usize {
-    match part {
-        Part::Losses | Part::Distances => LOSSES,
-        Part::Wins => WINS,
-        Part::Cursed => CURSED,
+            .losses()?,
+        );
+        tables.insert(
+            material,
+            WdlTable {
+                material,
+                wins,
+                losses,
+            },
+        );
     }
+    let reply = Reader {
+        existing,
+        table: table.after_slide(),
+    };
+    let losses = reply.plane(Part::Losses)?;
+    // A slide uses up one of the plies.
+    let too_slow = reply.losses_beyond(context.rules.limit_in(table).plies() - 1)?;
+    let reaching = |target, ignored: &[&SparsePlane]| {
+        mover.reaching(
+            &tables,
+            target,
+            Some(&Goal::of(context, mover.side, &losses, ignored)?),
+        )
+    };
+    let mut all = reaching(Wdl::Win, &[&too_slow])?;
+    let cursed = reaching(Wdl::CursedWin, &[])?.select(&all, |cursed, plain| cursed & !plain);
+    all.insert(&cursed);
+    Ok(Decided {
+        all,
+        cursed,
+        late: SparsePlane::default(),
+    })
 }
 
-/// The indices of one plane's words within a WDL table, starting at the plane's word `first`.
-fn addresses(shape: Shape, plane: usize, first: usize) -> impl Iterator<Item = usize> {
-    let (mut word, mut start) = (
-        first % shape.words,
-        (first / shape.words * PLANES + plane) * shape.words,
-    );
-    std::iter::repeat_with(move || {
-        if word == shape.words {
-            (word, start) = (0, start + PLANES * shape.words);
+/// Reads one file, of either version, into planes.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    existing: &'a Tablebase,
+    table: Material,
+}
+
+impl Reader<'_> {
+    fn losses(self) -> Result<Decided, SolveError> {
+        let (rules, all) = (self.existing.rules, self.plane(Part::Losses)?);
+        let limit = rules.limit_in(self.table).plies();
+        let mut late = SparsePlane::default();
+        let cursed = if self.table.has_slides(rules) {
+            if rules.remill_ban {
+                late = self.losses_beyond(limit.saturating_sub(BAN_PLIES))?;
+            }
+            self.losses_beyond(limit)?
+        } else {
+            self.sparse(Part::BlessedLosses, &all)?
+        };
+        Ok(Decided { all, cursed, late })
+    }
+
+    fn shape(self, part: Part) -> &'static Shape {
+        self.existing.identity(self.table).shapes()[usize::from(part.is_of_wins())]
+    }
+
+    fn order(self) -> Result<Order, TableError> {
+        self.existing.with_file(self.table, |file| Ok(file.order()))
+    }
+
+    fn words(self, page: usize, part: Part) -> Result<Vec<u64>, TableError> {
+        let bytes = self.existing.read(self.table, page, part)?;
+        Ok(bytes
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(u64::from_le_bytes)
+            .collect())
+    }
+
+    fn plane(self, part: Part) -> Result<Plane, SolveError> {
+        let (order, mut plane) = (self.order()?, Plane::empty(self.shape(part))?);
+        if let Order::Tiles(_) = order {
+            let pages = plane.tiles_mut().par_chunks_mut(PAGE_WORDS).enumerate();
+            pages.try_for_each(|(page, tiles)| {
+                tiles.copy_from_slice(&self.words(page, part)?);
+                Ok::<_, TableError>(())
+            })?;
+            plane.fill_in_copies();
+        } else {
+            let pages = order.words().div_ceil(PAGE_WORDS);
+            for first in (0..pages).step_by(PAGES_AT_ONCE) {
+                let pages = first..pages.min(first + PAGES_AT_ONCE);
+                let lists = self.entries(part, pages, |page| self.words(page, part))?;
+                let tiles = plane.tiles_mut();
+                lists
+                    .iter()
+                    .flatten()
+                    .for_each(|entry| tiles[entry.tile as usize] |= entry.bits);
+            }
         }
-        word += 1;
-        start + word - 1
-    })
+        Ok(plane)
+    }
+
+    /// The positions of a part that has few. Version 1 has one part for cursed wins and for blessed
+    /// losses, so this keeps only those that are `among` the wins or the losses.
+    fn sparse(self, part: Part, among: &Plane) -> Result<SparsePlane, SolveError> {
+        let positions = self.all_entries(part, |page| self.words(page, part))?;
+        Ok(positions.masked(among, |bits, among| bits & among))
+    }
+
+    /// The losses whose distance is over `plies`.
+    fn losses_beyond(self, plies: u32) -> Result<SparsePlane, SolveError> {
+        let identity = self.existing.identity(self.table);
+        self.all_entries(Part::Losses, |page| {
+            let (mut words, codes) = (
+                self.words(page, Part::Losses)?,
+                self.existing.read(self.table, page, Part::Distances)?,
+            );
+            let losses: u32 = words.iter().map(|word| word.count_ones()).sum();
+            if codes.len() != losses as usize * identity.distance_bytes() {
+                return Err(self
+                    .existing
+                    .mark_corrupt(self.table, &FileError::Distances(page)));
+            }
+            if identity.distance_bytes() == 1
+                && u32::from(codes.iter().fold(0, |most, &code| code.max(most))) <= plies
+            {
+                return Ok(Vec::new());
+            }
+            let mut is_beyond = (0..).map(|nth| identity.distance(&codes, nth) > Some(plies));
+            for word in &mut words {
+                let bits = set_bits(*word).zip(&mut is_beyond);
+                *word = bits.fold(0, |beyond, (bit, is_beyond)| {
+                    beyond | u64::from(is_beyond) << bit
+                });
+            }
+            Ok(words)
+        })
+    }
+
+    fn all_entries(
+        self,
+        part: Part,
+        words: impl Fn(usize) -> Result<Vec<u64>, TableError> + Sync,
+    ) -> Result<SparsePlane, SolveError> {
+        let pages = self.order()?.words().div_ceil(PAGE_WORDS);
+        Ok(SparsePlane::union(&self.entries(part, 0..pages, words)?))
+    }
+
+    /// For each of some pages, the positions whose bits are set in its `words`.
+    fn entries(
+        self,
+        part: Part,
+        pages: Range<usize>,
+        words: impl Fn(usize) -> Result<Vec<u64>, TableError> + Sync,
+    ) -> Result<Vec<Vec<Entry>>, TableError> {
+        let (order, shape) = (self.order()?, self.shape(part));
+        let men_at = |bit: usize| match order {
+            Order::Tiles(_) => Some(shape.tile(bit / 64).men(bit % 64)),
+            Order::Slices(slices) => slices.layout_at(bit).map(|layout| {
+                if part.is_of_wins() {
+                    [layout.mover, layout.other]
+                } else {
+                    [layout.other, layout.mover]
+                }
+            }),
+        };
+        let lists = pages.into_par_iter().map(|page| {
+            let mut entries = Vec::new();
+            for (word, first) in words(page)?
+                .into_iter()
+                .zip((page * PAGE_POSITIONS..).step_by(64))
+            {
+                for men in set_bits(word).filter_map(|bit| men_at(first + bit)) {
+                    Entry::push_copies(shape, shape.locate(men), &mut entries);
+                }
+            }
+            Ok(entries)
+        });
+        let lists = lists.collect();
+        self.existing
+            .file(self.table)
+            .inspect(|file| file.release());
+        lists
+    }
 }

@@ -1,15 +1,12 @@
 //! The plan of a solve: which tables to solve or read back, in what order, and at what cost.
 
 use std::collections::{BTreeSet, HashMap};
-use std::time::Duration;
 
-use super::retrograde::WORKING_BITS;
-use super::wdl_table::PLANES;
-use super::{Kernels, SolveError};
-use crate::morris::rules::{FEWEST_MEN, FastRules};
-use crate::morris::tablebase::Material;
-use crate::morris::tablebase::Tablebase;
-use crate::morris::tablebase::index::Index;
+use super::SolveError;
+use super::packing::needed_to_restore;
+use crate::morris::rules::FEWEST_MEN;
+use crate::morris::tablebase::index::Shape;
+use crate::morris::tablebase::{Material, PlyLimit, TableRules, Tablebase};
 
 /// The memory for the lookup tables and the program itself.
 const FIXED_MEMORY: u64 = 48 << 20;
@@ -17,55 +14,71 @@ const FIXED_MEMORY: u64 = 48 << 20;
 const THREAD_MEMORY: u64 = 4 << 20;
 /// No file takes less disk space than this.
 const DISK_BLOCK: u64 = 4096;
-/// One thread takes this long over a unit of work, on average over all of `nine`.
-const NANOSECONDS_OF_WORK: u64 = 12;
-const PORTABLE_SLOWDOWN: u64 = 3;
+/// The most planes that the pool of working memory holds.
+const POOLED_PLANES: u64 = 7;
+/// Starting on a block takes as long as this many of its tiles.
+const BLOCK_WORK: u64 = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
-    /// Solves a moving-phase table together with the one that its quiet moves lead to.
+    /// Solves a table that has slides, together with the one that they lead to.
     Pair(Material),
-    /// Solves a placing-phase table.
+    /// Solves a table in which men are only placed.
     Placing(Material),
     /// Reads back a table that an earlier solve finished.
     Restore(Material),
 }
 
 impl Job {
-    pub fn outputs(self) -> Vec<Material> {
+    fn outputs(self) -> Vec<Material> {
         match self {
-            Self::Pair(table) if table.mover != table.other => {
-                vec![table, table.after_quiet_move()]
-            }
+            Self::Pair(table) if table != table.after_slide() => vec![table, table.after_slide()],
             Self::Pair(table) | Self::Placing(table) | Self::Restore(table) => vec![table],
         }
     }
 
     /// The tables that must be in memory first.
-    fn inputs(self, rules: FastRules) -> Vec<Material> {
-        let captured = |table: Material| table.after_capture(rules);
-        match self {
-            Self::Pair(_) => self.outputs().into_iter().filter_map(captured).collect(),
-            Self::Placing(table) => table.successors(rules).collect(),
+    fn inputs(self, rules: TableRules) -> Vec<Material> {
+        let outputs = self.outputs();
+        let inputs: Vec<_> = match self {
+            // A ban can lead to a chain of captures, which may end in any smaller table.
+            Self::Pair(table) if rules.remill_ban => {
+                let smaller = Material::all(rules, Some(table.mover.max(table.other))).into_iter();
+                smaller
+                    .filter(|smaller| {
+                        smaller.mover.min(smaller.other) <= table.mover.min(table.other)
+                    })
+                    .collect()
+            }
+            Self::Pair(_) | Self::Placing(_) => outputs
+                .iter()
+                .flat_map(|table| table.successors(rules))
+                .collect(),
             Self::Restore(_) => Vec::new(),
-        }
+        };
+        inputs
+            .into_iter()
+            .filter(|input| !outputs.contains(input))
+            .collect()
     }
 
-    /// The relative time that it takes for each position.
-    fn effort(self) -> u64 {
+    /// The relative time that it takes for each tile.
+    fn effort(self, rules: TableRules) -> u64 {
         match self {
+            Self::Pair(table) if table.is_placing() => 2,
+            Self::Pair(_) if rules.remill_ban => 8,
             Self::Pair(_) => 4,
-            Self::Placing(_) | Self::Restore(_) => 1,
+            Self::Placing(_) => 1,
+            Self::Restore(_) => 2,
         }
     }
 
-    /// The working memory that it needs while it runs, in bits for each position.
-    fn working_bits(self) -> usize {
+    /// The working memory that it needs while it runs, in planes, besides the pool.
+    fn working_planes(self) -> u64 {
         match self {
-            // Two more bits allow for the compressed file.
-            Self::Pair(_) => WORKING_BITS + 2,
-            Self::Placing(_) => 1,
-            Self::Restore(_) => 3 * PLANES,
+            Self::Pair(_) => 11,
+            Self::Placing(_) => 3,
+            Self::Restore(_) => 12,
         }
     }
 }
@@ -98,33 +111,28 @@ impl Plan {
     /// Plans to add the tables that `existing` lacks, for the whole game or for its endgames with
     /// at most `max_men` a side. The estimates are for the current thread pool.
     pub fn new(existing: &Tablebase, max_men: Option<u8>) -> Self {
-        let (rules, index) = (existing.rules, &existing.index);
-        let all = Material::all(rules, max_men);
-        let wanted: BTreeSet<_> = all
-            .iter()
-            .copied()
-            .filter(|&table| table.is_stored() && !existing.has(table))
-            .collect();
-        let mut planner = Planner {
-            existing,
-            jobs: Vec::new(),
-            planned: BTreeSet::new(),
+        let rules = existing.rules;
+        let mut all = Material::all(rules, max_men);
+        all.retain(|&table| table.is_stored(rules) && !existing.has(table));
+        let wanted: BTreeSet<_> = all.iter().copied().collect();
+        // Either go back through the game ply by ply, or through each count of men in turn.
+        let by_plies = Planner::steps(existing, &all);
+        all.sort_by_key(|table| table.totals().iter().sum::<u8>());
+        let orders = [by_plies, Planner::steps(existing, &all)]
+            .map(|steps| (peak_memory(&steps, rules), steps));
+        let [by_plies, by_men] = orders;
+        let (memory, steps) = if by_men.0 < by_plies.0 {
+            by_men
+        } else {
+            by_plies
         };
-        for &table in all.iter().filter(|table| wanted.contains(table)) {
-            planner.provide(table);
-        }
-        let steps = schedule(planner.jobs, rules, index);
-        // The files of `nine` take 0.8 bits for each position. This allows 1.5, as other rules may
-        // take more.
+        // The files of the games that have been solved take up to two thirds of a plane.
         let disk = wanted
             .iter()
-            .map(|&table| DISK_BLOCK + bytes(index, table, 3) / 2)
+            .map(|&table| DISK_BLOCK + plane_bytes(rules, table))
             .sum();
         Self {
-            needs: Resources {
-                memory: peak_memory(&steps, index),
-                disk,
-            },
+            needs: Resources { memory, disk },
             steps,
             wanted,
         }
@@ -137,7 +145,6 @@ impl Plan {
         max_men: Option<u8>,
     ) -> Result<Self, SolveError> {
         let rules = existing.rules;
-        Self::check_scope(rules, max_men)?;
         let fits = |Self { wanted, needs, .. }: &Self| {
             wanted.is_empty() || (needs.memory <= available.memory && needs.disk <= available.disk)
         };
@@ -145,7 +152,7 @@ impl Plan {
         if fits(&plan) {
             return Ok(plan);
         }
-        let mut smaller = FEWEST_MEN as u8..=max_men.unwrap_or(u8::MAX).min(rules.men);
+        let mut smaller = FEWEST_MEN as u8..=max_men.unwrap_or(u8::MAX).min(rules.fast.men);
         Err(SolveError::TooLarge {
             needed: plan.needs,
             available,
@@ -153,25 +160,9 @@ impl Plan {
         })
     }
 
-    /// If men may slide while others are in hand, the solver handles only the endgames.
-    pub fn check_scope(rules: FastRules, max_men: Option<u8>) -> Result<(), SolveError> {
-        if max_men.is_none() && rules.slide_while_placing {
-            return Err(SolveError::SlidesWhilePlacing(rules));
-        }
-        Ok(())
-    }
-
     /// The total work, in units that are roughly proportional to time.
     pub fn work(&self) -> u64 {
         self.steps.iter().map(|step| step.work).sum()
-    }
-
-    /// A rough estimate of the time that it takes on the current thread pool.
-    pub fn duration(&self, kernels: Kernels) -> Duration {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = rayon::current_num_threads().min(cores) as u64;
-        let slowdown = kernels.tuned().map_or(PORTABLE_SLOWDOWN, |_| 1);
-        Duration::from_nanos(self.work() * NANOSECONDS_OF_WORK * slowdown / threads)
     }
 }
 
@@ -182,79 +173,90 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    /// The steps that solve some tables in the given order, as far as their inputs allow.
+    fn steps(existing: &Tablebase, wanted: &[Material]) -> Vec<Step> {
+        let mut planner = Planner {
+            existing,
+            jobs: Vec::new(),
+            planned: BTreeSet::new(),
+        };
+        wanted.iter().for_each(|&table| planner.provide(table));
+        schedule(planner.jobs, existing.rules)
+    }
+
     /// Adds the jobs that bring `table` into memory, after those for the tables that it depends on.
     fn provide(&mut self, table: Material) {
         if self.planned.contains(&table) {
             return;
         }
-        let job = match (self.can_restore(table), table.is_placing()) {
-            (true, _) => Job::Restore(table),
-            (false, true) => Job::Placing(table),
-            (false, false) => Job::Pair(table),
+        let (existing, rules) = (self.existing, self.existing.rules);
+        let job = if existing.has(table)
+            && needed_to_restore(existing, table).all(|next| existing.has(next))
+        {
+            Job::Restore(table)
+        } else if table.has_slides(rules) {
+            Job::Pair(table)
+        } else {
+            Job::Placing(table)
         };
-        for input in job.inputs(self.existing.rules) {
+        for input in job.inputs(rules) {
             self.provide(input);
         }
         self.planned.extend(job.outputs());
         self.jobs.push(job);
     }
-
-    fn can_restore(&self, table: Material) -> bool {
-        let mut successors = table.successors(self.existing.rules);
-        self.existing.has(table)
-            && (table.is_placing() || successors.all(|after| self.existing.has(after)))
-    }
 }
 
-fn schedule(jobs: Vec<Job>, rules: FastRules, index: &Index) -> Vec<Step> {
+fn schedule(jobs: Vec<Job>, rules: TableRules) -> Vec<Step> {
     let mut last_uses = HashMap::new();
     for (number, job) in jobs.iter().enumerate() {
-        last_uses.extend(
-            job.inputs(rules)
-                .into_iter()
-                .chain(job.outputs())
-                .map(|table| (table, number)),
-        );
+        let tables = job.inputs(rules).into_iter().chain(job.outputs());
+        last_uses.extend(tables.map(|table| (table, number)));
     }
-    let work = |job: Job| {
-        job.outputs()
-            .into_iter()
-            .map(|table| job.effort() * bytes(index, table, 8))
-            .sum()
+    let work = |table: Material| {
+        let shape = shape(rules, table);
+        shape.tiles as u64 + BLOCK_WORK * shape.blocks as u64
     };
-    let mut steps: Vec<_> = jobs
-        .into_iter()
-        .map(|job| Step {
-            job,
-            work: work(job),
-            last_use_of: Vec::new(),
-        })
-        .collect();
+    let step = |job: Job| Step {
+        job,
+        work: job.effort(rules) * job.outputs().into_iter().map(work).sum::<u64>(),
+        last_use_of: Vec::new(),
+    };
+    let mut steps: Vec<_> = jobs.into_iter().map(step).collect();
     for (table, number) in last_uses {
         steps[number].last_use_of.push(table);
     }
     steps
 }
 
-fn peak_memory(steps: &[Step], index: &Index) -> u64 {
-    let total = |tables: &[Material], bits| {
+fn peak_memory(steps: &[Step], rules: TableRules) -> u64 {
+    // A table is two planes and two lists of cursed results. Those are short unless the limit is.
+    let has_short_limit = rules.limit.plies() < PlyLimit::USUAL.plies() / 2;
+    let eighths = if has_short_limit { 32 } else { 17 };
+    let planes = |tables: &[Material]| {
         tables
             .iter()
-            .map(|&table| bytes(index, table, bits))
+            .map(|&table| plane_bytes(rules, table))
             .sum::<u64>()
     };
-    let (mut in_memory, mut peak) = (0, 0);
+    let (mut in_memory, mut largest, mut peak) = (0, 0, 0);
     for step in steps {
         let outputs = step.job.outputs();
-        in_memory += total(&outputs, PLANES);
-        peak = peak.max(in_memory + total(&outputs, step.job.working_bits()));
-        in_memory -= total(&step.last_use_of, PLANES);
+        in_memory += planes(&outputs);
+        let plane = planes(&outputs[..1]);
+        largest = plane.max(largest);
+        peak = peak.max(
+            in_memory * eighths / 8 + largest * POOLED_PLANES + plane * step.job.working_planes(),
+        );
+        in_memory -= planes(&step.last_use_of);
     }
-    let threads = rayon::current_num_threads() as u64;
-    FIXED_MEMORY + threads * THREAD_MEMORY + peak + peak / 32
+    FIXED_MEMORY + rayon::current_num_threads() as u64 * THREAD_MEMORY + peak
 }
 
-/// The size in bytes of a table that has `bits` bits for each position.
-fn bytes(index: &Index, table: Material, bits: usize) -> u64 {
-    index.shape_of(table).total_words() as u64 * 8 * bits as u64
+fn shape(rules: TableRules, table: Material) -> &'static Shape {
+    Shape::of(rules.fast.board, [table.mover, table.other])
+}
+
+fn plane_bytes(rules: TableRules, table: Material) -> u64 {
+    (shape(rules, table).tiles * size_of::<u64>()) as u64
 }

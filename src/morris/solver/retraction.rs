@@ -1,200 +1,355 @@
-//! Retraction: undoing every move of one side across a whole slice, 64 positions at a time.
+//! Retraction: finding every position that has a move into a plane, a whole row of tiles at a time.
+//!
+//! `gather` finds the moves within the first two rings. A move that touches the third ring is such a
+//! move in the block's twin, so the two results are merged by a transpose.
 
-use super::context::Context;
-use super::membership::Membership;
-use super::plane;
-use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Bitboard, FEWEST_MEN, set_bits};
-use crate::morris::tablebase::Material;
+use std::cell::RefCell;
+use std::io;
 
-/// The phase of the side to move, which is the same throughout a table.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Phase {
-    Placing,
-    Sliding,
-    Flying,
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+
+use super::Context;
+use super::gather::{Block, Gatherer, Rows};
+use super::kernels::{transpose, with_simd};
+use super::plane::{Plane, TILES_PER_TASK};
+use super::ring_moves::{MAX_STRIDE, Side};
+use crate::morris::tablebase::index::{Group, Shape};
+
+/// A plane that moves lead into.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub plane: &'a Plane,
+    pub twins: &'a Twins,
 }
 
-impl Phase {
-    pub fn of<C>(context: &Context<C>, material: Material) -> Self {
-        if material.is_placing() {
-            Self::Placing
-        } else if context.rules.flying && u32::from(material.mover) == FEWEST_MEN {
-            Self::Flying
+/// What it takes to read a plane by rows, whichever ring a move is in.
+pub struct Twins {
+    /// The twin of each of the plane's blocks, in the same place.
+    plane: Plane,
+    /// For each block and for its twin, a bit for each row that has a position. The others are
+    /// never read.
+    occupied: Vec<[u128; 2]>,
+    /// All ones if the source stands for the positions that are not in its plane.
+    complement: u64,
+}
+
+/// One block of a source.
+#[derive(Clone, Copy)]
+pub struct SourceBlock<'a> {
+    /// Its tiles, and those that follow it.
+    pub tiles: &'a [u64],
+    pub length: usize,
+    pub occupied_rows: u128,
+    pub complement: u64,
+}
+
+impl<'a> Source<'a> {
+    #[inline(always)]
+    pub fn block(self, [base, second, third]: [u8; 3], base_class: u8) -> SourceBlock<'a> {
+        let (shape, class) = (self.plane.shape, usize::from(base_class));
+        let is_twin = shape.has_twins() && second > third;
+        let (plane, kind) = if is_twin {
+            (&self.twins.plane, third)
         } else {
-            Self::Sliding
+            (self.plane, second)
+        };
+        let length = shape.rings[1].classes(second).len() * shape.rings[2].classes(third).len();
+        SourceBlock {
+            tiles: &plane.padded_tiles()[shape.start(base, kind) + class * length..],
+            length,
+            occupied_rows: self.twins.occupied[shape.first_block(base, kind) + class]
+                [usize::from(is_twin)],
+            complement: self.twins.complement,
         }
     }
 }
 
-/// Retracts moves in one slice at a time, in which the waiting side's men are fixed. Points are
-/// numbered among those that the fixed men leave free, and a plane stands for sets of the mover's
-/// men.
-pub struct Retraction<'a, C> {
-    context: &'a Context<'a, C>,
-    membership: &'a Membership,
-    phase: Phase,
-    /// For each point, the points that a man may have come from.
-    origins: Vec<u64>,
-    /// The lines that have none of the waiting side's men. `mill_points` is their union.
-    lines: Vec<u64>,
-    mill_points: u64,
-    /// For each of the `mill_points`, the sets in which the man on that point is in a mill.
-    in_mill: Vec<Vec<u64>>,
-    /// The sets that have any mill.
-    pub with_mill: Vec<u64>,
-    /// For each point, the sets that remain when the man who arrived there is lifted off.
-    lifted: Vec<Vec<u64>>,
-    scratch: Vec<u64>,
-    any_lifted: Vec<u64>,
-}
-
-impl<'a, C: Cpu> Retraction<'a, C> {
-    pub fn new(context: &'a Context<'a, C>, membership: &'a Membership, phase: Phase) -> Self {
-        let points = membership.holders().planes.len();
-        let (larger, smaller) = (
-            vec![0; membership.holders().all.len()],
-            vec![0; membership.smaller_words()],
-        );
-        Self {
-            context,
-            membership,
-            phase,
-            origins: vec![u64::MAX; points],
-            lines: Vec::new(),
-            mill_points: 0,
-            in_mill: vec![larger.clone(); points],
-            with_mill: larger.clone(),
-            lifted: vec![smaller.clone(); points],
-            scratch: larger,
-            any_lifted: smaller,
-        }
+impl Twins {
+    /// Room for the twins of a plane of this shape.
+    pub fn new(context: &Context, shape: &'static Shape) -> io::Result<Self> {
+        Ok(Self {
+            plane: context.pool.plane(shape)?,
+            occupied: vec![[u128::MAX; 2]; shape.blocks],
+            complement: 0,
+        })
     }
 
-    /// Moves on to the slice in which the waiting side has the men `fixed`.
-    pub fn enter(&mut self, fixed: Bitboard) {
-        let (cpu, board) = (self.context.cpu, self.context.board);
-        let free = board.points() & !fixed;
-        tuned!(cpu, {
-            for (number, point) in free.into_iter().enumerate() {
-                self.origins[number] = match self.phase {
-                    Phase::Sliding => cpu.extract(board.neighbours(point).into(), free.into()),
-                    _ => !(1 << number),
-                };
-            }
-            self.lines.clear();
-            self.mill_points = 0;
-            self.with_mill.fill(0);
-            for &mill in &self.context.mills {
-                if !mill.intersects(fixed) {
-                    self.add_mill(cpu.extract(mill.into(), free.into()));
-                }
-            }
-        });
-    }
-
-    #[inline(always)]
-    fn add_mill(&mut self, mill: u64) {
-        let holders = self.membership.holders();
-        self.scratch.copy_from_slice(&holders.all);
-        for point in set_bits(mill) {
-            plane::update(&mut self.scratch, &holders.planes[point], |full, holds| {
-                full & holds
-            });
-        }
-        for point in set_bits(mill) {
-            let earlier = if self.mill_points >> point & 1 == 0 {
-                0
-            } else {
-                u64::MAX
-            };
-            plane::update(&mut self.in_mill[point], &self.scratch, |old, full| {
-                old & earlier | full
-            });
-        }
-        plane::update(&mut self.with_mill, &self.scratch, |any, full| any | full);
-        self.lines.push(mill);
-        self.mill_points |= mill;
-    }
-
-    /// Fills `before` with the sets that have a move into `quiet` that closes no mill, or a move
-    /// into `closing` that closes one.
-    pub fn retract(&mut self, quiet: &[u64], closing: &[u64], before: &mut [u64]) {
-        let cpu = self.context.cpu;
-        tuned!(cpu, {
-            before.fill(0);
-            let arrivals = match (plane::is_empty(quiet), plane::is_empty(closing)) {
-                (true, true) => return,
-                (true, false) => self.mill_points,
-                (false, _) => (1 << self.origins.len()) - 1,
-            };
-            for point in set_bits(arrivals) {
-                let mut after = quiet;
-                if self.mill_points >> point & 1 != 0 {
-                    let sources = quiet.iter().zip(closing).zip(&self.in_mill[point]);
-                    for (word, ((quiet, closing), mill)) in self.scratch.iter_mut().zip(sources) {
-                        *word = quiet & !mill | closing & mill;
+    /// Makes these the twins of `plane`, or of its complement.
+    pub fn fill(&mut self, context: &Context, plane: &Plane, is_complement: bool) {
+        let (shape, complement) = (plane.shape, u64::from(is_complement).wrapping_neg());
+        let runs = map_runs(shape, self.plane.tiles_mut(), |run, twins, _| {
+            let (size, [_, rows, columns]) =
+                (run.group.block_tiles(), run.group.classes.map(<[_]>::len));
+            let blocks = plane.tiles()[run.group.start + run.first * size..].chunks_exact(size);
+            let has_other_twin = shape.has_twins() && run.group.kinds[1] != run.group.kinds[2];
+            let mut occupied = Vec::with_capacity(twins.len() / size);
+            with_simd!(context.kernels, |_simd| {
+                for (twin, block) in twins.chunks_exact_mut(size).zip(blocks) {
+                    let lines = if shape.has_twins() {
+                        occupied_lines(block, columns, complement)
+                    } else {
+                        // A row of one tile is quicker to add than to skip.
+                        [u128::from(block.iter().any(|&tile| tile != complement)).wrapping_neg(); 2]
+                    };
+                    if has_other_twin && lines[0] != 0 {
+                        transpose_block(block, columns, rows, twin);
                     }
-                    after = &self.scratch;
+                    occupied.push(lines);
                 }
-                if self.phase == Phase::Placing {
-                    self.membership.take_off(cpu, point, after, before);
-                } else {
-                    self.lifted[point].fill(0);
-                    self.membership
-                        .take_off(cpu, point, after, &mut self.lifted[point]);
+            });
+            occupied
+        });
+        (self.occupied, self.complement) = (runs.concat(), complement);
+    }
+}
+
+/// The rows of a block that have a tile other than `empty`, and the columns that do.
+#[inline(always)]
+fn occupied_lines(block: &[u64], columns: usize, empty: u64) -> [u128; 2] {
+    let (mut rows, mut unions) = (0, [0; MAX_STRIDE]);
+    for row in block.chunks_exact(columns).rev() {
+        let mut any = 0;
+        for (union, tile) in unions.iter_mut().zip(row) {
+            *union |= tile ^ empty;
+            any |= tile ^ empty;
+        }
+        rows = rows << 1 | u128::from(any != 0);
+    }
+    let unions = unions[..columns].iter().rev();
+    [
+        rows,
+        unions.fold(0, |columns, &union| columns << 1 | u128::from(union != 0)),
+    ]
+}
+
+/// What a move does to one side's men.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Place,
+    Slide,
+    Fly,
+    Remove,
+    /// The two halves of a flight from the second ring to the third, each seen in the second ring.
+    TakeOff,
+    Land,
+}
+
+/// Which moves count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Filter {
+    All,
+    /// The man arrives in no mill.
+    Quiet,
+    /// It arrives in a mill.
+    Closing,
+    /// It arrives in a mill, and does not leave one.
+    ClosingWithoutSwing,
+    /// It leaves no mill.
+    Unprotected,
+    /// All of this side's men stand in mills before the move.
+    AllInMills(Side),
+}
+
+/// Some of one side's moves, and the positions that they must lead to.
+#[derive(Clone, Copy)]
+pub struct Term<'a> {
+    pub step: Step,
+    pub filter: Filter,
+    pub source: Source<'a>,
+}
+
+/// Fills `before` with the positions in which `side` has a move of one of the `terms`.
+pub fn retract(
+    context: &Context,
+    side: Side,
+    terms: &[Term<'_>],
+    before: &mut Plane,
+) -> io::Result<()> {
+    let shape = before.shape;
+    let flights = terms
+        .iter()
+        .filter(|term| term.step == Step::Fly && shape.has_twins());
+    let landings = flights
+        .map(|&term| Ok((term.filter, landings(context, side, term, shape)?)))
+        .collect::<io::Result<Vec<_>>>()?;
+    let take_offs = landings.iter().map(|(filter, (plane, twins))| Term {
+        step: Step::TakeOff,
+        filter: filter.on_take_off(),
+        source: Source { plane, twins },
+    });
+    let terms: Vec<_> = terms.iter().copied().chain(take_offs).collect();
+    map_runs(shape, before.tiles_mut(), |run, tiles, [own, twin]| {
+        with_simd!(context.kernels, |simd| {
+            let mut gatherer = Gatherer::new(simd, context, side);
+            for (block, tiles) in run
+                .blocks(shape)
+                .zip(tiles.chunks_exact_mut(run.group.block_tiles()))
+            {
+                let has_own = gatherer.gather(block, &terms, true, own);
+                let twin = match shape.has_twins() {
+                    true if block.kinds[1] == block.kinds[2] => has_own.then_some(&*own),
+                    true => gatherer
+                        .gather(block.twin(), &terms, false, twin)
+                        .then_some(&*twin),
+                    false => None,
+                };
+                match twin {
+                    Some(twin) => transpose_block(&twin.tiles, twin.stride, twin.size[0], tiles),
+                    None => tiles.fill(0),
                 }
-            }
-            if self.phase != Phase::Placing {
-                self.put_back(arrivals, before);
+                if has_own {
+                    for (merged, own) in tiles
+                        .chunks_exact_mut(own.size[1])
+                        .zip(own.tiles.chunks_exact(own.stride))
+                    {
+                        merged
+                            .iter_mut()
+                            .zip(own)
+                            .for_each(|(merged, own)| *merged |= own);
+                    }
+                }
             }
         });
-    }
+    });
+    Ok(())
+}
 
-    /// Clears from `sets` those that can slide to a point where no mill is possible, because no
-    /// line through it has two of their men. Only a few sets remain to be searched for a quiet
-    /// slide.
-    pub fn discard_mobile(&mut self, sets: &mut [u64]) {
-        let holders = &self.membership.holders().planes;
-        tuned!(self.context.cpu, {
-            for (point, &origins) in self.origins.iter().enumerate() {
-                self.scratch.copy_from_slice(&holders[point]);
-                for line in self.lines.iter().filter(|&line| line >> point & 1 != 0) {
-                    let others = line ^ 1 << point;
-                    let pair = holders[others.trailing_zeros() as usize]
-                        .iter()
-                        .zip(&holders[others.ilog2() as usize]);
-                    self.scratch
-                        .iter_mut()
-                        .zip(pair)
-                        .for_each(|(barred, (first, second))| *barred |= first & second);
+/// A flight from the second ring to the third is a move of rows in neither twin. So it is split in
+/// two, and this retracts the landing. It gives the positions with the man taken off in which he
+/// can land in the third ring. Those are not symmetric, so their twins are gathered too.
+fn landings(
+    context: &Context,
+    side: Side,
+    term: Term<'_>,
+    shape: &Shape,
+) -> io::Result<(Plane, Twins)> {
+    let mut men = shape.men;
+    men[side as usize] -= 1;
+    let shape = Shape::of(context.rules.fast.board, men);
+    let (mut plane, mut twins) = (context.pool.plane(shape)?, Twins::new(context, shape)?);
+    let terms = [Term {
+        step: Step::Land,
+        filter: term.filter.on_landing(),
+        ..term
+    }];
+    for (plane, is_own) in [(&mut plane, true), (&mut twins.plane, false)] {
+        map_runs(shape, plane.tiles_mut(), |run, tiles, [rows, _]| {
+            with_simd!(context.kernels, |simd| {
+                let mut gatherer = Gatherer::new(simd, context, side);
+                for (block, tiles) in run
+                    .blocks(shape)
+                    .zip(tiles.chunks_exact_mut(run.group.block_tiles()))
+                {
+                    if gatherer.gather(
+                        if is_own { block.twin() } else { block },
+                        &terms,
+                        false,
+                        rows,
+                    ) {
+                        transpose_block(&rows.tiles, rows.stride, rows.size[0], tiles);
+                    } else {
+                        tiles.fill(0);
+                    }
                 }
-                for origin in set_bits(origins) {
-                    let slides = holders[origin].iter().zip(&self.scratch);
-                    sets.iter_mut()
-                        .zip(slides)
-                        .for_each(|(set, (holds, barred))| *set &= !holds | barred);
-                }
-            }
+            });
         });
     }
+    Ok((plane, twins))
+}
 
-    /// Puts each lifted man down on every point that it may have come from.
-    #[inline(always)]
-    fn put_back(&mut self, arrivals: u64, before: &mut [u64]) {
-        for (origin, neighbours) in self.origins.iter().enumerate() {
-            let mut sources = set_bits(neighbours & arrivals);
-            let Some(first) = sources.next() else {
-                continue;
-            };
-            self.any_lifted.copy_from_slice(&self.lifted[first]);
-            for source in sources {
-                plane::update(&mut self.any_lifted, &self.lifted[source], |any, lifted| {
-                    any | lifted
-                });
-            }
-            self.membership
-                .put_on(self.context.cpu, origin, &self.any_lifted, before);
+impl Filter {
+    /// The part of it that concerns where a man arrives.
+    fn on_landing(self) -> Self {
+        match self {
+            Self::ClosingWithoutSwing => Self::Closing,
+            Self::Unprotected | Self::AllInMills(_) => Self::All,
+            same => same,
         }
     }
+
+    /// The rest of it.
+    fn on_take_off(self) -> Self {
+        match self {
+            Self::ClosingWithoutSwing => Self::Unprotected,
+            Self::Quiet | Self::Closing => Self::All,
+            same => same,
+        }
+    }
+}
+
+/// Transposes a matrix of `rows` rows, which lie `stride` tiles apart, and each of its tiles.
+#[inline(always)]
+fn transpose_block(matrix: &[u64], stride: usize, rows: usize, transposed: &mut [u64]) {
+    const BAND: usize = 4;
+    let columns = transposed.len() / rows;
+    // Writing it in order first brings it into the cache far sooner than scattered writes would.
+    transposed.fill(0);
+    let row = |row: usize| &matrix[row * stride..][..columns];
+    if rows < BAND {
+        for index in 0..rows {
+            let places = transposed[index..].iter_mut().step_by(rows);
+            places
+                .zip(row(index))
+                .for_each(|(place, &tile)| *place = tile);
+        }
+    } else {
+        // The last band may overlap the one before it.
+        for first in (0..rows).step_by(BAND).map(|first| first.min(rows - BAND)) {
+            let band = [row(first), row(first + 1), row(first + 2), row(first + 3)];
+            for column in 0..columns {
+                let tiles = [
+                    band[0][column],
+                    band[1][column],
+                    band[2][column],
+                    band[3][column],
+                ];
+                transposed[column * rows + first..][..BAND].copy_from_slice(&tiles);
+            }
+        }
+    }
+    for tile in transposed {
+        *tile = transpose(*tile);
+    }
+}
+
+/// Some consecutive blocks of one group.
+struct Run<'a> {
+    group: &'a Group,
+    first: usize,
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    fn blocks(&self, shape: &Shape) -> impl Iterator<Item = Block> {
+        let (kinds, rings) = (self.group.kinds, shape.rings);
+        self.group.classes[0][self.first..]
+            .iter()
+            .map(move |class| Block {
+                rings,
+                base: class.canonical,
+                kinds,
+            })
+    }
+}
+
+/// Visits each run of a plane's blocks with its tiles and two buffers, on all threads.
+fn map_runs<R: Send>(
+    shape: &Shape,
+    mut tiles: &mut [u64],
+    visit: impl Fn(&Run<'_>, &mut [u64], &mut [Rows; 2]) -> R + Sync,
+) -> Vec<R> {
+    thread_local!(static SCRATCH: RefCell<[Rows; 2]> = RefCell::default());
+    let mut runs = Vec::new();
+    for group in &shape.groups {
+        let own;
+        (own, tiles) = tiles.split_at_mut(group.tiles());
+        let blocks = TILES_PER_TASK.div_ceil(group.block_tiles());
+        let chunks = own
+            .chunks_mut(blocks * group.block_tiles())
+            .zip((0..).step_by(blocks));
+        runs.extend(chunks.map(|(tiles, first)| (Run { group, first }, tiles)));
+    }
+    runs.into_par_iter()
+        .map(|(run, tiles)| SCRATCH.with_borrow_mut(|scratch| visit(&run, tiles, scratch)))
+        .collect()
 }

@@ -1,320 +1,286 @@
-//! Retrograde analysis of a pair of moving-phase tables, one distance at a time.
+//! Retrograde analysis of the tables that slides lead back and forth between, one distance at a time.
+//!
+//! The positions decided at the last distance are the *frontier*. A large one is retracted a plane
+//! at a time, and a small one a position at a time.
 
 use std::io;
 
-use rayon::iter::{
-    IndexedParallelIterator, IntoParallelRefIterator, IntoParallelRefMutIterator, ParallelIterator,
-};
-use rayon::slice::ParallelSliceMut;
-
-use super::SolveError;
-use super::captures::CaptureTable;
-use super::context::{Context, PerThread};
-use super::frontier::{self, Frontier, FrontierSlice, Sparse};
-use super::membership::Membership;
-use super::plane;
-use super::transpose::{Destination, ScatterBuffer, Transpose};
-use super::undecided::{self, Decider, DeferredCaptures, Undecided};
-use super::wdl_table::{LOSSES, SolvedTable, WINS, WdlTable};
-use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::hardware::memory::Words;
-use crate::morris::rules::{Bitboard, set_bits};
+use super::lookahead::{Mover, ZeroingMoves};
+use super::plane::{Entry, Plane, SparsePlane, positions};
+use super::retraction::{Source, Twins, retract};
+use super::ring_moves::Side;
+use super::slides::QuietSlides;
+use super::wdl_table::{Decided, Distances, SolvedTable, WdlTable, WdlTables};
+use super::{Context, swings};
 use crate::morris::tablebase::Material;
+use crate::morris::tablebase::ban::BAN_PLIES;
+use crate::morris::tablebase::index::Shape;
 
-/// The working memory for each position, besides its WDL: a byte for the distance, the planes of
-/// undecided positions, and the current and the next frontier.
-pub const WORKING_BITS: usize = 8 + undecided::PLANES + 2 * frontier::PLANES;
-/// The most slices that a thread takes at a time.
-const SLICES_PER_TASK: usize = 512;
+/// A frontier with more than one position for this many tiles is retracted a plane at a time. A win takes
+/// longer than a loss to retract alone, since each position before it must then try its moves.
+const DENSE_LOSSES: usize = 6;
+const DENSE_WINS: usize = 8;
 
-/// Solves the tables that quiet moves lead back and forth between. There are two, or one if the
-/// sides have equally many men. Each comes with the table that its captures lead into.
-pub fn solve_pair<C: Cpu>(
-    context: &Context<C>,
-    tables: &[(Material, Option<&WdlTable>)],
-) -> Result<Vec<SolvedTable>, SolveError> {
-    let shared: Vec<_> = tables
-        .iter()
-        .map(|&(material, captured)| SideTables::new(context, material, captured))
-        .collect();
-    let mut sides = shared
-        .iter()
-        .map(|shared| Side::new(context, shared))
-        .collect::<io::Result<Vec<_>>>()?;
-    // Each side writes the frontier of its own table, and reads that of the other.
-    let frontier = || {
-        tables
-            .iter()
-            .map(|&(material, _)| Frontier::new(context.index.shape_of(material)))
-            .collect::<io::Result<Vec<_>>>()
-    };
-    let (mut current, mut next) = (frontier()?, frontier()?);
-
-    // On a full board nobody can move, and every position stays a draw.
-    let (material, _) = tables[0];
-    if !material.fills(context.board) {
-        for ((side, current), next) in sides.iter_mut().zip(&mut current).zip(&mut next) {
-            side.seed(current.destination(0), next.destination(usize::MAX));
-        }
-        let mut distance = 0;
-        while distance <= context.limit.plies().max(1) || sides.iter().any(|side| side.found > 0) {
-            for ((side, theirs), own) in sides
-                .iter_mut()
-                .zip(current.iter_mut().rev())
-                .zip(&mut next)
-            {
-                side.advance(distance, theirs, own)?;
-            }
-            std::mem::swap(&mut current, &mut next);
-            distance += 1;
-        }
+/// Solves `table` and the one that its slides lead to, which may be the same.
+pub fn solve_pair(
+    context: &Context,
+    table: Material,
+    tables: &WdlTables,
+) -> io::Result<Vec<SolvedTable>> {
+    let reply = table.after_slide();
+    let (wins, reply_losses) = analyse(context, table, tables)?;
+    if reply == table {
+        return Ok(vec![solved(table, wins, reply_losses)]);
     }
-    Ok(sides.into_iter().map(|side| side.reply).collect())
+    let (reply_wins, losses) = analyse(context, reply, tables)?;
+    Ok(vec![
+        solved(table, wins, losses),
+        solved(reply, reply_wins, reply_losses),
+    ])
 }
 
-/// The lookup tables that all the threads share for one side.
-struct SideTables<'a> {
-    material: Material,
-    membership: Membership,
-    capture_table: Option<CaptureTable<'a>>,
-}
-
-impl<'a> SideTables<'a> {
-    fn new<C: Cpu>(
-        context: &'a Context<C>,
-        material: Material,
-        captured: Option<&'a WdlTable>,
-    ) -> Self {
-        let points = context.board.size() - usize::from(material.other);
-        Self {
+fn solved(material: Material, wins: Found, losses: Found) -> SolvedTable {
+    SolvedTable {
+        wdl: WdlTable {
             material,
-            membership: Membership::new(context, points, material.mover),
-            capture_table: captured.map(|wdl| CaptureTable::new(context, wdl)),
-        }
+            wins: wins.decided,
+            losses: losses.decided,
+        },
+        distances: losses.distances,
+        max_dtz: wins.max_dtz.max(losses.max_dtz),
     }
 }
 
-/// The work of one side, all sliced by its opponent's men. It has the positions that the side has
-/// yet to decide, and in `reply` the results of the table that its quiet moves lead to.
-struct Side<'a, C> {
-    context: &'a Context<'a, C>,
-    slices: &'a [Bitboard],
-    workers: PerThread<SideWorker<'a, C>>,
-    transpose: Transpose<'a, C>,
-    undecided: Words,
-    deferred: Vec<DeferredCaptures>,
-    reply: SolvedTable,
-    /// How many positions the last step decided.
-    found: usize,
+/// The wins or the losses so far.
+struct Found {
+    decided: Decided,
+    /// Of the wins it keeps only those near the ply limit or beyond it.
+    distances: Distances,
+    max_dtz: u32,
 }
 
-impl<'a, C: Cpu> Side<'a, C> {
-    fn new(context: &'a Context<C>, shared: &'a SideTables<'a>) -> io::Result<Self> {
-        let wdl = WdlTable::new(context, shared.material.after_quiet_move())?;
-        let (shape, words) = (wdl.shape, wdl.shape.total_words());
-        let decider = || {
-            Decider::new(
-                context,
-                shared.material,
-                &shared.membership,
-                shared.capture_table.as_ref(),
-            )
-        };
+/// Finds the wins of `table`, and the losses of the table that its slides lead to.
+fn analyse(context: &Context, table: Material, tables: &WdlTables) -> io::Result<(Found, Found)> {
+    let winner = Mover {
+        context,
+        table,
+        side: Side::Winner,
+    };
+    let loser = Mover {
+        table: table.after_slide(),
+        side: Side::Loser,
+        ..winner
+    };
+    let shape = winner.shape();
+    // On a full board nobody can move, and every position stays a draw.
+    if table.fills(context.rules.fast.board) {
+        return Ok((Found::new(shape)?, Found::new(shape)?));
+    }
+    let zeroing_moves = |mover: Mover<'_>| {
+        if context.rules.remill_ban {
+            swings::zeroing_moves(mover, tables)
+        } else {
+            mover.zeroing_moves(tables)
+        }
+    };
+    let ZeroingMoves { best, cursed } = zeroing_moves(winner)?;
+    let mut immediate = best.select(&best, |wins, _| wins);
+    let ZeroingMoves {
+        best: mut safe,
+        cursed: blessed,
+    } = zeroing_moves(loser)?;
+    safe.insert(&blessed);
+    let mut analysis = Analysis {
+        winner,
+        loser,
+        wins: Found::new(shape)?,
+        losses: Found::new(shape)?,
+        safe,
+        twins: Twins::new(context, shape)?,
+        reached: best,
+    };
+
+    let (blocked, mut forced) = analysis.positions_with_no_quiet_move()?;
+    let (mut wins, mut losses) = (SparsePlane::default(), blocked);
+    let limit = context.rules.limit_in(table).plies();
+    let has_deferred = !(cursed.is_empty() && blessed.is_empty());
+    for distance in 0.. {
+        analysis.wins.decided.all.insert(&wins);
+        analysis.safe.insert(&losses);
+        let mut next_wins = analysis
+            .wins_before(&losses)?
+            .merge(std::mem::take(&mut immediate));
+        let mut next_losses = analysis
+            .losses_before(&wins)?
+            .merge(std::mem::take(&mut forced));
+        // Placements and captures that lead to a cursed result count only beyond the limit.
+        if distance == limit {
+            next_wins = next_wins
+                .merge(cursed.masked(&analysis.wins.decided.all, |won, known| won & !known));
+            analysis.safe.remove(&blessed);
+            next_losses = next_losses.merge(analysis.lost_among(&blessed));
+        }
+        analysis.wins.record(winner, distance, wins);
+        analysis.losses.record(loser, distance, losses);
+        (wins, losses) = (next_wins, next_losses);
+        if wins.is_empty() && losses.is_empty() && (distance >= limit || !has_deferred) {
+            break;
+        }
+    }
+    for (_, frontier) in &analysis.losses.distances {
+        analysis.losses.decided.all.insert(frontier);
+    }
+    Ok((analysis.wins.finish(winner), analysis.losses.finish(loser)))
+}
+
+impl Found {
+    fn new(shape: &'static Shape) -> io::Result<Self> {
         Ok(Self {
-            context,
-            slices: context.index.classes(shared.material.other),
-            workers: PerThread::new(|| SideWorker {
-                decider: decider(),
-                frontier: Default::default(),
-            }),
-            transpose: Transpose::new(context, shared.material),
-            undecided: Words::zeroed(words * undecided::PLANES)?,
-            deferred: vec![DeferredCaptures::default(); shape.slices],
-            reply: SolvedTable {
-                wdl,
-                distances: Some(Words::zeroed(words * 8)?),
-                max_dtz: 0,
+            decided: Decided {
+                all: Plane::empty(shape)?,
+                cursed: SparsePlane::default(),
+                late: SparsePlane::default(),
             },
-            found: 0,
+            distances: Vec::new(),
+            max_dtz: 0,
         })
     }
 
-    /// Starts the first two frontiers, with the positions that are already lost and those that a
-    /// capture decides.
-    fn seed(&mut self, at_zero: Destination<'_>, at_one: Destination<'_>) {
-        let slices =
-            undecided_slices(&mut self.undecided, self.slices).zip(self.deferred.par_iter_mut());
-        slices.with_max_len(SLICES_PER_TASK).for_each_init(
-            || {
-                (
-                    self.workers.own(),
-                    self.transpose.scatter_buffer(at_zero),
-                    self.transpose.scatter_buffer(at_one),
-                )
-            },
-            |(own, at_zero, at_one), (mut slice, deferred)| {
-                let decider = &mut own.decider;
-                *deferred = decider.win_by_capture(&mut slice);
-                at_one.push(slice.fixed, &decider.found, WINS);
-                let blocked = decider.lose_at_once(&mut slice);
-                at_zero.push(slice.fixed, &blocked, LOSSES);
-                at_one.push(slice.fixed, &decider.found, LOSSES);
-            },
-        );
+    fn record(&mut self, mover: Mover<'_>, distance: u32, frontier: SparsePlane) {
+        let limit = mover.context.rules.limit_in(mover.table).plies();
+        if frontier.is_empty() {
+            return;
+        }
+        if distance <= limit {
+            self.max_dtz = distance;
+        }
+        if mover.side == Side::Loser || distance + BAN_PLIES > limit {
+            self.distances.push((distance, frontier));
+        }
     }
 
-    /// Records the opponent's frontier at `distance`, and retracts it to find this side's at one
-    /// ply more.
-    fn advance(
-        &mut self,
-        distance: u32,
-        theirs: &mut Frontier,
-        own: &mut Frontier,
-    ) -> Result<(), SolveError> {
-        let (cpu, limit) = (self.context.cpu, self.context.limit);
-        let code = limit
-            .encode(distance)
-            .ok_or(SolveError::TooDeep(self.reply.wdl.material))?;
-        let current = Distance {
-            code,
-            is_cursed: distance > limit.plies(),
-        };
-        // The step at distance 1 retracts all that captures decide, so its frontier is dense too.
-        let to = own.destination(if distance == 1 {
-            usize::MAX
-        } else {
-            self.found
-        });
-        let words = self.reply.wdl.shape.words;
-        let distances = self.reply.distances.as_mut();
-        let distances = distances.map(Words::bytes_mut).unwrap_or_default();
-        let results = self
-            .reply
-            .wdl
-            .slices_mut()
-            .zip(distances.par_chunks_exact_mut(words * 64));
-        let slices = undecided_slices(&mut self.undecided, self.slices)
-            .zip(theirs.slices())
-            .zip(results)
-            .zip(&self.deferred);
-        let counts = slices.with_max_len(SLICES_PER_TASK).map_init(
-            || (self.workers.own(), self.transpose.scatter_buffer(to)),
-            |(own, to), (((mut slice, frontier), (wdl, distances)), deferred)| {
-                let deferred = Some(deferred)
-                    .filter(|deferred| distance == limit.plies() && !deferred.is_empty());
-                if frontier.is_empty() && deferred.is_none() {
-                    return (0, 0);
-                }
-                let recorded = tuned!(
-                    cpu,
-                    current.record(frontier, &mut own.frontier, wdl, distances)
-                );
-                let all_wins = &wdl[WINS * words..][..words];
-                // Even a few positions touch most of a slice's cache lines, so it is faster to
-                // prefetch them all.
-                if recorded * 64 > words {
-                    for plane in [&*slice.open, slice.losable, all_wins] {
-                        plane.iter().step_by(8).for_each(|word| cpu.prefetch(word));
+    fn finish(mut self, mover: Mover<'_>) -> Self {
+        (self.decided.cursed, self.decided.late) = cursed_and_late(mover, &self.distances);
+        self
+    }
+}
+
+/// The positions beyond the ply limit, and under the re-mill ban those that its plies would take
+/// beyond it.
+fn cursed_and_late(mover: Mover<'_>, distances: &Distances) -> (SparsePlane, SparsePlane) {
+    let rules = mover.context.rules;
+    let limit = rules.limit_in(mover.table).plies();
+    let spare = if rules.remill_ban {
+        limit.saturating_sub(BAN_PLIES)
+    } else {
+        limit
+    };
+    let between = |after: u32, last: u32| {
+        let frontiers = distances
+            .iter()
+            .filter(|(distance, _)| (after + 1..=last).contains(distance));
+        SparsePlane::union(&frontiers.map(|(_, frontier)| frontier).collect::<Vec<_>>())
+    };
+    (between(limit, u32::MAX), between(spare, limit))
+}
+
+struct Analysis<'a> {
+    winner: Mover<'a>,
+    loser: Mover<'a>,
+    wins: Found,
+    losses: Found,
+    /// The loser's positions that need no more thought: a placement or a capture saves them, or they
+    /// are already lost.
+    safe: Plane,
+    /// Working space.
+    twins: Twins,
+    reached: Plane,
+}
+
+impl Analysis<'_> {
+    /// The positions that are lost at once: those with no move, and those whose moves all place or
+    /// capture.
+    fn positions_with_no_quiet_move(&mut self) -> io::Result<(SparsePlane, SparsePlane)> {
+        let (loser, shape) = (self.loser, self.safe.shape);
+        let lost = self.all_new_losses()?;
+        let with_moves = |has_moves: bool| {
+            lost.expand(|entries, found| {
+                for men in positions(shape, entries) {
+                    let layout = loser.table.layout([men[1], men[0]]);
+                    if (loser.context.rules.fast.count_steps(layout) > 0) == has_moves {
+                        Entry::push_copies(shape, shape.locate(men), found);
                     }
                 }
-                (
-                    recorded,
-                    own.retract_frontier(&mut slice, all_wins, deferred, to),
-                )
-            },
-        );
-        let (recorded, found) =
-            counts.reduce(|| (0, 0), |sum, more| (sum.0 + more.0, sum.1 + more.1));
-        if recorded > 0 && !current.is_cursed {
-            self.reply.max_dtz = code;
+            })
+        };
+        if loser.table.mover_hand > 0 {
+            return Ok((SparsePlane::default(), lost));
         }
-        self.found = found;
-        Ok(())
+        Ok((with_moves(false), with_moves(true)))
     }
-}
 
-/// One thread's working state for a side.
-struct SideWorker<'a, C> {
-    decider: Decider<'a, C>,
-    /// The opponent's new wins and losses in the current slice.
-    frontier: [Sparse; frontier::PLANES],
-}
-
-impl<C: Cpu> SideWorker<'_, C> {
-    /// Decides the positions that follow from the frontier and from any `deferred` captures, and
-    /// pushes them to the next frontier. It returns how many there are.
-    fn retract_frontier(
-        &mut self,
-        slice: &mut Undecided<'_>,
-        all_wins: &[u64],
-        deferred: Option<&DeferredCaptures>,
-        to: &mut ScatterBuffer<'_, C>,
-    ) -> usize {
-        let Self { decider, frontier } = self;
-        decider.win(slice, &frontier[LOSSES]);
-        if let Some(deferred) = deferred {
-            decider.win_deferred(slice, deferred);
-        }
-        to.push(slice.fixed, &decider.found, WINS);
-        let wins = decider.found.len();
-        decider.lose(slice, &frontier[WINS], all_wins);
-        if let Some(deferred) = deferred {
-            decider.lose_deferred(slice, deferred, all_wins);
-        }
-        to.push(slice.fixed, &decider.found, LOSSES);
-        wins + decider.found.len()
+    /// Fills `reached` with the positions in which a side has a quiet slide to its goal.
+    fn retract_slides(&mut self, mover: Mover<'_>) -> io::Result<()> {
+        let is_complement = mover.side == Side::Loser;
+        let plane = if is_complement {
+            &self.wins.decided.all
+        } else {
+            &self.losses.decided.all
+        };
+        self.twins.fill(mover.context, plane, is_complement);
+        let source = Source {
+            plane,
+            twins: &self.twins,
+        };
+        let terms: Vec<_> = mover.quiet_terms(mover.slide(), source).collect();
+        retract(mover.context, mover.side, &terms, &mut self.reached)
     }
-}
 
-fn undecided_slices<'a>(
-    words: &'a mut Words,
-    slices: &'a [Bitboard],
-) -> impl IndexedParallelIterator<Item = Undecided<'a>> {
-    let words = words.get_mut();
-    words
-        .par_chunks_exact_mut(words.len() / slices.len())
-        .zip(slices.par_iter())
-        .map(|(words, &fixed)| {
-            let [open, losable] = plane::split_mut(words);
-            Undecided {
-                fixed,
-                open,
-                losable,
-            }
-        })
-}
+    fn is_dense(&self, frontier: &SparsePlane, one_in: usize) -> bool {
+        let shape = self.safe.shape;
+        // With no third ring a position has eight copies, and short rows make a plane slower.
+        let most = shape.tiles * if shape.has_twins() { 1 } else { 32 } / one_in;
+        let bits = frontier
+            .entries()
+            .iter()
+            .map(|entry| entry.bits.count_ones() as usize);
+        frontier.len() > most || bits.sum::<usize>() > most
+    }
 
-/// A distance in the form in which it is stored.
-#[derive(Clone, Copy)]
-struct Distance {
-    code: u8,
-    is_cursed: bool,
-}
+    fn all_new_losses(&mut self) -> io::Result<SparsePlane> {
+        self.retract_slides(self.loser)?;
+        Ok(self
+            .reached
+            .select(&self.safe, |escapes, safe| !(escapes | safe)))
+    }
 
-impl Distance {
-    /// Drains a slice's frontier into `lists`, and adds it to the slice's results. It returns how
-    /// many words were not empty.
-    #[inline(always)]
-    fn record(
-        self,
-        frontier: FrontierSlice<'_>,
-        lists: &mut [Sparse; frontier::PLANES],
-        wdl: &mut [u64],
-        distances: &mut [u8],
-    ) -> usize {
-        frontier.drain(lists);
-        let [wins, losses, cursed] = plane::split_mut(wdl);
-        for (plane, list) in [wins, losses].into_iter().zip(&*lists) {
-            for &(index, word) in list {
-                plane[index] |= word;
-                if self.is_cursed {
-                    cursed[index] |= word;
-                }
-            }
+    /// The new wins, which have a quiet slide into the frontier's `losses`.
+    fn wins_before(&mut self, losses: &SparsePlane) -> io::Result<SparsePlane> {
+        if self.is_dense(losses, DENSE_LOSSES) {
+            // The plane of losses is empty until the end, so it can hold the frontier meanwhile.
+            self.losses.decided.all.insert(losses);
+            self.retract_slides(self.winner)?;
+            self.losses.decided.all.remove(losses);
+            return Ok(self
+                .reached
+                .select(&self.wins.decided.all, |won, known| won & !known));
         }
-        for &(index, word) in &lists[LOSSES] {
-            set_bits(word).for_each(|bit| distances[index * 64 + bit] = self.code);
+        let (slides, known) = (QuietSlides::of(self.winner), &self.wins.decided.all);
+        Ok(losses.expand(|entries, found| slides.new_wins(entries, known, found)))
+    }
+
+    /// The new losses, whose last way out led to one of the frontier's `wins`.
+    fn losses_before(&mut self, wins: &SparsePlane) -> io::Result<SparsePlane> {
+        if self.is_dense(wins, DENSE_WINS) {
+            return self.all_new_losses();
         }
-        lists.iter().map(Vec::len).sum()
+        let (slides, all_wins) = (QuietSlides::of(self.loser), &self.wins.decided.all);
+        Ok(wins.expand(|entries, found| slides.new_losses(entries, &self.safe, all_wins, found)))
+    }
+
+    /// Those of some positions whose quiet slides all lead to wins.
+    fn lost_among(&self, candidates: &SparsePlane) -> SparsePlane {
+        let (slides, all_wins) = (QuietSlides::of(self.loser), &self.wins.decided.all);
+        candidates.expand(|entries, found| slides.losses_among(entries, all_wins, found))
     }
 }

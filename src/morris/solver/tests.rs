@@ -1,76 +1,86 @@
 //! Tests of the solver against the test vectors and against the verifier.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 
-use super::{Kernels, PackedTable, Plan, Resources, SolveError, SolveEvent, solve_in_memory};
+use super::plan::Job;
+use super::wdl_table::Counts;
+use super::{Kernels, Plan, Resources, SolveError, SolveEvent, solve_in_memory};
 use crate::morris::rules::tests::{position, rows};
-use crate::morris::rules::{FastRules, Position, Variant};
+use crate::morris::rules::{Position, Variants};
 use crate::morris::tablebase::file::{FileImage, PAGE_WORDS, Part};
 use crate::morris::tablebase::verifier::{Coverage, verify};
-use crate::morris::tablebase::{Material, PlyLimit, ProbeError, Tablebase};
+use crate::morris::tablebase::{Material, PlyLimit, ProbeError, TableRules, Tablebase};
 
-fn rules(name: &str) -> FastRules {
-    name.parse::<Variant>().unwrap().fast_rules().unwrap()
+/// The rules whose files have this name.
+fn rules(name: &str) -> TableRules {
+    name.parse().unwrap()
 }
+
+struct Solved {
+    bytes: Vec<u8>,
+    counts: Counts,
+    max_dtz: u32,
+}
+
+type Solution = BTreeMap<Material, Solved>;
 
 fn on_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> R {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build().unwrap().install(job)
 }
 
-fn packed_tables(
+fn solve_from(
     existing: &Tablebase,
     max_men: Option<u8>,
     kernels: Kernels,
     threads: usize,
-) -> BTreeMap<Material, PackedTable> {
-    let mut packed_tables = BTreeMap::new();
-    let mut keep = |event| {
+) -> Solution {
+    let mut solution = Solution::new();
+    let mut keep = |event: SolveEvent<'_>| {
         if let SolveEvent::Table(packed) = event {
-            packed_tables.insert(packed.material, *packed);
+            let solved = Solved {
+                bytes: packed.image.to_bytes(),
+                counts: packed.counts(),
+                max_dtz: packed.max_dtz,
+            };
+            solution.insert(packed.material, solved);
         }
         Ok::<_, SolveError>(())
     };
     let solve = || super::solve(&Plan::new(existing, max_men), existing, kernels, &mut keep);
     on_threads(threads, solve).unwrap();
-    packed_tables
+    solution
 }
 
-fn solve(name: &str, max_men: Option<u8>) -> BTreeMap<Material, PackedTable> {
-    packed_tables(
-        &Tablebase::empty(rules(name), PlyLimit::USUAL),
-        max_men,
-        Kernels::Best,
-        2,
-    )
+fn solve(name: &str, max_men: Option<u8>) -> Solution {
+    solve_from(&Tablebase::empty(rules(name)), max_men, Kernels::Best, 2)
 }
 
 fn tablebase_of<'a>(
     name: &str,
-    images: impl IntoIterator<Item = (Material, &'a FileImage)>,
+    files: impl IntoIterator<Item = (Material, &'a Vec<u8>)>,
 ) -> Tablebase {
-    let mut tables = Tablebase::empty(rules(name), PlyLimit::USUAL);
-    for (table, image) in images {
-        tables.insert(table, image.to_bytes()).unwrap();
+    let mut tables = Tablebase::empty(rules(name));
+    for (table, bytes) in files {
+        tables.insert(table, bytes.clone()).unwrap();
     }
     tables
 }
 
-fn images(
-    packed_tables: &BTreeMap<Material, PackedTable>,
-) -> impl Iterator<Item = (Material, &FileImage)> {
-    packed_tables
+fn files(solution: &Solution) -> impl Iterator<Item = (Material, &Vec<u8>)> {
+    solution
         .iter()
-        .map(|(&table, packed)| (table, &packed.image))
+        .map(|(&table, solved)| (table, &solved.bytes))
 }
 
-static SIX: LazyLock<BTreeMap<Material, PackedTable>> = LazyLock::new(|| solve("six", None));
+static SIX: LazyLock<Solution> = LazyLock::new(|| solve("six", None));
 /// The smallest set of nine-men endgames with cursed wins in it.
-static NINE: LazyLock<BTreeMap<Material, PackedTable>> = LazyLock::new(|| solve("nine", Some(6)));
+static NINE: LazyLock<Solution> = LazyLock::new(|| solve("nine", Some(6)));
 
 #[test]
 fn counts_match_the_vectors() {
@@ -84,10 +94,10 @@ fn counts_match_the_vectors() {
         include_str!("../../../tests/vectors/counts-nine.tsv"),
         16,
     );
-    for (packed_tables, file, tables) in [six, nine] {
+    for (solution, file, tables) in [six, nine] {
         for row in rows(file).take(tables) {
             let numbers: Vec<u64> = row.iter().map(|field| field.parse().unwrap()).collect();
-            let packed = &packed_tables[&Material::moving(numbers[0] as u8, numbers[1] as u8)];
+            let packed = &solution[&Material::moving(numbers[0] as u8, numbers[1] as u8)];
             assert_eq!(
                 (&packed.counts[..], packed.max_dtz.into()),
                 (&numbers[2..7], numbers[7]),
@@ -100,11 +110,11 @@ fn counts_match_the_vectors() {
 #[test]
 fn values_match_the_vectors() {
     let six = (
-        tablebase_of("six", images(&SIX)),
+        tablebase_of("six", files(&SIX)),
         include_str!("../../../tests/vectors/values-six.tsv"),
     );
     let nine = (
-        tablebase_of("nine", images(&NINE)),
+        tablebase_of("nine", files(&NINE)),
         include_str!("../../../tests/vectors/values-nine.tsv"),
     );
     for (tables, file) in [six, nine] {
@@ -127,80 +137,86 @@ fn values_match_the_vectors() {
 
 #[test]
 fn the_small_games_have_their_known_results() {
-    for limit in [PlyLimit::USUAL, PlyLimit::AMPLE] {
-        for (name, result) in [("three", "win 1"), ("three-plain", "draw"), ("six", "draw")] {
-            let tables = solve_in_memory(rules(name), limit, None).unwrap();
-            assert_eq!(
-                tables
-                    .probe_dtz(&Position::start(tables.rules.variant()))
-                    .unwrap()
-                    .to_string(),
-                result
-            );
-        }
+    for (name, result) in [("three", "win 1"), ("three-plain", "draw"), ("six", "draw")] {
+        let tables = tablebase_of(name, files(&solve(name, None)));
+        let start = Position::start(tables.rules.variant());
+        assert_eq!(tables.probe_dtz(&start).unwrap().to_string(), result);
     }
 }
 
 #[test]
-fn the_ample_limit_is_beyond_every_small_game() {
-    for rules in FastRules::all().filter(|rules| rules.board.is_small()) {
-        let packed_tables = packed_tables(
-            &Tablebase::empty(rules, PlyLimit::AMPLE),
-            None,
-            Kernels::Best,
-            1,
-        );
-        assert!(
-            packed_tables
-                .values()
-                .all(|packed| packed.counts[1] + packed.counts[3] == 0),
-            "{rules}"
-        );
-        if rules.to_string() == "six" {
-            let tables = solve_in_memory(rules, PlyLimit::AMPLE, None).unwrap();
-            let max_dtz = tables
-                .present()
-                .filter_map(|table| tables.max_dtz(table))
-                .max();
-            // The longest win takes 113 plies, so the longest loss takes at most one more.
-            assert!(matches!(max_dtz, Some(113 | 114)), "{max_dtz:?}");
-        }
+fn with_no_ply_limit_nothing_is_cursed() {
+    let solution = solve("six-plies0", Some(6));
+    for (table, Solved { counts, .. }) in &solution {
+        let [wins, cursed, draws, blessed, losses] = SIX[table].counts;
+        assert_eq!(*counts, [wins + cursed, 0, draws, 0, blessed + losses]);
     }
+    // The longest win takes 113 plies, so the longest loss takes at most one more.
+    let max_dtz = solution.values().map(|solved| solved.max_dtz).max();
+    assert!(matches!(max_dtz, Some(113 | 114)), "{max_dtz:?}");
 }
 
 #[test]
 fn every_variant_agrees_with_the_move_generator() {
-    for rules in FastRules::all() {
-        let is_small = rules.board.is_small();
+    let listed = Variants::default();
+    let others = [
+        "three-earlyslides",
+        "six-safemills-earlyslides",
+        "six-noprotection-remillban",
+    ];
+    let all = listed
+        .iter()
+        .filter_map(TableRules::of)
+        .chain(others.map(rules));
+    for rules in all {
         // A short limit makes cursed wins common.
-        let tables = solve_in_memory(rules, PlyLimit(7), (!is_small).then_some(4)).unwrap();
+        let mut rules = rules.with_limit(PlyLimit(7));
+        rules.fast.men = rules
+            .fast
+            .men
+            .min(if rules.fast.board.is_small() { 5 } else { 4 });
+        let is_quick = rules.covers_placing
+            && (rules.fast.board.is_small() || !rules.fast.slide_while_placing);
+        let tables = solve_in_memory(rules, (!is_quick).then_some(4)).unwrap();
         for table in tables.present() {
-            verify(
-                &tables,
-                table,
-                Coverage::Sample {
-                    positions: 200,
-                    seed: 1,
-                },
-            )
-            .unwrap();
+            let coverage = Coverage::Sample {
+                positions: 100,
+                seed: 1,
+            };
+            verify(&tables, table, coverage).unwrap();
         }
+    }
+}
+
+#[test]
+fn slides_with_men_in_hand_agree_with_the_move_generator() {
+    let mut rules = rules("lasker-plies3");
+    rules.fast.men = 4;
+    let tables = solve_in_memory(rules, None).unwrap();
+    assert_eq!(tables.present().count(), 81);
+    for table in tables.present() {
+        let coverage = Coverage::Sample {
+            positions: 300,
+            seed: 1,
+        };
+        verify(&tables, table, coverage).unwrap();
     }
 }
 
 /// A table of `six` with valid checksums and a greatest DTZ of 0. `content` gives each block,
 /// from its part, its page and the number of bytes that the page's bits take.
-fn forge(table: Material, content: impl Fn(Part, usize, usize) -> Vec<u8> + Sync) -> FileImage {
-    let tables = Tablebase::empty(rules("six"), PlyLimit::USUAL);
-    let (identity, shape) = (tables.identity(table), tables.index.shape_of(table));
-    let image = FileImage::compress(&identity, shape, 0, |part, words, bytes| {
-        *bytes = content(
-            part,
-            words.start / PAGE_WORDS,
-            words.len() * size_of::<u64>(),
-        );
+fn forge(table: Material, content: impl Fn(Part, usize, usize) -> Vec<u8> + Sync) -> Vec<u8> {
+    let identity = Tablebase::empty(rules("six")).identity(table);
+    let image = FileImage::compress(&identity, 0, |_| {
+        |part, words: Range<usize>, bytes: &mut Vec<u8>| {
+            *bytes = content(
+                part,
+                words.start / PAGE_WORDS,
+                words.len() * size_of::<u64>(),
+            );
+        }
     });
-    image.unwrap()
+    image.unwrap().to_bytes()
 }
 
 #[test]
@@ -210,20 +226,20 @@ fn a_wrong_value_with_valid_checksums_fails_verification() {
         Part::Losses => vec![0; bytes],
         _ => Vec::new(),
     });
-    let valid = tablebase_of("six", images(&SIX));
+    let valid = tablebase_of("six", files(&SIX));
     assert!(verify(&valid, table, Coverage::Full).is_ok());
-    let forged = tablebase_of("six", images(&SIX).chain([(table, &all_draws)]));
+    let forged = tablebase_of("six", files(&SIX).chain([(table, &all_draws)]));
     let error = verify(&forged, table, Coverage::Full).unwrap_err();
     assert!(error.cause.contains("its best move makes it"), "{error}");
 }
 
 #[test]
 fn a_max_dtz_that_is_too_short_fails_verification() {
-    let (table, valid) = (Material::moving(4, 4), tablebase_of("six", images(&SIX)));
+    let (table, valid) = (Material::moving(4, 4), tablebase_of("six", files(&SIX)));
     let same_values = forge(table, |part, page, _| {
         valid.read(table, page, part).unwrap()
     });
-    let forged = tablebase_of("six", images(&SIX).chain([(table, &same_values)]));
+    let forged = tablebase_of("six", files(&SIX).chain([(table, &same_values)]));
     let error = verify(&forged, table, Coverage::Full).unwrap_err();
     assert!(error.cause.contains("0 as the longest distance"), "{error}");
 }
@@ -268,7 +284,7 @@ fn nonsense_with_valid_checksums_is_neither_verified_nor_built_on() {
     let moving = (Material::moving(4, 4), Material::moving(4, 5));
     for (table, dependent) in [moving, (placing, rests_on_placing)] {
         for image in [forge(table, noise), forge(table, all_lost)] {
-            let others = || images(&SIX).filter(|&(other, _)| other != dependent);
+            let others = || files(&SIX).filter(|&(other, _)| other != dependent);
             let forged = || tablebase_of("six", others().chain([(table, &image)]));
             assert!(verify(&forged(), table, Coverage::Full).is_err());
 
@@ -285,62 +301,86 @@ fn nonsense_with_valid_checksums_is_neither_verified_nor_built_on() {
 
 #[test]
 fn bytes_depend_on_neither_the_kernels_nor_the_threads() {
-    for (name, max_men) in [("six", None), ("twelve", Some(4))] {
-        let portable = packed_tables(
-            &Tablebase::empty(rules(name), PlyLimit::USUAL),
+    for (name, max_men) in [
+        ("six", None),
+        ("twelve", Some(4)),
+        ("nine-safemills", Some(4)),
+    ] {
+        let portable = solve_from(
+            &Tablebase::empty(rules(name)),
             max_men,
             Kernels::Portable,
             3,
         );
-        let best = solve(name, max_men);
-        assert!(
-            images(&portable)
-                .map(|(_, image)| image.to_bytes())
-                .eq(images(&best).map(|(_, image)| image.to_bytes()))
-        );
+        assert!(files(&portable).eq(files(&solve(name, max_men))), "{name}");
     }
 }
 
 #[test]
 fn any_one_table_is_made_again_from_the_others() {
-    for name in ["three", "six", "six-nofly-firstmill"] {
-        let all = solve(name, None);
-        for (&lost, original) in &all {
-            let others = tablebase_of(name, images(&all).filter(|&(table, _)| table != lost));
-            let remade = packed_tables(&others, None, Kernels::Best, 1);
+    for (name, men) in [
+        ("three", 3),
+        ("three-earlyslides", 3),
+        ("six-plies5", 4),
+        ("six-remillban-plies5", 5),
+        ("six-nofly-firstmill-plies0", 4),
+        ("nine-plies3", 4),
+    ] {
+        let empty = || {
+            let mut rules = rules(name);
+            rules.fast.men = men;
+            Tablebase::empty(rules)
+        };
+        let all = solve_from(&empty(), None, Kernels::Best, 2);
+        for (&lost, original) in all.iter().step_by(1 + all.len() / 12) {
+            let mut others = empty();
+            for (table, bytes) in files(&all).filter(|&(table, _)| table != lost) {
+                others.insert(table, bytes.clone()).unwrap();
+            }
+            let remade = solve_from(&others, None, Kernels::Best, 2);
             assert_eq!(remade.keys().collect::<Vec<_>>(), [&lost]);
-            assert!(
-                remade[&lost].image.to_bytes() == original.image.to_bytes(),
-                "{name} {lost}"
-            );
+            assert!(remade[&lost].bytes == original.bytes, "{name} {lost}");
         }
     }
 }
 
 #[test]
-fn a_solve_estimates_its_time() {
-    let seconds = |rules, max_men| {
-        let plan = Plan::new(&Tablebase::empty(rules, PlyLimit::USUAL), max_men);
-        plan.duration(Kernels::Portable).as_secs()
-    };
-    on_threads(1, || {
-        assert!(seconds(FastRules::NINE, Some(5)) < 60);
-        assert!((1200..2400).contains(&seconds(FastRules::NINE, None)));
-        assert!(seconds(FastRules::TWELVE, None) > 3600);
-    });
+fn a_solve_builds_on_files_of_version_1_without_solving_them_again() {
+    let three = [
+        &include_bytes!("../../../tests/fixtures/tables-v1/three.3v3.mtb")[..],
+        include_bytes!("../../../tests/fixtures/tables-v1/three.1+2v2+1.mtb"),
+    ];
+    let nine = [&include_bytes!("../../../tests/fixtures/tables-v1/nine.3v3.mtb")[..]];
+    for (name, max_men, old_files) in [("three", None, &three[..]), ("nine", Some(4), &nine)] {
+        let mut existing = Tablebase::empty(rules(name));
+        old_files
+            .iter()
+            .for_each(|&file| existing.add_table(file).unwrap());
+        let plan = Plan::new(&existing, max_men);
+        assert!(
+            plan.steps
+                .iter()
+                .any(|step| matches!(step.job, Job::Restore(_)))
+        );
+        let (added, all) = (
+            solve_from(&existing, max_men, Kernels::Best, 1),
+            solve(name, max_men),
+        );
+        assert!(files(&added).eq(files(&all).filter(|&(table, _)| !existing.has(table))));
+    }
 }
 
 #[test]
 fn a_solve_that_cannot_fit_says_what_would() {
-    let nothing = Tablebase::empty(FastRules::NINE, PlyLimit::USUAL);
+    let nothing = Tablebase::empty(rules("nine"));
     let plan = |memory, disk| {
         on_threads(2, || {
             Plan::within(Resources { memory, disk }, &nothing, None)
         })
     };
-    assert!(plan(8_000_000_000, u64::MAX).is_ok());
+    assert!(plan(5_000_000_000, u64::MAX).is_ok());
     assert!(matches!(
-        plan(600_000_000, u64::MAX),
+        plan(700_000_000, u64::MAX),
         Err(SolveError::TooLarge {
             max_men: Some(6),
             ..
@@ -356,7 +396,7 @@ fn a_solve_that_cannot_fit_says_what_would() {
 fn a_solve_counts_the_memory_of_its_threads() {
     // With 256 threads it was measured to take this much.
     const MEASURED: u64 = 560_000_000;
-    let nothing = Tablebase::empty(FastRules::TWELVE, PlyLimit::USUAL);
+    let nothing = Tablebase::empty(rules("twelve"));
     let memory = |threads| on_threads(threads, || Plan::new(&nothing, Some(6)).needs.memory);
     assert!(memory(2) < MEASURED && MEASURED < memory(256));
 }

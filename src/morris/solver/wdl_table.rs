@@ -1,125 +1,96 @@
-//! A solved table in memory, as later tables need it: the WDL of each position, in three bit
-//! planes.
+//! A solved table in memory, as later tables need it: its wins and its losses.
 
-use std::io;
+use std::collections::HashMap;
 
-use rayon::iter::{
-    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
-};
-use rayon::slice::{ChunksExactMut, ParallelSlice, ParallelSliceMut};
+use rayon::iter::{IndexedParallelIterator, ParallelIterator};
+use rayon::slice::ParallelSlice;
 
-use super::context::Context;
-use super::plane;
-use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::hardware::memory::Words;
+use super::plane::{Plane, SparsePlane, TILES_PER_TASK};
+use super::ring_moves::Side;
 use crate::morris::tablebase::Material;
-use crate::morris::tablebase::index::Shape;
+use crate::morris::tablebase::slices::choose;
 
-/// The planes of each slice. A cursed win is set in both `WINS` and `CURSED`, and a blessed loss in
-/// both `LOSSES` and `CURSED`.
-pub const WINS: usize = 0;
-pub const LOSSES: usize = 1;
-pub const CURSED: usize = 2;
-pub const PLANES: usize = 3;
-
-/// The *targets*: results that a move may secure, best first. A move that meets one meets all later
-/// ones.
-pub const WIN: usize = 0;
-pub const CURSED_WIN: usize = 1;
-pub const DRAW: usize = 2;
-pub const BLESSED_LOSS: usize = 3;
-pub const TARGETS: usize = 4;
-
-/// For each target, the positions that a move must lead to in order to meet it. It takes one word
-/// of each plane.
-#[inline(always)]
-pub fn targets_met([wins, losses, cursed]: [u64; PLANES]) -> [u64; TARGETS] {
-    [losses & !cursed, losses, !wins, !wins | cursed]
+/// The wins of a table, or its losses. The winner's men come first in either.
+pub struct Decided {
+    /// It includes the cursed wins or the blessed losses.
+    pub all: Plane,
+    /// The cursed wins or the blessed losses.
+    pub cursed: SparsePlane,
+    /// Under the re-mill ban, the others that would be so if its two plies had been used.
+    pub late: SparsePlane,
 }
 
-/// The table is sliced by the side to move.
 pub struct WdlTable {
     pub material: Material,
-    pub shape: Shape,
-    pub words: Words,
+    pub wins: Decided,
+    pub losses: Decided,
 }
 
-/// A table that has just been solved, sliced by the side to move.
+pub type WdlTables = HashMap<Material, WdlTable>;
+
+/// The losses at each distance that has any.
+pub type Distances = Vec<(u32, SparsePlane)>;
+
+/// A table that has just been solved.
 pub struct SolvedTable {
     pub wdl: WdlTable,
-    /// In the moving phase, a byte for each position, which holds the encoded distance of a loss.
-    pub distances: Option<Words>,
+    /// It is empty if the table has no slides.
+    pub distances: Distances,
     /// The greatest DTZ within the ply limit.
-    pub max_dtz: u8,
+    pub max_dtz: u32,
 }
 
 /// How many positions have each WDL, from win to loss. Symmetric copies are all counted.
 pub type Counts = [u64; 5];
 
 impl WdlTable {
-    /// A table in which every position is a draw.
-    pub fn new<C>(context: &Context<C>, material: Material) -> io::Result<Self> {
-        let shape = context.index.shape_of(material);
-        Ok(Self {
-            material,
-            shape,
-            words: Words::zeroed(shape.total_words() * PLANES)?,
-        })
+    /// What a move into this table must lead to, or avoid: the losses if the winner moves, and the
+    /// wins if the loser does.
+    pub fn after_move_of(&self, side: Side) -> &Decided {
+        match side {
+            Side::Winner => &self.losses,
+            Side::Loser => &self.wins,
+        }
     }
 
-    #[inline(always)]
-    pub fn slice(&self, slice: usize) -> [&[u64]; PLANES] {
-        let length = self.shape.words * PLANES;
-        plane::split(&self.words.get()[slice * length..][..length])
-    }
-
-    pub fn slices_mut(&mut self) -> ChunksExactMut<'_, u64> {
-        self.words
-            .get_mut()
-            .par_chunks_exact_mut(self.shape.words * PLANES)
-    }
-
-    /// Whether some position is both won and lost, which only a corrupt file can cause.
-    pub fn is_contradictory(&self) -> bool {
-        (0..self.shape.slices).into_par_iter().any(|slice| {
-            let [wins, losses, _] = self.slice(slice);
-            wins.iter().zip(losses).any(|(won, lost)| won & lost != 0)
-        })
-    }
-
-    pub fn count<C: Cpu>(&self, context: &Context<C>) -> Counts {
-        let board = context.board;
-        let slices = self.words.get().par_chunks_exact(self.shape.words * PLANES);
-        let counts = slices
-            .zip(context.index.classes(self.material.mover).par_iter())
-            .map(|(words, &men)| {
-                let images = board.symmetries() / board.stabiliser(men).count_ones() as usize;
-                tuned!(context.cpu, self.count_slice(plane::split(words)))
-                    .map(|count| (count * images) as u64)
-            });
-        counts.reduce(Counts::default, |sum, more| {
-            std::array::from_fn(|result| sum[result] + more[result])
-        })
-    }
-
-    #[inline(always)]
-    fn count_slice(&self, [wins, losses, cursed]: [&[u64]; PLANES]) -> [usize; 5] {
-        let cursed_wins = wins
+    pub fn count(&self) -> Counts {
+        let points = self
+            .wins
+            .all
+            .shape
+            .rings
             .iter()
-            .zip(cursed)
-            .map(|(win, cursed)| (win & cursed).count_ones() as usize)
+            .map(|ring| usize::from(ring.points))
             .sum();
-        let (wins, losses, blessed) = (
-            plane::count(wins),
-            plane::count(losses),
-            plane::count(cursed) - cursed_wins,
-        );
+        let (mover, other) = (self.material.mover.into(), self.material.other.into());
+        let positions = choose(points, mover) as u64 * choose(points - mover, other) as u64;
+        let ([wins, cursed], [losses, blessed]) = (self.wins.count(), self.losses.count());
         [
-            wins - cursed_wins,
-            cursed_wins,
-            self.shape.positions - wins - losses,
+            wins - cursed,
+            cursed,
+            positions - wins - losses,
             blessed,
             losses - blessed,
         ]
+    }
+}
+
+impl Decided {
+    /// How many there are in all, and how many are cursed.
+    fn count(&self) -> [u64; 2] {
+        let shape = self.all.shape;
+        let chunks = self.all.tiles().par_chunks(TILES_PER_TASK).enumerate();
+        let all = chunks.map(|(chunk, tiles)| {
+            let (first, mut sum) = (chunk * TILES_PER_TASK, 0);
+            shape.for_each_tile(first..first + tiles.len(), |number, tile| {
+                sum += tile.weight() * u64::from(tiles[number - first].count_ones());
+            });
+            sum
+        });
+        let cursed = self.cursed.entries().iter();
+        let cursed = cursed.map(|entry| {
+            shape.tile(entry.tile as usize).weight() * u64::from(entry.bits.count_ones())
+        });
+        [all.sum::<u64>() / 64, cursed.sum::<u64>() / 64]
     }
 }

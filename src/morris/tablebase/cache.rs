@@ -1,51 +1,112 @@
 //! A cache of decompressed blocks, so that nearby probes read and decompress a block only once.
+//!
+//! The first blocks to be read stay for good, and are found with no lock. Once they have used up
+//! their share of memory, later ones take turns in a fixed number of cache slots.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::file::Part;
 use super::material::Material;
 
-/// A block has at most 32 KiB, so the cache stays under 128 MiB. Most blocks have 4 KiB.
-pub const DEFAULT_SLOTS: usize = 4096;
-/// This is enough for nearly every block of the largest tablebase that training uses.
-pub const LARGE_SLOTS: usize = 1 << 22;
+/// The memory for the blocks that stay. It holds all of `six`.
+const USUAL_BYTES: usize = 24 << 20;
+/// Most blocks have 4 KiB, and none more than 64 KiB.
+const SLOTS: usize = 4096;
+/// What the allocator adds to a block.
+const BLOCK_OVERHEAD: usize = 16;
 
-/// A table, a page of it, and a part of that.
-pub type Key = (Material, usize, Part);
+type Bytes = Box<[u8]>;
 
-/// The cache is direct-mapped: a block can be in only one cache slot, which has its own lock.
+/// The blocks of one table that stay in memory, by their numbers.
+#[derive(Debug, Default)]
+pub struct ResidentBlocks(OnceLock<Box<[OnceLock<Bytes>]>>);
+
+/// Names a block, for [`Cache::with_block`].
+#[derive(Clone, Copy)]
+pub struct BlockId<'a> {
+    pub table: Material,
+    pub resident: &'a ResidentBlocks,
+    pub number: usize,
+    /// How many blocks the table has.
+    pub blocks: usize,
+}
+
 #[derive(Debug)]
-pub struct Cache(Vec<Mutex<Option<Block>>>);
+pub struct Cache {
+    /// How many more bytes may stay for good.
+    room: AtomicUsize,
+    /// A block can be in only one cache slot, which has its own lock.
+    slots: OnceLock<Vec<Mutex<Option<Block>>>>,
+}
 
 #[derive(Debug)]
 struct Block {
-    key: Key,
+    key: u64,
     bytes: Vec<u8>,
 }
 
+impl Default for Cache {
+    fn default() -> Self {
+        Self::new(USUAL_BYTES)
+    }
+}
+
 impl Cache {
-    pub fn new(slots: usize) -> Self {
-        Self((0..slots).map(|_| Mutex::default()).collect())
+    pub fn new(resident_bytes: usize) -> Self {
+        Self {
+            room: resident_bytes.into(),
+            slots: OnceLock::new(),
+        }
     }
 
-    pub fn clear(&mut self) {
-        self.0.fill_with(Mutex::default);
+    pub fn clear_slots(&mut self) {
+        self.slots.take();
     }
 
     /// Calls `read` on a block. If the block is not in the cache, `load` fetches it first.
+    #[inline]
     pub fn with_block<R, E>(
         &self,
-        key: Key,
+        id: BlockId<'_>,
         load: impl FnOnce() -> Result<Vec<u8>, E>,
         read: impl FnOnce(&[u8]) -> R,
     ) -> Result<R, E> {
-        let (table, page, part) = key;
-        let table =
-            u32::from_le_bytes([table.mover, table.other, table.mover_hand, table.other_hand]);
-        let hash = (u64::from(table) << 32 | (page as u64) << 2 | part as u64)
-            .wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let slot = (((hash >> 32) * self.0.len() as u64) >> 32) as usize;
-        let mut slot = self.0[slot].lock().unwrap_or_else(PoisonError::into_inner);
+        match id
+            .resident
+            .0
+            .get()
+            .and_then(|blocks| blocks[id.number].get())
+        {
+            Some(bytes) => Ok(read(bytes)),
+            None => self.with_other_block(id, load, read),
+        }
+    }
+
+    #[inline(never)]
+    fn with_other_block<R, E>(
+        &self,
+        id: BlockId<'_>,
+        load: impl FnOnce() -> Result<Vec<u8>, E>,
+        read: impl FnOnce(&[u8]) -> R,
+    ) -> Result<R, E> {
+        if self.room.load(Relaxed) > 0 {
+            let blocks = id.resident.0.get_or_init(|| {
+                self.spend(id.blocks * size_of::<OnceLock<Bytes>>());
+                (0..id.blocks).map(|_| OnceLock::new()).collect()
+            });
+            let bytes = load()?;
+            self.spend(bytes.len() + BLOCK_OVERHEAD);
+            return Ok(read(blocks[id.number].get_or_init(|| bytes.into())));
+        }
+        let key = u64::from(u32::from_le_bytes(id.table.to_bytes())) << 32 | id.number as u64;
+        let slots = self
+            .slots
+            .get_or_init(|| (0..SLOTS).map(|_| Mutex::default()).collect());
+        let slot = key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS.ilog2());
+        let mut slot = slots[slot as usize]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let block = match &mut *slot {
             Some(block) if block.key == key => block,
             slot => slot.insert(Block {
@@ -54,5 +115,10 @@ impl Cache {
             }),
         };
         Ok(read(&block.bytes))
+    }
+
+    fn spend(&self, bytes: usize) {
+        self.room
+            .update(Relaxed, Relaxed, |room| room.saturating_sub(bytes));
     }
 }

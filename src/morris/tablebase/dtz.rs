@@ -84,6 +84,7 @@ impl Dtz {
     /// Under another limit than the tables' own, the result is a good guide but may not be true.
     /// [`Tablebase::is_certain`](super::Tablebase::is_certain) tells whether it is.
     pub(crate) fn adjusted(self, position: &Position, draw_rules: DrawRules) -> Self {
+        let draw_rules = draw_rules.in_force(position.rules(), &position.state);
         let clock = if position.owes_capture() {
             0
         } else {
@@ -136,29 +137,44 @@ impl fmt::Display for Dtz {
     }
 }
 
-/// The ply limit that tables are solved for. A win at a greater distance is cursed.
+/// The ply limit that tables are solved for, or 0 for none. A win at a greater distance is cursed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PlyLimit(pub u8);
+pub struct PlyLimit(pub u16);
 
 impl PlyLimit {
-    /// The limit of every table file.
     pub const USUAL: Self = Self(100);
-    /// No win on a small board takes this long, so there it is the same as having no limit.
-    pub const AMPLE: Self = Self(140);
+    pub const NONE: Self = Self(0);
+    /// No win takes nearly this long, so a greater limit is the same as none.
+    const GREATEST: u32 = 10_000;
 
+    /// The limit that stands for a game's `DrawPlies`.
+    pub fn of(draw_plies: u32) -> Self {
+        if draw_plies > Self::GREATEST {
+            Self::NONE
+        } else {
+            Self(draw_plies as u16)
+        }
+    }
+
+    /// The greatest distance of a win that is not cursed.
+    #[inline]
     pub fn plies(self) -> u32 {
-        self.0.into()
+        if self == Self::NONE {
+            Self::GREATEST
+        } else {
+            self.0.into()
+        }
     }
 
-    /// Packs a distance into a byte. Beyond the limit it is rounded up to an even number of extra
+    /// A distance as a file stores it. Beyond the limit it is rounded up to an even number of extra
     /// plies, which is still enough to make progress by.
-    pub fn encode(self, distance: u32) -> Option<u8> {
-        let beyond = distance.saturating_sub(self.plies());
-        (distance - beyond / 2).try_into().ok()
+    pub fn encode(self, distance: u32) -> u32 {
+        distance - distance.saturating_sub(self.plies()) / 2
     }
 
-    pub fn decode(self, code: u8) -> u32 {
-        u32::from(code) + u32::from(code.saturating_sub(self.0))
+    #[inline]
+    pub fn decode(self, code: u32) -> u32 {
+        code + code.saturating_sub(self.plies())
     }
 
     fn win(self, distance: u32) -> Dtz {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::material::Material;
-use crate::morris::rules::{FastRules, Rules, Variant, keys};
+use crate::morris::rules::Variant;
 
 /// Why a probe of a [`Tablebase`](super::Tablebase) has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -70,7 +70,7 @@ pub enum FileError {
     #[error("it is not a Moriarty table")]
     NotATable,
     #[error(
-        "it has format version {found} from a later Moriarty, and this one reads version {known}"
+        "it has format version {found} from a later Moriarty, and this one reads up to version {known}"
     )]
     LaterVersion { found: u16, known: u16 },
     #[error("its header is damaged, and gives format version {0}")]
@@ -132,48 +132,9 @@ pub enum TablebaseError {
     Solve(Box<dyn std::error::Error + Send + Sync>),
 }
 
-/// The rules by which a variant's tables are solved and found. Its name plays no part.
-pub fn solvable_rules(variant: &Variant) -> Result<FastRules, TablebaseError> {
-    let unsupported = || TablebaseError::Unsupported {
-        variant: variant.name().to_owned(),
-        cause: why_unsupported(variant.rules()),
-    };
-    variant.fast_rules().ok_or_else(unsupported)
-}
-
-/// Names what sets `rules` apart from the nearest rules that can be solved.
-fn why_unsupported(rules: &Rules) -> String {
-    let differences = |other: &Variant, ignored: &[&str]| -> Vec<String> {
-        let theirs = keys(other.rules());
-        let differing = keys(rules).into_iter().filter(|(key, value)| {
-            !ignored.contains(&key.as_str()) && theirs.get(key) != Some(value)
-        });
-        differing
-            .map(|(key, value)| format!("{key} = {value}"))
-            .collect()
-    };
-    let nearest = FastRules::all()
-        .filter(|solvable| Some(solvable.board) == rules.board.rings())
-        .map(FastRules::variant)
-        .map(|solvable| (differences(&solvable, &["lines"]), solvable))
-        .min_by_key(|(keys, _)| keys.len());
-    if let Some((keys, nearest)) = nearest {
-        return format!(
-            "it differs from {nearest} by {}, which the solver does not handle",
-            keys.join(", ")
-        );
-    }
-    // Whether the solver handles these keys depends on the board.
-    let ignored = [
-        "lines",
-        "men",
-        "flying",
-        "first-mill-wins",
-        "slide-while-placing",
-    ];
-    let board = "the solver handles only the boards of three, six, nine and twelve";
-    match differences(&Variant::default(), &ignored).join(", ") {
-        keys if keys.is_empty() => board.to_owned(),
-        keys => format!("{board}, and does not handle {keys}"),
+impl TablebaseError {
+    pub(super) fn unsupported(variant: &Variant, cause: String) -> Self {
+        let variant = variant.name().to_owned();
+        Self::Unsupported { variant, cause }
     }
 }

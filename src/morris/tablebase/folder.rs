@@ -6,11 +6,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::file::{EXTENSION, Identity, ReadAt};
-use super::{
-    FileError, Material, PlyLimit, Table, TableError, Tablebase, TablebaseError, solvable_rules,
-};
-use crate::morris::rules::{FastRules, Variant};
+use super::file::{EXTENSION, Identity, ReadAt, TableFile};
+use super::{FileError, Material, TableError, TableRules, Tablebase, TablebaseError};
+use crate::morris::rules::Variant;
 
 impl Tablebase {
     /// The tables for the rules of `variant` that `moriarty solve` wrote into `folder`. This needs
@@ -23,7 +21,7 @@ impl Tablebase {
     ///
     /// If the folder cannot be read, or no tables can exist for those rules.
     pub fn open(folder: impl AsRef<Path>, variant: &Variant) -> Result<Self, TablebaseError> {
-        let (folder, rules) = (folder.as_ref(), solvable_rules(variant)?);
+        let (folder, rules) = (folder.as_ref(), TableRules::solvable(variant)?);
         match check_access(folder) {
             Ok(()) => Ok(Self::open_folder(folder, rules)),
             Err(source) => Err(TablebaseError::Folder {
@@ -34,10 +32,10 @@ impl Tablebase {
     }
 
     /// As [`Self::open`], but a folder that is missing or unreadable gives an empty tablebase.
-    pub(crate) fn open_folder(folder: &Path, rules: FastRules) -> Self {
+    pub(crate) fn open_folder(folder: &Path, rules: TableRules) -> Self {
         let mut tablebase = Self {
             folder: folder.to_owned(),
-            ..Self::empty(rules, PlyLimit::USUAL)
+            ..Self::empty(rules)
         };
         // An unreadable folder is one error, and not one for each file that it might hold.
         if let Err(error) = check_access(folder) {
@@ -48,23 +46,29 @@ impl Tablebase {
             return tablebase;
         }
         for table in Material::stored(rules) {
-            match tablebase.insert(table, LazyFile::new(tablebase.path(table))) {
-                Ok(()) | Err(FileError::Missing) => {}
-                Err(cause) => {
-                    let error = TableError {
-                        is_later_version: matches!(cause, FileError::LaterVersion { .. }),
-                        ..tablebase.error(table, cause)
-                    };
-                    tablebase.error_log().errors.push(error);
-                    let refused = Table {
-                        file: None,
-                        is_corrupt: true.into(),
-                    };
-                    tablebase.tables.insert(table, refused);
-                }
-            }
+            tablebase.open_file(table);
         }
         tablebase
+    }
+
+    /// Opens the first file that is named for a table, under its own rules or others that share it.
+    fn open_file(&mut self, material: Material) {
+        for rules in self.rules.sharing(material) {
+            let path = self.folder.join(Identity { rules, material }.file_name());
+            match TableFile::new(LazyFile::new(path), self.identity(material)) {
+                Err(FileError::Missing) => continue,
+                Ok(file) => self.put(material, rules, Some(file)),
+                Err(cause) => {
+                    self.put(material, rules, None);
+                    let error = TableError {
+                        is_later_version: matches!(cause, FileError::LaterVersion { .. }),
+                        ..self.error(material, cause)
+                    };
+                    self.error_log().errors.push(error);
+                }
+            }
+            return;
+        }
     }
 }
 
@@ -122,7 +126,7 @@ impl ReadAt for LazyFile {
 /// What a folder holds, judging by the names of its files.
 pub struct FolderListing {
     /// The rule sets that have tables there.
-    pub rule_sets: Vec<FastRules>,
+    pub rule_sets: Vec<TableRules>,
     /// The files that end like tables, but have no table's name or are broken links.
     pub errors: Vec<TableError>,
 }
@@ -136,17 +140,12 @@ impl FolderListing {
                 paths.insert(path);
             }
         }
-        let mut rule_sets: Vec<_> = FastRules::all().collect();
-        rule_sets.retain(|&rules| {
-            let before = paths.len();
-            for table in Material::stored(rules) {
-                let path = folder.join(Identity::usual(rules, table).file_name());
-                if paths.contains(&path) && path.exists() {
-                    paths.remove(&path);
-                }
-            }
-            paths.len() < before
-        });
+        let stem = |path: &PathBuf| Some(path.file_name()?.to_str()?.split_once('.')?.0.to_owned());
+        let stems: BTreeSet<_> = paths.iter().filter_map(stem).collect();
+        let named = stems.iter().filter_map(|stem| stem.parse().ok());
+        let rule_sets = named
+            .filter_map(|rules| claim_files(folder, rules, &mut paths))
+            .collect();
         let stray = |path: PathBuf| {
             let cause = if path.exists() {
                 "its name is not that of any table"
@@ -158,4 +157,29 @@ impl FolderListing {
         let errors = paths.into_iter().map(stray).collect();
         Ok(Self { rule_sets, errors })
     }
+}
+
+/// Takes the files that are named after `rules` out of `paths`. If there are any, it returns the
+/// rules with enough men for them all, since a variant with more men than usual has the same name.
+fn claim_files(
+    folder: &Path,
+    rules: TableRules,
+    paths: &mut BTreeSet<PathBuf>,
+) -> Option<TableRules> {
+    let with_men = |men| {
+        let mut rules = rules;
+        rules.fast.men = men;
+        rules
+    };
+    let (name, most_men) = (rules.to_string(), rules.fast.board.size() as u8 / 2);
+    let namesakes = (rules.fast.men..=most_men).map(with_men);
+    let largest = namesakes
+        .take_while(|larger| larger.to_string() == name)
+        .last()?;
+    let claimed = Material::stored(largest).filter(|&material| {
+        let path = folder.join(Identity { rules, material }.file_name());
+        paths.contains(&path) && path.exists() && paths.remove(&path)
+    });
+    let men = claimed.flat_map(Material::totals).max()?;
+    Some(with_men(men.max(rules.fast.men)))
 }

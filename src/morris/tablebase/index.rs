@@ -1,186 +1,418 @@
-//! The index: where a position lies in its table.
+//! The index: where a position lies in a plane of one bit for each position.
 //!
-//! A table has one *slice* for each canonical form of one side's men, which is the smallest of a
-//! set's images under the board's symmetries. Within a slice, the other side's men are ranked by
-//! the combinatorial number system, over the points that are left free.
+//! A position is three ring patterns. Turn the board until the base ring's pattern is canonical.
+//! The three classes then name a *tile* of 64 bits, in which the second ring's symmetry picks the
+//! byte and the third ring's the bit. The tiles of one base class and two kinds form a matrix, a
+//! *block*, with a row for each class of the second ring and a column for each of the third.
+//!
+//! On three squares, swapping the second and the third ring transposes a block. Only one of the
+//! two *twins* is kept.
 
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
-use super::material::Material;
-use crate::morris::hardware::cpu::{Cpu, Portable};
-use crate::morris::rules::{Bitboard, Layout, RingBoard};
+use super::ring::{
+    CENTRE, Class, KINDS, MISSING, PRODUCTS, Pattern, Place, QUOTIENTS, Ring, SQUARE, SYMMETRIES,
+};
+use crate::morris::rules::{Bitboard, RingBoard, set_bits};
 
 /// One more than the most men that a side has.
-pub const COUNTS: usize = 13;
+pub const COUNTS: usize = RingBoard::MAX_POINTS / 2 + 1;
 
-static BINOMIALS: [[u32; COUNTS]; RingBoard::MAX_POINTS + 1] = {
-    let mut table = [[0; COUNTS]; RingBoard::MAX_POINTS + 1];
-    let mut cell = 0;
-    while cell < COUNTS * table.len() {
-        let (n, k) = (cell / COUNTS, cell % COUNTS);
-        table[n][k] = match (n, k) {
-            (_, 0) => 1,
-            (0, _) => 0,
-            _ => table[n - 1][k - 1] + table[n - 1][k],
-        };
-        cell += 1;
-    }
-    table
-};
+/// A power of two spares a check of each index.
+const KIND_SLOTS: usize = KINDS.next_power_of_two();
 
-/// How many ways there are to put `men` men on `points` points.
-pub fn choose(points: usize, men: usize) -> usize {
-    BINOMIALS[points][men] as usize
-}
+/// The men of the winner and of the loser. A plane of wins puts the side to move first, and a
+/// plane of losses puts it second.
+pub type Men = [Bitboard; 2];
 
-/// The rank of a set: how many smaller numbers have as many bits set.
-pub fn rank(set: Bitboard) -> usize {
-    set.into_iter()
-        .zip(1..)
-        .map(|(point, nth)| choose(point.index(), nth))
-        .sum()
-}
-
-/// The set of `men` points that has this rank.
-pub fn unrank(mut rank: usize, men: usize) -> Bitboard {
-    let (mut set, mut left) = (0, men);
-    for point in (0..RingBoard::MAX_POINTS).rev() {
-        if left > 0 && choose(point, left) <= rank {
-            rank -= choose(point, left);
-            set |= 1 << point;
-            left -= 1;
-        }
-    }
-    Bitboard(set)
-}
-
-/// The size of a table at one bit for each position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The layout of a plane for two counts of men.
+#[derive(Debug)]
 pub struct Shape {
-    pub slices: usize,
-    /// The number of positions in each slice.
-    pub positions: usize,
-    /// The number of words in each slice. Every slice starts on a word boundary.
-    pub words: usize,
+    pub men: [u8; 2],
+    pub rings: [&'static Ring; 3],
+    pub groups: Vec<Group>,
+    pub tiles: usize,
+    pub blocks: usize,
+    /// The first tile and the first block of each group, by the kinds of its first two rings.
+    starts: Box<[[[u32; KIND_SLOTS]; KIND_SLOTS]; 2]>,
+}
+
+/// The blocks whose rings have the same three kinds. There is one for each base class.
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    pub start: usize,
+    pub kinds: [u8; 3],
+    pub classes: [&'static [Class]; 3],
+}
+
+impl Group {
+    pub fn block_tiles(&self) -> usize {
+        self.classes[1].len() * self.classes[2].len()
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.classes[0].len() * self.block_tiles()
+    }
+}
+
+/// A bit that stands for a position.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Address {
+    pub tile: u32,
+    pub bit: u8,
+    places: [Place; 3],
 }
 
 impl Shape {
-    pub fn total_words(self) -> usize {
-        self.slices * self.words
+    pub fn of(board: &RingBoard, men: [u8; 2]) -> &'static Self {
+        static SHAPES: [[[OnceLock<Shape>; COUNTS]; COUNTS]; 3] =
+            [const { [const { [const { OnceLock::new() }; COUNTS] }; COUNTS] }; 3];
+        let [first, second] = men.map(usize::from);
+        SHAPES[board.rings() - 1][first][second].get_or_init(|| Self::new(board, men))
     }
 
-    /// The bits of a slice's last word that stand for positions.
-    pub fn last_word(self) -> u64 {
-        u64::MAX >> (self.words * 64 - self.positions)
+    pub fn rings_of(board: &RingBoard) -> [&'static Ring; 3] {
+        match board.rings() {
+            1 => [&SQUARE, &CENTRE, &MISSING],
+            2 => [&SQUARE, &SQUARE, &MISSING],
+            _ => [&SQUARE, &SQUARE, &SQUARE],
+        }
+    }
+
+    fn new(board: &RingBoard, men: [u8; 2]) -> Self {
+        let rings = Self::rings_of(board);
+        let mut shape = Self {
+            men,
+            rings,
+            groups: Vec::new(),
+            tiles: 0,
+            blocks: 0,
+            starts: Box::new([[[0; KIND_SLOTS]; KIND_SLOTS]; 2]),
+        };
+        let kinds = |ring: usize| rings[ring].kinds.iter().zip(0_u8..);
+        for (base, base_kind) in kinds(0) {
+            for (second, second_kind) in kinds(1) {
+                let rest =
+                    [0, 1].map(|side| men[side].wrapping_sub(base.men[side] + second.men[side]));
+                let Some((third, third_kind)) = kinds(2).find(|(kind, _)| kind.men == rest) else {
+                    continue;
+                };
+                if shape.has_twins() && second_kind > third_kind {
+                    continue;
+                }
+                let group = Group {
+                    start: shape.tiles,
+                    kinds: [base_kind, second_kind, third_kind],
+                    classes: [&base.classes, &second.classes, &third.classes],
+                };
+                for (starts, start) in shape.starts.iter_mut().zip([shape.tiles, shape.blocks]) {
+                    starts[usize::from(base_kind)][usize::from(second_kind)] = start as u32;
+                }
+                shape.blocks += base.classes.len();
+                shape.tiles += group.tiles();
+                shape.groups.push(group);
+            }
+        }
+        shape
+    }
+
+    /// Whether a symmetry swaps the second and the third ring.
+    #[inline(always)]
+    pub fn has_twins(&self) -> bool {
+        self.rings[2].points > 0
+    }
+
+    /// The first tile of the group whose first two rings have these kinds.
+    #[inline(always)]
+    pub fn start(&self, base_kind: u8, second_kind: u8) -> usize {
+        self.starts[0][usize::from(base_kind) % KIND_SLOTS][usize::from(second_kind) % KIND_SLOTS]
+            as usize
+    }
+
+    /// The number of that group's first block.
+    #[cfg(feature = "solve")]
+    #[inline(always)]
+    pub fn first_block(&self, base_kind: u8, second_kind: u8) -> usize {
+        self.starts[1][usize::from(base_kind)][usize::from(second_kind)] as usize
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, men: Men) -> Address {
+        let pattern = |ring: usize| {
+            [
+                (men[0].0 >> (8 * ring)) as u8,
+                (men[1].0 >> (8 * ring)) as u8,
+            ]
+        };
+        let place = |ring: usize| self.rings[ring].place(pattern(ring));
+        let (base, second, third) = (place(0), place(1), place(2));
+        let order = |place: Place| u16::from(place.kind) << 8 | u16::from(place.class);
+        let swaps = self.has_twins() & (order(second) > order(third));
+        self.address([
+            base,
+            std::hint::select_unpredictable(swaps, third, second),
+            std::hint::select_unpredictable(swaps, second, third),
+        ])
+    }
+
+    #[inline(always)]
+    fn address(&self, places: [Place; 3]) -> Address {
+        let [base, second, third] = places;
+        let row = u32::from(base.class) * u32::from(second.classes) + u32::from(second.class);
+        let within = row * u32::from(third.classes) + u32::from(third.class);
+        let turned = &QUOTIENTS[usize::from(base.symmetry) % SYMMETRIES];
+        let turn = |place: Place| turned[usize::from(place.symmetry) % SYMMETRIES];
+        Address {
+            tile: self.start(base.kind, second.kind) as u32 + within,
+            bit: turn(second) * 8 + turn(third),
+            places,
+        }
+    }
+
+    /// The bits of an address's tile that stand for the same position. There are several if a
+    /// ring's pattern is symmetric.
+    #[inline(always)]
+    pub fn copies(&self, address: Address) -> u64 {
+        let stabiliser = |ring: usize| {
+            let place = address.places[ring];
+            self.rings[ring].classes(place.kind)[usize::from(place.class)].stabiliser
+        };
+        copies([stabiliser(0), stabiliser(1), stabiliser(2)], address.bit)
+    }
+
+    /// A block whose two kinds are the same is its own twin, so it holds each position twice. This
+    /// gives the other address.
+    #[inline(always)]
+    pub fn twin(&self, address: Address) -> Option<Address> {
+        let [base, second, third] = address.places;
+        (self.has_twins() && second.kind == third.kind).then(|| self.address([base, third, second]))
+    }
+
+    /// The one bit of the plane that a file keeps for a position.
+    #[inline]
+    pub fn stored_bit(&self, men: Men) -> usize {
+        let address = self.locate(men);
+        address.tile as usize * 64 + self.copies(address).trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    pub fn tile(&self, number: usize) -> Tile<'_> {
+        let group = &self.groups[self.groups.partition_point(|group| group.start <= number) - 1];
+        let [_, rows, columns] = group.classes.map(|classes| classes.len() as u32);
+        let within = (number - group.start) as u32;
+        let row = within / columns;
+        Tile {
+            shape: self,
+            group,
+            indices: [row / rows, row % rows, within % columns].map(|index| index as usize),
+        }
+    }
+
+    /// Visits a range of tiles, in order.
+    #[inline(always)]
+    pub fn for_each_tile(&self, tiles: Range<usize>, mut visit: impl FnMut(usize, Tile<'_>)) {
+        let mut number = tiles.start;
+        while number < tiles.end {
+            let mut tile = self.tile(number);
+            let [_, rows, columns] = tile.group.classes.map(<[Class]>::len);
+            let end = tiles.end.min(tile.group.start + tile.group.tiles());
+            while number < end {
+                let [base, row, first] = tile.indices;
+                for column in first..columns.min(first + end - number) {
+                    tile.indices[2] = column;
+                    visit(number, tile);
+                    number += 1;
+                }
+                tile.indices = if row + 1 < rows {
+                    [base, row + 1, 0]
+                } else {
+                    [base + 1, 0, 0]
+                };
+            }
+        }
     }
 }
 
-/// Numbers the positions of one board.
-#[derive(Debug)]
-pub struct Index {
-    board: &'static RingBoard,
-    classes: [OnceLock<Vec<Bitboard>>; COUNTS],
+/// One tile of a plane.
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    shape: &'a Shape,
+    group: &'a Group,
+    /// Its block within the group, its row and its column.
+    indices: [usize; 3],
 }
 
-impl Index {
-    pub fn new(board: &'static RingBoard) -> Self {
-        Self {
-            board,
-            classes: Default::default(),
-        }
+impl Tile<'_> {
+    #[inline(always)]
+    fn class(self, ring: usize) -> Class {
+        self.group.classes[ring][self.indices[ring]]
     }
 
-    /// The canonical form of each symmetry class of `men` men, in ascending order.
-    pub fn classes(&self, men: u8) -> &[Bitboard] {
-        self.classes[usize::from(men)].get_or_init(|| canonical_sets(self.board, men.into()))
+    #[inline(always)]
+    fn is_in_own_twin(self) -> bool {
+        self.shape.has_twins() && self.group.kinds[1] == self.group.kinds[2]
     }
 
-    /// The shape of a table that is sliced by the side with `fixed` men.
-    pub fn shape(&self, fixed: u8, free: u8) -> Shape {
-        let positions = choose(self.board.size() - usize::from(fixed), free.into());
-        Shape {
-            slices: self.classes(fixed).len(),
-            positions,
-            words: positions.div_ceil(64),
-        }
-    }
-
-    /// The shape of a finished table, which is sliced by the side to move.
-    pub fn shape_of(&self, material: Material) -> Shape {
-        self.shape(material.mover, material.other)
-    }
-
-    /// The number of a layout's bit in its finished table.
-    pub fn locate(&self, layout: Layout) -> usize {
-        let material = Material::of(layout);
-        let (mover, symmetry) = self.board.canonical(layout.mover);
-        let classes = self.classes(material.mover);
-        let slice = classes.partition_point(|&class| class < mover);
-        let other = self.board.image(symmetry, layout.other);
-        let packed = Bitboard(Portable.extract(other.into(), (!mover).into()) as u32);
-        slice * self.shape_of(material).words * 64 + rank(packed)
-    }
-
-    /// The layout at a place in a finished table.
-    pub fn layout_at(&self, material: Material, slice: usize, rank: usize) -> Layout {
-        let mover = self.classes(material.mover)[slice];
-        let packed = unrank(rank, material.other.into());
-        Layout {
-            mover,
-            other: Bitboard(Portable.deposit(packed.into(), (!mover).into()) as u32),
-            mover_hand: material.mover_hand,
-            other_hand: material.other_hand,
-        }
-    }
-}
-
-/// Lists the canonical forms. On most boards every symmetry maps the ring in the low byte onto
-/// itself, so the higher bits decide most comparisons alone. Each pattern of those is therefore
-/// tried once, and the low byte is compared only under the symmetries that tie.
-fn canonical_sets(board: &RingBoard, men: u32) -> Vec<Bitboard> {
-    let base = if board.rings() == 2 {
-        board.points().0
-    } else {
-        0xFF
-    };
-    let mut sets = Vec::new();
-    for rest in (0..=board.points().0).step_by(base as usize + 1) {
-        let symmetries = 1..board.symmetries();
-        if rest.count_ones() > men
-            || symmetries
-                .clone()
-                .any(|s| board.image(s, Bitboard(rest)).0 < rest)
-        {
-            continue;
-        }
-        let ties: Vec<_> = symmetries
-            .filter(|&s| board.image(s, Bitboard(rest)).0 == rest)
-            .collect();
-        let is_canonical = |set| ties.iter().all(|&s| board.image(s, Bitboard(set)).0 >= set);
-        sets.extend(
-            (rest..=rest | base)
-                .filter(|&set| set.count_ones() == men && is_canonical(set))
-                .map(Bitboard),
+    /// The position that a bit stands for.
+    #[inline(always)]
+    pub fn men(self, bit: usize) -> Men {
+        let turned = |ring: usize, symmetry| -> Pattern {
+            self.shape.rings[ring].image(symmetry, self.class(ring).canonical)
+        };
+        let (base, second, third) = (
+            self.class(0).canonical,
+            turned(1, bit / 8),
+            turned(2, bit % 8),
         );
+        let side = |side: usize| {
+            Bitboard(u32::from_le_bytes([
+                base[side],
+                second[side],
+                third[side],
+                0,
+            ]))
+        };
+        [side(0), side(1)]
     }
-    sets
+
+    /// The bits that a file keeps: the lowest copy of each position, and none in a tile whose twin
+    /// comes earlier.
+    #[inline(always)]
+    pub fn stored_bits(self) -> u64 {
+        let group =
+            |ring: usize| usize::from(SUBGROUPS.1[usize::from(self.class(ring).stabiliser)]);
+        let is_kept = self.earlier_twin().is_none();
+        LOWEST_COPIES[group(0)][group(1)][group(2)] & u64::from(is_kept).wrapping_neg()
+    }
+
+    /// If the tile's transpose comes earlier in its block, this says by how many tiles.
+    #[inline(always)]
+    pub fn earlier_twin(self) -> Option<usize> {
+        let [_, row, column] = self.indices;
+        (self.is_in_own_twin() && row > column)
+            .then(|| (row - column) * (self.group.classes[2].len() - 1))
+    }
+
+    /// Some of the tile's bits, and the others that stand for the same positions.
+    #[cfg(feature = "solve")]
+    #[inline(always)]
+    pub fn with_copies(self, bits: u64) -> u64 {
+        let stabilisers = [
+            self.class(0).stabiliser,
+            self.class(1).stabiliser,
+            self.class(2).stabiliser,
+        ];
+        if stabilisers == [1; 3] {
+            return bits;
+        }
+        set_bits(bits).fold(0, |all, bit| all | copies(stabilisers, bit as u8))
+    }
+
+    /// How many positions each bit stands for, in 64ths, if symmetric ones all count.
+    #[cfg(feature = "solve")]
+    #[inline(always)]
+    pub fn weight(self) -> u64 {
+        let halvings = |ring: usize| self.class(ring).stabiliser.count_ones().trailing_zeros();
+        let has_other_twin = self.shape.has_twins() && !self.is_in_own_twin();
+        512 << u32::from(has_other_twin) >> (halvings(0) + halvings(1) + halvings(2))
+    }
 }
 
-#[cfg(test)]
+/// The bits of a tile that are equivalent to `bit`, given the stabilisers of its three classes.
+#[inline(always)]
+fn copies([base, second, third]: [u8; 3], bit: u8) -> u64 {
+    let mut copies = 0;
+    for turn in set_bits(base.into()) {
+        let coset = |stabiliser: u8, symmetry: u8| {
+            let turned = PRODUCTS[turn % SYMMETRIES][usize::from(symmetry) % SYMMETRIES];
+            COSETS[usize::from(stabiliser)][usize::from(turned) % SYMMETRIES]
+        };
+        copies |= spread(coset(second, bit / 8)) * u64::from(coset(third, bit % 8));
+    }
+    copies
+}
+
+/// Moves each bit of `bits` to the lowest bit of a byte of its own.
+#[inline(always)]
+const fn spread(bits: u8) -> u64 {
+    let own_bits = (bits as u64 * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+    (own_bits + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101
+}
+
+/// For a set of symmetries and one more, the products that apply one of the set first.
+static COSETS: [[u8; SYMMETRIES]; 256] = {
+    let mut cosets = [[0; SYMMETRIES]; 256];
+    let mut cell = 0;
+    while cell < 256 * 64 {
+        let (set, last, first) = (cell / 64, cell / 8 % 8, cell % 8);
+        cosets[set][last] |= ((set >> first & 1) as u8) << PRODUCTS[last][first];
+        cell += 1;
+    }
+    cosets
+};
+
+/// The symmetries of the square have this many subgroups.
+const SUBGROUP_COUNT: usize = 10;
+
+/// Each subgroup as a set, and the number of each set that is one.
+static SUBGROUPS: ([u8; SUBGROUP_COUNT], [u8; 256]) = {
+    let (mut sets, mut numbers) = ([0; SUBGROUP_COUNT], [0; 256]);
+    let (mut set, mut found) = (1, 0);
+    while set < 256 {
+        let (mut member, mut is_closed) = (0, true);
+        while member < SYMMETRIES {
+            is_closed &= set >> member & 1 == 0 || COSETS[set][member] as usize == set;
+            member += 1;
+        }
+        if is_closed {
+            (sets[found], numbers[set]) = (set as u8, found as u8);
+            found += 1;
+        }
+        set += 1;
+    }
+    (sets, numbers)
+};
+
+type BySubgroup<T> = [T; SUBGROUP_COUNT];
+
+/// For the stabilisers of a tile's three classes, the lowest copy of each position.
+static LOWEST_COPIES: LazyLock<BySubgroup<BySubgroup<BySubgroup<u64>>>> = LazyLock::new(|| {
+    let lowest = |stabilisers| {
+        (0..64).fold(0, |kept, bit| {
+            kept | 1 << copies(stabilisers, bit).trailing_zeros()
+        })
+    };
+    let sets = SUBGROUPS.0;
+    sets.map(|base| sets.map(|second| sets.map(|third| lowest([base, second, third]))))
+});
+
+#[cfg(all(test, feature = "solve"))]
 mod tests {
-    use super::{Index, RingBoard, choose, rank, unrank};
+    use super::{RingBoard, Shape, set_bits};
+    use crate::morris::tablebase::slices::choose;
 
     #[test]
-    fn classes_are_the_canonical_forms() {
-        for board in [
-            RingBoard::GRID,
-            RingBoard::TWO_SQUARES,
-            RingBoard::THREE_SQUARES,
+    fn a_plane_stores_each_position_where_its_images_are_found() {
+        for (board, men) in [
+            (RingBoard::GRID, [3, 2]),
+            (RingBoard::TWO_SQUARES, [2, 3]),
+            (RingBoard::THREE_SQUARES, [2, 2]),
         ] {
-            let sets = (0..choose(board.size(), 4)).map(|rank| unrank(rank, 4));
-            assert!(sets.clone().map(rank).eq(0..sets.len()));
-            let canonical: Vec<_> = sets.filter(|&set| board.canonical(set).0 == set).collect();
-            assert_eq!(Index::new(board).classes(4), canonical);
+            let (shape, mut weight) = (Shape::of(board, men), 0);
+            shape.for_each_tile(0..shape.tiles, |number, tile| {
+                weight += 64 * tile.weight();
+                for bit in set_bits(tile.stored_bits()) {
+                    assert_eq!(shape.tile(number).men(bit), tile.men(bit));
+                    for symmetry in 0..8 {
+                        let image = tile.men(bit).map(|men| board.image(symmetry, men));
+                        assert_eq!(shape.stored_bit(image), number * 64 + bit);
+                    }
+                }
+            });
+            let [first, second] = men.map(usize::from);
+            let positions = choose(board.size(), first) * choose(board.size() - first, second);
+            assert_eq!(weight, 64 * positions as u64);
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::morris::rules::{FEWEST_MEN, FastRules, Layout, RingBoard};
+use super::rules::TableRules;
+use crate::morris::rules::{Bitboard, FEWEST_MEN, Layout, RingBoard};
 
 const FEWEST: u8 = FEWEST_MEN as u8;
 
@@ -37,23 +38,43 @@ impl Material {
         }
     }
 
+    /// The layout with these hands, and the mover's and the other side's men.
+    #[inline]
+    pub(crate) const fn layout(self, [mover, other]: [Bitboard; 2]) -> Layout {
+        Layout {
+            mover,
+            other,
+            mover_hand: self.mover_hand,
+            other_hand: self.other_hand,
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn to_bytes(self) -> [u8; 4] {
+        [self.mover, self.other, self.mover_hand, self.other_hand]
+    }
+
+    /// Each side's men, on the board and in hand together.
+    pub(crate) const fn totals(self) -> [u8; 2] {
+        [self.mover + self.mover_hand, self.other + self.other_hand]
+    }
+
     /// The tables of a game, or of its endgames with at most `max_men` a side. Each comes after
     /// every table that a placement or a capture leads to from it.
-    pub(crate) fn all(rules: FastRules, max_men: Option<u8>) -> Vec<Self> {
-        let men = max_men.map_or(rules.men, |most| most.min(rules.men));
-        let placing_plies = if max_men.is_none() { 2 * men } else { 0 };
+    pub(crate) fn all(rules: TableRules, max_men: Option<u8>) -> Vec<Self> {
+        let men = max_men.map_or(rules.fast.men, |most| most.min(rules.fast.men));
+        let most_in_hand = if max_men.is_none() { men } else { 0 };
+        let on_board = |hand: u8| FEWEST.saturating_sub(hand)..=men - hand;
+        let sides = (0..=most_in_hand).flat_map(|hand| on_board(hand).map(move |men| (men, hand)));
         let mut all = Vec::new();
-        for in_hand in 0..=placing_plies {
-            let (mover_hand, other_hand) = (in_hand.div_ceil(2), in_hand / 2);
-            let on_board = |hand: u8| FEWEST.saturating_sub(hand)..=men - hand;
-            for mover in on_board(mover_hand) {
-                all.extend(on_board(other_hand).map(|other| Self {
-                    mover,
-                    other,
-                    mover_hand,
-                    other_hand,
-                }));
-            }
+        for (mover, mover_hand) in sides.clone() {
+            let tables = sides.clone().map(|(other, other_hand)| Self {
+                mover,
+                other,
+                mover_hand,
+                other_hand,
+            });
+            all.extend(tables.filter(|table| table.belongs_to(rules)));
         }
         all.sort_by_key(|table| {
             (
@@ -64,10 +85,20 @@ impl Material {
         all
     }
 
+    /// Whether it is one of [`Self::all`] the tables of a game.
+    pub(crate) fn belongs_to(self, rules: TableRules) -> bool {
+        let is_side = |men: u8, hand| (FEWEST..=rules.fast.men).contains(&men.saturating_add(hand));
+        let alternates = matches!(self.mover_hand.checked_sub(self.other_hand), Some(0 | 1));
+        is_side(self.mover, self.mover_hand)
+            && is_side(self.other, self.other_hand)
+            && (rules.covers_placing || !self.is_placing())
+            && (rules.fast.slide_while_placing || alternates)
+    }
+
     /// The tables of a game that have files.
-    pub(crate) fn stored(rules: FastRules) -> impl Iterator<Item = Self> {
+    pub(crate) fn stored(rules: TableRules) -> impl Iterator<Item = Self> {
         let all = Self::all(rules, None).into_iter();
-        all.filter(|table| table.is_stored())
+        all.filter(move |table| table.is_stored(rules))
     }
 
     #[inline]
@@ -75,11 +106,17 @@ impl Material {
         self.mover_hand > 0 || self.other_hand > 0
     }
 
-    /// Whether it has a file. The placing phase stores only Black's turns, and not the last one.
-    /// A search of one or two plies replaces the others, which are three quarters of the positions.
+    /// Whether its men may slide, so that its results have distances.
     #[inline]
-    pub(crate) const fn is_stored(self) -> bool {
-        !self.is_placing() || (self.other_hand > 0 && self.mover_hand > self.other_hand)
+    pub(crate) const fn has_slides(self, rules: TableRules) -> bool {
+        rules.fast.slide_while_placing || !self.is_placing()
+    }
+
+    /// Whether it has a file. Where men are only placed, just Black's turns have files, and not the
+    /// last one. A search of one or two plies replaces the others, which are most of the positions.
+    #[inline]
+    pub(crate) const fn is_stored(self, rules: TableRules) -> bool {
+        self.has_slides(rules) || (self.other_hand > 0 && self.mover_hand > self.other_hand)
     }
 
     /// Whether its men leave no point free.
@@ -88,33 +125,43 @@ impl Material {
     }
 
     /// The tables that a move leads to.
-    pub(crate) fn successors(self, rules: FastRules) -> impl Iterator<Item = Self> {
-        let captured = self.after_capture(rules).into_iter();
-        captured.chain([self.after_quiet_move()])
+    pub(crate) fn successors(self, rules: TableRules) -> impl Iterator<Item = Self> {
+        let slid = self.has_slides(rules).then(|| self.after_slide());
+        let steps = slid.into_iter().chain(self.after_placement());
+        steps.flat_map(move |step| step.after_capture(rules).into_iter().chain([step]))
     }
 
-    /// The table that a move with no capture leads to.
-    pub(crate) const fn after_quiet_move(self) -> Self {
-        let placed = self.is_placing() as u8;
+    /// The table that a slide or a flight leads to, before any capture.
+    pub(crate) const fn after_slide(self) -> Self {
         Self {
             mover: self.other,
-            other: self.mover + placed,
+            other: self.mover,
             mover_hand: self.other_hand,
-            other_hand: self.mover_hand - placed,
+            other_hand: self.mover_hand,
         }
     }
 
-    /// The table that a capture leads to, unless a mill ends the game or has nothing to take.
-    pub(crate) fn after_capture(self, rules: FastRules) -> Option<Self> {
-        let goes_on = !self.mill_ends_game(rules) && self.other > 0;
-        goes_on.then(|| Self {
-            mover: self.other - 1,
-            ..self.after_quiet_move()
+    /// The table that a placement leads to, before any capture.
+    pub(crate) fn after_placement(self) -> Option<Self> {
+        Some(Self {
+            other: self.mover + 1,
+            other_hand: self.mover_hand.checked_sub(1)?,
+            ..self.after_slide()
         })
     }
 
-    pub(crate) fn mill_ends_game(self, rules: FastRules) -> bool {
-        rules.first_mill_wins || (self.other > 0 && self.other + self.other_hand == FEWEST)
+    /// Whether the step that led to this table can have closed a mill that has some effect.
+    pub(crate) fn may_follow_mill(self, rules: TableRules) -> bool {
+        self.other >= 3 && (self.mover > 0 || rules.fast.first_mill_wins)
+    }
+
+    /// This table with one of the mover's men taken, unless that cannot happen or ends the game.
+    pub(crate) fn after_capture(self, rules: TableRules) -> Option<Self> {
+        let ends_game = rules.fast.first_mill_wins || self.totals()[0] == FEWEST;
+        (self.may_follow_mill(rules) && !ends_game).then(|| Self {
+            mover: self.mover - 1,
+            ..self
+        })
     }
 }
 

@@ -2,7 +2,10 @@
 //!
 //! A table holds the positions with one [`Material`]. The files store only what a short search
 //! cannot find, so one probe may read several tables. `spec/tables.md` describes the format.
+//!
+//! This file keeps the set of tables, and `probe` reads values from them.
 
+pub mod ban;
 mod cache;
 mod dtz;
 mod error;
@@ -11,29 +14,34 @@ pub mod file;
 pub mod folder;
 pub mod index;
 mod material;
+mod probe;
+pub mod ring;
+mod rules;
+pub mod slices;
 #[cfg(all(test, feature = "solve"))]
 mod tests;
 #[cfg(feature = "solve")]
 pub mod verifier;
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use ban::ProbeState;
 pub use dtz::{Dtz, PlyLimit};
-pub use error::{FileError, ProbeError, TableError, TablebaseError, solvable_rules};
+pub use error::{FileError, ProbeError, TableError, TablebaseError};
 pub use file::ReadAt;
 pub use material::Material;
+pub use rules::TableRules;
 
-use self::cache::Cache;
-use self::file::{Identity, PAGE_POSITIONS, Part, TableFile};
-use self::index::Index;
-use super::rules::{
-    DrawRules, FastRules, Game, Layout, MoveList, PackedMove, Position, Variant, Wdl,
-};
+use self::cache::{BlockId, Cache, ResidentBlocks};
+use self::file::{Identity, Part, TableFile};
+use super::rules::Variant;
+
+/// The memory for blocks in work that probes everywhere.
+const LARGE_CACHE_BYTES: usize = 1 << 30;
 
 /// The true values of the positions of one rule set. Several threads may probe it at once.
 ///
@@ -55,21 +63,24 @@ use super::rules::{
 /// ```
 #[derive(Debug)]
 pub struct Tablebase {
-    pub(crate) rules: FastRules,
-    pub(crate) limit: PlyLimit,
-    pub(crate) index: Index,
+    pub(crate) rules: TableRules,
     /// Where the files are, for error messages. It is empty if they did not come from a folder.
     folder: PathBuf,
-    tables: BTreeMap<Material, Table>,
+    /// In the order of their materials.
+    tables: Vec<Table>,
     cache: Cache,
     errors: Mutex<ErrorLog>,
 }
 
 #[derive(Debug)]
 struct Table {
+    material: Material,
+    /// The rules that its file is named after, which may be others that share it.
+    named_after: TableRules,
     /// This is `None` if the file was refused when it was opened.
     file: Option<TableFile>,
     is_corrupt: AtomicBool,
+    blocks: ResidentBlocks,
 }
 
 #[derive(Debug, Default)]
@@ -86,7 +97,7 @@ impl Tablebase {
     ///
     /// If no tables can exist for those rules. The error names the keys or the board at fault.
     pub fn new(variant: &Variant) -> Result<Self, TablebaseError> {
-        Ok(Self::empty(solvable_rules(variant)?, PlyLimit::USUAL))
+        Ok(Self::empty(TableRules::solvable(variant)?))
     }
 
     /// Adds the table that `source` holds, in place of any earlier copy of it. This reads only
@@ -109,41 +120,11 @@ impl Tablebase {
     /// If it cannot be read, has a damaged header, or holds no table of these rules.
     pub fn add_table(&mut self, source: impl ReadAt + 'static) -> Result<(), TableError> {
         let table = file::material_of(&source).map_err(TableError::unnamed)?;
-        if !Material::stored(self.rules).any(|stored| stored == table) {
+        if !(table.belongs_to(self.rules) && table.is_stored(self.rules)) {
             return Err(TableError::unnamed(FileError::OtherTable));
         }
         self.insert(table, source)
             .map_err(|cause| self.error(table, cause))
-    }
-
-    /// Win, draw or loss for the side to move. The position's clock counts against the default
-    /// limit of 100 plies.
-    ///
-    /// # Errors
-    ///
-    /// If the position has other rules, or a table that it needs is missing or corrupt.
-    pub fn probe_wdl(&self, position: &Position) -> Result<Wdl, ProbeError> {
-        self.probe_dtz(position).map(Dtz::wdl)
-    }
-
-    /// The result of [`probe_wdl`](Self::probe_wdl), with the distance to the next placement or
-    /// capture.
-    ///
-    /// # Errors
-    ///
-    /// If the position has other rules, or a table that it needs is missing or corrupt.
-    pub fn probe_dtz(&self, position: &Position) -> Result<Dtz, ProbeError> {
-        self.probe(position, DrawRules::USUAL)
-    }
-
-    /// The value of a game's current position under the game's own ply limit. It takes no account
-    /// of repetitions of earlier positions.
-    ///
-    /// # Errors
-    ///
-    /// As for [`probe_dtz`](Self::probe_dtz), and if the tables cannot tell the value under that limit.
-    pub fn probe_game(&self, game: &Game) -> Result<Dtz, ProbeError> {
-        self.probe(game.position(), game.draw_rules())
     }
 
     /// What is wrong with each table that has been found corrupt so far. Such a table is not read
@@ -153,236 +134,32 @@ impl Tablebase {
         self.error_log().errors.clone()
     }
 
-    // Probes of positions, which have a clock.
-
-    fn probe(&self, position: &Position, draw_rules: DrawRules) -> Result<Dtz, ProbeError> {
-        if position.variant().fast_rules() != Some(self.rules) {
-            return Err(ProbeError::OtherRules);
-        }
-        let layout = position.layout();
-        let dtz = if position.owes_capture() {
-            let mut captures = position.legal_moves().into_iter();
-            captures.try_fold(Dtz::Loss(0), |best, capture| {
-                Ok(best.max(self.dtz_of_move(layout, capture.into())?))
-            })
-        } else {
-            self.dtz(layout)
-        };
-        let dtz = dtz?.adjusted(position, draw_rules);
-        let is_certain = self.is_certain(position, draw_rules, dtz);
-        is_certain.then_some(dtz).ok_or(ProbeError::Uncertain)
+    /// Whether a variant has tables, and they take so little time to solve that it needs no files.
+    pub(crate) fn is_solved_in_memory(variant: &Variant) -> bool {
+        TableRules::of(variant).is_some_and(|rules| rules.fast.board.is_small())
     }
 
-    /// Whether the [adjusted](Dtz::adjusted) value of a position, or of one of its moves, is true
-    /// under a ply limit that may differ from the one that the tables were solved for.
-    pub(crate) fn is_certain(&self, position: &Position, draw_rules: DrawRules, dtz: Dtz) -> bool {
-        let (limit, solved_for) = (draw_rules.plies, self.limit.plies());
-        match dtz {
-            Dtz::Draw | Dtz::Win(0) | Dtz::Loss(0) => true,
-            _ if limit == 0 => true,
-            // A stricter limit may be reached after the next capture.
-            Dtz::Win(_) | Dtz::Loss(_) if limit < solved_for => self
-                .max_dtz_after(position.layout())
-                .is_some_and(|max_dtz| max_dtz <= limit),
-            Dtz::Win(_) | Dtz::Loss(_) => true,
-            // A looser limit may allow a win that the tables call cursed.
-            Dtz::CursedWin(_) | Dtz::BlessedLoss(_) => {
-                limit <= solved_for || self.limit == PlyLimit::AMPLE
-            }
-        }
-    }
-
-    /// The greatest DTZ that can follow a placement or a capture, from this layout on.
-    fn max_dtz_after(&self, layout: Layout) -> Option<u32> {
-        let men = [layout.mover_men(), layout.other_men()].map(|men| men as u8);
-        let (most, fewest) = (men[0].max(men[1]), men[0].min(men[1]));
-        let can_follow = |table: &Material| {
-            let is_within =
-                table.mover.max(table.other) <= most && table.mover.min(table.other) <= fewest;
-            is_within
-                && (Material::of(layout).is_placing() || table.mover + table.other < most + fewest)
-        };
-        let tables = Material::all(self.rules, Some(most)).into_iter();
-        tables
-            .filter(can_follow)
-            .try_fold(0, |max_dtz, table| Some(self.max_dtz(table)?.max(max_dtz)))
-    }
-
-    // Probes of layouts. These assume the tables' own ply limit and a clock of zero.
-
-    /// A quick test of whether a probe can succeed: the layout's own table is there, or never has
-    /// a file.
-    #[inline]
-    pub(crate) fn may_cover(&self, layout: Layout) -> bool {
-        let table = Material::of(layout);
-        if table.is_placing() {
-            !self.rules.slide_while_placing && (!table.is_stored() || self.has(table))
-        } else {
-            self.has(table)
-        }
-    }
-
-    pub(crate) fn dtz(&self, layout: Layout) -> Result<Dtz, ProbeError> {
-        if let Some(dtz) = self.terminal_dtz(layout) {
-            return Ok(dtz);
-        }
-        if Material::of(layout).is_placing() {
-            return Ok(self.limit.zeroing(self.placing_wdl(layout)?));
-        }
-        match self.stored_loss(layout)? {
-            Dtz::Draw => self.quickest_win(layout),
-            loss => Ok(loss),
-        }
-    }
-
-    /// The value of a move for the side that plays it.
-    pub(crate) fn dtz_of_move(
-        &self,
-        layout: Layout,
-        played: PackedMove,
-    ) -> Result<Dtz, ProbeError> {
-        Ok(self.limit.before(played, self.dtz(layout.after(played))?))
-    }
-
-    /// Whether the side to move can get `target` or better. This is cheaper than [`Self::dtz`].
-    pub(crate) fn is_at_least(&self, layout: Layout, target: Wdl) -> Result<bool, ProbeError> {
-        let table = Material::of(layout);
-        let wdl = match self.terminal_dtz(layout) {
-            Some(dtz) => dtz.wdl(),
-            None if !self.may_cover(layout) => return Err(self.unavailable(table)),
-            None if table.is_placing() && table.is_stored() => self.locate(layout)?.wdl()?,
-            None if table.is_placing() => return self.has_move_reaching(layout, target),
-            None if target == Wdl::Draw => return Ok(!self.locate(layout)?.is_in(Part::Losses)?),
-            None if target < Wdl::Draw => self.stored_loss(layout)?.wdl(),
-            None if self.locate(layout)?.is_in(Part::Losses)? => return Ok(false),
-            None if target == Wdl::CursedWin => return self.has_move_reaching(layout, target),
-            None => self.quickest_win(layout)?.wdl(),
-        };
-        Ok(wdl >= target)
-    }
-
-    fn terminal_dtz(&self, layout: Layout) -> Option<Dtz> {
-        self.rules.terminal(layout).map(|(wdl, _)| match wdl {
-            Wdl::Loss => Dtz::Loss(0),
-            Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss => Dtz::Draw,
-            Wdl::Win => Dtz::Win(0),
-        })
-    }
-
-    /// The moving phase stores only losses, so this calls a win a draw unless the game is over.
-    fn stored_loss(&self, layout: Layout) -> Result<Dtz, ProbeError> {
-        if let Some(dtz) = self.terminal_dtz(layout) {
-            return Ok(dtz);
-        }
-        let stored = self.locate(layout)?;
-        Ok(if stored.is_in(Part::Losses)? {
-            self.limit.loss(stored.distance()?)
-        } else {
-            Dtz::Draw
-        })
-    }
-
-    /// The value of a moving-phase layout that is not lost, by a search of one ply.
-    fn quickest_win(&self, layout: Layout) -> Result<Dtz, ProbeError> {
-        let mut best = Dtz::Draw;
-        for played in self.rules.moves(layout) {
-            let after = self.stored_loss(layout.after(played))?;
-            best = best.max(self.limit.before(played, after));
-            if best == Dtz::Win(1) {
-                break;
-            }
-        }
-        Ok(best)
-    }
-
-    fn placing_wdl(&self, layout: Layout) -> Result<Wdl, ProbeError> {
-        let table = Material::of(layout);
-        if !self.may_cover(layout) {
-            return Err(self.unavailable(table));
-        }
-        if table.is_stored() {
-            return self.locate(layout)?.wdl();
-        }
-        Ok(if self.is_at_least(layout, Wdl::CursedWin)? {
-            if self.is_at_least(layout, Wdl::Win)? {
-                Wdl::Win
-            } else {
-                Wdl::CursedWin
-            }
-        } else if self.is_at_least(layout, Wdl::Draw)? {
-            Wdl::Draw
-        } else if self.is_at_least(layout, Wdl::BlessedLoss)? {
-            Wdl::BlessedLoss
-        } else {
-            Wdl::Loss
-        })
-    }
-
-    /// This ignores the ply that a move uses up, so the clock must have no bearing on `target`.
-    fn has_move_reaching(&self, layout: Layout, target: Wdl) -> Result<bool, ProbeError> {
-        let Some(refutation) = (-target).next() else {
-            return Ok(true);
-        };
-        for played in self.ordered_moves(layout) {
-            if !self.is_at_least(layout.after(played), refutation)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Captures come first, and then the moves that block a mill.
-    fn ordered_moves(&self, layout: Layout) -> MoveList {
-        let threats = self.rules.board.closing_points(layout.other);
-        let mut moves = self.rules.moves(layout);
-        moves.sort_by_key(|played| {
-            let blocks = played.to().is_some_and(|to| threats.contains(to));
-            (played.taken().is_none(), !blocks)
-        });
-        moves
-    }
-
-    fn locate(&self, layout: Layout) -> Result<StoredPosition<'_>, ProbeError> {
-        let table = Material::of(layout);
-        if !self.has(table) {
-            return Err(self.unavailable(table));
-        }
-        let bit = self.index.locate(layout);
-        Ok(StoredPosition {
-            tablebase: self,
-            table,
-            page: bit / PAGE_POSITIONS,
-            bit: bit % PAGE_POSITIONS,
-        })
-    }
-
-    /// Why a table cannot be probed.
-    fn unavailable(&self, table: Material) -> ProbeError {
-        match self.tables.get(&table) {
-            Some(found) if found.is_corrupt.load(Relaxed) => ProbeError::Corrupt(table),
-            _ => ProbeError::Missing(table),
-        }
-    }
-
-    // The set of tables.
-
-    pub(crate) fn empty(rules: FastRules, limit: PlyLimit) -> Self {
+    pub(crate) fn empty(rules: TableRules) -> Self {
         Self {
             rules,
-            limit,
-            index: Index::new(rules.board),
             folder: PathBuf::new(),
-            tables: BTreeMap::new(),
-            cache: Cache::new(cache::DEFAULT_SLOTS),
+            tables: Vec::new(),
+            cache: Cache::default(),
             errors: Mutex::default(),
         }
     }
 
-    /// Keeps nearly every block that is read, for work that probes everywhere. It can take gigabytes.
+    /// Keeps up to a gigabyte of the blocks that are read, for work that probes everywhere.
     #[must_use]
     pub(crate) fn with_large_cache(self) -> Self {
-        let cache = Cache::new(cache::LARGE_SLOTS);
+        let cache = Cache::new(LARGE_CACHE_BYTES);
         Self { cache, ..self }
+    }
+
+    /// Whether its tables are those of `variant`.
+    #[inline]
+    pub(crate) fn serves(&self, variant: &Variant) -> bool {
+        TableRules::of(variant) == Some(self.rules.with_limit(PlyLimit::USUAL))
     }
 
     /// Adds a file that should hold `table`.
@@ -391,35 +168,76 @@ impl Tablebase {
         table: Material,
         source: impl ReadAt + 'static,
     ) -> Result<(), FileError> {
-        let shape = || self.index.shape_of(table);
-        let added = Table {
-            file: Some(TableFile::new(source, &self.identity(table), shape)?),
-            is_corrupt: AtomicBool::new(false),
-        };
-        if self.tables.insert(table, added).is_some() {
-            self.cache.clear();
-        }
+        let file = TableFile::new(source, self.identity(table))?;
+        self.put(table, self.rules, Some(file));
         Ok(())
     }
 
-    pub(crate) fn identity(&self, material: Material) -> Identity {
-        Identity {
-            rules: self.rules,
+    /// Adds a table, which is corrupt if it has no file.
+    fn put(&mut self, material: Material, named_after: TableRules, file: Option<TableFile>) {
+        let table = Table {
             material,
-            limit: self.limit,
+            named_after,
+            is_corrupt: file.is_none().into(),
+            file,
+            blocks: ResidentBlocks::default(),
+        };
+        match self.find(material) {
+            Ok(index) => {
+                self.tables[index] = table;
+                self.cache.clear_slots();
+            }
+            Err(index) => self.tables.insert(index, table),
         }
     }
 
-    pub(crate) fn path(&self, table: Material) -> PathBuf {
-        self.folder.join(self.identity(table).file_name())
+    #[inline]
+    fn find(&self, material: Material) -> Result<usize, usize> {
+        let key = |material: Material| u32::from_be_bytes(material.to_bytes());
+        self.tables
+            .binary_search_by_key(&key(material), |table| key(table.material))
+    }
+
+    #[inline]
+    fn table(&self, material: Material) -> Option<&Table> {
+        self.find(material).ok().map(|index| &self.tables[index])
+    }
+
+    pub(crate) fn identity(&self, material: Material) -> Identity {
+        let rules = self.rules;
+        Identity { rules, material }
+    }
+
+    /// Where a table's file is, or where a solve would write it.
+    pub(crate) fn path(&self, material: Material) -> PathBuf {
+        let rules = self
+            .table(material)
+            .map_or(self.rules, |table| table.named_after);
+        self.folder.join(Identity { rules, material }.file_name())
+    }
+
+    /// A table that is ready to be probed, or why it is not.
+    #[inline]
+    fn open_table(&self, material: Material) -> Result<OpenTable<'_>, ProbeError> {
+        let table = self.table(material).ok_or(ProbeError::Missing(material))?;
+        let file = table
+            .file
+            .as_ref()
+            .filter(|_| !table.is_corrupt.load(Relaxed));
+        Ok(OpenTable {
+            tablebase: self,
+            table,
+            file: file.ok_or(ProbeError::Corrupt(material))?,
+        })
     }
 
     /// A table's file, unless it is missing or has been found corrupt.
+    #[inline]
     pub(crate) fn file(&self, table: Material) -> Option<&TableFile> {
-        let Table { file, is_corrupt } = self.tables.get(&table)?;
-        file.as_ref().filter(|_| !is_corrupt.load(Relaxed))
+        self.open_table(table).ok().map(|table| table.file)
     }
 
+    #[inline]
     pub(crate) fn has(&self, table: Material) -> bool {
         self.file(table).is_some()
     }
@@ -430,7 +248,8 @@ impl Tablebase {
 
     /// The tables that can be probed.
     pub(crate) fn present(&self) -> impl Iterator<Item = Material> {
-        self.tables.keys().copied().filter(|&table| self.has(table))
+        let materials = self.tables.iter().map(|table| table.material);
+        materials.filter(|&table| self.has(table))
     }
 
     /// The size of a table's file in bytes.
@@ -458,7 +277,7 @@ impl Tablebase {
         self.with_file(table, TableFile::bytes)
     }
 
-    fn with_file<R>(
+    pub(crate) fn with_file<R>(
         &self,
         table: Material,
         read: impl FnOnce(&TableFile) -> Result<R, FileError>,
@@ -482,7 +301,7 @@ impl Tablebase {
     pub(crate) fn check_all(&self) {
         use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
         let tables = self.tables.par_iter();
-        tables.for_each(|(&table, _)| self.check(table));
+        tables.for_each(|table| self.check(table.material));
     }
 
     /// Checks the smallest files, as many as fit in `bytes`.
@@ -501,7 +320,9 @@ impl Tablebase {
     /// Stops using a table. Its file is closed, since Windows cannot replace a file that is open.
     pub(crate) fn mark_corrupt(&self, table: Material, cause: &FileError) -> TableError {
         let error = self.error(table, cause);
-        if let Some(Table { file, is_corrupt }) = self.tables.get(&table)
+        if let Some(Table {
+            file, is_corrupt, ..
+        }) = self.table(table)
             && !is_corrupt.swap(true, Relaxed)
         {
             file.iter().for_each(TableFile::release);
@@ -526,59 +347,40 @@ impl Tablebase {
     }
 }
 
-/// The place of one position in its table's file.
+/// A table whose file has not been found corrupt.
 #[derive(Clone, Copy)]
-struct StoredPosition<'a> {
+struct OpenTable<'a> {
     tablebase: &'a Tablebase,
-    table: Material,
-    page: usize,
-    bit: usize,
+    table: &'a Table,
+    file: &'a TableFile,
 }
 
-impl StoredPosition<'_> {
-    fn with_block<R>(self, part: Part, read: impl FnOnce(&[u8]) -> R) -> Result<R, ProbeError> {
+impl OpenTable<'_> {
+    /// Calls `read` on one part of a page, through the cache.
+    #[inline]
+    fn with_block<R>(
+        self,
+        page: usize,
+        part: Part,
+        read: impl FnOnce(&[u8]) -> R,
+    ) -> Result<R, ProbeError> {
+        let id = BlockId {
+            table: self.table.material,
+            resident: &self.table.blocks,
+            number: self.file.block_number(page, part),
+            blocks: self.file.blocks(),
+        };
         let load = || {
-            let block = self.tablebase.read(self.table, self.page, part);
-            block.map_err(|_| ProbeError::Corrupt(self.table))
+            self.file
+                .read(page, part)
+                .map_err(|cause| self.corrupt(&cause))
         };
-        let key = (self.table, self.page, part);
-        self.tablebase.cache.with_block(key, load, read)
+        self.tablebase.cache.with_block(id, load, read)
     }
 
-    fn is_in(self, part: Part) -> Result<bool, ProbeError> {
-        self.with_block(part, |bits| bits[self.bit / 8] >> (self.bit % 8) & 1 != 0)
+    #[cold]
+    fn corrupt(self, cause: &FileError) -> ProbeError {
+        self.tablebase.mark_corrupt(self.table.material, cause);
+        ProbeError::Corrupt(self.table.material)
     }
-
-    /// The result of a placing-phase position.
-    fn wdl(self) -> Result<Wdl, ProbeError> {
-        let (plain, cursed) = if self.is_in(Part::Losses)? {
-            (Wdl::Loss, Wdl::BlessedLoss)
-        } else if self.is_in(Part::Wins)? {
-            (Wdl::Win, Wdl::CursedWin)
-        } else {
-            return Ok(Wdl::Draw);
-        };
-        let is_cursed = self.is_in(Part::Cursed)?;
-        Ok(if is_cursed { cursed } else { plain })
-    }
-
-    /// The distance of a moving-phase position that is lost, but not terminal.
-    fn distance(self) -> Result<u32, ProbeError> {
-        let earlier_losses = self.with_block(Part::Losses, |bits| ones_before(bits, self.bit))?;
-        let code = self.with_block(Part::Distances, |codes| codes.get(earlier_losses).copied())?;
-        if let Some(code @ 1..) = code {
-            return Ok(self.tablebase.limit.decode(code));
-        }
-        let cause = FileError::Distances(self.page);
-        self.tablebase.mark_corrupt(self.table, &cause);
-        Err(ProbeError::Corrupt(self.table))
-    }
-}
-
-fn ones_before(bits: &[u8], bit: usize) -> usize {
-    let (words, _) = bits.as_chunks();
-    let word = |index: usize| u64::from_le_bytes(words[index]);
-    let whole: u32 = (0..bit / 64).map(|index| word(index).count_ones()).sum();
-    let part = word(bit / 64) & !(u64::MAX << (bit % 64));
-    (whole + part.count_ones()) as usize
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Dtz, Material, ProbeError, ReadAt, Tablebase};
+use super::{Dtz, Material, PlyLimit, ProbeError, ReadAt, TableRules, Tablebase};
 use crate::morris::rules::tests::position;
 use crate::morris::rules::{DrawRules, Game, Position, Variant, Variants, Wdl};
 
@@ -150,13 +150,18 @@ fn tables_serve_the_same_rules_under_any_name_and_no_others() {
 fn rules_that_cannot_be_solved_say_why() {
     let own_board = "lines = ['a1 b1 c1', 'a2 b2 c2', 'a1 a2', 'c1 c2']\nmen = 3";
     let boards = "the solver handles only the boards of three, six, nine and twelve";
-    let differs =
-        |from, keys| format!("it differs from {from} by {keys}, which the solver does not handle");
     for (keys, cause) in [
-        ("base = 'nine'\nmen = 8", differs("nine", "men = 8")),
         (
             "base = 'twelve-nofly'\nremill-ban = true\nblocked = 'draws'",
-            differs("twelve-nofly", "remill-ban = true, blocked = \"draws\""),
+            "the solver does not handle blocked = \"draws\"".to_owned(),
+        ),
+        (
+            "base = 'morabaraba-safemills'",
+            "the solver does not handle remill-ban where mills are always safe".to_owned(),
+        ),
+        (
+            "base = 'chengsanqi'",
+            "the solver does not handle placing-mill = \"blocks-point\", but its moving phase can be solved".to_owned(),
         ),
         (own_board, boards.to_owned()),
         (
@@ -167,18 +172,71 @@ fn rules_that_cannot_be_solved_say_why() {
         let error = Tablebase::solve(&own_variant(keys).0, None).unwrap_err();
         assert_eq!(error.to_string(), format!("mine cannot be solved: {cause}"));
     }
-    let error = Tablebase::solve(&"lasker".parse().unwrap(), None).unwrap_err();
-    assert!(error.to_string().contains("may slide while"), "{error}");
+}
+
+#[test]
+fn the_name_of_any_rules_reads_back_as_them() {
+    let listed = Variants::default();
+    for rules in listed
+        .iter()
+        .filter_map(TableRules::of)
+        .filter(|rules| rules.covers_placing)
+    {
+        for rules in [
+            rules,
+            rules.with_limit(PlyLimit(40)),
+            rules.with_limit(PlyLimit::NONE),
+        ] {
+            assert_eq!(rules.to_string().parse(), Ok(rules), "{rules}");
+        }
+    }
+    let name =
+        |variant: &str| TableRules::of(&variant.parse().unwrap()).map(|rules| rules.to_string());
+    assert_eq!(name("chamgonu").unwrap(), "twelve-nofly-noprotection");
+    assert_eq!(name("chengsanqi").unwrap(), "nine-nofly");
+    assert_eq!(
+        ["dasanqi", "russian", "mulmulan", "sesotho"].map(name),
+        [None, None, None, None]
+    );
+    for name in [
+        "",
+        "Nine",
+        "nine-",
+        "nine-plies100",
+        "nine-plies040",
+        "chamgonu",
+        "twelve-remillban-endgame10",
+    ] {
+        assert_eq!(name.parse::<TableRules>(), Err(()), "{name}");
+    }
+}
+
+#[test]
+fn an_ordinary_moving_phase_has_endgames_and_nothing_more() {
+    let zhiqi: Variant = "zhiqi".parse().unwrap();
+    let tablebase = Tablebase::solve(&"chamgonu".parse().unwrap(), Some(3)).unwrap();
+    // White closes a mill, and may take a man although all of Black's are in one.
+    let won = position("zhiqi WW./..W/.../....../.../.../BBB w 0 0");
+    assert_eq!(tablebase.probe_dtz(&won), Ok(Dtz::Win(1)));
+    let start = tablebase.probe_dtz(&Position::start(zhiqi));
+    assert!(matches!(start, Err(ProbeError::Missing(_))), "{start:?}");
+}
+
+#[test]
+fn games_with_the_same_moving_phase_share_its_files() {
+    let mut lasker = Tablebase::new(&"lasker".parse().unwrap()).unwrap();
+    lasker.add_table(NINE_3V3).unwrap();
+    let won = position(&format!("lasker {WIN_IN_ONE}"));
+    assert_eq!(lasker.probe_dtz(&won), Ok(Dtz::Win(1)));
 }
 
 #[test]
 fn a_game_is_probed_under_its_own_ply_limit() {
     let tablebase = nine_with(NINE_3V3);
-    let index = &tablebase.index;
-    let layouts = (0..index.shape_of(THREE_A_SIDE).slices)
-        .map(|slice| index.layout_at(THREE_A_SIDE, slice, 700));
+    let order = tablebase.file(THREE_A_SIDE).unwrap().order();
+    let layouts = (0..order.words() * 64).filter_map(|bit| order.layout_at(THREE_A_SIDE, bit));
     let mut wins = layouts.filter(|&layout| tablebase.dtz(layout) == Ok(Dtz::Win(3)));
-    let mut position = Position::of_layout(tablebase.rules, wins.next().unwrap());
+    let mut position = Position::of_layout(Variant::default(), wins.next().unwrap());
     let mut probe = |clock, plies| {
         position.clock = clock;
         let draw_rules = DrawRules {

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use super::common::{assert_one_line, test_file};
 use super::edits;
+use crate::morris::Position;
 use crate::morris::tablebase::verifier::{Coverage, verify};
-use crate::morris::tablebase::{Dtz, Material, PlyLimit, Tablebase};
-use crate::morris::{FastRules, Position, Variant};
+use crate::morris::tablebase::{Dtz, Material, TableRules, Tablebase};
 
 /// Where the header's fields start, and the offsets after it: see `spec/tables.md`.
-const IDENTITY_LENGTH: usize = 47;
+const VERSION_AT: usize = 8;
 const FILE_LENGTH_AT: usize = 48;
 const OFFSETS_CHECKSUM_AT: usize = 56;
 const CHECKSUM_AT: usize = 60;
@@ -26,24 +26,25 @@ const SOME: usize = 2;
 
 /// An undamaged table file, with the decompressed content of each block.
 struct Original {
-    rules: FastRules,
+    rules: TableRules,
     table: Material,
     bytes: Vec<u8>,
     contents: Vec<Vec<u8>>,
 }
 
 static ORIGINALS: LazyLock<Vec<Original>> = LazyLock::new(|| {
-    let of_variant = |name: &str| {
-        let tablebase = Tablebase::open_folder(
-            &test_file("fixtures/tables-v1"),
-            name.parse::<Variant>().unwrap().fast_rules().unwrap(),
-        );
+    let of_variant = |(folder, name): (&str, &str)| {
+        let tablebase = Tablebase::open_folder(&test_file(folder), name.parse().unwrap());
         let original = tablebase
             .present()
             .map(|table| Original::of(&tablebase, table));
         original.collect::<Vec<_>>()
     };
-    ["three", "nine"].into_iter().flat_map(of_variant).collect()
+    let versions = ["fixtures/tables-v1", "fixtures/tables-v2"];
+    let sets = versions
+        .into_iter()
+        .flat_map(|folder| [(folder, "three"), (folder, "nine")]);
+    sets.flat_map(of_variant).collect()
 });
 
 /// A spread of the positions of three men, with the values that the undamaged tables give.
@@ -74,7 +75,7 @@ pub fn check(input: &[u8]) -> bool {
     };
     let original = &ORIGINALS[usize::from(choice) % ORIGINALS.len()];
     let mut tablebase = original.tablebase();
-    let is_small = original.rules != FastRules::NINE;
+    let is_small = original.rules.fast.board.is_small();
     let coverage = Coverage::Sample {
         positions: if is_small { ALL } else { SOME },
         seed: 1,
@@ -107,20 +108,20 @@ impl Original {
         let offsets = bytes[OFFSETS_AT..].as_chunks().0.iter();
         let offsets = offsets.map(|&offset| u64::from_le_bytes(offset) as usize);
         let starts: Vec<_> = offsets.take_while(|&start| start < bytes.len()).collect();
-        let content = |start: usize| {
-            let length = zstd::zstd_safe::find_frame_compressed_size(&bytes[start..]).unwrap();
-            zstd::decode_all(&bytes[start..][..length]).unwrap()
+        let ends = starts.iter().copied().skip(1).chain([bytes.len()]);
+        let content = |(&start, end): (&usize, usize)| {
+            zstd::decode_all(&bytes[start..end - 4]).unwrap_or_default()
         };
         Self {
             rules: tablebase.rules,
             table,
-            contents: starts.into_iter().map(content).collect(),
+            contents: starts.iter().zip(ends).map(content).collect(),
             bytes,
         }
     }
 
     fn tablebase(&self) -> Tablebase {
-        let mut tablebase = Tablebase::empty(self.rules, PlyLimit::USUAL);
+        let mut tablebase = Tablebase::empty(self.rules);
         for original in ORIGINALS.iter().filter(|other| other.rules == self.rules) {
             let bytes = original.bytes.as_slice();
             tablebase.add_table(bytes).unwrap();
@@ -158,9 +159,14 @@ impl Original {
     fn block(&self, number: usize, script: &[u8]) -> Vec<u8> {
         let mut content = self.contents[number].clone();
         edits::apply(script, CONTENTS[number % 3], &mut content);
-        let mut block = zstd::bulk::compress(&content, 1).unwrap();
+        let has_frame = !content.is_empty() || self.bytes[VERSION_AT] == 1;
+        let mut block = if has_frame {
+            zstd::bulk::compress(&content, 1).unwrap()
+        } else {
+            Vec::new()
+        };
         edits::apply(script, FRAMES[number % 3], &mut block);
-        let identity = &self.bytes[..IDENTITY_LENGTH];
+        let identity = &self.bytes[..if self.bytes[VERSION_AT] == 1 { 47 } else { 46 }];
         let covered = [identity, &(number as u32).to_le_bytes(), &block].concat();
         block.extend(crc32fast::hash(&covered).to_le_bytes());
         block

@@ -8,7 +8,7 @@ mod ring_board;
 
 pub use layout::Layout;
 pub use moves::{MAX_MOVES, MoveList, PackedMove};
-pub use ring_board::RingBoard;
+pub use ring_board::{RingBoard, ring_image};
 
 use super::bitboard::{Bitboard, set_bits};
 use super::keys::{FEWEST_MEN, Rules};
@@ -61,7 +61,7 @@ impl FastRules {
                 slide_while_placing: fast.slide_while_placing,
                 ..Rules::on(rules.board.clone())
             };
-        // The size of a move list, the networks and the table files all assume one of these games.
+        // The search and the networks assume one of these games.
         let has_diagonals = rules.board.has_diagonals();
         let is_known = match (fast.board.rings(), fast.men, fast.slide_while_placing) {
             (1, 3, false) => fast.first_mill_wins && !fast.flying,

@@ -95,6 +95,17 @@ impl RingBoard {
         self.size() / 8
     }
 
+    /// Whether spokes leave the corners too.
+    pub const fn has_diagonals(&self) -> bool {
+        self.spoke_steps == 0xFF
+    }
+
+    /// The points of a ring at which a spoke leaves it.
+    #[cfg(feature = "solve")]
+    pub const fn spoke_steps(&self) -> u8 {
+        self.spoke_steps as u8
+    }
+
     /// Whether its games are solved in a moment, and so need no files.
     pub const fn is_small(&self) -> bool {
         self.rings() < 3
@@ -236,6 +247,12 @@ static RING_IMAGES: [[u8; 256]; 8] = {
     images
 };
 
+/// The image of a set of one ring's points under one of the eight symmetries of the square.
+#[inline(always)]
+pub const fn ring_image(symmetry: usize, set: u8) -> u8 {
+    RING_IMAGES[symmetry % 8][set as usize]
+}
+
 /// The symmetries: the eight of the square, each with and without swapping the innermost and outermost ring.
 impl RingBoard {
     /// How many symmetries there are. Number 0 is the identity.
@@ -246,7 +263,7 @@ impl RingBoard {
     #[inline]
     pub fn image(&self, symmetry: usize, set: Bitboard) -> Bitboard {
         let [base, second, third, _] = set.0.to_le_bytes();
-        let turn = |ring: u8| RING_IMAGES[symmetry % 8][usize::from(ring)];
+        let turn = |ring: u8| ring_image(symmetry, ring);
         Bitboard(u32::from_le_bytes(match (self.rings(), symmetry >= 8) {
             (1, _) => [turn(base), second, 0, 0],
             (2, true) => [turn(second), turn(base), 0, 0],
@@ -261,23 +278,6 @@ impl RingBoard {
             other: self.image(symmetry, layout.other),
             ..layout
         }
-    }
-
-    /// The symmetry that undoes one.
-    pub fn inverse(&self, symmetry: usize) -> usize {
-        let undoes = |other| {
-            let mut points = self.points().into_iter().map(Point::bitboard);
-            points.all(|point| self.image(other, self.image(symmetry, point)) == point)
-        };
-        (0..self.symmetries())
-            .find(|&other| undoes(other))
-            .unwrap_or(0)
-    }
-
-    /// The symmetries that map a set to itself, one bit each.
-    pub fn stabiliser(&self, set: Bitboard) -> u16 {
-        let fixing = (0..self.symmetries()).filter(|&symmetry| self.image(symmetry, set) == set);
-        fixing.map(|symmetry| 1 << symmetry).sum()
     }
 
     /// The canonical form of a set, the smallest of its images, and the first symmetry that gives it.

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use std::{fmt, io};
 
 use super::{
-    BlockChecksums, HEADER_LENGTH, Header, Identity, MATERIAL_AT, PAGE_POSITIONS, PAGE_WORDS, Part,
+    BlockChecksums, HEADER_LENGTH, Header, Identity, Order, PAGE_POSITIONS, PAGE_WORDS, Part,
 };
 use crate::morris::hardware::decompress;
-use crate::morris::tablebase::index::Shape;
+use crate::morris::tablebase::slices::Slices;
 use crate::morris::tablebase::{FileError, Material};
 
 /// Many blocks are only a few bytes long, so a check reads this many at once.
@@ -18,7 +18,7 @@ const BLOCKS_IN_A_READ: usize = 256;
 /// a process keep only 256 open.
 const SMALLEST_KEPT_OPEN: u64 = 512 << 10;
 /// No page compresses to nearly this size. It bounds what a damaged file can make us read.
-pub(super) const MAX_BLOCK_BYTES: u64 = 2 * PAGE_POSITIONS as u64;
+pub(super) const MAX_BLOCK_BYTES: u64 = 3 * PAGE_POSITIONS as u64;
 
 /// The bytes of one table file, for a [`Tablebase`](crate::morris::Tablebase) to read from.
 ///
@@ -69,17 +69,14 @@ fn read_bytes(source: &dyn ReadAt, offset: u64, length: usize) -> io::Result<Vec
     Ok(bytes)
 }
 
+fn read_header(source: &dyn ReadAt) -> Result<Header, FileError> {
+    let length = source.size()?.min(HEADER_LENGTH as u64);
+    Header::parse(&read_bytes(source, 0, length as usize)?)
+}
+
 /// The table that a file's header says it holds.
 pub fn material_of(source: &dyn ReadAt) -> Result<Material, FileError> {
-    let start = read_bytes(source, 0, source.size()?.min(HEADER_LENGTH as u64) as usize)?;
-    Header::parse(&start)?;
-    let [mover, other, mover_hand, other_hand] = std::array::from_fn(|at| start[MATERIAL_AT + at]);
-    Ok(Material {
-        mover,
-        other,
-        mover_hand,
-        other_hand,
-    })
+    Ok(read_header(source)?.material())
 }
 
 /// A table file whose header is valid. Each block is checked as it is read.
@@ -87,8 +84,10 @@ pub struct TableFile {
     source: Box<dyn ReadAt>,
     header: Header,
     checksums: BlockChecksums,
+    identity: Identity,
     parts: &'static [Part],
-    words: usize,
+    /// This takes a while to work out, and most files are never probed.
+    order: OnceLock<Order>,
     offsets: OnceLock<Vec<u64>>,
 }
 
@@ -99,34 +98,48 @@ impl fmt::Debug for TableFile {
 }
 
 impl TableFile {
-    /// Reads the header. `shape` takes a while to work out, so it is called only for a valid file.
-    pub fn new(
-        source: impl ReadAt + 'static,
-        identity: &Identity,
-        shape: impl FnOnce() -> Shape,
-    ) -> Result<Self, FileError> {
-        let length = source.size()?;
-        let start = read_bytes(&source, 0, length.min(HEADER_LENGTH as u64) as usize)?;
+    /// Reads the header.
+    pub fn new(source: impl ReadAt + 'static, identity: Identity) -> Result<Self, FileError> {
+        let (header, length) = (read_header(&source), source.size());
         source.release();
-        let header = Header::parse(&start)?;
-        match length.cmp(&header.file_length) {
-            _ if !start.starts_with(&identity.bytes()) => Err(FileError::OtherTable),
+        let header = header?;
+        match length?.cmp(&header.file_length()) {
+            _ if !identity.matches(&header) => Err(FileError::OtherTable),
+            _ if header.max_dtz() > identity.rules.limit_in(identity.material).plies() => {
+                Err(FileError::Header)
+            }
             Ordering::Less => Err(FileError::Truncated),
             Ordering::Greater => Err(FileError::Overlong),
             Ordering::Equal => Ok(Self {
                 source: Box::new(source),
                 header,
-                checksums: identity.checksums(),
-                parts: Part::all_of(identity.material),
-                words: shape().total_words(),
+                checksums: BlockChecksums::new(header.identity()),
+                identity,
+                parts: if header.version == 1 && identity.material.is_placing() {
+                    &[Part::Losses, Part::Wins, Part::CursedWins]
+                } else {
+                    identity.parts()
+                },
+                order: OnceLock::new(),
                 offsets: OnceLock::new(),
             }),
         }
     }
 
+    #[inline]
+    pub fn order(&self) -> Order {
+        *self.order.get_or_init(|| match self.header.version {
+            1 => Order::Slices(Slices::new(
+                self.identity.rules.fast.board,
+                self.identity.material,
+            )),
+            _ => Order::Tiles(self.identity.shapes()),
+        })
+    }
+
     /// The file's length in bytes.
     pub fn size(&self) -> u64 {
-        self.header.file_length
+        self.header.file_length()
     }
 
     /// The whole file, once it is checked.
@@ -137,16 +150,17 @@ impl TableFile {
 
     /// The greatest DTZ within the ply limit.
     pub fn max_dtz(&self) -> u32 {
-        self.header.max_dtz.into()
+        self.header.max_dtz()
     }
 
-    fn pages(&self) -> usize {
-        self.words.div_ceil(PAGE_WORDS)
+    #[inline]
+    pub fn blocks(&self) -> usize {
+        self.order().words().div_ceil(PAGE_WORDS) * self.parts.len()
     }
 
     /// Checks every block's checksum.
     pub fn check(&self) -> Result<(), FileError> {
-        let blocks = self.pages() * self.parts.len();
+        let blocks = self.blocks();
         let mut runs = (0..blocks).step_by(BLOCKS_IN_A_READ);
         let checked = runs.try_for_each(|first| {
             self.checked_blocks(first..blocks.min(first + BLOCKS_IN_A_READ))
@@ -162,13 +176,11 @@ impl TableFile {
     }
 
     /// The number of the block that holds a part of a page.
-    fn block_number(&self, page: usize, part: Part) -> usize {
-        page * self.parts.len()
-            + self
-                .parts
-                .iter()
-                .take_while(|&&stored| stored != part)
-                .count()
+    #[inline]
+    pub fn block_number(&self, page: usize, part: Part) -> usize {
+        // Version 1 has the blessed losses with the cursed wins, in its last part.
+        let within = self.parts.iter().position(|&stored| stored == part);
+        page * self.parts.len() + within.unwrap_or(self.parts.len() - 1)
     }
 
     /// Decompresses one part of a page. Bits come in whole little-endian words.
@@ -179,12 +191,15 @@ impl TableFile {
             self.release();
         }
         let frame = &block[..block.len() - size_of::<u32>()];
-        let bit_bytes = PAGE_WORDS.min(self.words - page * PAGE_WORDS) * size_of::<u64>();
-        let max_len = if part == Part::Distances {
-            PAGE_POSITIONS
+        let bit_bytes = PAGE_WORDS.min(self.order().words() - page * PAGE_WORDS) * size_of::<u64>();
+        let (max_len, empty_len) = if part == Part::Distances {
+            (PAGE_POSITIONS * self.identity.distance_bytes(), 0)
         } else {
-            bit_bytes
+            (bit_bytes, bit_bytes)
         };
+        if frame.is_empty() && self.header.version > 1 {
+            return Ok(vec![0; empty_len]);
+        }
         decompress(frame, max_len)
             .filter(|plain| part == Part::Distances || plain.len() == bit_bytes)
             .ok_or(FileError::Block(number))
@@ -208,7 +223,7 @@ impl TableFile {
         if let Some(offsets) = self.offsets.get() {
             return Ok(offsets);
         }
-        let length = (self.pages() * self.parts.len() + 1) * size_of::<u64>();
+        let length = (self.blocks() + 1) * size_of::<u64>();
         let bytes = read_bytes(&*self.source, HEADER_LENGTH as u64, length)?;
         let offsets: Vec<_> = bytes
             .as_chunks()
@@ -218,10 +233,10 @@ impl TableFile {
             .map(u64::from_le_bytes)
             .collect();
         let is_block = |ends: &[u64]| ends[0] <= ends[1] && ends[1] - ends[0] <= MAX_BLOCK_BYTES;
-        let is_valid = crc32fast::hash(&bytes) == self.header.offsets_checksum
+        let is_valid = crc32fast::hash(&bytes) == self.header.offsets_checksum()
             && offsets.first() == Some(&((HEADER_LENGTH + length) as u64))
             && offsets.windows(2).all(is_block)
-            && offsets.last() == Some(&self.header.file_length);
+            && offsets.last() == Some(&self.size());
         if is_valid {
             Ok(self.offsets.get_or_init(|| offsets))
         } else {

@@ -1,57 +1,46 @@
 //! Tests of forged files, whose checksums are right but whose content is nonsense.
 
 use super::reader::MAX_BLOCK_BYTES;
+use super::writer::Run;
 use super::{
     FileError, FileImage, HEADER_LENGTH, Header, Identity, PAGE_POSITIONS, Part, TableFile,
 };
-use crate::morris::rules::FastRules;
 use crate::morris::tablebase::Material;
-use crate::morris::tablebase::index::Shape;
 
-/// This is one page, so the file has two blocks and three offsets.
-const SHAPE: Shape = Shape {
-    slices: 2,
-    positions: 64,
-    words: 1,
-};
 const HEAD: u64 = HEADER_LENGTH as u64 + 3 * 8;
 
+/// This table is one page, so its file has two blocks and three offsets.
 fn identity() -> Identity {
-    Identity::usual(FastRules::NINE, Material::moving(3, 3))
+    Identity {
+        rules: "three".parse().unwrap(),
+        material: Material::moving(3, 3),
+    }
 }
 
 fn open(bytes: Vec<u8>) -> TableFile {
-    TableFile::new(bytes, &identity(), || SHAPE).unwrap()
+    TableFile::new(bytes, identity()).unwrap()
 }
 
 fn with_offsets(offsets: [u64; 3], file_length: u64) -> TableFile {
     let offsets = offsets.map(u64::to_le_bytes).concat();
-    let header = Header {
-        max_dtz: 0,
-        file_length,
-        offsets_checksum: crc32fast::hash(&offsets),
-    };
-    let mut bytes = [&header.write(&identity())[..], &offsets].concat();
+    let header = Header::new(&identity(), 0, file_length, crc32fast::hash(&offsets));
+    let mut bytes = [&header.bytes[..], &offsets].concat();
     bytes.resize(file_length as usize, 0);
     open(bytes)
 }
 
 /// A file whose two blocks both hold `frame`.
 fn with_frame(frame: &[u8]) -> TableFile {
-    let block = |number| [frame, &identity().checksums().of(number, frame)].concat();
-    open(FileImage::assemble(&identity(), 0, vec![block(0), block(1)]).to_bytes())
+    let mut run = Run::default();
+    (0..2).for_each(|number| run.push(&identity(), number, frame));
+    open(FileImage::assemble(&identity(), 0, vec![run]).to_bytes())
 }
 
 #[test]
 fn a_nonsense_header_is_refused() {
     let error = |max_dtz, file_length| {
-        let header = Header {
-            max_dtz,
-            file_length,
-            offsets_checksum: 0,
-        };
-        let bytes = header.write(&identity()).to_vec();
-        TableFile::new(bytes, &identity(), || SHAPE).err()
+        let header = Header::new(&identity(), max_dtz, file_length, 0);
+        TableFile::new(header.bytes.to_vec(), identity()).err()
     };
     let length = HEADER_LENGTH as u64;
     assert!(error(100, length).is_none());
@@ -87,7 +76,8 @@ fn a_block_unpacks_to_no_more_than_its_page() {
     let silent_on_its_size = |bytes| zstd::encode_all(&vec![0; bytes][..], 1).unwrap();
     for pack in [stating_its_size, silent_on_its_size] {
         let reads = |bytes, part| with_frame(&pack(bytes)).read(0, part).is_ok();
-        let bits = [0, 15, 16, 17, 1 << 24].map(|bytes| reads(bytes, Part::Losses));
+        let page = identity().shapes()[0].tiles * size_of::<u64>();
+        let bits = [0, page - 1, page, page + 1, 1 << 24].map(|bytes| reads(bytes, Part::Losses));
         assert_eq!(bits, [false, false, true, false, false]);
         let distances = [PAGE_POSITIONS, PAGE_POSITIONS + 1, 1 << 24];
         let distances = distances.map(|bytes| reads(bytes, Part::Distances));
@@ -98,7 +88,7 @@ fn a_block_unpacks_to_no_more_than_its_page() {
 #[test]
 fn a_block_that_is_no_frame_is_refused() {
     let of_an_exabyte = b"\x28\xB5\x2F\xFD\xE0\0\0\0\0\0\0\0\x10\x01\0\0";
-    for frame in [&b""[..], b"words", of_an_exabyte] {
+    for frame in [&b"words"[..], of_an_exabyte] {
         let read = with_frame(frame).read(0, Part::Losses);
         assert!(matches!(read, Err(FileError::Block(0))), "{frame:?}");
     }

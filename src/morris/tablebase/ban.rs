@@ -1,0 +1,136 @@
+//! The re-mill ban, which tables leave to a short search.
+//!
+//! A *swing* takes a man out of one mill and closes another. It captures, and the way back is then
+//! banned on that side's next turn. Two quiet plies end every ban, so a table need hold only the
+//! positions that have none.
+
+use super::{Material, TableRules};
+use crate::morris::rules::{ActionKind, Color, FEWEST_MEN, Layout, PackedMove, State, Wdl};
+
+/// The longest that a ban lasts, in plies.
+pub const BAN_PLIES: u32 = 2;
+
+/// A layout with its bans: all that a position's value depends on, apart from the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ProbeState {
+    pub layout: Layout,
+    /// The way back from the mover's last swing, and from the other side's.
+    ways_back: [Option<PackedMove>; 2],
+}
+
+impl From<Layout> for ProbeState {
+    #[inline]
+    fn from(layout: Layout) -> Self {
+        let ways_back = [None; 2];
+        Self { layout, ways_back }
+    }
+}
+
+impl ProbeState {
+    /// The same state, unless a removal is owed in it.
+    #[inline]
+    pub fn of(state: &State) -> Option<Self> {
+        let way_back = |color: Color| match state.banned[color as usize]?.kind() {
+            ActionKind::Slide(from, to) => Some(PackedMove::slide(from, to)),
+            _ => None,
+        };
+        (state.owed == [0; 2]).then(|| Self {
+            layout: state.layout(),
+            ways_back: [way_back(state.turn), way_back(!state.turn)],
+        })
+    }
+
+    #[inline]
+    pub fn has_ban(self) -> bool {
+        self.ways_back != [None; 2]
+    }
+
+    /// Whether a step that would close a mill is banned.
+    #[inline]
+    pub fn bans(self, rules: TableRules, step: PackedMove) -> bool {
+        self.ways_back[0] == Some(step) && self.leaves_mill(rules, step)
+    }
+
+    #[inline]
+    fn leaves_mill(self, rules: TableRules, played: PackedMove) -> bool {
+        let in_mills = rules.fast.board.in_mills(self.layout.mover);
+        played.from().is_some_and(|from| in_mills.contains(from))
+    }
+
+    /// The state after a legal move.
+    #[inline]
+    pub fn after(self, rules: TableRules, played: PackedMove) -> Self {
+        let swings =
+            rules.remill_ban && played.taken().is_some() && self.leaves_mill(rules, played);
+        let way_back = played.to().zip(played.from()).filter(|_| swings);
+        Self {
+            layout: self.layout.after(played),
+            ways_back: [
+                self.ways_back[1],
+                way_back.map(|(from, to)| PackedMove::slide(from, to)),
+            ],
+        }
+    }
+}
+
+/// Tables that a search can end in.
+pub trait BanFreeResults {
+    type Error;
+
+    fn rules(&self) -> TableRules;
+
+    /// Whether the mover gets `target` or better from a layout with no ban, in which both sides
+    /// have enough men. The clock is 0, or [`BAN_PLIES`] if `is_later`.
+    fn look_up(&self, layout: Layout, is_later: bool, target: Wdl) -> Result<bool, Self::Error>;
+
+    /// Whether the mover gets `target` or better, which is above a loss. The clock is at most
+    /// [`BAN_PLIES`].
+    fn reaches(&self, state: ProbeState, clock: u32, target: Wdl) -> Result<bool, Self::Error> {
+        let (rules, layout) = (self.rules(), state.layout);
+        if layout.mover_men() < FEWEST_MEN {
+            return Ok(false);
+        }
+        if clock != 1 {
+            if !state.has_ban() {
+                return self.look_up(layout, clock > 0, target);
+            }
+            // A ban can only harm the side that it binds.
+            let [mover_is_bound, other_is_bound] = state.ways_back.map(|way| way.is_some());
+            if mover_is_bound != other_is_bound
+                && self.look_up(layout, false, target)? == other_is_bound
+            {
+                return Ok(other_is_bound);
+            }
+        }
+        let moves = rules.moves(state);
+        if clock >= rules.limit_in(Material::of(layout)).plies() {
+            match target {
+                Wdl::Win => return Ok(false),
+                Wdl::BlessedLoss => return Ok(!moves.is_empty()),
+                _ => {}
+            }
+        }
+        // Quiet moves come last in the list, and end the search soonest.
+        self.any_reaches(state, clock, moves.into_iter().rev(), target)
+    }
+
+    /// Whether one of the `moves` gets the mover `target` or better.
+    fn any_reaches(
+        &self,
+        state: ProbeState,
+        clock: u32,
+        moves: impl Iterator<Item = PackedMove>,
+        target: Wdl,
+    ) -> Result<bool, Self::Error> {
+        let Some(refutation) = (-target).next() else {
+            return Ok(true);
+        };
+        for played in moves {
+            let clock = if played.is_zeroing() { 0 } else { clock + 1 };
+            if !self.reaches(state.after(self.rules(), played), clock, refutation)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
