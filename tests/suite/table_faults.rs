@@ -123,7 +123,7 @@ fn a_bad_file_is_named_left_unused_and_made_again() {
         (|file, _| forge_header(file, 42, 255), "another table"),
         (|file, _| forge_header(file, 55, 255), "cut short"),
         (|file, _| file[70] ^= 1, "list of blocks is damaged"),
-        (|file, _| file[8] = 2, "format version 2"),
+        (|file, _| file[8] = 3, "format version 3"),
         (
             |file, _| *file = b"a letter".to_vec(),
             "not a Moriarty table",
@@ -167,10 +167,10 @@ fn forge_header(file: &mut [u8], place: usize, byte: u8) {
 fn a_file_from_a_later_version_is_named_and_kept() {
     let tables = solved("solve nine --max-men 3");
     let mut file = fs::read(tables.path("nine.3v3.mtb")).unwrap();
-    forge_header(&mut file, 8, 2);
+    forge_header(&mut file, 8, 3);
     tables.write("nine.3v3.mtb", file);
     let before = files(&tables);
-    let cause = "nine.3v3.mtb: it has format version 2 from a later Moriarty";
+    let cause = "nine.3v3.mtb: it has format version 3 from a later Moriarty";
     for line in [FOUR_MEN, "verify"] {
         let ran = tables.run(line);
         assert!(

@@ -70,6 +70,7 @@ fn a_number_out_of_range_is_refused_with_the_range() {
         ("solve nine --max-men 13", "3..=12"),
         ("solve three --threads 0", "1..=256"),
         ("solve three --threads 257", "1..=256"),
+        ("solve three --draw-plies 10001", "10000"),
         ("verify --sample 0", "zero"),
         ("bench --depth 101", "1..=100"),
         ("bench --threads 257", "1..=256"),
@@ -87,9 +88,9 @@ fn a_number_out_of_range_is_refused_with_the_range() {
 }
 
 #[test]
-fn all_of_lasker_is_refused_before_anything_is_written() {
+fn a_placing_phase_with_rules_of_its_own_is_refused_before_anything_is_written() {
     let folder = Folder::new();
-    let ran = folder.run("solve lasker --tables new");
+    let ran = folder.run("solve chamgonu --tables new");
     assert!(
         ran.status == 1 && ran.stderr.contains("--max-men"),
         "{}",
@@ -105,7 +106,11 @@ flying = true
 
 [strict]
 base = 'nine'
-remill-ban = true
+blocked = 'draws'
+
+[early]
+base = 'lasker'
+men = 4
 
 [ladder]
 lines = ['a1 b1 c1', 'a2 b2 c2', 'a1 a2', 'c1 c2']
@@ -119,7 +124,7 @@ fn a_variant_with_the_rules_of_nine_solves_and_uses_its_tables() {
     let solve = "solve club --variant-file mine.toml --max-men 3";
     let said = tables.run(solve).output();
     assert!(said.starts_with("club: wrote 1 table"), "{said}");
-    let released = include_bytes!("../fixtures/tables-v1/nine.3v3.mtb");
+    let released = include_bytes!("../fixtures/tables-v2/nine.3v3.mtb");
     assert!(fs::read(tables.path("nine.3v3.mtb")).unwrap() == released);
 
     let mut engine = engine_on(&tables.path(""));
@@ -143,11 +148,11 @@ fn a_variant_that_cannot_be_solved_is_refused_with_the_reason() {
         (
             "strict --variant-file mine.toml",
             1,
-            "strict cannot be solved: it differs from nine by remill-ban = true",
+            "strict cannot be solved: the solver does not handle blocked = \"draws\"",
         ),
         ("ladder --variant-file mine.toml", 1, "only the boards of"),
-        ("morabaraba --max-men 4", 1, "remill-ban = true"),
-        ("nine-safemills", 1, "protection = \"always\""),
+        ("russian --max-men 4", 1, "one-time-mills = true"),
+        ("morabaraba-safemills", 1, "where mills are always safe"),
         ("club", 2, "unknown variant 'club'"),
         ("club --variant-file bad.toml", 1, "bad.toml: line 3"),
         ("club --variant-file none.toml", 1, "none.toml"),
@@ -160,22 +165,122 @@ fn a_variant_that_cannot_be_solved_is_refused_with_the_reason() {
 }
 
 #[test]
-fn files_of_format_version_1_still_open() {
-    let said = Folder::new()
-        .run("verify --full --tables TESTS/fixtures/tables-v1")
-        .output();
+fn files_of_every_format_version_still_open() {
+    for (folder, rule_sets) in [("tables-v1", 2), ("tables-v2", 4)] {
+        let verify = format!("verify --full --tables TESTS/fixtures/{folder}");
+        let said = Folder::new().run(&verify).output();
+        let has_all = said.contains("nine: 1 table") && said.contains("three: 3 tables");
+        assert!(has_all && said.lines().count() == rule_sets, "{said}");
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let mut engine = engine_on(&root.join("tests/fixtures").join(folder));
+        assert!(vectors([3, 3]).count() > 10);
+        for (position, expected) in vectors([3, 3]) {
+            assert_eq!(
+                value(&mut engine, position),
+                [format!("response {expected}")]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_of_version_1_is_kept_and_built_on() {
+    let (tables, old) = (
+        Folder::new(),
+        include_bytes!("../fixtures/tables-v1/nine.3v3.mtb"),
+    );
+    tables.write("nine.3v3.mtb", old);
+    let said = tables.run(FOUR_MEN).output();
+    assert!(said.contains("wrote 3 tables"), "{said}");
+    assert!(fs::read(tables.path("nine.3v3.mtb")).unwrap() == old);
+    tables.run("verify").output();
+}
+
+#[test]
+fn games_with_the_same_endgames_share_their_files() {
+    let tables = solved(FOUR_MEN);
+    let said = tables.run("solve lasker --max-men 4").output();
+    assert!(said.contains("wrote 0 tables"), "{said}");
+    tables.write("mine.toml", VARIANT_FILE);
+    let said = tables.run("solve early --variant-file mine.toml").output();
     assert!(
-        said.contains("nine: 1 table") && said.contains("three: 3 tables"),
+        said.contains("wrote 77 tables") && said.contains("the start position is"),
         "{said}"
     );
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut engine = engine_on(&root.join("tests/fixtures/tables-v1"));
-    assert!(vectors([3, 3]).count() > 10);
-    for (position, expected) in vectors([3, 3]) {
+    let said = tables.run("verify --sample 20").output();
+    assert!(said.contains("lasker: 81 tables"), "{said}");
+
+    let mut engine = engine_on(&tables.path(""));
+    for (position, expected) in vectors([4, 3]).take(20) {
+        for name in ["lasker", "twelve-plain"] {
+            let said = value(&mut engine, &position.replace("nine", name));
+            assert_eq!(said, [format!("response {expected}")], "{name}");
+        }
+    }
+}
+
+#[test]
+fn tables_for_another_ply_limit_are_used_under_that_limit() {
+    let tables = solved(FOUR_MEN);
+    tables.run("solve nine --max-men 4 --draw-plies 8").output();
+    let said = tables.run("verify --sample 50").output();
+    assert!(
+        said.contains("nine: 4") && said.contains("nine-plies8: 4"),
+        "{said}"
+    );
+    let mut engine = engine_on(&tables.path(""));
+    engine.tell("setoption name DrawPlies value 8");
+    let mut cursed = 0;
+    for (position, expected) in vectors([3, 3]).filter(|(position, _)| position.ends_with(" 0 1")) {
+        let expected = match expected.split_once(' ') {
+            Some(("win", plies)) if plies.parse::<u32>().unwrap() > 8 => "cursed-win",
+            Some(("loss", plies)) if plies.parse::<u32>().unwrap() > 8 => "blessed-loss",
+            _ => expected,
+        };
+        cursed += usize::from(expected.contains('-'));
         assert_eq!(
             value(&mut engine, position),
             [format!("response {expected}")]
         );
+    }
+    assert!(cursed > 0);
+    // The tables for 100 plies cannot tell this, since a longer win follows the capture.
+    let mut wins = vectors([3, 4])
+        .chain(vectors([4, 3]))
+        .filter(|(_, value)| value.starts_with("win"));
+    assert!(wins.all(|(position, _)| value(&mut engine, position) != ["response unknown"]));
+}
+
+#[test]
+fn the_engine_wins_by_the_tables_on_the_general_path() {
+    for variant in ["morabaraba", "nine-safemills", "chamgonu"] {
+        let tables = solved(&format!("solve {variant} --max-men 5"));
+        let mut engine = engine_on(&tables.path(""));
+        let positions = [[5, 4], [5, 3], [4, 3], [3, 3]]
+            .into_iter()
+            .flat_map(vectors);
+        let fresh = positions.filter(|(position, _)| position.ends_with(" 0 1"));
+        let mut positions = fresh.map(|(position, _)| position.replace("nine", variant));
+        let mut games = 0;
+        while games < 4
+            && let Some(position) = positions.next()
+        {
+            let said = value(&mut engine, &position).concat();
+            if !said.starts_with("response win") || said == "response win 1" {
+                continue;
+            }
+            let winner = engine.query("turn");
+            while engine.query("gameover") == "false" {
+                let is_winning = engine.query("value").starts_with("win");
+                assert_eq!(is_winning, engine.query("turn") == winner, "{position}");
+                let played = engine.best_move("depth 1");
+                engine.tell(&format!("move {played}"));
+            }
+            assert_eq!(engine.query("value"), "loss 0", "{position}");
+            assert_ne!(engine.query("turn"), winner, "{position}");
+            games += 1;
+        }
+        assert_eq!(games, 4, "{variant}");
     }
 }
 

@@ -429,6 +429,12 @@ impl FastRules {
             .expect("the fast path takes only the rules of listed variants")
             .clone()
     }
+
+    /// The rules of each variant that has the fast path.
+    #[cfg(test)]
+    pub fn all() -> impl Iterator<Item = Self> {
+        LISTED.iter().filter_map(Variant::fast_rules)
+    }
 }
 
 impl fmt::Display for FastRules {
