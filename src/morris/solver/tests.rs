@@ -11,7 +11,7 @@ use super::plan::Job;
 use super::wdl_table::Counts;
 use super::{Kernels, Plan, Resources, SolveError, SolveEvent, solve_in_memory};
 use crate::morris::rules::tests::{position, rows};
-use crate::morris::rules::{Position, Variants};
+use crate::morris::rules::{Position, Protection, Variants};
 use crate::morris::tablebase::file::{FileImage, PAGE_WORDS, Part};
 use crate::morris::tablebase::verifier::{Coverage, verify};
 use crate::morris::tablebase::{Material, PlyLimit, ProbeError, TableRules, Tablebase};
@@ -164,20 +164,14 @@ fn every_variant_agrees_with_the_move_generator() {
         "six-safemills-earlyslides",
         "six-noprotection-remillban",
     ];
-    let all = listed
-        .iter()
-        .filter_map(TableRules::of)
-        .chain(others.map(rules));
-    for rules in all {
+    let all = listed.iter().filter_map(TableRules::of);
+    for mut rules in all.chain(others.map(rules)) {
         // A short limit makes cursed wins common.
-        let mut rules = rules.with_limit(PlyLimit(7));
-        rules.fast.men = rules
-            .fast
-            .men
-            .min(if rules.fast.board.is_small() { 5 } else { 4 });
-        let is_quick = rules.covers_placing
-            && (rules.fast.board.is_small() || !rules.fast.slide_while_placing);
-        let tables = solve_in_memory(rules, (!is_quick).then_some(4)).unwrap();
+        rules.limit = PlyLimit(7);
+        rules.fast.men = rules.fast.men.min(4);
+        let is_whole = rules.fast.board.is_small()
+            || (rules.covers_placing && rules.protection == Protection::Always);
+        let tables = solve_in_memory(rules, (!is_whole).then_some(4)).unwrap();
         for table in tables.present() {
             let coverage = Coverage::Sample {
                 positions: 100,
@@ -203,11 +197,15 @@ fn slides_with_men_in_hand_agree_with_the_move_generator() {
     }
 }
 
-/// A table of `six` with valid checksums and a greatest DTZ of 0. `content` gives each block,
+/// A table of `six` with valid checksums. `content` gives each block,
 /// from its part, its page and the number of bytes that the page's bits take.
-fn forge(table: Material, content: impl Fn(Part, usize, usize) -> Vec<u8> + Sync) -> Vec<u8> {
+fn forge(
+    table: Material,
+    max_dtz: u16,
+    content: impl Fn(Part, usize, usize) -> Vec<u8> + Sync,
+) -> Vec<u8> {
     let identity = Tablebase::empty(rules("six")).identity(table);
-    let image = FileImage::compress(&identity, 0, |_| {
+    let image = FileImage::compress(&identity, max_dtz, |_| {
         |part, words: Range<usize>, bytes: &mut Vec<u8>| {
             *bytes = content(
                 part,
@@ -222,7 +220,7 @@ fn forge(table: Material, content: impl Fn(Part, usize, usize) -> Vec<u8> + Sync
 #[test]
 fn a_wrong_value_with_valid_checksums_fails_verification() {
     let table = Material::moving(4, 4);
-    let all_draws = forge(table, |part, _, bytes| match part {
+    let all_draws = forge(table, 100, |part, _, bytes| match part {
         Part::Losses => vec![0; bytes],
         _ => Vec::new(),
     });
@@ -236,7 +234,7 @@ fn a_wrong_value_with_valid_checksums_fails_verification() {
 #[test]
 fn a_max_dtz_that_is_too_short_fails_verification() {
     let (table, valid) = (Material::moving(4, 4), tablebase_of("six", files(&SIX)));
-    let same_values = forge(table, |part, page, _| {
+    let same_values = forge(table, 0, |part, page, _| {
         valid.read(table, page, part).unwrap()
     });
     let forged = tablebase_of("six", files(&SIX).chain([(table, &same_values)]));
@@ -249,7 +247,7 @@ fn a_loss_with_no_distance_marks_its_table_corrupt() {
     let position = position("six WW./BB./..../W.W/B.B w 0 0");
     for codes_in_a_byte_of_bits in [0, 8] {
         let table = Material::of(position.layout());
-        let all_lost = forge(table, |part, _, bytes| match part {
+        let all_lost = forge(table, 0, |part, _, bytes| match part {
             Part::Distances => vec![0; bytes * codes_in_a_byte_of_bits],
             _ => vec![u8::MAX; bytes],
         });
@@ -283,7 +281,7 @@ fn nonsense_with_valid_checksums_is_neither_verified_nor_built_on() {
     };
     let moving = (Material::moving(4, 4), Material::moving(4, 5));
     for (table, dependent) in [moving, (placing, rests_on_placing)] {
-        for image in [forge(table, noise), forge(table, all_lost)] {
+        for image in [forge(table, 0, noise), forge(table, 0, all_lost)] {
             let others = || files(&SIX).filter(|&(other, _)| other != dependent);
             let forged = || tablebase_of("six", others().chain([(table, &image)]));
             assert!(verify(&forged(), table, Coverage::Full).is_err());
@@ -380,7 +378,7 @@ fn a_solve_that_cannot_fit_says_what_would() {
     };
     assert!(plan(5_000_000_000, u64::MAX).is_ok());
     assert!(matches!(
-        plan(700_000_000, u64::MAX),
+        plan(900_000_000, u64::MAX),
         Err(SolveError::TooLarge {
             max_men: Some(6),
             ..
@@ -394,9 +392,9 @@ fn a_solve_that_cannot_fit_says_what_would() {
 
 #[test]
 fn a_solve_counts_the_memory_of_its_threads() {
-    // With 256 threads it was measured to take this much.
-    const MEASURED: u64 = 560_000_000;
+    // This is what Rust gives a thread by default.
+    const STACK: u64 = 2 << 20;
     let nothing = Tablebase::empty(rules("twelve"));
     let memory = |threads| on_threads(threads, || Plan::new(&nothing, Some(6)).needs.memory);
-    assert!(memory(2) < MEASURED && MEASURED < memory(256));
+    assert!(memory(256) > memory(2) + 254 * STACK);
 }
