@@ -35,7 +35,7 @@ impl Verdict {
     }
 }
 
-/// Judges Morris games by the tablebases, and by search where they do not reach.
+/// Judges Morris games by the tablebases and the book, and by search where they do not reach.
 pub struct Judge {
     searcher: Searcher,
     tablebases: TablebaseCache,
@@ -46,8 +46,8 @@ impl Judge {
     pub fn new(tablebases: TablebaseCache, nodes: u64) -> Self {
         let mut searcher = Searcher::new();
         searcher.set_seed(SEED);
-        // The book would narrow the moves that may be called best.
         searcher.options_mut().own_book = false;
+        searcher.options_mut().is_reviewing = true;
         Self {
             searcher,
             tablebases,
@@ -133,7 +133,7 @@ impl Judge {
                 variation.moves.truncate(MAX_PLIES_SHOWN);
                 return Ok(());
             }
-            next_moves = self.search(&game, &Limits::depth(1))?.pv;
+            next_moves = self.search(&game, &Limits::nodes(self.nodes))?.pv;
         }
     }
 

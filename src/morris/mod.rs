@@ -37,10 +37,10 @@ pub use notation::PositionError;
 pub(crate) use notation::{SanmillError, SanmillSettings};
 #[cfg(feature = "solve")]
 pub(crate) use player::TablebaseCache;
-#[cfg(feature = "lab")]
-pub(crate) use player::make_book;
-pub(crate) use player::{MoveValues, position_value};
+pub(crate) use player::{MoveValues, position_value, win_rates};
 pub use player::{SearchOptions, SearchResult, Searcher, Skill};
+#[cfg(feature = "lab")]
+pub(crate) use player::{WinRateFeatures, WinRateModel, WinRateModels, make_book};
 pub use rules::{
     Bitboard, BitboardIter, Blocked, Board, Color, DrawRules, FullBoard, Game, Move, MoveError,
     Outcome, PlacingMill, Point, Position, Protection, Reason, Rules, Variant, VariantError,

@@ -75,6 +75,7 @@ pub enum Query {
     Matrix,
     Strategy(Seat),
     Variants,
+    Levels,
     Rules,
 }
 

@@ -394,6 +394,7 @@ impl Engine {
             Query::Fen => Response::Position(game?.fen()),
             Query::Moves => Response::Moves(game?.legal_moves()),
             Query::Variants => Response::variants(&self.current.rules().variants),
+            Query::Levels => Response::levels(),
             Query::State => Response::Json(match game? {
                 Game::Morris(game) => json!(game.view()),
                 Game::Morra(game) => json!(morra::StateView::new(game, None)),
@@ -510,6 +511,7 @@ impl Engine {
             Setting::MoveOverhead(overhead) => settings.search.move_overhead = overhead,
             Setting::OwnBook(on) => settings.search.own_book = on,
             Setting::Traps(on) => settings.search.traps = on,
+            Setting::ShowWdl(on) => settings.show_wdl = on,
             Setting::Ponder(on) => settings.ponder = on,
             Setting::SplitCaptures(on) => settings.split_captures = on,
             Setting::Skill(skill) => {

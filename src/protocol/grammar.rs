@@ -290,6 +290,7 @@ fn query(input: &str) -> Parsed<'_, Query> {
         value(Query::Values, keyword("values")),
         value(Query::Matrix, keyword("matrix")),
         value(Query::Variants, keyword("variants")),
+        value(Query::Levels, keyword("levels")),
         value(Query::Rules, keyword("rules")),
         preceded(keyword("strategy"), seat).map(Query::Strategy),
     ));

@@ -57,6 +57,7 @@ pub enum Setting {
     Skill(Skill),
     OwnBook(bool),
     Traps(bool),
+    ShowWdl(bool),
 }
 
 /// The options that say how the engine searches and answers, as against the rules that it plays by.
@@ -67,6 +68,7 @@ pub struct Settings {
     pub seed: u64,
     pub ponder: bool,
     pub split_captures: bool,
+    pub show_wdl: bool,
 }
 
 impl Default for Settings {
@@ -77,6 +79,7 @@ impl Default for Settings {
             seed: 0,
             ponder: false,
             split_captures: false,
+            show_wdl: false,
         }
     }
 }
@@ -174,6 +177,7 @@ fn all(variants: &Variants) -> Vec<OptionSpec> {
         combo("Style", Style::default(), Style::ALL, style),
         spin("Risk", Style::DEFAULT_RISK, 0..=1_000_000, Setting::Risk),
         string("UCI_Opponent", EMPTY, opponent),
+        check("UCI_ShowWDL", settings.show_wdl, Setting::ShowWdl),
     ]
 }
 

@@ -12,7 +12,7 @@ use super::options::{self, Settings};
 use super::task::PerftCounts;
 use crate::any::{Game, Move, Outcome, Seat, Variant};
 use crate::morra::{self, RoundAnalysis, rounded_up};
-use crate::morris::{self, Dtz, Info, Score};
+use crate::morris::{self, Dtz, Info, Score, Skill};
 use crate::text::one_line;
 
 /// Like a drawing, it has a bar before each line, so that none can be taken for a reply.
@@ -97,6 +97,11 @@ impl Response {
         };
         Self::Json(Variant::listed(variants).map(describe).collect())
     }
+
+    pub fn levels() -> Self {
+        let describe = |&(name, Skill(level))| json!({ "name": name, "level": level });
+        Self::Json(Skill::NAMED.iter().map(describe).collect())
+    }
 }
 
 /// All that decides how a reply is worded.
@@ -118,6 +123,14 @@ impl<'a> ReplyFormat<'a> {
             Reply::Score { depth, score, pv } => {
                 write!(f, "info depth {depth}")?;
                 self.score(f, *score)?;
+                // In Morris only a finished game has a score that took no search.
+                self.wdl(f, |_| {
+                    if score.is_decisive() {
+                        [0, 0, 1000]
+                    } else {
+                        [0, 1000, 0]
+                    }
+                })?;
                 effort(f, 0, Duration::ZERO)?;
                 field(f, "pv", pv.as_ref())
             }
@@ -175,6 +188,7 @@ impl<'a> ReplyFormat<'a> {
         if info.is_lower_bound {
             write!(f, " lowerbound")?;
         }
+        self.wdl(f, |game| morris::win_rates(game.position(), info))?;
         effort(f, info.nodes, info.time)?;
         field(f, "value", info.value)?;
         let pv: Vec<_> = info.pv.iter().flat_map(|&turn| self.tokens(turn)).collect();
@@ -195,6 +209,21 @@ impl<'a> ReplyFormat<'a> {
             }
         };
         write!(f, " score {unit} {number}")
+    }
+
+    /// The field `wdl` of a Morris game, if it is wanted.
+    fn wdl(
+        self,
+        f: &mut Formatter<'_>,
+        rates: impl FnOnce(&morris::Game) -> [u16; 3],
+    ) -> fmt::Result {
+        match self.current.game() {
+            Ok(Game::Morris(game)) if self.settings.show_wdl => {
+                let [win, draw, loss] = rates(game);
+                write!(f, " wdl {win} {draw} {loss}")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn best_move(

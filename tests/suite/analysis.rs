@@ -108,7 +108,25 @@ fn without_tables_a_verdict_is_labelled_as_search() {
         verdict.is_some_and(|line| line.ends_with("(search)")),
         "{summary}"
     );
-    assert!(summary.contains("exactly: 0; by search: 9."), "{summary}");
+    assert!(summary.contains("exactly: 7; by search: 2."), "{summary}");
+}
+
+#[test]
+fn the_book_judges_the_first_plies_exactly() {
+    let game = "1. a1 a7 2. g1 g7 3. d1xa7";
+    let summary = analyse(game, "--nodes 2000").output();
+    assert!(
+        summary.contains("2... g7? loses, where d1 draws (exact)"),
+        "{summary}"
+    );
+    assert!(
+        summary.contains("White 0, Black 1. Judged exactly: 5;"),
+        "{summary}"
+    );
+    // A stricter ply limit might save Black.
+    let strict = analyse(game, "--nodes 2000 --draw-plies 20 --to json").json();
+    assert_eq!(strict["moves"][3]["mistake"], true);
+    assert_eq!(strict["moves"][3]["basis"], "search");
 }
 
 #[test]

@@ -59,6 +59,62 @@ fn training_repeats_byte_for_byte() {
 }
 
 #[test]
+fn any_rule_set_on_three_squares_is_trained_with_or_without_tables() {
+    let tables = solved(FOUR_MEN);
+    for (variant, labels) in [("lasker", "--endgames-of nine"), ("dasanqi", "--no-tables")] {
+        let ran = tables.run(&format!("lab train {variant} net --games 20 {labels}"));
+        assert_eq!(ran.status, 0, "{}", ran.stderr);
+        assert!(
+            fs::read(tables.path("net"))
+                .unwrap()
+                .starts_with(b"MoriNet\x01")
+        );
+    }
+    for (task, cause) in [
+        ("train six net --games 1 --no-tables", "three squares"),
+        (
+            "train twelve net --games 1 --endgames-of nine",
+            "different boards",
+        ),
+        ("book file", "the whole game"),
+    ] {
+        let ran = tables.run(&format!("lab {task}"));
+        assert!(
+            ran.status != 0 && ran.stderr.contains(cause),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_win_rate_model_is_fitted_beside_the_others_and_then_checked() {
+    let folder = Folder::new();
+    let run = |variant, flags| {
+        folder.run(&format!(
+            "lab wdl {variant} models.toml --games 4 --nodes 50 {flags}"
+        ))
+    };
+    assert!(
+        run("russian", "--check")
+            .stderr
+            .contains("no model of russian")
+    );
+    run("russian", "").output();
+    run("dooz", "").output();
+    let models = fs::read_to_string(folder.path("models.toml")).unwrap();
+    assert!(
+        models.contains("[russian]") && models.contains("[dooz]"),
+        "{models}"
+    );
+    assert!(
+        run("russian", "--check")
+            .output()
+            .contains("The widest gap for draw is")
+    );
+}
+
+#[test]
 fn openings_are_as_many_as_asked_for() {
     let tables = first_plies();
     let openings = tables.run("lab openings --count 5").output();

@@ -1,10 +1,10 @@
-//! `query values` and `query matrix`, and the values that the book gives.
+//! `query values` and `query matrix`, the values that the book gives, and `wdl`.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::harness::Engine;
+use crate::harness::{Engine, field, is_search_info};
 use crate::morra_games::engine_at;
 
 fn morris_values(engine: &mut Engine) -> BTreeMap<String, String> {
@@ -166,4 +166,77 @@ fn the_matrix_is_refused_unless_a_round_is_on() {
         engine_at("fen morra b1,a4 1 cw 0 moves 2+0").query("values"),
         "{}"
     );
+}
+
+#[test]
+fn analysis_ranks_every_move_by_the_book_even_without_own_book() {
+    let mut engine = Engine::start();
+    engine.tell("setoption name OwnBook value false\nposition startpos moves a1 a7 g1");
+    assert_eq!(field(&engine.ask("go depth 1")[0], "value"), None);
+    let values = morris_values(&mut engine);
+    let said = engine.ask("setoption name MultiPV value 100\ngo depth 1");
+    let lines: Vec<_> = said.iter().filter(|line| is_search_info(line)).collect();
+    assert_eq!((lines.len(), field(lines[0], "pv")), (21, Some("d1")));
+    for line in lines {
+        let value = &values[field(line, "pv").unwrap()];
+        assert!(line.contains(&format!(" value {value} pv ")), "{line}");
+    }
+}
+
+/// The `wdl` of the last line of a search.
+fn wdl(engine: &mut Engine, position: &str, limits: &str) -> Vec<u32> {
+    let said = engine.ask(format!("position {position}\ngo {limits}"));
+    let line = said.iter().rfind(|line| is_search_info(line)).unwrap();
+    let after_score = line.split(' ').skip_while(|word| *word != "score").skip(3);
+    let words: Vec<_> = after_score.take(4).collect();
+    assert_eq!(words[0], "wdl", "{line}");
+    words[1..]
+        .iter()
+        .map(|word| word.parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn wdl_is_sure_only_of_a_proven_result() {
+    const START: &str = "fen three .../.../... w 3 3";
+    let mut engine = Engine::start();
+    assert!(!engine.ask("go depth 1")[0].contains("wdl"));
+    engine.tell("setoption name UCI_ShowWDL value true");
+    for (moves, expected) in [
+        ("", [1000, 0, 0]),
+        ("a1", [0, 1000, 0]),
+        ("b2", [0, 0, 1000]),
+        ("a1 a2 b1 b2 c1", [0, 0, 1000]),
+    ] {
+        let position = format!("{START} moves {moves}");
+        assert_eq!(wdl(&mut engine, &position, "depth 2"), expected, "{moves}");
+    }
+    // White is five men ahead.
+    for variant in ["nine", "nine-nofly", "russian"] {
+        let position = format!("fen {variant} B../.W./.../.W..W./.B./.W./WWW w 2 2");
+        let rates = wdl(&mut engine, &position, "depth 2");
+        assert_eq!(rates.iter().sum::<u32>(), 1000);
+        assert!(rates[0] > 800 && rates[1] > 0 && rates[2] > 0, "{rates:?}");
+    }
+}
+
+#[test]
+fn each_named_level_is_a_skill_level_and_a_level_of_play() {
+    let mut engine = Engine::start();
+    let levels: Vec<Value> = serde_json::from_str(&engine.query("levels")).unwrap();
+    let numbers: Vec<_> = levels.iter().map(|named| named["level"].as_u64()).collect();
+    assert!(numbers.is_sorted() && numbers[0] == Some(0) && numbers.last() == Some(&Some(20)));
+    let folder = crate::commands::Folder::new();
+    let help = folder.run("play --help").output();
+    for named in levels {
+        let (name, level) = (named["name"].as_str().unwrap(), &named["level"]);
+        engine.tell(&format!("setoption name Skill Level value {level}"));
+        let said = folder
+            .run(&format!("play --variant three --level {name}"))
+            .output();
+        assert!(
+            said.contains(&format!("level {level}")) && help.contains(name),
+            "{said}"
+        );
+    }
 }

@@ -31,7 +31,7 @@ pub struct Critical {
 
 impl Critical {
     pub fn run(self) -> Result<(), CliError> {
-        let tablebase = open_tablebase(&self.tables, FastRules::NINE)?;
+        let tablebase = open_tablebase(&self.tables, &FastRules::NINE.variant())?;
         let (mut seen, mut phases) = (HashSet::new(), [Vec::new(), Vec::new()]);
         for_each_game(&self.file, &Rules::default(), |_, record| {
             let Game::Morris(game) = record.game else {

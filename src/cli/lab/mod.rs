@@ -4,12 +4,16 @@ mod adaptive;
 mod critical;
 mod data;
 mod openings;
+mod wdl;
+
+use std::path::Path;
 
 use clap::{Args, Subcommand};
 
 use super::error::CliError;
 use super::tables::TablesArg;
-use crate::morris::{FastRules, Tablebase};
+use crate::morris::{Tablebase, Variant};
+use crate::storage::write_whole;
 
 const EXAMPLES: &str = "\
 These are tools for work on the engine itself. Playing and analysing need none of them.
@@ -31,6 +35,7 @@ pub struct Lab {
 enum LabCommand {
     Train(data::Train),
     Book(data::Book),
+    Wdl(wdl::FitWdl),
     Openings(openings::Openings),
     Critical(critical::Critical),
     /// The same as 'moriarty exam'
@@ -43,6 +48,7 @@ impl Lab {
         match self.task {
             LabCommand::Train(task) => task.run(),
             LabCommand::Book(task) => task.run(),
+            LabCommand::Wdl(task) => task.run(),
             LabCommand::Openings(task) => task.run(),
             LabCommand::Critical(task) => task.run(),
             LabCommand::Exam(task) => task.run(),
@@ -51,14 +57,14 @@ impl Lab {
     }
 }
 
-/// Opens the tablebase for `rules`, which must have tables, and no bad file among them.
-fn open_tablebase(tables: &TablesArg, rules: FastRules) -> Result<Tablebase, CliError> {
+/// Opens the tablebase of a variant, which must have tables, and no bad file among them.
+fn open_tablebase(tables: &TablesArg, variant: &Variant) -> Result<Tablebase, CliError> {
     let folder = tables.folder()?;
-    let tablebase = Tablebase::open(&folder, &rules.variant())
-        .map_err(|error| CliError::Failed(error.to_string()))?;
+    let tablebase = Tablebase::open(&folder, variant);
+    let tablebase = tablebase.map_err(|error| CliError::Failed(error.to_string()))?;
     check_tablebase(&tablebase)?;
     if tablebase.is_empty() {
-        let cause = format!("it has no tables of {rules}; 'moriarty solve' makes them");
+        let cause = format!("it has no tables of {variant}; 'moriarty solve' makes them");
         return Err(CliError::in_file(&folder, cause));
     }
     Ok(tablebase)
@@ -70,4 +76,8 @@ fn check_tablebase(tablebase: &Tablebase) -> Result<(), CliError> {
         Some(error) => Err(CliError::Failed(error.to_string())),
         None => Ok(()),
     }
+}
+
+fn save(path: &Path, bytes: &[u8]) -> Result<(), CliError> {
+    write_whole(path, |file| file.write_all(bytes)).map_err(|error| CliError::in_file(path, error))
 }

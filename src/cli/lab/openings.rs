@@ -11,15 +11,18 @@ use rand::seq::IndexedRandom;
 use super::{check_tablebase, open_tablebase};
 use crate::cli::error::CliError;
 use crate::cli::tables::TablesArg;
-use crate::morris::{Dtz, FastRules, Position, Variant};
+use crate::morris::{Dtz, Position, Variant};
 use crate::stdio::stdout;
 
 /// It gives up after this many random tries for each opening that is asked for.
 const TRIES: usize = 1000;
 
-/// Print distinct random openings of nine that the full tables call drawn
+/// Print distinct random openings that the full tables call drawn
 #[derive(Args)]
 pub struct Openings {
+    /// The rule set
+    #[arg(long, value_name = "V", default_value_t)]
+    variant: Variant,
     /// How many to print
     #[arg(long, value_name = "N", default_value_t = 200)]
     count: u16,
@@ -35,19 +38,23 @@ pub struct Openings {
 
 impl Openings {
     pub fn run(self) -> Result<(), CliError> {
-        let tablebase = open_tablebase(&self.tables, FastRules::NINE)?;
+        let tablebase = open_tablebase(&self.tables, &self.variant)?;
         let (mut rng, mut seen) = (ChaCha8Rng::seed_from_u64(self.seed), HashSet::new());
         let count = usize::from(self.count);
         let random = |_| {
-            (0..self.plies).try_fold(Position::start(Variant::default()), |position, _| {
+            (0..self.plies).try_fold(Position::start(self.variant.clone()), |position, _| {
                 Some(position.after(*position.legal_moves().choose(&mut rng)?))
             })
         };
         let drawn = (0..count * TRIES)
             .filter_map(random)
             .filter(|position| tablebase.probe_dtz(position) == Ok(Dtz::Draw));
+        let key = |position: &Position| match self.variant.board().rings() {
+            Some(rings) => (rings.canonical_key(position.layout()), None),
+            None => (0, Some(position.clone())),
+        };
         let openings: Vec<_> = drawn
-            .filter(|position| seen.insert(FastRules::NINE.board.canonical_key(position.layout())))
+            .filter(|position| seen.insert(key(position)))
             .take(count)
             .collect();
         check_tablebase(&tablebase)?;

@@ -64,8 +64,9 @@ impl Input {
     }
 }
 
+/// Reads a level's number or its name.
 pub fn parse_level(text: &str) -> Result<Skill, &'static str> {
-    let level = text.parse().ok().map(Skill);
+    let level = text.parse().ok().map(Skill).or_else(|| Skill::named(text));
     level
         .filter(|&level| level <= Skill::FULL)
         .ok_or("give a number from 0 to 20")

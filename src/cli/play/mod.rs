@@ -43,7 +43,7 @@ pub struct Play {
     /// Your side: white or black, or a seat from 1
     #[arg(long, value_name = "S", default_value = "1", value_parser = parse_seat)]
     side: Seat,
-    /// Morris: how well the engine plays, from 0 to 20
+    /// Morris: how well the engine plays, from 0 to 20, or beginner, casual, intermediate, advanced, expert or master
     #[arg(long, value_name = "N", default_value = "10", value_parser = input::parse_level)]
     level: Skill,
     /// Morra: equilibrium, or adaptive to have your habits used against you

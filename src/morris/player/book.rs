@@ -99,11 +99,14 @@ impl Book {
 
     /// Those of `moves` that follow a winning line. Others may win too.
     pub fn winning_moves(&self, position: &Position, moves: &[Move]) -> Vec<Move> {
-        let wins = |&played: &Move| self.is_lost(&position.after(played));
+        let wins = |&played: &Move| {
+            let after = position.after(played);
+            after.turn() != position.turn() && self.is_lost(&after)
+        };
         moves.iter().copied().filter(wins).collect()
     }
 
-    /// A ply limit that is stricter than the solution's may be reached before the win.
+    /// Whether the winning lines are sure to win. A stricter ply limit than the solution's may stop them.
     pub fn lines_hold_under(draw_rules: DrawRules) -> bool {
         !draw_rules.clock_has_run_out(PlyLimit::USUAL.plies() - 1)
     }

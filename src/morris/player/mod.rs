@@ -7,6 +7,10 @@ mod book_maker;
 #[cfg(feature = "solve")]
 mod cache;
 mod chooser;
+mod extension;
+mod opponent;
+#[cfg(all(test, feature = "lab"))]
+mod perfect_play_tests;
 #[cfg(all(test, feature = "fs", feature = "solve"))]
 mod proof_tests;
 mod ranking;
@@ -15,6 +19,7 @@ mod skill;
 mod tests;
 mod traps;
 mod values;
+mod win_rate;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,9 +34,11 @@ pub use book_maker::make_book;
 pub use cache::TablebaseCache;
 pub use skill::Skill;
 pub use values::{MoveValues, position_value};
+pub use win_rate::{WinRateFeatures, WinRateModel, WinRateModels, win_rates};
 
+use self::book::Book;
 use self::chooser::{MoveChooser, TablebasePair};
-use super::evaluation::{GeneralEvaluator, network_for};
+use super::evaluation::NearestNetwork;
 use super::rules::{Game, Move};
 use super::search::{
     Info, Limits, Signals, TimeSource, Timer, TranspositionTable, default_time_source,
@@ -51,13 +58,16 @@ pub struct SearchOptions {
     pub threads: usize,
     /// How well to play. The default is full strength.
     pub skill: Skill,
-    /// Whether to vary the opening, among the moves that keep the result. The default is true.
+    /// Whether to play by the book, which varies the opening among the moves that keep the result.
+    /// Analysis uses the book either way. The default is true.
     pub own_book: bool,
-    /// Among the moves that a tablebase calls equal, whether to take the hardest to answer, rather
-    /// than a random one. The default is true.
+    /// Whether to search the moves that keep a tablebase's result for the hardest to answer, rather
+    /// than take a random best one at once. The default is true.
     pub traps: bool,
     /// The time that each move loses outside the search, when a game is on a clock. The default is 10 ms.
     pub move_overhead: Duration,
+    /// It judges a game that has been played, and so needs neither deep traps nor long lines.
+    pub(crate) is_reviewing: bool,
 }
 
 impl Default for SearchOptions {
@@ -69,6 +79,7 @@ impl Default for SearchOptions {
             own_book: true,
             traps: true,
             move_overhead: Duration::from_millis(10),
+            is_reviewing: false,
         }
     }
 }
@@ -185,11 +196,8 @@ impl Searcher {
     /// Does now what would otherwise slow down the first search of this game.
     pub fn prepare(&mut self, game: &Game) {
         self.tt.touch();
-        book::Book::of(game.position().variant());
-        match game.position().variant().fast_rules() {
-            Some(rules) => _ = network_for(rules),
-            None => _ = GeneralEvaluator::new(game.position().rules(), true),
-        }
+        NearestNetwork::to(game.position().rules());
+        Book::of(game.position().variant());
     }
 
     /// Forgets all earlier searches and returns to the seed, so that a game does not depend on
@@ -235,6 +243,7 @@ impl Searcher {
             game,
             limits,
             options: self.options,
+            book: Book::of(game.position().variant()),
             timer: &timer,
             tt: &mut self.tt,
             rng: &mut self.rng,

@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 
 use super::book::Book;
 use super::{SearchResult, Searcher, Skill, TablebaseCache};
-use crate::morris::evaluation::network_for;
+use crate::morris::evaluation::NearestNetwork;
 use crate::morris::hardware::cpu::{Cpu, Portable, tuned, with_best_cpu};
 use crate::morris::notation::tests::positions;
 use crate::morris::rules::tests::{game, games_of, position, rows, rule_sets, seeded};
@@ -183,7 +183,7 @@ fn the_book_varies_and_keeps_the_draw() {
 fn networks_are_symmetric_and_the_same_on_every_processor() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     for rules in [FastRules::NINE, FastRules::TWELVE, FastRules::LASKER] {
-        let network = network_for(rules).unwrap();
+        let network = NearestNetwork::to(rules.variant().rules()).unwrap().network;
         let mut position = Position::start(rules.variant());
         for _ in 0..2000 {
             let layout = position.layout();

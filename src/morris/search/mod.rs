@@ -76,7 +76,7 @@ impl Search<'_> {
             let tree = FastTree {
                 rules,
                 draw_rules,
-                evaluator: FastEvaluator::new(rules, self.uses_network),
+                evaluator: FastEvaluator::new(position.rules(), self.uses_network),
                 tablebases: self.tablebases,
             };
             self.run_on(tree, tt, report)

@@ -87,6 +87,11 @@ impl<'a> Timer<'a> {
         self.source.now().saturating_sub(self.started)
     }
 
+    /// About how long the move should take, if that is limited.
+    pub fn allowance(&self) -> Option<Duration> {
+        self.soft_limit.into_iter().chain(self.hard_limit).min()
+    }
+
     pub fn must_stop(&self) -> bool {
         yield_point();
         self.signals.is_stopped() || self.is_past(self.hard_limit)

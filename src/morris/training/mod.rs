@@ -13,8 +13,9 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use self::learner::Learner;
 use self::self_play::{Sample, SelfPlay};
+use super::evaluation::feature_rules;
 use super::hardware::cpu::{Cpu, with_best_cpu};
-use super::rules::FastRules;
+use super::rules::{FastRules, Variant};
 use super::tablebase::Tablebase;
 
 const GAMES_IN_A_ROUND: u64 = 1000;
@@ -33,35 +34,49 @@ pub struct TrainingProgress {
     pub error: f32,
 }
 
-/// Trains a network for rules on three rings, and returns its file. `tablebase` must have the
-/// same rules for the moving phase. The result does not depend on the number of threads.
-pub fn train(
-    rules: FastRules,
-    tablebase: &Tablebase,
-    games: u64,
-    report: &mut dyn FnMut(TrainingProgress),
-) -> io::Result<Vec<u8>> {
-    with_best_cpu!(|cpu| train_on(cpu, rules, tablebase, games, report))
-        .network()
-        .to_bytes()
+/// What a network is trained for, and from.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    variant: &'a Variant,
+    feature_rules: FastRules,
+    /// A tablebase, with the variant that it was solved for. One of another variant labels only the
+    /// moving phase.
+    pub teacher: Option<(&'a Tablebase, &'a Variant)>,
+}
+
+impl<'a> Training<'a> {
+    /// Training by self-play alone, if the variant's board has the three rings that a network needs.
+    pub fn new(variant: &'a Variant) -> Option<Self> {
+        Some(Self {
+            variant,
+            feature_rules: feature_rules(variant.rules())?,
+            teacher: None,
+        })
+    }
+
+    /// Trains a network, and returns its file. The result does not depend on the number of threads.
+    pub fn run(self, games: u64, report: &mut dyn FnMut(TrainingProgress)) -> io::Result<Vec<u8>> {
+        with_best_cpu!(|cpu| train_on(cpu, self, games, report))
+            .network()
+            .to_bytes()
+    }
 }
 
 fn train_on(
     cpu: impl Cpu,
-    rules: FastRules,
-    tablebase: &Tablebase,
+    training: Training<'_>,
     games: u64,
     report: &mut dyn FnMut(TrainingProgress),
 ) -> Learner {
+    let rules = training.feature_rules;
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let (mut learner, mut exact) = (Learner::new(&mut rng), Vec::new());
     for first in (0..games).step_by(GAMES_IN_A_ROUND as usize) {
         let (network, last) = (learner.network(), games.min(first + GAMES_IN_A_ROUND));
         let play = SelfPlay {
             cpu,
-            rules,
+            training,
             network: &network,
-            tablebase,
         };
         let seeds: Vec<u64> = (first..last).map(|_| rng.random()).collect();
         let mut samples: Vec<_> = seeds

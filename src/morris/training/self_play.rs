@@ -3,10 +3,11 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
+use super::Training;
 use crate::morris::evaluation::network::Network;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{FastRules, Layout, PackedMove, Position, Wdl};
-use crate::morris::tablebase::{Dtz, Material, Tablebase};
+use crate::morris::rules::{Layout, MAX_MOVES, Move, Position, State, Wdl};
+use crate::morris::tablebase::Dtz;
 
 /// A game is cut off after this many plies with no placement and no capture.
 const MAX_QUIET_PLIES: u32 = 14;
@@ -34,55 +35,56 @@ pub struct Sample {
 
 pub struct SelfPlay<'a, C> {
     pub cpu: C,
-    pub rules: FastRules,
+    pub training: Training<'a>,
     pub network: &'a Network,
-    pub tablebase: &'a Tablebase,
 }
 
 impl<C: Cpu> SelfPlay<'_, C> {
     pub fn game(&self, rng: &mut impl Rng) -> Vec<Sample> {
-        let (mut layout, mut clock) = (Position::start(self.rules.variant()).layout(), 0);
+        let mut position = Position::start(self.training.variant.clone());
         let (mut line, mut samples) = (Vec::new(), Vec::new());
-        while clock < MAX_QUIET_PLIES && self.rules.terminal(layout).is_none() {
-            let values = self.move_values(layout);
+        while position.clock() < MAX_QUIET_PLIES && position.outcome().is_none() {
+            let values = self.move_values(&position);
             let (played, value) = choose(&values, rng);
-            line.push((layout, best_of(&values), value));
-            samples.extend(self.detour(layout, rng));
-            clock = if played.is_zeroing() { 0 } else { clock + 1 };
-            layout = layout.after(played);
+            line.push((position.state, best_of(&values), value));
+            samples.extend(self.detour(position.clone(), rng));
+            position = position.after(played);
         }
-        let mut later = self.evaluate(layout);
-        for (layout, best, value) in line.into_iter().rev() {
+        let (mut later, mut later_turn) = (self.evaluate(&position.state), position.turn());
+        for (state, best, value) in line.into_iter().rev() {
+            let followed = if later_turn == state.turn {
+                later
+            } else {
+                -later
+            };
             // What followed a worse move says little about the position, so the trace is cut there.
             let td_error = if best - value < NOISE {
-                -later - value
+                followed - value
             } else {
                 0.0
             };
-            let sample = self.label(layout, || DISCOUNT * (best + LAMBDA * td_error));
-            later = sample.target;
+            let sample = self.label(&state, || DISCOUNT * (best + LAMBDA * td_error));
+            (later, later_turn) = (sample.target, state.turn);
             samples.push(sample);
         }
         samples
     }
 
-    fn detour(&self, mut layout: Layout, rng: &mut impl Rng) -> Option<Sample> {
+    fn detour(&self, mut position: Position, rng: &mut impl Rng) -> Option<Sample> {
         for _ in 0..rng.random_range(1..=DETOUR) {
-            layout = layout.after(*self.rules.moves(layout).choose(rng)?);
-            if self.rules.terminal(layout).is_some() {
+            position = position.after(*position.first_legal_moves(MAX_MOVES).choose(rng)?);
+            if position.outcome().is_some() {
                 return None;
             }
         }
-        Some(self.label(layout, || DISCOUNT * best_of(&self.move_values(layout))))
+        Some(self.label(&position.state, || {
+            DISCOUNT * best_of(&self.move_values(&position))
+        }))
     }
 
-    fn label(&self, layout: Layout, estimate: impl FnOnce() -> f32) -> Sample {
-        let is_covered = self.tablebase.may_cover(layout)
-            && !(self.rules.slide_while_placing && Material::of(layout).is_placing());
-        let exact = is_covered
-            .then(|| self.tablebase.dtz(layout).ok())
-            .flatten()
-            .map(|dtz| exact_target(layout, dtz));
+    fn label(&self, state: &State, estimate: impl FnOnce() -> f32) -> Sample {
+        let layout = state.layout();
+        let exact = self.probe(state).map(|dtz| exact_target(layout, dtz));
         Sample {
             layout,
             target: exact.unwrap_or_else(estimate),
@@ -90,25 +92,59 @@ impl<C: Cpu> SelfPlay<'_, C> {
         }
     }
 
-    fn move_values(&self, layout: Layout) -> Vec<(PackedMove, f32)> {
+    fn probe(&self, state: &State) -> Option<Dtz> {
+        let (tablebase, variant) = self.training.teacher?;
+        let state = if variant == self.training.variant {
+            *state
+        } else if state.is_placing_over() && !state.owes_removal() {
+            State::new(state.men, state.hands, state.turn)
+        } else {
+            return None;
+        };
+        let position = Position {
+            state,
+            ..Position::start(variant.clone())
+        };
+        tablebase.probe_dtz(&position).ok()
+    }
+
+    /// Where removals come in more orders than a move list holds, only the first are tried.
+    fn move_values(&self, position: &Position) -> Vec<(Move, f32)> {
+        let (rules, moves) = (position.rules(), position.first_legal_moves(MAX_MOVES));
         tuned!(self.cpu, {
-            let mut values = Vec::with_capacity(32);
-            for &played in &self.rules.moves(layout) {
-                values.push((played, -self.evaluate(layout.after(played))));
+            let mut values = Vec::with_capacity(moves.len());
+            for &played in &moves {
+                let actions = played.actions();
+                let after =
+                    actions.fold(position.state, |state, action| rules.after(&state, action));
+                let value = self.evaluate(&after);
+                values.push((
+                    played,
+                    if after.turn == position.turn() {
+                        value
+                    } else {
+                        -value
+                    },
+                ));
             }
             values
         })
     }
 
     #[inline(always)]
-    fn evaluate(&self, layout: Layout) -> f32 {
-        match self.rules.terminal(layout) {
-            Some((Wdl::Win, _)) => TERMINAL_VALUE,
-            Some((Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss, _)) => 0.0,
-            Some((Wdl::Loss, _)) => -TERMINAL_VALUE,
+    fn evaluate(&self, state: &State) -> f32 {
+        let Training {
+            variant,
+            feature_rules,
+            ..
+        } = self.training;
+        match variant.rules().outcome(state).map(|outcome| outcome.winner) {
+            Some(Some(winner)) if winner == state.turn => TERMINAL_VALUE,
+            Some(Some(_)) => -TERMINAL_VALUE,
+            Some(None) => 0.0,
             None => self
                 .network
-                .predict(self.cpu, self.rules, layout)
+                .predict(self.cpu, feature_rules, state.layout())
                 .clamp(-TERMINAL_VALUE, TERMINAL_VALUE),
         }
     }
@@ -132,7 +168,7 @@ fn exact_target(layout: Layout, dtz: Dtz) -> f32 {
     result + 0.04 * lead
 }
 
-fn best_of(values: &[(PackedMove, f32)]) -> f32 {
+fn best_of(values: &[(Move, f32)]) -> f32 {
     values
         .iter()
         .map(|&(_, value)| value)
@@ -140,7 +176,7 @@ fn best_of(values: &[(PackedMove, f32)]) -> f32 {
 }
 
 /// The best move after noise is added. There is always one, as the game is not over.
-fn choose(values: &[(PackedMove, f32)], rng: &mut impl Rng) -> (PackedMove, f32) {
+fn choose(values: &[(Move, f32)], rng: &mut impl Rng) -> (Move, f32) {
     let noise = if rng.random_bool(RANDOM_MOVES) {
         100.0
     } else {
