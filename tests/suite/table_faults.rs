@@ -428,7 +428,8 @@ mod unix {
     fn an_unreadable_folder_is_one_error() {
         let tables = Folder::new();
         tables.set_mode("", 0);
-        let said = run_unprivileged(&Folder::new(), &tables, "", "query value").output();
+        let script = "position startpos moves d2 d6 b4 f4 a1 g7 c3 e5\nquery value";
+        let said = run_unprivileged(&Folder::new(), &tables, "", script).output();
         tables.set_mode("", 0o755);
         assert!(
             said.contains("response unknown") && said.contains("denied"),
