@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Mutex;
 
 use moriarty::bindings::{self as any, PgnResult};
 use moriarty::morra;
 use moriarty::morris::{self, Color, Point};
 use pyo3::exceptions::{PyIndexError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::{PyList, PyString, PyTuple};
 
 use crate::data_class;
 use crate::errors::{move_error, position_error, variant_error, within};
@@ -51,8 +52,8 @@ impl Game {
     }
 
     /// The legal moves, which are whole turns. There are none once the game is over.
-    fn legal_moves(&self) -> Vec<Move> {
-        self.wrap(self.0.legal_moves())
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        move_list(py, &self.0.variant(), self.0.legal_moves())
     }
 
     /// Reads a legal move without playing it.
@@ -90,8 +91,8 @@ impl Game {
     }
 
     /// The moves played. A Morris turn is one move, however it was given.
-    fn moves(&self) -> Vec<Move> {
-        self.wrap(self.0.moves())
+    fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        move_list(py, &self.0.variant(), self.0.moves())
     }
 
     /// The current position as text.
@@ -189,15 +190,43 @@ impl Game {
             any::Game::Morra(_) => Err(not_for_morra(tool)),
         }
     }
+}
 
-    fn wrap(&self, moves: Vec<any::Move>) -> Vec<Move> {
-        let variant = self.0.variant();
-        let wrap = |played| Move {
-            variant: variant.clone(),
-            played,
+/// The moves as a list of objects.
+///
+/// Making and freeing those would take most of the time of random play. So the latest object for
+/// each placement and slide is kept, and is given out again.
+fn move_list<'py>(
+    py: Python<'py>,
+    variant: &any::Variant,
+    moves: Vec<any::Move>,
+) -> PyResult<Bound<'py, PyList>> {
+    /// The most points of a board, and one for none.
+    const ENDS: usize = 33;
+    type Slots = [[Option<Py<Move>>; ENDS]; ENDS];
+    static LATEST: Mutex<Slots> = Mutex::new([const { [const { None }; ENDS] }; ENDS]);
+
+    // A thread that waited here would hold the interpreter lock, which the other one may need.
+    let mut latest = LATEST.try_lock().ok();
+    let end = |point: Option<Point>| point.map_or(0, |point| point.index() + 1);
+    let mut objects = Vec::with_capacity(moves.len());
+    for played in moves {
+        let slot = match (&played, &mut latest) {
+            (any::Move::Morris(step), Some(latest)) if !step.is_capture() => {
+                &mut latest[end(step.from())][end(step.to())]
+            }
+            _ => &mut None,
         };
-        moves.into_iter().map(wrap).collect()
+        let object = match slot {
+            Some(kept) if kept.get().variant == *variant => kept,
+            _ => {
+                let variant = variant.clone();
+                slot.insert(Py::new(py, Move { variant, played })?)
+            }
+        };
+        objects.push(object.bind(py).clone());
     }
+    PyList::new(py, objects)
 }
 
 /// A move of either game. `str(move)` is its notation, such as "d2-d3xg7" or "2+1".
