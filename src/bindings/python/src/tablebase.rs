@@ -15,7 +15,7 @@ use crate::errors::{
     CorruptTableError, Error, MissingTableError, ProbeError, file_error, variant_error,
 };
 use crate::game::{Game, Move};
-use crate::threads::{interruptible, on_every_core};
+use crate::threads::{abandonable, on_every_core};
 use crate::variant::Variant;
 
 const TOOL: &str = "a Tablebase";
@@ -39,11 +39,12 @@ impl Tablebase {
     #[pyo3(signature = (variant = Variant::default(), folder = None))]
     #[pyo3(text_signature = "(variant='nine', folder=None)")]
     fn new(py: Python<'_>, variant: Variant, folder: Option<PathBuf>) -> PyResult<Self> {
-        let rules = variant.morris(TOOL)?;
+        let rules = variant.morris(TOOL)?.clone();
         // Files are opened as they are needed, by when the working directory may have changed.
         let folder = folder.map(std::path::absolute).transpose()?;
-        let open = || on_every_core(|| any::open_tablebase(rules, folder.as_deref()));
-        let core = interruptible(py, || {}, open)??.map_err(|error| match &error {
+        let source = folder.clone();
+        let open = move || on_every_core(|| any::open_tablebase(&rules, source.as_deref()));
+        let core = abandonable(py, open)??.map_err(|error| match &error {
             TablebaseError::Folder { folder, source, .. } => file_error(folder, source),
             TablebaseError::Unsupported { .. } => variant_error(error),
             _ => Error::new_err(error.to_string()),

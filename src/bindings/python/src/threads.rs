@@ -31,8 +31,23 @@ pub fn interruptible<T: Send>(
         let waited = receive(py, &mut has_ended).inspect_err(|_| stop());
         let result = py.detach(|| worker.join());
         waited?;
-        result.map_err(|_| Error::new_err("the engine failed, and gave the cause on stderr"))
+        result.map_err(|_| panicked())
     })
+}
+
+/// Like [`interruptible`], for work of some seconds that cannot be stopped. After an exception it
+/// is left to finish by itself.
+pub fn abandonable<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> PyResult<T> {
+    let (sender, mut receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || _ = sender.send(work()))?;
+    receive(py, &mut receiver)?.ok_or_else(panicked)
+}
+
+fn panicked() -> PyErr {
+    Error::new_err("the engine failed, and gave the cause on stderr")
 }
 
 /// Waits for a message, or returns `None` once no more can come.

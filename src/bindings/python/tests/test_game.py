@@ -78,6 +78,8 @@ def test_a_move_has_its_parts_and_equals_its_notation_on_any_board():
 
     corners = {Game(name).parse_move("a1") for name in ["three", "six", "nine", "morra"]}
     assert len(corners) == 1
+    for name in ["three", "six", "three"]:
+        assert sorted(map(str, Game(name).legal_moves())) == sorted(Variant(name).points)
     game = Game("six")
     game.play(Game("three").parse_move("c2"))
     assert game.pieces(0) == ["c2"] and (game.in_hand(0), game.in_hand(1)) == (5, 6)

@@ -73,14 +73,14 @@ def test_a_tablebase_is_pickled_as_its_folder(endgames, monkeypatch):
     assert str(value) == "win 1" and pickle.loads(pickle.dumps(value)) == value
 
 
-def test_the_clock_and_the_ply_limit_count(six):
-    fen = "six .../.../.BW./..B/WBW w 0 0 {} 1".format
-    assert six.wdl_many([fen(95), fen(96)]).tolist() == [2, 1]
-    assert six.action_wdl_many([fen(95), fen(96)]).max(axis=1).tolist() == [2, 1]
-    assert str(six.probe(Game.from_fen(fen(96)))) == "cursed-win"
-    unlimited = Variant("six", draw_plies=0)
-    assert str(six.probe(Game.from_fen(fen(96), unlimited))) == "win 5"
-    assert Tablebase(unlimited).wdl_many([fen(96)]).tolist() == [2]
+def test_the_clock_and_the_ply_limit_count(endgames):
+    tablebase, fen = Tablebase("nine", endgames), ".../.../..B/.W.W../..B/.B./..W w 0 0 {}".format
+    assert tablebase.wdl_many([fen(97), fen(98)]).tolist() == [2, 1]
+    assert tablebase.action_wdl_many([fen(97), fen(98)]).max(axis=1).tolist() == [2, 1]
+    assert str(tablebase.probe(Game.from_fen(fen(98)))) == "cursed-win"
+    unlimited = Variant("nine", draw_plies=0)
+    assert str(tablebase.probe(Game.from_fen(fen(98), unlimited))) == "win 3"
+    assert Tablebase(unlimited, endgames).wdl_many([fen(98)]).tolist() == [2]
 
 
 def test_every_moves_value_is_the_engines(endgames):
@@ -146,6 +146,18 @@ def test_a_corrupt_table_is_named(endgames, tmp_path, damage):
     ]:
         with pytest.raises(CorruptTableError, match=r"nine\.3v3\.mtb"):
             call(Tablebase("nine", folder))
+
+
+def test_rules_of_the_general_path_have_tables_too(tmp_path):
+    solved = run("solve", "morabaraba", "--max-men", "3", "--tables", str(tmp_path))
+    assert solved.returncode == 0, solved.stderr
+    tablebase = Tablebase("morabaraba", tmp_path)
+    # This variant draws an endgame of three men after ten plies.
+    fens = [f"{fen.split()[1]} w 0 0 {clock}" for fen in nine_men_values(3) for clock in [0, 8]]
+    results = tablebase.wdl_many(fens).tolist()
+    assert results == [tablebase.probe(Game.from_fen(fen, "morabaraba")).wdl for fen in fens]
+    assert results == tablebase.action_wdl_many(fens).max(axis=1).tolist()
+    assert {1, 2} <= set(results)
 
 
 def test_the_wrong_game_or_folder_is_refused(six, tmp_path):
