@@ -43,7 +43,13 @@ impl Sample {
     pub fn run(self) -> Result<(), CliError> {
         let (variant, _) = self.game.morris()?;
         let tablebase = self.tablebase(&variant)?;
-        let solve = self.solve_command(&variant);
+        let mut solve = self.solve_command(&variant);
+        let smaller_solve = if tablebase.rules.covers_placing {
+            "or with --max-men 5 just those of its smallest endgames"
+        } else {
+            solve += " --max-men N";
+            "for its endgames of up to N men a side"
+        };
         let check_tables = || match tablebase.errors().first() {
             Some(error) => Err(CliError::Failed(format!(
                 "{error}; '{solve}' makes it again"
@@ -55,8 +61,7 @@ impl Sample {
         match sampler.coverage() {
             Coverage::None => {
                 return Err(CliError::Failed(format!(
-                    "there are no tables of {variant}; '{solve}' makes them, \
-                     or with --max-men 5 just those of its smallest endgames"
+                    "there are no tables of {variant}; '{solve}' makes them, {smaller_solve}"
                 )));
             }
             Coverage::Partial => remark(format_args!(

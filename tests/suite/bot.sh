@@ -58,9 +58,12 @@ from_engine() {
     while read -r reply rest; do
         case $reply in
         id) echo "id name Bot" ;;
-        option | info) ;;
+        option) ;;
+        # A refused perft gets no total, so only its error tells that there will be none.
+        info) [ -z "$perft" ] || echo "info $rest" ;;
         response)
             turn=$(((turn * 1103 + 12345) % 32749))
+            [ "$flaw" != lacks-a-slide ] || rest=$(without_the_slide $rest)
             set -- $rest
             [ $# -eq 0 ] || shift $((turn % $#))
             best_move "${1:-(none)}"
@@ -71,11 +74,16 @@ from_engine() {
     done
 }
 
+without_the_slide() {
+    for played; do
+        case $played in d2-d3*) ;; *) echo "$played" ;; esac
+    done
+}
+
 best_move() {
     case $flaw:$1 in
     takes-nothing:x*) echo "bestmove (none)" ;;
     takes-nothing:*) echo "bestmove ${1%%x*}" ;;
-    lacks-a-slide:d2-d3*) echo "bestmove (none)" ;;
     *) echo "bestmove $1" ;;
     esac
 }

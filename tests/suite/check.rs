@@ -175,13 +175,6 @@ mod bots {
             ("russian", "paystwice", "one-time-mills"),
             ("nerenchi", "whiteslides", "first-to-slide"),
             ("chamgonu", "nothingblocked", "placing-mill"),
-            ("mulmulan", "nointervention", "intervention"),
-            ("dooz", "fullisdrawn", "full-board"),
-            (
-                "passing --variant-file TESTS/variants/bots.toml",
-                "nine-nofly",
-                "blocked",
-            ),
         ] {
             failure(
                 &format!("--variant {variant}"),
@@ -191,21 +184,34 @@ mod bots {
         }
     }
 
+    /// The bot must fail the check of this name, though its flaw may spoil other tests too.
+    fn one_of_its_failures(game: &str, arguments: &str, name: &str) -> Value {
+        let report = report(&format!("{PATIENT} {game} {}", bot(arguments)));
+        let mut failures = with_status(&report, "failed").into_iter();
+        let named = failures.find(|failure| failure["name"] == name);
+        named.unwrap_or_else(|| panic!("{name}: {report}")).clone()
+    }
+
     #[test]
     fn a_flaw_that_shows_in_several_tests_is_among_the_failures() {
-        for (rules, name) in [
-            ("diagonals", "mills"),
-            ("slidesearly", "slide-while-placing"),
+        let passing = "passing --variant-file TESTS/variants/bots.toml";
+        for (variant, rules, name) in [
+            ("nine", "diagonals", "mills"),
+            ("nine", "slidesearly", "slide-while-placing"),
+            ("mulmulan", "nointervention", "intervention"),
+            ("dooz", "fullisdrawn", "full-board"),
+            (passing, "nine-nofly", "blocked"),
         ] {
-            let report = report(&format!("{PATIENT} {}", bot(&format!("rules={rules}"))));
-            assert!(names(&report, "failed").contains(&name), "{report}");
+            let (game, rules) = (format!("--variant {variant}"), format!("rules={rules}"));
+            one_of_its_failures(&game, &rules, name);
         }
     }
 
     #[test]
     fn perft_shows_moves_that_are_missing() {
         // This bot spares the men in mills, so all of its own moves are legal.
-        let failure = failure("--variant russian", "rules=sparesmills perft", "protection");
+        let arguments = "rules=sparesmills perft";
+        let failure = one_of_its_failures("--variant russian", arguments, "protection");
         let cause = failure["cause"].as_str().unwrap();
         assert!(cause.contains("it leaves out"), "{cause}");
         assert_eq!(input(&failure).last(), Some(&"go perft 1"));

@@ -191,6 +191,25 @@ fn a_sample_is_from_the_tables_that_there_are() {
 }
 
 #[test]
+fn rule_sets_of_the_general_path_are_sampled_and_examined() {
+    for variant in ["morabaraba", "nine-safemills", "chamgonu"] {
+        let tables = solved(&format!("solve {variant} --max-men 4"));
+        let mut engine = engine_on(&tables.path(""));
+        for kind in ["played", "critical"] {
+            let flags = format!("--variant {variant} --kind {kind} --count 20");
+            assert_distinct_and_as_the_queries_say(&sample(&tables, &flags), &mut engine);
+        }
+        let flags = format!("--variant {variant} --kind puzzle --count 10");
+        let puzzles = sample(&tables, &flags);
+        puzzles.iter().for_each(confirm_puzzle);
+        let lines: Vec<_> = puzzles.iter().map(Value::to_string).collect();
+        tables.write("exam.jsonl", lines.join("\n"));
+        let marks = tables.run("exam exam.jsonl ENGINE depth=1").output();
+        assert_eq!(marks, "0 errors in 10 positions\n");
+    }
+}
+
+#[test]
 fn a_sample_that_the_tables_cannot_give_names_the_solve() {
     let folder = Folder::new();
     folder.write("mine.toml", "[mine]\nbase = 'nine'");
@@ -203,6 +222,10 @@ fn a_sample_that_the_tables_cannot_give_names_the_solve() {
         (
             "--variant mine --variant-file mine.toml",
             "'moriarty solve mine --variant-file mine.toml'",
+        ),
+        (
+            "--variant chamgonu",
+            "'moriarty solve chamgonu --max-men N'",
         ),
         ("--variant sesotho", "sesotho cannot be solved"),
     ] {
