@@ -16,7 +16,8 @@ const POSITIONS = [
 ];
 const STOPPED = {
   search: `position fen nine ${MIDDLE_GAME}\ngo infinite`,
-  perft: "position startpos\ngo perft 20",
+  "search of a solved game": "setoption name Variant value six\ngo movetime 5000",
+  perft: "setoption name Variant value nine\ngo perft 20",
   "Morra solve": "setoption name Variant value morra\nsetoption name Players value 4\ngo",
 };
 
@@ -76,6 +77,8 @@ async function compareSearches(engines) {
 }
 
 async function measureStops(name, engine) {
+  const [solveTime] = await timed(() => engine.ask("setoption name Variant value six\nisready", "readyok"));
+  console.log(`${name}: solving six: ${solveTime.toFixed(0)} ms`);
   for (const [work, script] of Object.entries(STOPPED)) {
     const times = [];
     for (let round = 0; round < ROUNDS; round++) {
