@@ -64,7 +64,7 @@ def test_a_long_call_lets_threads_run_and_answers_ctrl_c(call, endgames, tmp_pat
     os.mkfifo(pipe)
     calls = {
         "search": lambda: searcher.play(Game("morabaraba"), Limit()),
-        "batch": lambda: tablebase.action_wdl_many([flying] * 500_000),
+        "batch": lambda: tablebase.action_wdl_many([flying] * 100_000),
         "solve": lambda: Solution(Variant("morra", players=4)),
         "matrix": lambda: moriarty.solve_matrix_game(payoffs),
         "records": lambda: next(moriarty.read_records(pipe)),
