@@ -51,7 +51,12 @@ impl Verify {
             )));
         }
         for rules in rule_sets {
-            errors.extend(self.verify(&Tablebase::open_folder(&folder, rules))?);
+            // Rule sets can share a file, which is named only once.
+            for error in self.verify(&Tablebase::open_folder(&folder, rules))? {
+                if !errors.contains(&error) {
+                    errors.push(error);
+                }
+            }
         }
         for error in &errors {
             CliError::Failed(error.to_string()).report();

@@ -106,7 +106,7 @@ impl TablebaseCache {
         let layout = game.position().layout();
         let is_near = layout.mover_men() + layout.other_men() <= MEN_NEAR_ENDGAMES;
         let endgames = TableRules::of(game.position().variant())
-            .filter(|rules| !rules.fast.board.is_small() && !rules.fast.first_mill_wins)
+            .filter(|rules| !rules.is_small() && !rules.fast.first_mill_wins)
             .filter(|_| is_near && !has_endgames)
             .and_then(|rules| self.get(TablebaseSource::Endgames(rules), mode));
         TablebasePair { main, endgames }
@@ -115,7 +115,7 @@ impl TablebaseCache {
     fn main_tablebase(&self, game: &Game, mode: BlockingMode) -> Option<Arc<Tablebase>> {
         let usual = TableRules::of(game.position().variant())?;
         let in_force = usual.with_limit(PlyLimit::of(game.draw_rules().plies));
-        if usual.fast.board.is_small() {
+        if usual.is_small() {
             return self.get(TablebaseSource::Solution(in_force), mode);
         }
         // Files that were solved for the very limit in force are better, if they reach this far.

@@ -63,8 +63,8 @@ impl<'a> Goal<'a> {
         Self::new(context, tiles, side == Side::Loser)
     }
 
-    /// The positions of a table that get the side that moved into it exactly this `result`. A draw
-    /// includes the better ones.
+    /// The positions of a table that give the side that moves into it a win, a cursed win or a
+    /// blessed loss, as `result` says. For a draw, it is all those in which that side does not lose.
     pub fn giving(context: &Context, table: &'a WdlTable, result: Wdl) -> io::Result<Self> {
         let side = if result > Wdl::Draw {
             Side::Winner

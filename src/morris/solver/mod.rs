@@ -61,6 +61,17 @@ struct Context {
     pool: Pool,
 }
 
+impl Context {
+    fn new(rules: TableRules, kernels: Kernels) -> Self {
+        Self {
+            rules,
+            kernels,
+            ring_moves: RingMoves::new(rules.fast.board),
+            pool: Pool::default(),
+        }
+    }
+}
+
 /// What a solve hands to its caller as it goes.
 enum SolveEvent<'a> {
     /// One of the wanted tables is ready to be stored.
@@ -88,7 +99,7 @@ impl Tablebase {
     /// Solves `variant` in memory. It uses every core, or the rayon pool that it is called in.
     /// This needs the `solve` feature.
     ///
-    /// `three` and `six` take under a second. A larger game takes minutes and gigabytes, so give
+    /// `three` and `six` take about a second at most. A larger game takes minutes and gigabytes, so give
     /// `max_men` to solve only its endgames: the moving phase with at most that many men a side.
     ///
     /// # Errors
@@ -136,12 +147,7 @@ fn solve<E: From<SolveError>>(
     kernels: Kernels,
     emit: &mut dyn FnMut(SolveEvent<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let context = Context {
-        rules: existing.rules,
-        kernels,
-        pool: Pool::default(),
-        ring_moves: RingMoves::new(existing.rules.fast.board),
-    };
+    let context = Context::new(existing.rules, kernels);
     let mut in_memory = WdlTables::new();
     for step in &plan.steps {
         log::debug!("{:?}, with work {}", step.job, step.work);

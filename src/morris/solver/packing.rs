@@ -17,6 +17,7 @@ use crate::morris::tablebase::file::{
     FileImage, Identity, Order, PAGE_POSITIONS, PAGE_WORDS, Part,
 };
 use crate::morris::tablebase::index::Shape;
+use crate::morris::tablebase::ring::SYMMETRIES;
 use crate::morris::tablebase::{FileError, Material, TableError, Tablebase};
 
 /// This many of a restored table's losses are checked not to be wins too.
@@ -49,7 +50,7 @@ pub fn pack(
         });
         let mut page = PagePacker {
             stored_bits: Vec::new(),
-            losses: Vec::new(),
+            stored: Vec::new(),
             frontiers: rest.collect(),
         };
         move |part, tiles, bytes: &mut Vec<u8>| {
@@ -72,7 +73,7 @@ struct PagePacker<'a> {
     /// For each tile of the last plane's page, the bits that a file keeps.
     stored_bits: Vec<u64>,
     /// That page as it was stored.
-    losses: Vec<u64>,
+    stored: Vec<u64>,
     /// For each code but the commonest, the losses that are yet to be packed.
     frontiers: Vec<(u16, &'a [Entry])>,
 }
@@ -84,14 +85,14 @@ impl PagePacker<'_> {
         plane.shape.for_each_tile(tiles.clone(), |number, tile| {
             self.stored_bits[number - tiles.start] = tile.stored_bits();
         });
-        self.losses.clear();
-        self.losses.extend(
+        self.stored.clear();
+        self.stored.extend(
             plane.tiles()[tiles]
                 .iter()
                 .zip(&self.stored_bits)
                 .map(|(tile, stored)| tile & stored),
         );
-        bytes.extend(self.losses.iter().flat_map(|tile| tile.to_le_bytes()));
+        bytes.extend(self.stored.iter().flat_map(|tile| tile.to_le_bytes()));
     }
 
     #[inline(always)]
@@ -113,7 +114,7 @@ impl PagePacker<'_> {
         bytes: &mut Vec<u8>,
     ) {
         let (mut earlier, mut count) = ([0; PAGE_WORDS], 0);
-        for (earlier, losses) in earlier.iter_mut().zip(&self.losses) {
+        for (earlier, losses) in earlier.iter_mut().zip(&self.stored) {
             *earlier = count;
             count += losses.count_ones() as usize;
         }
@@ -124,7 +125,7 @@ impl PagePacker<'_> {
             let [low, high] = code.to_le_bytes();
             for entry in take_before(frontier, tiles.end) {
                 let index = entry.tile as usize - tiles.start;
-                let losses = self.losses[index];
+                let losses = self.stored[index];
                 for bit in set_bits(entry.bits & losses) {
                     let nth = earlier[index] + (losses & ((1 << bit) - 1)).count_ones() as usize;
                     bytes[nth] = low;
@@ -375,6 +376,9 @@ impl Reader<'_> {
         words: impl Fn(usize) -> Result<Vec<u64>, TableError> + Sync,
     ) -> Result<Vec<Vec<Entry>>, TableError> {
         let (order, shape) = (self.order()?, self.shape(part));
+        // On two squares, only version 1 uses the symmetry that swaps them.
+        let board = self.existing.rules.fast.board;
+        let stands_for_two = board.rings() == 2 && matches!(order, Order::Slices(_));
         let men_at = |bit: usize| match order {
             Order::Tiles(_) => Some(shape.tile(bit / 64).men(bit % 64)),
             Order::Slices(slices) => slices.layout_at(bit).map(|layout| {
@@ -393,6 +397,10 @@ impl Reader<'_> {
             {
                 for men in set_bits(word).filter_map(|bit| men_at(first + bit)) {
                     Entry::push_copies(shape, shape.locate(men), &mut entries);
+                    if stands_for_two {
+                        let swapped = men.map(|men| board.image(SYMMETRIES, men));
+                        Entry::push_copies(shape, shape.locate(swapped), &mut entries);
+                    }
                 }
             }
             Ok(entries)

@@ -126,11 +126,17 @@ impl Plan {
         } else {
             by_plies
         };
-        // The files of the games that have been solved take up to two thirds of a plane.
-        let disk = wanted
-            .iter()
-            .map(|&table| DISK_BLOCK + plane_bytes(rules, table))
-            .sum();
+        // Measured files take up to a half of a plane, and a quarter where men slide with some in hand.
+        let thirds = |table: Material| {
+            if table.is_placing() && table.has_slides(rules) {
+                1
+            } else {
+                2
+            }
+        };
+        let file_bytes =
+            |&table: &Material| DISK_BLOCK + plane_bytes(rules, table) * thirds(table) / 3;
+        let disk = wanted.iter().map(file_bytes).sum();
         Self {
             needs: Resources { memory, disk },
             steps,

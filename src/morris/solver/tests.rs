@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 
+use super::packing::restore;
 use super::plan::Job;
 use super::wdl_table::Counts;
-use super::{Kernels, Plan, Resources, SolveError, SolveEvent, solve_in_memory};
+use super::{Context, Kernels, Plan, Resources, SolveError, SolveEvent, solve_in_memory};
 use crate::morris::rules::tests::{position, rows};
 use crate::morris::rules::{Position, Protection, Variants};
 use crate::morris::tablebase::file::{FileImage, PAGE_WORDS, Part};
@@ -366,6 +367,19 @@ fn a_solve_builds_on_files_of_version_1_without_solving_them_again() {
         );
         assert!(files(&added).eq(files(&all).filter(|&(table, _)| !existing.has(table))));
     }
+}
+
+#[test]
+fn a_file_of_version_1_on_two_squares_is_read_back_whole() {
+    let file = include_bytes!("../../../tests/fixtures/tables-v1-six/six.3v3.mtb");
+    let (mut existing, table) = (Tablebase::empty(rules("six")), Material::moving(3, 3));
+    existing.add_table(&file[..]).unwrap();
+    let restored = restore(
+        &Context::new(existing.rules, Kernels::Best),
+        table,
+        &existing,
+    );
+    assert_eq!(restored.unwrap().count(), SIX[&table].counts);
 }
 
 #[test]

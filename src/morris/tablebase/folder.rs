@@ -14,7 +14,8 @@ impl Tablebase {
     /// The tables for the rules of `variant` that `moriarty solve` wrote into `folder`. This needs
     /// the `fs` feature.
     ///
-    /// It reads only their headers. A damaged file does not make it fail, but shows in
+    /// It opens those for the default limit of 100 plies, and reads only their headers.
+    /// A damaged file does not make it fail, but shows in
     /// [`errors`](Self::errors) and in the probes that need it.
     ///
     /// # Errors

@@ -136,7 +136,7 @@ impl Tablebase {
 
     /// Whether a variant has tables, and they take so little time to solve that it needs no files.
     pub(crate) fn is_solved_in_memory(variant: &Variant) -> bool {
-        TableRules::of(variant).is_some_and(|rules| rules.fast.board.is_small())
+        TableRules::of(variant).is_some_and(TableRules::is_small)
     }
 
     pub(crate) fn empty(rules: TableRules) -> Self {

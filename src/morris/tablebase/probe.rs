@@ -101,12 +101,18 @@ impl Tablebase {
     /// under a ply limit that may differ from the one that the tables were solved for.
     pub(crate) fn is_certain(&self, position: &Position, draw_rules: DrawRules, dtz: Dtz) -> bool {
         let (limit, solved_for) = (draw_rules.plies, self.rules.limit.plies());
+        let (table, in_force) = (
+            Material::of(position.layout()),
+            self.rules.with_limit(PlyLimit::of(limit)),
+        );
         match dtz {
             Dtz::Draw | Dtz::Win(0) | Dtz::Loss(0) => true,
             _ if limit == 0 => true,
+            // An endgame's own limit may be the lower one under both.
+            _ if in_force.limit_in(table) == self.rules.limit_in(table) => true,
             // A stricter limit may be reached after the next capture.
             Dtz::Win(_) | Dtz::Loss(_) if limit < solved_for => self
-                .max_dtz_after(Material::of(position.layout()))
+                .max_dtz_after(table)
                 .is_some_and(|max_dtz| max_dtz <= limit),
             Dtz::Win(_) | Dtz::Loss(_) => true,
             // A looser limit may allow a win that the tables call cursed.
@@ -179,6 +185,7 @@ impl Tablebase {
         if let Some(dtz) = self.terminal_dtz(layout) {
             return Ok(dtz);
         }
+        self.check_covers(table)?;
         if state.has_ban() {
             let mut moves = self.rules.moves(state).into_iter();
             return moves.try_fold(Dtz::Loss(0), |best, played| {
@@ -243,11 +250,9 @@ impl Tablebase {
         if target == Wdl::Loss {
             return Ok(true);
         }
+        self.check_covers(table)?;
         if state.has_ban() {
             return self.reaches(state, 0, target);
-        }
-        if table.is_placing() && !rules.covers_placing {
-            return Err(ProbeError::Missing(table));
         }
         if !table.is_stored(rules) {
             return self.has_placement_reaching(layout, target);
@@ -269,6 +274,14 @@ impl Tablebase {
             Wdl::CursedWin => is_in(Part::Wins)?,
             Wdl::Win => is_in(Part::Wins)? && !is_in(Part::CursedWins)?,
         })
+    }
+
+    /// Where placing has rules of its own, not even the moves are known.
+    fn check_covers(&self, table: Material) -> Result<(), ProbeError> {
+        if table.is_placing() && !self.rules.covers_placing {
+            return Err(ProbeError::Missing(table));
+        }
+        Ok(())
     }
 
     fn terminal_dtz(&self, layout: Layout) -> Option<Dtz> {

@@ -102,6 +102,12 @@ impl TableRules {
         Err(TablebaseError::unsupported(variant, cause))
     }
 
+    /// Whether the whole game is solved in about a second, and so needs no files.
+    pub fn is_small(self) -> bool {
+        let is_like_six = self.fast.men <= 6 && !self.fast.slide_while_placing;
+        self.fast.board.rings() == 1 || (self.fast.board.is_small() && is_like_six)
+    }
+
     #[must_use]
     pub fn with_limit(self, limit: PlyLimit) -> Self {
         Self { limit, ..self }

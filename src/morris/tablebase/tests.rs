@@ -223,6 +223,30 @@ fn an_ordinary_moving_phase_has_endgames_and_nothing_more() {
 }
 
 #[test]
+fn a_ban_is_not_valued_where_placing_is_not_solved() {
+    let (variant, variants) =
+        own_variant("base = 'six'\nslide-while-placing = true\nremill-ban = true");
+    let tablebase = Tablebase::solve(&variant, Some(6)).unwrap();
+    let text = "mine WWW/W.W/..B./.../BBB w 1 0 0 9 banned=c5-c4";
+    let probed = tablebase.probe_dtz(&Position::parse(text, &variant, &variants).unwrap());
+    assert!(matches!(probed, Err(ProbeError::Missing(_))), "{probed:?}");
+}
+
+#[test]
+fn an_endgame_limit_makes_a_cursed_win_certain_under_any_greater_limit() {
+    let tablebase = Tablebase::solve(&"morabaraba".parse().unwrap(), Some(3)).unwrap();
+    let position = position("morabaraba .../.W./.../....../B.B/BW./W.. w 0 0");
+    let usual = tablebase.probe_wdl(&position).unwrap();
+    assert!(matches!(usual, Wdl::CursedWin | Wdl::BlessedLoss));
+    let draw_rules = DrawRules {
+        plies: 200,
+        ..DrawRules::USUAL
+    };
+    let probed = tablebase.probe_game(&Game::from_position(position, draw_rules));
+    assert_eq!(probed.map(Dtz::wdl), Ok(usual));
+}
+
+#[test]
 fn games_with_the_same_moving_phase_share_its_files() {
     let mut lasker = Tablebase::new(&"lasker".parse().unwrap()).unwrap();
     lasker.add_table(NINE_3V3).unwrap();

@@ -1,6 +1,7 @@
 //! The verifier: it checks that each position's value is the best that its moves lead to.
 //!
-//! It uses the engine's move generator and ordinary probes, and shares no code with the solver.
+//! It uses the engine's move generator and ordinary probes. All that it shares with the solver is
+//! the index, and the search that values a re-mill ban.
 
 use std::collections::BTreeSet;
 

@@ -37,6 +37,7 @@ impl FastRules {
         men: 12,
         ..Self::NINE
     };
+    #[cfg(test)]
     pub const LASKER: Self = Self {
         men: 10,
         slide_while_placing: true,

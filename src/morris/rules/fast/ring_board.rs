@@ -106,7 +106,7 @@ impl RingBoard {
         self.spoke_steps as u8
     }
 
-    /// Whether its games are solved in a moment, and so need no files.
+    /// Whether it has fewer than three squares.
     pub const fn is_small(&self) -> bool {
         self.rings() < 3
     }
