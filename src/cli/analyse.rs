@@ -15,7 +15,7 @@ use crate::morris::TablebaseCache;
 use crate::stdio;
 
 const EXAMPLES: &str = "\
-A verdict is exact where tables reach: always in three and six, and in nine after 'moriarty solve nine'.
+A verdict is exact where tables reach: always in three and six, and in a larger game after 'moriarty solve'.
 Elsewhere it is labelled as search. The game flags apply to records that do not say what they are.
 A position with no moves gets the value of each move that could come next.
 
