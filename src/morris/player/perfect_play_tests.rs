@@ -35,7 +35,7 @@ fn searcher_of_six() -> Searcher {
 fn infos(searcher: &mut Searcher, game: &Game, limits: &Limits) -> Vec<Info> {
     let mut infos = Vec::new();
     searcher.search(game, limits, &Signals::default(), |info| {
-        infos.push(info.clone())
+        infos.push(info.clone());
     });
     infos
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::morris::evaluation::distance;
 use crate::morris::rules::{Color, FEWEST_MEN, Position, Variant, Wdl};
 use crate::morris::search::{Info, Score};
+use crate::morris::tablebase::Dtz;
 
 const CONTEXT_FEATURES: usize = 8;
 /// A search of more nodes than this is taken to be no surer, and one of fewer no less sure.
@@ -30,7 +31,7 @@ static MODELS: LazyLock<Vec<(Variant, WinRateModel)>> = LazyLock::new(|| {
 /// The chances of a win, a draw and a loss for the side that plays a line of `position`, in
 /// thousandths that add up to 1000. Only a proven result gets 1000, and only then does another get 0.
 pub fn win_rates(position: &Position, info: &Info) -> [u16; 3] {
-    match (info.score, info.value.map(|value| value.wdl())) {
+    match (info.score, info.value.map(Dtz::wdl)) {
         (Score::Mate { plies: 1.. }, _) | (_, Some(Wdl::Win)) => [1000, 0, 0],
         (Score::Mate { .. }, _) | (_, Some(Wdl::Loss)) => [0, 0, 1000],
         (_, Some(_)) => [0, 1000, 0],

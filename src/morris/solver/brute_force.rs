@@ -29,6 +29,9 @@ fn solved(variant: &Variant, plies: u32, max_men: Option<u8>) -> Tablebase {
     solve_in_memory(rules.with_limit(PlyLimit::of(plies)), max_men).unwrap()
 }
 
+/// The best result of a position's captures, and the numbers of the positions that its slides lead to.
+type Moves = (Option<Wdl>, Box<[u32]>);
+
 /// The values of the moving phase, for one position of each symmetry class with no ban.
 struct BruteForce {
     variant: Variant,
@@ -118,7 +121,7 @@ impl BruteForce {
         let limit = self.limit(&self.position(table, self.tables[&table].0[0]));
         let mut distance = 0;
         loop {
-            let decide = |(&table, graph): (&Material, &Vec<(Option<Wdl>, Box<[u32]>)>)| {
+            let decide = |(&table, graph): (&Material, &Vec<Moves>)| {
                 let (own, theirs) = (&self.tables[&table].1, &self.tables[&table.after_slide()].1);
                 let open = graph
                     .par_iter()
@@ -134,9 +137,9 @@ impl BruteForce {
             let is_idle = distance > 0 && decided.iter().all(Vec::is_empty);
             for (table, decided) in pair.iter().zip(decided) {
                 let values = &mut self.tables.get_mut(table).unwrap().1;
-                decided
-                    .into_iter()
-                    .for_each(|(number, value)| values[number] = value);
+                for (number, value) in decided {
+                    values[number] = value;
+                }
             }
             distance = match is_idle {
                 true if distance > limit.plies() => return,

@@ -121,7 +121,7 @@ impl<'a, S: Simd> Gatherer<'a, S> {
             let turns = sweep.base_symmetry != 0 && block.rings[2].points > 0;
             match sweep.filter {
                 Filter::AllInMills(_) | Filter::ClosingWithoutSwing => {
-                    self.sweep_rare(sweep, columns, rows)
+                    self.sweep_rare(sweep, columns, rows);
                 }
                 _ if turns => self.sweep::<true>(sweep, columns, next, rows),
                 _ => self.sweep::<false>(sweep, columns, next, rows),

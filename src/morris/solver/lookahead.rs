@@ -57,7 +57,9 @@ impl<'a> Goal<'a> {
             Tiles::Borrowed(results)
         } else {
             let mut rest = context.pool.copy(results)?;
-            ignored.iter().for_each(|positions| rest.remove(positions));
+            for positions in ignored {
+                rest.remove(positions);
+            }
             Tiles::Owned(rest)
         };
         Self::new(context, tiles, side == Side::Loser)

@@ -186,7 +186,9 @@ impl Planner<'_> {
             jobs: Vec::new(),
             planned: BTreeSet::new(),
         };
-        wanted.iter().for_each(|&table| planner.provide(table));
+        for &table in wanted {
+            planner.provide(table);
+        }
         schedule(planner.jobs, existing.rules)
     }
 

@@ -108,7 +108,7 @@ pub struct RingMoves {
     pub spoke_mills: u8,
     board: &'static RingBoard,
     rings: [&'static Ring; 3],
-    kinds: [[OnceLock<KindMoves>; KINDS]; 2],
+    kinds: [[OnceLock<Box<KindMoves>>; KINDS]; 2],
     columns: [[OnceLock<Columns>; KINDS]; 2],
 }
 
@@ -129,7 +129,8 @@ impl RingMoves {
 
     #[inline]
     pub fn of_kind(&self, side: Side, kind: u8) -> &KindMoves {
-        self.kinds[side as usize][usize::from(kind)].get_or_init(|| self.list_moves(side, kind))
+        self.kinds[side as usize][usize::from(kind)]
+            .get_or_init(|| Box::new(self.list_moves(side, kind)))
     }
 
     #[inline]

@@ -230,8 +230,9 @@ impl<'a> QuietSlides<'a> {
                 lookup.may_escape = Some(!self.capturing_men(own ^ ends, theirs).intersects(ends));
             }
             keep(batch, |lookup| {
-                lookup.may_escape.is_some()
-                    & (lookup.is_in(wins) | (lookup.may_escape == Some(false)))
+                let (is_won, is_capture) = (lookup.is_in(wins), lookup.may_escape == Some(false));
+                let has_step = lookup.may_escape.is_some();
+                has_step & (is_won | is_capture)
             });
         }
     }

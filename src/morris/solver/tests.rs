@@ -352,9 +352,9 @@ fn a_solve_builds_on_files_of_version_1_without_solving_them_again() {
     let nine = [&include_bytes!("../../../tests/fixtures/tables-v1/nine.3v3.mtb")[..]];
     for (name, max_men, old_files) in [("three", None, &three[..]), ("nine", Some(4), &nine)] {
         let mut existing = Tablebase::empty(rules(name));
-        old_files
-            .iter()
-            .for_each(|&file| existing.add_table(file).unwrap());
+        for &file in old_files {
+            existing.add_table(file).unwrap();
+        }
         let plan = Plan::new(&existing, max_men);
         assert!(
             plan.steps

@@ -80,6 +80,10 @@ impl Shape {
         }
     }
 
+    #[expect(
+        clippy::large_stack_arrays,
+        reason = "it is 32 KiB, and goes straight into a box"
+    )]
     fn new(board: &RingBoard, men: [u8; 2]) -> Self {
         let rings = Self::rings_of(board);
         let mut shape = Self {

@@ -99,6 +99,10 @@ fn number([first, second]: Pattern) -> usize {
 }
 
 impl Ring {
+    #[expect(
+        clippy::large_stack_arrays,
+        reason = "it is 32 KiB, and goes straight into a box"
+    )]
     fn new(points: u8) -> Self {
         let counts =
             (0..=points).flat_map(|first| (0..=points - first).map(move |men| [first, men]));

@@ -95,7 +95,7 @@ impl TableRules {
         }
         let mut unsolved = unsolved_keys(variant.rules(), &[]);
         if unsolved.is_empty() {
-            unsolved = "remill-ban with slide-while-placing".to_owned();
+            unsolved.push_str("remill-ban with slide-while-placing");
         }
         let cause =
             format!("the solver does not handle {unsolved}, but its moving phase can be solved");
