@@ -273,12 +273,6 @@ impl SparsePlane {
             .partition_point(|entry| (entry.tile as usize) < tile)..]
     }
 
-    #[inline]
-    pub fn contains(&self, address: Address) -> bool {
-        let found = self.starting_at(address.tile as usize).first();
-        found.is_some_and(|entry| entry.tile == address.tile && entry.bits >> address.bit & 1 != 0)
-    }
-
     /// The positions that `select` picks from each entry and the same tile of `plane`.
     #[must_use]
     pub fn masked(&self, plane: &Plane, select: impl Fn(u64, u64) -> u64 + Sync) -> Self {
@@ -308,6 +302,39 @@ impl SparsePlane {
 impl AsRef<[Entry]> for SparsePlane {
     fn as_ref(&self) -> &[Entry] {
         &self.entries
+    }
+}
+
+/// Finds a position in a sparse plane at once, where a binary search would miss the cache many times.
+pub struct SparseIndex<'a> {
+    entries: &'a [Entry],
+    /// For each 64 tiles, a bit for each that has an entry, and how many entries come before them.
+    runs: Vec<(u64, u32)>,
+}
+
+impl<'a> SparseIndex<'a> {
+    pub fn new(SparsePlane { entries }: &'a SparsePlane) -> Self {
+        let mut runs = Vec::new();
+        for (entry, earlier) in entries.iter().zip(0..) {
+            let run = entry.tile as usize / 64;
+            runs.resize(run + 1, (0, earlier));
+            runs[run].0 |= 1 << (entry.tile % 64);
+        }
+        Self { entries, runs }
+    }
+
+    #[inline]
+    pub fn contains(&self, address: Address) -> bool {
+        let (occupied, earlier) = self
+            .runs
+            .get(address.tile as usize / 64)
+            .copied()
+            .unwrap_or_default();
+        let own = 1 << (address.tile % 64);
+        occupied & own != 0 && {
+            let number = earlier + (occupied & (own - 1)).count_ones();
+            self.entries[number as usize].bits >> address.bit & 1 != 0
+        }
     }
 }
 

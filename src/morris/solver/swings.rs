@@ -6,9 +6,10 @@
 
 use std::convert::Infallible;
 use std::io;
+use std::sync::OnceLock;
 
 use super::lookahead::{Goal, Mover, ZeroingMoves};
-use super::plane::{Entry, Plane, SparsePlane};
+use super::plane::{Entry, Plane, SparseIndex, SparsePlane};
 use super::retraction::Filter;
 use super::ring_moves::Side;
 use super::wdl_table::{Decided, WdlTable, WdlTables};
@@ -91,6 +92,8 @@ fn without_swing(mover: Mover<'_>, tables: &WdlTables) -> io::Result<Plane> {
 struct Results<'a> {
     rules: TableRules,
     tables: [[Option<&'a WdlTable>; COUNTS]; COUNTS],
+    /// For the wins and the losses of each, the cursed and the late ones. Few tables are ever needed.
+    indices: Vec<[OnceLock<[SparseIndex<'a>; 2]>; 2]>,
 }
 
 impl<'a> Results<'a> {
@@ -99,6 +102,7 @@ impl<'a> Results<'a> {
             |mover: usize, other: usize| tables.get(&Material::moving(mover as u8, other as u8));
         Self {
             rules,
+            indices: (0..COUNTS * COUNTS).map(|_| Default::default()).collect(),
             tables: std::array::from_fn(|mover| std::array::from_fn(|other| table(mover, other))),
         }
     }
@@ -135,7 +139,8 @@ impl BanFreeResults for Results<'_> {
     }
 
     fn look_up(&self, layout: Layout, is_later: bool, target: Wdl) -> Result<bool, Infallible> {
-        let table = self.tables[layout.mover.len() as usize][layout.other.len() as usize];
+        let (mover, other) = (layout.mover.len() as usize, layout.other.len() as usize);
+        let table = self.tables[mover][other];
         let table = table.expect("the plan keeps every smaller table in memory");
         let (decided, men) = if target > Wdl::Draw {
             (&table.wins, [layout.mover, layout.other])
@@ -143,8 +148,12 @@ impl BanFreeResults for Results<'_> {
             (&table.losses, [layout.other, layout.mover])
         };
         let address = decided.all.shape.locate(men);
-        let is_cursed =
-            || decided.cursed.contains(address) || (is_later && decided.late.contains(address));
+        let is_cursed = || {
+            let index = &self.indices[mover * COUNTS + other][usize::from(target > Wdl::Draw)];
+            let [cursed, late] =
+                index.get_or_init(|| [&decided.cursed, &decided.late].map(SparseIndex::new));
+            cursed.contains(address) || (is_later && late.contains(address))
+        };
         let ignores_cursed = matches!(target, Wdl::Win | Wdl::BlessedLoss);
         let is_decided = decided.all.contains(address) && !(ignores_cursed && is_cursed());
         Ok(is_decided == (target > Wdl::Draw))
