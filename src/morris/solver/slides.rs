@@ -229,11 +229,12 @@ impl<'a> QuietSlides<'a> {
                     (address.tile, address.bit, steps & (steps - 1));
                 lookup.may_escape = Some(!self.capturing_men(own ^ ends, theirs).intersects(ends));
             }
-            keep(batch, |lookup| {
-                let (is_won, is_capture) = (lookup.is_in(wins), lookup.may_escape == Some(false));
-                let has_step = lookup.may_escape.is_some();
-                has_step & (is_won | is_capture)
-            });
+            // A branch here would be hard to predict.
+            let stays = |lookup: &Lookup| {
+                let is_capture = lookup.may_escape == Some(false);
+                lookup.may_escape.is_some() & (lookup.is_in(wins) | is_capture)
+            };
+            keep(batch, stays);
         }
     }
 
