@@ -37,8 +37,8 @@ pub use material::Material;
 pub use rules::TableRules;
 
 use self::cache::{BlockId, Cache, ResidentBlocks};
-use self::file::{Identity, Part, TableFile};
-use super::rules::Variant;
+use self::file::{Identity, PAGE_POSITIONS, Part, TableFile};
+use super::rules::{Layout, Variant};
 
 /// The memory for blocks in work that probes everywhere.
 const LARGE_CACHE_BYTES: usize = 1 << 30;
@@ -356,7 +356,18 @@ struct OpenTable<'a> {
 }
 
 impl OpenTable<'_> {
-    /// Calls `read` on one part of a page, through the cache.
+    /// A layout's page, and its bit in that page's block as the cache holds it.
+    #[inline]
+    fn locate(self, layout: Layout, part: Part) -> (usize, usize) {
+        let order = self.file.order();
+        let bit = order.locate(layout, part);
+        (
+            bit / PAGE_POSITIONS,
+            (bit % PAGE_POSITIONS) >> order.spacing().ilog2(),
+        )
+    }
+
+    /// Calls `read` on one part of a page, through the cache. Bits that the order never uses are left out.
     #[inline]
     fn with_block<R>(
         self,
@@ -371,9 +382,23 @@ impl OpenTable<'_> {
             blocks: self.file.blocks(),
         };
         let load = || {
-            self.file
+            let block = self
+                .file
                 .read(page, part)
-                .map_err(|cause| self.corrupt(&cause))
+                .map_err(|cause| self.corrupt(&cause))?;
+            let pack = |bytes: &[u8]| {
+                bytes
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, byte| bits << 1 | byte & 1)
+            };
+            Ok(
+                if part != Part::Distances && self.file.order().spacing() > 1 {
+                    block.chunks(8).map(pack).collect()
+                } else {
+                    block
+                },
+            )
         };
         self.tablebase.cache.with_block(id, load, read)
     }

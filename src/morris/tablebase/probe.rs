@@ -1,7 +1,7 @@
 //! Probes: the value of a position, from its table or from a short search of the tables around it.
 
 use super::ban::{BAN_PLIES, BanFreeResults};
-use super::file::{PAGE_POSITIONS, Part};
+use super::file::Part;
 use super::{
     Dtz, FileError, Material, OpenTable, PlyLimit, ProbeError, ProbeState, TableRules, Tablebase,
 };
@@ -362,23 +362,21 @@ impl BanFreeResults for Tablebase {
 
 impl OpenTable<'_> {
     #[inline]
-    fn has_bit(self, bit: usize, part: Part) -> Result<bool, ProbeError> {
-        let (page, bit) = (bit / PAGE_POSITIONS, bit % PAGE_POSITIONS);
+    fn has_bit(self, (page, bit): (usize, usize), part: Part) -> Result<bool, ProbeError> {
         self.with_block(page, part, |bits| bits[bit / 8] >> (bit % 8) & 1 != 0)
     }
 
     fn contains(self, layout: Layout, part: Part) -> Result<bool, ProbeError> {
-        self.has_bit(self.file.order().locate(layout, part), part)
+        self.has_bit(self.locate(layout, part), part)
     }
 
     /// The value of a layout that has slides and is not terminal, if it is lost. It calls a win a draw.
     #[inline]
     fn loss(self, layout: Layout) -> Result<Dtz, ProbeError> {
-        let bit = self.file.order().locate(layout, Part::Losses);
-        if !self.has_bit(bit, Part::Losses)? {
+        let (page, bit) = self.locate(layout, Part::Losses);
+        if !self.has_bit((page, bit), Part::Losses)? {
             return Ok(Dtz::Draw);
         }
-        let (page, bit) = (bit / PAGE_POSITIONS, bit % PAGE_POSITIONS);
         let earlier = self.with_block(page, Part::Losses, |bits| {
             with_best_cpu!(|cpu| tuned!(cpu, ones_before(bits, bit)))
         })?;
@@ -396,10 +394,12 @@ impl OpenTable<'_> {
 
 #[inline(always)]
 fn ones_before(bits: &[u8], bit: usize) -> usize {
-    let (words, _) = bits.as_chunks();
-    let whole = words[..bit / 64]
+    let (words, bytes) = bits[..bit / 8].as_chunks();
+    let in_words: u32 = words
         .iter()
-        .map(|&word| u64::from_le_bytes(word).count_ones());
-    let part = u64::from_le_bytes(words[bit / 64]) & !(u64::MAX << (bit % 64));
-    (whole.sum::<u32>() + part.count_ones()) as usize
+        .map(|&word| u64::from_le_bytes(word).count_ones())
+        .sum();
+    let in_bytes: u32 = bytes.iter().map(|byte| byte.count_ones()).sum();
+    let in_last = (bits[bit / 8] & !(u8::MAX << (bit % 8))).count_ones();
+    (in_words + in_bytes + in_last) as usize
 }

@@ -172,6 +172,15 @@ impl Order {
         }
     }
 
+    /// How far apart the bits that it uses are. With no third ring, only the lowest of each byte is.
+    #[inline]
+    pub fn spacing(self) -> usize {
+        match self {
+            Self::Tiles([losses, _]) if !losses.has_twins() => 8,
+            _ => 1,
+        }
+    }
+
     /// The number of a layout's bit in a part.
     #[inline]
     pub fn locate(self, layout: Layout, part: Part) -> usize {
