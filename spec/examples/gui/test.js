@@ -181,7 +181,9 @@ test("a solved game shows exact values, and is played by keyboard", async (t) =>
 });
 
 test("a search that reaches a solved win is shown as one", async (t) => {
-  const solve = (page) => rewriteReplies(page, (line) => line.replace(/ score cp \S+/, " score cp 18995"));
+  // The book gives each first move a value, which a line from the search does not have.
+  const asSearched = (line) => line.replace(/ score cp \S+/, " score cp 18995").replace(" value draw", "");
+  const solve = (page) => rewriteReplies(page, asSearched);
   const page = await open(t, DESK, { side: "1 2" }, solve);
   await click(page, "#values");
   assert.equal(await page.textContent(point("d2")), "W");
