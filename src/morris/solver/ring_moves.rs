@@ -12,7 +12,8 @@ pub const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 /// No row has more tiles than this, even when it is padded to whole vectors.
 pub const MAX_STRIDE: usize = 76;
 
-/// The side that a plane's bits are about to see win, and the other. It indexes a pair of men.
+/// A plane holds the positions that one side wins. This names that side or the other, and indexes
+/// a pair of men.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Winner,
