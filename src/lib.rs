@@ -34,7 +34,7 @@ pub mod morra;
 pub mod morris;
 #[cfg(any(feature = "protocol", feature = "cooperative"))]
 mod protocol;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "protocol", feature = "cooperative"))]
 mod record;
 #[cfg(feature = "cli")]
 mod sample;

@@ -36,7 +36,7 @@ pub fn for_each_game(
             Err(bad) => bad,
             Ok((location, record)) => match each(location, record) {
                 Ok(()) => return Ok(()),
-                Err(VisitError::BadGame(cause)) => RecordError { location, cause },
+                Err(VisitError::BadGame(cause)) => RecordError::new(location, cause),
                 Err(VisitError::Output(error)) => {
                     has_output_failed = true;
                     return Err(error);

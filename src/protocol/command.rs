@@ -31,6 +31,8 @@ pub enum Command {
     PonderHit,
     Quit,
     Query(Query),
+    /// `query records`, of a file's bytes or else of the current game.
+    Records(Option<Vec<u8>>),
     /// `d`, which draws the board.
     Display,
     Help,
@@ -48,6 +50,10 @@ pub enum StartPosition {
     Fen(String),
     /// A Morris position as GBGP writes it.
     PieceLists(String),
+    /// The end of the first game in these bytes, which are a file of records.
+    Record(Vec<u8>),
+    /// The start of Morra on the board in these bytes, which are a board file.
+    Board(Vec<u8>),
 }
 
 /// The search's limits, and the two arguments of `go` that the grammar cannot put among them.
@@ -96,7 +102,7 @@ impl Command {
             Self::IsReady => CommandKind::IsReady,
             Self::Position { .. } => CommandKind::Position,
             Self::Go(_) => CommandKind::Go,
-            Self::Query(_) => CommandKind::Query,
+            Self::Query(_) | Self::Records(_) => CommandKind::Query,
             Self::Reveal { .. } => CommandKind::Reveal,
             Self::Malformed { kind, .. } => *kind,
             _ => CommandKind::Other,

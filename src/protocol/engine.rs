@@ -127,6 +127,7 @@ impl Engine {
             Command::IsReady
             | Command::PonderHit
             | Command::Query(_)
+            | Command::Records(_)
             | Command::Display
             | Command::Help => true,
             Command::Malformed { kind, .. } => matches!(kind, IsReady | CommandKind::Query | Other),
@@ -267,7 +268,7 @@ impl Engine {
                 self.current.play(&moves)?;
                 self.observe();
             }
-            Command::Undo(count) => self.current.undo(count)?,
+            Command::Undo(count) => self.undo(count)?,
             Command::Go(go) => self.go(*go)?,
             Command::Perft(depth) => {
                 let game = self.current.game()?.clone();
@@ -286,6 +287,10 @@ impl Engine {
                 Some(purpose) => self.solve_for(purpose)?,
                 None => self.replies.push(Reply::Response(self.respond(query)?)),
             },
+            Command::Records(file) => {
+                let records = json!(self.current.records(file.as_deref())?);
+                self.replies.push(Reply::Response(Response::Json(records)));
+            }
             Command::Display => {
                 let drawing = self.current.game()?.drawing();
                 self.replies.push(Reply::Drawing(drawing));
@@ -315,6 +320,15 @@ impl Engine {
 
     fn start(&mut self, task: Task) {
         (self.task, self.signals) = (Some(task), Arc::default());
+    }
+
+    fn undo(&mut self, count: usize) -> Result<(), CommandError> {
+        let rounds_begun = self.current.morra().map(morra::Game::rounds_begun);
+        self.current.undo(count)?;
+        if let (Some(game), Some(rounds_begun), 1..) = (self.current.morra(), rounds_begun, count) {
+            self.morra.player.take_back(game, rounds_begun);
+        }
+        Ok(())
     }
 
     /// Does the slow work that the current game needs, so that it is not done on the clock.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use crate::morris::tablebase::TableError;
+use crate::record::RecordError;
 use crate::text::echo;
 use crate::{any, morra, morris};
 
@@ -33,6 +34,14 @@ pub enum CommandError {
         path: PathBuf,
         cause: morra::BoardError,
     },
+    #[error("board: {0}")]
+    Board(#[from] morra::BoardError),
+    #[error("{}", .0.without_flag())]
+    Record(#[from] RecordError),
+    #[error("the text holds no game")]
+    NoRecord,
+    #[error("a text may hold at most {0} games")]
+    TooManyRecords(usize),
     #[error("variant file '{}': {cause}", file_name(path))]
     VariantFile {
         path: PathBuf,

@@ -1,13 +1,19 @@
 //! The game that the engine is set to, and the rules for the next one.
 
+use std::io;
+use std::sync::Arc;
+
 use super::command::StartPosition;
 use super::error::CommandError;
 use super::options;
 use crate::any::{self, Game, Rules, Variant};
+use crate::record::{self, InputFormat, ReadResult, Record, RecordView};
 use crate::{morra, morris};
 
 /// Bounds a game's memory. It is more than a `position` line can hold.
 const MAX_MOVES: usize = 300_000;
+/// Bounds the answer to `query records`, in which a game of one move takes hundreds of bytes.
+const MAX_RECORDS: usize = 1000;
 
 pub struct CurrentGame {
     rules: Rules,
@@ -140,9 +146,12 @@ impl CurrentGame {
             None => (self.game_at(&start)?, moves.as_str()),
         };
         game.play_all(unplayed)?;
-        self.rules.variant = game.variant();
-        if let Game::Morra(game) = &game {
-            (self.rules.players, self.rules.direction) = (game.players(), game.direction());
+        // A record or a board brings rules of its own, which must not outlast its game.
+        if !matches!(start, StartPosition::Record(_) | StartPosition::Board(_)) {
+            self.rules.variant = game.variant();
+            if let Game::Morra(game) = &game {
+                (self.rules.players, self.rules.direction) = (game.players(), game.direction());
+            }
         }
         (self.game, self.source) = (Some(game), Some((start, moves)));
         Ok(())
@@ -164,6 +173,36 @@ impl CurrentGame {
         Ok(())
     }
 
+    /// Each game of a file of records, or without a file the current game.
+    pub fn records(&self, file: Option<&[u8]>) -> Result<Vec<RecordView>, CommandError> {
+        let Some(file) = file else {
+            return Ok(vec![RecordView::from(&Record::new(self.game()?.clone()))]);
+        };
+        let games = self.first_records(file, MAX_RECORDS + 1);
+        if games.len() > MAX_RECORDS {
+            return Err(CommandError::TooManyRecords(MAX_RECORDS));
+        }
+        let view = |game: ReadResult| match &game {
+            Ok((_, record)) => RecordView::from(record),
+            Err(error) => RecordView::from(error),
+        };
+        Ok(games.into_iter().map(view).collect())
+    }
+
+    fn first_records(&self, file: &[u8], most: usize) -> Vec<ReadResult> {
+        let mut games = Vec::new();
+        // Reading from memory cannot fail, so the only error is the one that ends it early.
+        let _ = record::read(file, &self.rules, InputFormat::Free, |game| {
+            games.push(game);
+            if games.len() < most {
+                Ok(())
+            } else {
+                Err(io::ErrorKind::QuotaExceeded.into())
+            }
+        });
+        games
+    }
+
     fn game_at(&self, start: &StartPosition) -> Result<Game, CommandError> {
         Ok(match (start, &self.rules.variant) {
             (StartPosition::Initial, _) => Game::new(&self.rules)?,
@@ -175,6 +214,16 @@ impl CurrentGame {
             (StartPosition::PieceLists(_), Variant::Morra) => {
                 return Err(CommandError::MorrisOnly("pos"));
             }
+            (StartPosition::Record(file), _) => {
+                let first = self.first_records(file, 1).into_iter().next();
+                let (_, record) = first.ok_or(CommandError::NoRecord)??;
+                record.game
+            }
+            (StartPosition::Board(file), _) => Game::new(&Rules {
+                variant: Variant::Morra,
+                board: Arc::new(morra::Board::read(file.as_slice())?),
+                ..self.rules.clone()
+            })?,
         })
     }
 }

@@ -10,6 +10,7 @@ use nom::error::{ContextError, ErrorKind, ParseError, context};
 use nom::multi::many0_count;
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
+use percent_encoding::percent_decode_str;
 
 use super::command::{Command, CommandKind, Go, Query, StartPosition};
 use super::dialect::DIALECTS;
@@ -36,7 +37,7 @@ pub fn parse(line: &str) -> Option<Command> {
         "stop" => bare(Command::Stop, arguments),
         "ponderhit" => bare(Command::PonderHit, arguments),
         "quit" => bare(Command::Quit, arguments),
-        "query" => whole(query.map(Command::Query), arguments),
+        "query" => whole(alt((records, query.map(Command::Query))), arguments),
         "d" => bare(Command::Display, arguments),
         "help" => bare(Command::Help, arguments),
         other => match dialect_command(other) {
@@ -117,6 +118,8 @@ fn position(input: &str) -> Parsed<'_, Command> {
         value(StartPosition::Initial, keyword("startpos")),
         preceded(keyword("fen"), text()).map(StartPosition::Fen),
         preceded(keyword("pos"), text()).map(StartPosition::PieceLists),
+        preceded(keyword("record"), file).map(StartPosition::Record),
+        preceded(keyword("board"), file).map(StartPosition::Board),
     ));
     let moves = alt((preceded(keyword("moves"), remainder), end));
     (
@@ -127,6 +130,13 @@ fn position(input: &str) -> Parsed<'_, Command> {
             start,
             moves: moves.into(),
         })
+        .parse(input)
+}
+
+/// The bytes of a file, percent-encoded to make one word.
+fn file(input: &str) -> Parsed<'_, Vec<u8>> {
+    context("percent-encoded text", word)
+        .map(|encoded| percent_decode_str(encoded).collect())
         .parse(input)
 }
 
@@ -273,6 +283,12 @@ fn reveal(input: &str) -> Parsed<'_, Command> {
     ));
     (seat, other_hand)
         .map(|(seat, other_hand)| Command::Reveal { seat, other_hand })
+        .parse(input)
+}
+
+fn records(input: &str) -> Parsed<'_, Command> {
+    preceded(keyword("records"), opt(file))
+        .map(Command::Records)
         .parse(input)
 }
 

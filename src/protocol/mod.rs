@@ -40,7 +40,7 @@ pub use threaded::{SessionOptions, run};
 
 #[cfg(any(test, fuzzing))]
 pub mod for_fuzzing {
-    pub use super::command::{Command, CommandKind};
+    pub use super::command::{Command, CommandKind, StartPosition};
     pub use super::input::read_commands;
     pub use super::options::Setting;
 }

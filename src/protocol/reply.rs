@@ -1,6 +1,6 @@
 //! The engine's replies, and their text in each dialect. Moves become text only here.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 use std::time::Duration;
 
 use serde_json::json;
@@ -13,7 +13,7 @@ use super::task::PerftCounts;
 use crate::any::{Game, Move, Outcome, Seat, Variant};
 use crate::morra::{self, RoundAnalysis, rounded_up};
 use crate::morris::{self, Dtz, Info, Score, Skill};
-use crate::text::one_line;
+use crate::text::{is_unprintable, one_line};
 
 /// Like a drawing, it has a bar before each line, so that none can be taken for a reply.
 const HELP: &str = include_str!("help.txt");
@@ -269,7 +269,7 @@ impl<'a> ReplyFormat<'a> {
                 tokens.sort_unstable();
                 tokens.iter().try_for_each(|token| write!(f, " {token}"))
             }
-            Response::Json(json) => write!(f, " {json}"),
+            Response::Json(json) => write!(f, " {}", json_line(json)),
             Response::Value(Some(value)) => write!(f, " {value}"),
             Response::Value(None) => write!(f, " unknown"),
             Response::Numbers(numbers) => numbers.iter().try_for_each(|n| write!(f, " {n:.12}")),
@@ -292,6 +292,20 @@ impl<'a> ReplyFormat<'a> {
         game.expect("the game stays until its moves are written")
             .format_move(played)
     }
+}
+
+/// JSON in which a user's text can neither end the line nor be taken for a `bestmove`. Escapes
+/// do that, so a JSON parser still gets the text unchanged.
+fn json_line(json: &serde_json::Value) -> String {
+    let mut line = String::new();
+    for c in json.to_string().chars() {
+        if is_unprintable(c) {
+            _ = write!(line, "\\u{:04x}", u32::from(c));
+        } else {
+            line.push(c);
+        }
+    }
+    line.replace("bestmove", "best\\u006dove")
 }
 
 /// The fields `nodes`, `nps` and `time`.

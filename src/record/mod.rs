@@ -5,10 +5,12 @@
 //! | `contents`, `result` | a record, and its PGN result |
 //! | `read/` | from text in any common form to records |
 //! | `writer`, `sanmill` | from a record to PGN, or to Sanmill's form of it |
+//! | `view` | from a record to the JSON of `query records` |
 //! | `rule_tags`, `numbering`, `spelling` | tags, move numbers and characters, for both directions |
 //! | `file`, `torn` | the PGN file that `play` and `match` append to, and its repair after a kill |
 
 mod contents;
+#[cfg(feature = "cli")]
 mod file;
 mod numbering;
 mod read;
@@ -18,16 +20,21 @@ mod sanmill;
 mod spelling;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
 mod torn;
+mod view;
 mod writer;
 
 pub use contents::{Annotation, DATE, EVENT, ROUND, Record, SEAT_TAGS};
+#[cfg(feature = "cli")]
 pub use file::PgnFile;
 #[cfg(feature = "bindings")]
 pub use read::is_tag_name;
 pub use read::{InputFormat, LineDecoder, Location, ReadResult, RecordError, read};
 pub use result::{GamePoints, PgnResult};
 pub use spelling::plain;
+#[cfg(feature = "cli")]
 pub use torn::MATCH_EVENT;
-#[cfg(any(test, fuzzing))]
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub use torn::start_of_torn_game;
+pub use view::RecordView;

@@ -35,26 +35,49 @@ impl Display for Record {
 impl Record {
     /// The record as PGN, with these tags for its rules and this word for a pass.
     pub(super) fn to_pgn(&self, rule_tags: &[RuleTag], pass: &str) -> String {
-        let result = self.stated_result();
-        let result = result.map_or_else(|| "*".into(), |result| result.to_string());
+        let result = self.result_text();
         let mut text =
             String::with_capacity(512 + 16 * (self.game.length() + self.annotations.len()));
-        self.push_tags(&mut text, rule_tags, &result);
+        for (name, value) in self.written_tags(rule_tags, &result) {
+            push_tag(&mut text, name, value);
+        }
         let mut movetext = Movetext::after(text + "\n");
-        if !self.title.is_empty() && !self.is_title_the_event() {
-            movetext.put_annotation(&Annotation::Comment(self.title.clone()));
+        if let Some(title) = self.title_comment() {
+            movetext.put_annotation(&title);
         }
         self.put_moves(&mut movetext, pass);
         movetext.put(&result);
         movetext.lines + "\n\n"
     }
 
+    pub(super) fn result_text(&self) -> String {
+        let result = self.stated_result();
+        result.map_or_else(|| "*".into(), |result| result.to_string())
+    }
+
+    /// The title as a comment, if there is one and the `Event` tag cannot hold it.
+    pub(super) fn title_comment(&self) -> Option<Annotation> {
+        (!self.title.is_empty() && !self.is_title_the_event())
+            .then(|| Annotation::Comment(self.title.clone()))
+    }
+
+    /// The tags that are written, but for those of the rules and those that say "unknown".
+    pub(super) fn known_tags<'a>(&'a self, result: &'a str) -> Vec<(&'a str, &'a str)> {
+        let mut tags = self.written_tags(&[], result);
+        tags.retain(|tag| !ROSTER.contains(tag));
+        tags
+    }
+
     fn is_title_the_event(&self) -> bool {
         self.tag(EVENT).is_none() && (1..=LONGEST_EVENT).contains(&self.title.chars().count())
     }
 
-    /// Adds the Seven Tag Roster, and then the other tags in byte order.
-    fn push_tags(&self, text: &mut String, rule_tags: &[RuleTag], result: &str) {
+    /// The Seven Tag Roster, and then the other tags in byte order.
+    fn written_tags<'a>(
+        &'a self,
+        rule_tags: &'a [RuleTag],
+        result: &'a str,
+    ) -> Vec<(&'a str, &'a str)> {
         let roster = ROSTER.map(|(name, unknown)| match name {
             EVENT if self.is_title_the_event() => (name, self.title.as_str()),
             RESULT => (name, result),
@@ -74,9 +97,7 @@ impl Record {
             )
             .collect();
         others.sort_unstable();
-        for (name, value) in roster.into_iter().chain(others) {
-            push_tag(text, name, value);
-        }
+        roster.into_iter().chain(others).collect()
     }
 
     fn put_moves(&self, movetext: &mut Movetext, pass: &str) {

@@ -64,7 +64,7 @@ fn stripped(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// Control characters, and Unicode's own ends of a line and of a paragraph.
-fn is_unprintable(c: char) -> bool {
+pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
 }
 

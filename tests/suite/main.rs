@@ -30,6 +30,7 @@ mod perfect_play;
 mod play;
 mod posted_records;
 mod processes;
+mod protocol_records;
 #[cfg(unix)]
 mod record_faults;
 mod records;

@@ -85,6 +85,35 @@ fn adaptive_models_each_opponent_and_never_shows_its_strategy() {
 }
 
 #[test]
+fn adaptive_does_not_learn_from_rounds_that_are_taken_back() {
+    let hands_taken_back = |engine: &mut Engine| -> Vec<String> {
+        let hand = |_| {
+            engine.ask("go seat 1");
+            let hand = field(&engine.ask("reveal 0")[0], "revealed").map(String::from);
+            engine.tell("undo");
+            hand
+        };
+        (0..40).filter_map(hand).collect()
+    };
+    let mut engine = engine_at(CHANCE);
+    engine.tell("setoption name Seed value 1");
+    let equilibrium = hands_taken_back(&mut engine);
+    assert_ne!(equilibrium, ["2"; 40]);
+    engine.tell("setoption name Seed value 1\nsetoption name Style value adaptive");
+    assert_eq!(hands_taken_back(&mut engine), equilibrium);
+
+    // What earlier games taught it stays, whatever is tried and taken back.
+    for _ in 0..10 {
+        round_against_zero(&mut engine);
+    }
+    engine.tell(&format!("ucinewgame\nposition {CHANCE}"));
+    for _ in 0..50 {
+        engine.tell("move 0+3\nundo\nmove 1+3\nundo");
+    }
+    assert_eq!(hands_taken_back(&mut engine), ["2"; 40]);
+}
+
+#[test]
 fn the_lab_measures_how_much_adaptive_play_gains_and_risks() {
     let report = Folder::new().run("lab adaptive --games 2").output();
     let figures = |opponent: &str| -> Vec<f64> {

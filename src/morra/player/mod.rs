@@ -117,6 +117,11 @@ impl Player {
         self.opponents.observe(game);
     }
 
+    /// Unlearns the rounds that were taken back from `game`, in which so many had begun.
+    pub fn take_back(&mut self, game: &Game, rounds_begun: u32) {
+        self.opponents.take_back(game, rounds_begun);
+    }
+
     /// Checks that [`Self::choose`] has a move to make. It needs no solution, so it can come first.
     pub fn check_turn(game: &Game, seat: Option<usize>) -> Result<(), PlayerError> {
         match seat {

@@ -274,6 +274,11 @@ impl Game {
         self.position.rounds
     }
 
+    /// The rounds played, and one more during a round in three steps.
+    pub(crate) fn rounds_begun(&self) -> u32 {
+        (self.position.rounds).saturating_add(self.is_in_a_round().into())
+    }
+
     /// Whether a piece still needs its starting place.
     pub(crate) fn is_placing(&self) -> bool {
         self.position.is_placing()

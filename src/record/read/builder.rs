@@ -304,7 +304,7 @@ impl<'a> RecordBuilder<'a> {
             self.refuse(self.location.line, cause.into());
         }
         if let Some(mut error) = self.error.take() {
-            error.cause.extend(self.advice());
+            error.legal_variants = self.legal_variants().unwrap_or_default();
             return Err(error);
         }
         let game = self
@@ -325,7 +325,7 @@ impl<'a> RecordBuilder<'a> {
 
     /// Names the variants in which the game is legal, if its own was only assumed. Each is tried
     /// once, and those with suffixes only if no other will do.
-    fn advice(&self) -> Option<String> {
+    fn legal_variants(&self) -> Option<Vec<String>> {
         let unplayed = self.unplayed.as_ref()?;
         let is_legal = |variant: &&morris::Variant| {
             let start = self.loader.game_if_assuming(variant, &self.full_header());
@@ -343,15 +343,11 @@ impl<'a> RecordBuilder<'a> {
                 .filter(|variant| variant.name().contains('-') == has_suffixes);
             let names: Vec<_> = variants
                 .filter(is_legal)
-                .map(morris::Variant::name)
+                .map(|variant| variant.name().to_owned())
                 .collect();
             Some(names).filter(|names| !names.is_empty())
         };
-        let names = legal(false).or_else(|| legal(true))?;
-        let (all, first) = (names.join(", "), names[0]);
-        Some(format!(
-            "; the game is legal in {all}: try --variant {first}"
-        ))
+        legal(false).or_else(|| legal(true))
     }
 
     fn advance(&mut self, section: Section, line: u64) {

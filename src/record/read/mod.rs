@@ -56,15 +56,40 @@ impl Display for Location {
 
 /// Why a game could not be read. The caller names the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{location}: {cause}")]
 pub struct RecordError {
     pub location: Location,
     pub cause: String,
+    /// The variants in which the game is legal, if its own was only assumed.
+    legal_variants: Vec<String>,
 }
 
 impl RecordError {
     pub fn new(location: Location, cause: String) -> Self {
-        Self { location, cause }
+        Self {
+            location,
+            cause,
+            legal_variants: Vec::new(),
+        }
+    }
+
+    /// The message for a reader who has no command line.
+    pub fn without_flag(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            write!(f, "{}: {}", self.location, self.cause)?;
+            if self.legal_variants.is_empty() {
+                return Ok(());
+            }
+            let names = self.legal_variants.join(", ");
+            write!(f, "; the game is legal in {names}")
+        })
+    }
+}
+
+impl Display for RecordError {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.without_flag())?;
+        let first = self.legal_variants.first();
+        first.map_or(Ok(()), |name| write!(f, ": try --variant {name}"))
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use super::commands::read;
 use super::common::{assert_one_line, test_file};
-use crate::protocol::for_fuzzing::{Command, CommandKind, Setting};
+use crate::protocol::for_fuzzing::{Command, CommandKind, Setting, StartPosition};
 use crate::protocol::{self, SessionOptions};
 
 const AWAITED: [(CommandKind, &str); 4] = [
@@ -52,7 +52,7 @@ fn script(input: &[u8]) -> Vec<u8> {
     script
 }
 
-/// The fuzzer may not choose files, use up the machine, or leave early.
+/// The fuzzer may not choose files or boards, use up the machine, or leave early.
 fn is_harmless(command: &Command) -> bool {
     match command {
         Command::SetOption(
@@ -61,6 +61,10 @@ fn is_harmless(command: &Command) -> bool {
             | Setting::VariantPath(_)
             | Setting::Hash(_),
         )
+        | Command::Position {
+            start: StartPosition::Board(_) | StartPosition::Record(_),
+            ..
+        }
         | Command::Quit => false,
         Command::SetOption(Setting::Threads(threads)) => *threads <= 2,
         _ => true,

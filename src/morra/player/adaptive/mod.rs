@@ -135,7 +135,7 @@ impl Opponents {
         self.seen.clear();
         self.observed = Checkpoint::default();
         self.seat = None;
-        self.model.forfeit_stakes();
+        self.model.end_game();
     }
 
     pub fn observe(&mut self, game: &Game) {
@@ -150,6 +150,15 @@ impl Opponents {
             self.record_round(position, hands);
         }
         self.observed = game.checkpoint();
+    }
+
+    /// Unlearns the rounds that were taken back from `game`, in which so many had begun.
+    pub fn take_back(&mut self, game: &Game, rounds_begun: u32) {
+        let rounds = game.rounds_played()..rounds_begun;
+        for round in rounds.clone() {
+            self.seen.remove(&round);
+        }
+        self.model.take_back(rounds);
     }
 
     /// Says that we have been asked for a move of `seat`.

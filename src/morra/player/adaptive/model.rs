@@ -5,6 +5,7 @@
 //! holds even if the end of a round is never reported.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::best_response::Exploitation;
@@ -14,9 +15,11 @@ use crate::morra::solver::{MixedStrategy, Solution, argmax, blend, hand_values};
 
 /// The most rounds that wait to be learned. Older ones are dropped.
 const MAX_PENDING_ROUNDS: usize = 10_000;
+/// After so many rounds of one game, those so far can no longer be unlearned.
+const MAX_UNDOABLE_ROUNDS: usize = 10_000;
 
 /// A finished round, and our seat in its game if that was known by then.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct PendingRound {
     position: Position,
     hands: Hands,
@@ -24,12 +27,37 @@ struct PendingRound {
 }
 
 /// A strategy that we have been charged for, in a round whose end we have not seen.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Stake {
     position: Position,
     strategy: MixedStrategy,
     /// For each hand that it may meet, how much better it does than in its worst case.
     refunds: [f64; HANDS],
+}
+
+/// What is needed to unlearn the rounds of the current game.
+#[derive(Debug, Default)]
+struct UndoLog {
+    /// Oldest first.
+    entries: Vec<UndoEntry>,
+    /// The predictors and the pending rounds, from just before any of `entries` was learned.
+    /// Learning cannot be reversed, so the rounds that stay are learned again from here.
+    snapshot: Option<Box<Snapshot>>,
+}
+
+/// A round, and the budget as it stood before the round ended.
+#[derive(Debug)]
+struct UndoEntry {
+    round: PendingRound,
+    winnings: f64,
+    stakes: [Option<Stake>; MAX_PLAYERS],
+}
+
+#[derive(Debug)]
+struct Snapshot {
+    predictors: [Predictor; MAX_PLAYERS],
+    /// Those of earlier games.
+    pending: VecDeque<PendingRound>,
 }
 
 /// The best response to a forecast.
@@ -49,6 +77,7 @@ pub struct OpponentModel {
     /// By our seat.
     stakes: [Option<Stake>; MAX_PLAYERS],
     exploitation: Option<Exploitation>,
+    undo_log: UndoLog,
 }
 
 impl OpponentModel {
@@ -57,27 +86,61 @@ impl OpponentModel {
         self.stakes = Default::default();
     }
 
+    /// Makes the rounds so far final.
+    pub fn end_game(&mut self) {
+        self.forfeit_stakes();
+        self.undo_log = UndoLog::default();
+    }
+
     /// Frees what is large and quick to compute again, when another opponent takes over.
     pub fn suspend(&mut self) {
-        self.forfeit_stakes();
+        self.end_game();
         self.exploitation = None;
     }
 
     pub fn record_round(&mut self, position: &Position, hands: Hands, our_seat: Option<usize>) {
+        let round = PendingRound {
+            position: position.clone(),
+            hands,
+            our_seat,
+        };
+        if self.undo_log.entries.len() == MAX_UNDOABLE_ROUNDS {
+            self.undo_log = UndoLog::default();
+        }
+        self.undo_log.entries.push(UndoEntry {
+            round: round.clone(),
+            winnings: self.winnings,
+            stakes: self.stakes.clone(),
+        });
         for (seat, stake) in self.stakes.iter_mut().enumerate() {
             if let Some(stake) = stake.take_if(|stake| stake.position == *position) {
                 self.winnings += stake.refunds[hands.of_role(1 - position.role(seat))];
             }
         }
-        if self.pending.len() == MAX_PENDING_ROUNDS {
+        if self.pending.len() >= MAX_PENDING_ROUNDS {
             self.pending.pop_front();
         }
-        let position = position.clone();
-        self.pending.push_back(PendingRound {
-            position,
-            hands,
-            our_seat,
-        });
+        self.pending.push_back(round);
+    }
+
+    /// Unlearns the latest rounds, as far as their numbers are in `rounds`, and puts the budget back.
+    pub fn take_back(&mut self, mut rounds: Range<u32>) {
+        let log = &mut self.undo_log;
+        let mut has_learned_one = false;
+        while let Some(entry) =
+            (log.entries).pop_if(|entry| rounds.contains(&entry.round.position.rounds))
+        {
+            // Where the numbers stop falling, another game was set up with no notice of it.
+            rounds.end = entry.round.position.rounds;
+            (self.winnings, self.stakes) = (entry.winnings, entry.stakes);
+            has_learned_one |= self.pending.pop_back().is_none();
+        }
+        if let Some(snapshot) = log.snapshot.take_if(|_| has_learned_one) {
+            (self.predictors, self.pending) = (snapshot.predictors, snapshot.pending);
+            let kept = log.entries.iter().map(|entry| entry.round.clone());
+            self.pending.extend(kept);
+            self.exploitation = None;
+        }
     }
 
     /// The strategy for `seat`, which risks no more than `allowance` and the winnings. Asking again
@@ -118,6 +181,14 @@ impl OpponentModel {
 
     /// Learns from the pending rounds. In those from before our first move, we are taken to be `seat`.
     fn learn(&mut self, solution: &Solution, seat: usize) {
+        let log = &mut self.undo_log;
+        if log.snapshot.is_none() && !log.entries.is_empty() {
+            let earlier = self.pending.len().saturating_sub(log.entries.len());
+            log.snapshot = Some(Box::new(Snapshot {
+                predictors: self.predictors.clone(),
+                pending: self.pending.range(..earlier).cloned().collect(),
+            }));
+        }
         for PendingRound {
             position,
             hands,

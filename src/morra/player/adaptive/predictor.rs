@@ -199,7 +199,7 @@ fn most_faced(past: &[PastRound]) -> usize {
 }
 
 /// All that has been learned about one opponent's hands.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Predictor {
     /// Newest first.
     past: [PastRound; HISTORY],
@@ -242,7 +242,7 @@ impl Predictor {
 type Contexts = [u64; MODELS.len()];
 
 /// What each context model has seen, and how well it has predicted.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Ensemble {
     counts: [HashMap<u64, [f64; HANDS]>; MODELS.len()],
     /// The recent log-likelihood of each model, minus that of equilibrium play.

@@ -84,6 +84,33 @@ fn a_resent_round_counts_once() {
 }
 
 #[test]
+fn rounds_that_are_taken_back_are_unlearned() {
+    // A round is only learned once a strategy is asked for.
+    for is_playing in [false, true] {
+        let [mut straight, mut undone] = [1, 1].map(|seed| on_small_board(100, seed));
+        let mut game = game(START);
+        play(&mut game, ZEROS).unwrap();
+        undone.opponents.take_seat(&game, 0);
+        for _ in 0..8 {
+            if is_playing {
+                (undone.opponents).strategy(&undone.solution, game.position(), 0);
+            }
+            play(&mut game, "0+0").unwrap();
+            undone.opponents.observe(&game);
+        }
+        let rounds_begun = game.rounds_begun();
+        (0..8).for_each(|_| _ = game.undo());
+        undone.opponents.take_back(&game, rounds_begun);
+
+        let [expected, found] = [&mut straight, &mut undone].map(|simulation| {
+            strategy_after(simulation, ZEROS);
+            strategy_after(simulation, &format!("{ZEROS} 0+0"))
+        });
+        assert!(!differ(expected, found), "{expected:?}, {found:?}");
+    }
+}
+
+#[test]
 fn rounds_of_ever_new_numbers_are_not_all_remembered() {
     let mut opponents = Opponents::default();
     opponents.set_style(Style::Adaptive);
