@@ -197,7 +197,8 @@ fn every_example_gives_the_output_shown() {
     let mut failures = Vec::new();
     for path in pages() {
         let folder = Folder::new();
-        let copy = format!("tar -C '{ROOT}' --exclude node_modules -cf - spec | tar -xf -");
+        let copy =
+            format!("tar -C '{ROOT}' --exclude node_modules -cf - spec tests/vectors | tar -xf -");
         shell(&folder, &copy, "").output();
         for example in Page::read(&path).examples {
             if let Err(why) = run_example(&folder, &example) {
