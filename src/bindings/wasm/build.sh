@@ -54,7 +54,7 @@ wasm_opt "$target/$triple/wasm/moriarty_wasm.wasm" --output "$draft/moriarty.was
     --optimize-level 1 --strip-debug --strip-producers
 
 page=$root/spec/examples/gui/page
-cp "$here"/js/* "$page"/*.js "$page"/*.css "$root"/LICENSE-* "$draft"
+cp "$here"/js/* "$page"/* "$root"/LICENSE-* "$draft"
 mkdir "$draft/data"
 find "$root/src/morris" \( -name '*.net' -o -name '*.book' \) -exec cp {} "$draft/data" \;
 sed 's/<html /<html data-worker="moriarty.js" /' "$page/index.html" >"$draft/index.html"

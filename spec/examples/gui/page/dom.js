@@ -1,4 +1,4 @@
-// Making and moving elements. Text is only ever added as text, never as markup.
+// Small helpers over the browser's own interfaces. Text is only ever added as text, never as markup.
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -37,6 +37,44 @@ export function svg(tag, attributes, ...children) {
   return element;
 }
 
+/**
+ * @param {string} label
+ * @param {() => void} onclick
+ */
+export function button(label, onclick) {
+  return Object.assign(html("button", "", label), { type: "button", onclick });
+}
+
+/**
+ * Leaves the same text alone, so that a screen reader does not say it again.
+ * @param {string} id
+ * @param {string} text
+ */
+export function setText(id, text) {
+  const element = byId(id, HTMLElement);
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * @param {string} id of a list
+ * @param {string} text
+ */
+export function listSentences(id, text) {
+  byId(id, HTMLElement).replaceChildren(...text.split(/(?<=\.) /).map((sentence) => html("li", "", sentence)));
+}
+
+/** @param {number} share from 0 to 1 */
+export function percent(share, decimals = 0) {
+  return `${Math.abs(100 * share).toFixed(decimals)}%`;
+}
+
+/** @param {string} name of a file beside the page */
+export async function fetchFile(name) {
+  const response = await fetch(name);
+  if (!response.ok) throw new Error(`${name} cannot be loaded, as the server answered ${response.status}.`);
+  return response.blob();
+}
+
 /** @param {{ x: number, y: number }} point */
 export function translation({ x, y }) {
   return `translate(${x}px, ${y}px)`;
@@ -51,4 +89,8 @@ export function translation({ x, y }) {
 export async function animate(element, frames, milliseconds, delay = 0) {
   if (stillness.matches) return;
   await element.animate(frames, { duration: milliseconds, delay, easing: "ease-in-out", fill: "backwards" }).finished;
+}
+
+export function finishAnimations() {
+  for (const animation of document.getAnimations()) animation.finish();
 }

@@ -1,150 +1,318 @@
-// The controls, and the loop that both games share: show the state, then let the engine or the person act.
+// The loop that both games share: carry out what the person asked, show the position, and let the
+// engine move until the person is needed.
 
-import { byId, html } from "./dom.js";
-import { Engine } from "./engine.js";
+import { listSides, setUpDialogs } from "./dialogs.js";
+import { byId, finishAnimations, listSentences, setText } from "./dom.js";
+import { Engine, EngineLost, Refusal } from "./engine.js";
+import { Game } from "./game.js";
+import { keepSaved, readLink, recentGames, save } from "./links.js";
 import { Morra } from "./morra.js";
-import { COLOURS as MORRA_COLOURS } from "./morra-picture.js";
 import { Morris } from "./morris.js";
-import { COLOURS as MORRIS_COLOURS } from "./morris-picture.js";
+import { refutationOf } from "./puzzles.js";
+import { emptyRecord } from "./records.js";
+import { showReview, steps } from "./review.js";
+import { listLevels, settings } from "./settings.js";
+import { nameOf, titleOf, verdict } from "./words.js";
 
-/** @type {Record<string, string | undefined>} */
-const REASONS = {
-  "too-few-men": "too few men are left",
-  "no-moves": "no man can move",
-  "first-mill": "the first mill",
-  "full-board": "the board is full",
-  repetition: "the position has repeated",
-  "draw-plies": "too long without a capture",
-  centre: "first on the centre",
-  "max-rounds": "too many rounds",
-};
+const side = byId("side", HTMLSelectElement);
+const say = (/** @type {string} */ text) => setText("status", text);
+const engine = new Engine({
+  onError: (cause) => warn(`The engine reports: ${cause}.`),
+  onProgress: (percent) => say(`Moriarty is solving this game: ${percent}%`),
+  onLost(cause) {
+    lossCause = cause;
+    act(() => {});
+  },
+});
 
-const [variant, side, players, direction] = ["variant", "side", "players", "direction"].map((id) =>
-  byId(id, HTMLSelectElement),
-);
-const [level, values, boardFile] = ["level", "values", "board-file"].map((id) => byId(id, HTMLInputElement));
-const [status, notice, moves, undo] = ["status", "notice", "moves", "undo"].map((id) => byId(id, HTMLElement));
-
-/** @param {string} text */
-const say = (text) => void (status.textContent = text);
-/** @param {string} text */
-const warn = (text) => void (notice.textContent = text);
-
-// The WebAssembly build's copy of the page names its worker.
-const { worker } = document.documentElement.dataset;
-const engine = await (worker ? Engine.start(worker, warn) : Engine.connect(`ws://${location.host}/`, warn));
-if (!engine.has("BoardFile")) boardFile.closest("label")?.remove();
-
-/** @type {Game<State> | undefined} */
+/** @type {Variant[]} */
+let variants = [];
+/** @type {Game | undefined} */
 let game;
-/** How many moves are shown, and how many there were at each of the person's decisions. */
-let played = 0;
-let decisions = /** @type {number[]} */ ([]);
-/** Actions run one at a time, and only the latest is followed up. */
+/** The game that is drawn, with its view. @type {{ game: Game, view: View<any>, title: string } | undefined} */
+let drawn;
+/** @type {Frame<State> | undefined} */
+let shownFrame;
+/** Which start of the engine has prepared for this game, and whether it can play it. */
+let [preparedBy, isPlayable] = [0, true];
+/** Why the engine was last lost, and how often it has been started since the person could last move. */
+let [lossCause, attempts] = ["", 0];
+/** What the latest action has to say. It takes the place of the usual remark. */
+let feedback = "";
+
+// Actions run one at a time, and only the latest is followed up.
+
 let latest = Promise.resolve();
 let waiting = 0;
+const isStale = () => waiting > 1;
 
-/** @param {() => unknown} action */
+/** @type {App["act"]} */
 function act(action) {
-  game?.withdraw();
-  warn("");
   waiting += 1;
   document.body.ariaBusy = "true";
+  drawn?.view.withdraw();
+  finishAnimations();
+  if (!game?.isMorra) engine.interrupt("go");
   latest = latest.then(async () => {
-    try {
-      game?.withdraw();
-      await action();
-      if (game) await advance(game);
-    } catch (error) {
-      warn(error instanceof Error ? error.message : String(error));
-    }
+    drawn?.view.withdraw();
+    feedback = "";
+    await attempt(action);
+    if (!isStale()) await attempt(advance);
     waiting -= 1;
     document.body.ariaBusy = String(waiting > 0);
   });
 }
 
-/** Lets the engine play until the person is needed or the game is over. @param {Game<State>} game */
-async function advance(game) {
-  while (waiting === 1) {
-    /** @type {State} */
-    const state = await engine.json("state");
-    const isNews = state.moves.length > played;
-    played = state.moves.length;
-    moves.replaceChildren(...state.moves.map((move) => html("li", "", move)));
-    moves.scrollTop = moves.scrollHeight;
-    undo.ariaDisabled = String(decisions.length === 0);
-    await game.show(state, isNews);
-    if (state.result !== "none") return say(verdict(game, state));
-    if (!game.needsPerson(state)) await game.playEngine(state);
-    else if (waiting === 1) {
-      await game.offer(state);
-      return values.checked ? game.showValues(state) : undefined;
+/**
+ * Runs a job on a live engine, and reports its failure. If the engine is lost, it gets one more try.
+ * @param {() => unknown} job
+ */
+async function attempt(job) {
+  for (let tries = 0; tries < 2; tries++) {
+    try {
+      while (!engine.isRunning) await startEngine();
+      if (!game) await begin();
+      return void (await job());
+    } catch (error) {
+      if (!(error instanceof EngineLost)) return warn(error instanceof Error ? error.message : String(error));
     }
   }
 }
 
-/**
- * @param {Game<State>} game
- * @param {State} state
- */
-function verdict(game, { result, reason }) {
-  const outcome = result === "draw" ? "A draw" : `${game.nameOf(Number(result[1]))} wins`;
-  return `${outcome}: ${REASONS[reason ?? ""] ?? reason}.`;
+async function startEngine() {
+  if (lossCause) {
+    say("Waiting for the engine…");
+    warn(`The engine is lost: ${lossCause}. Your game is safe, and the page keeps trying.`);
+    await new Promise((resolve) => setTimeout(resolve, Math.min(100 * 2 ** attempts++, 4000)));
+  }
+  try {
+    await engine.start();
+  } catch (error) {
+    if (!(error instanceof EngineLost)) throw error;
+  }
+  if (lossCause && engine.isRunning) warn(`The engine was lost: ${lossCause}. It has been restarted with your game.`);
 }
 
-/** @type {Session["decide"]} */
+/** Opens the game in the address, or else the last one played here, or else a new one. */
+async function begin() {
+  if (variants.length === 0) {
+    listLevels(await engine.query("levels"));
+    variants = await engine.query("variants");
+    setUpDialogs(app, variants);
+  }
+  for (const link of [location.hash, recentGames()[0]?.link]) {
+    if (link && !game) game = await explained("This link", () => readLink(engine, link));
+  }
+  game ??= new Game(engine, emptyRecord({ Variant: "nine" }), [1]);
+}
+
+/**
+ * @param {string} name of what is read
+ * @param {() => Promise<Game | undefined>} read
+ */
+async function explained(name, read) {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return void warn(`${name} cannot be opened: ${error.message}.`);
+  }
+}
+
+/** @type {App} */
+const app = {
+  engine,
+  act,
+  get game() {
+    return game;
+  },
+  replace(name, read, addsEntry = true) {
+    engine.interrupt("isready");
+    act(async () => {
+      document.querySelector("dialog[open] .error")?.replaceChildren();
+      const next = await explained(name, read);
+      if (!next) return;
+      keepSaved(addsEntry);
+      game = next;
+      for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+      warn("");
+    });
+  },
+  follow: (link, addsEntry) => app.replace("This link", () => readLink(engine, link), addsEntry),
+};
+
+/** @param {Game} game */
+async function createView(game) {
+  engine.send("ucinewgame");
+  game.sync(0);
+  const [board, rules] = [await engine.query("board"), await engine.query("rules")];
+  if (game.frames.length === 0) await game.replay();
+  /** @type {Session<any>} */
+  const session = { engine, game, say, hint, isStale, decide, play, nameOf: (seat) => nameOf(game, view, seat) };
+  /** @type {View<any>} */
+  const view = game.isMorra ? new Morra(session, board) : new Morris(session, board);
+  const title = titleOf(game, variants);
+  document.body.dataset.game = game.isMorra ? "morra" : "morris";
+  document.body.classList.toggle("puzzle", game.puzzle !== undefined);
+  for (const id of ["title", "rules-title"]) setText(id, title);
+  for (const id of ["primer", "rules-text"]) listSentences(id, rules.text);
+  for (const id of ["moves", "bar", "hint"]) setText(id, "");
+  listSides(side, view.colours, game.seats.join(""));
+  [shownFrame, preparedBy] = [undefined, 0];
+  await view.show(game.frames[0], false);
+  return { game, view, title };
+}
+
+/** Shows the position, and lets the engine play until the person is needed or the game is over. */
+async function advance() {
+  if (!game || isStale()) return;
+  if (drawn?.game !== game) drawn = await createView(game);
+  const { view, title } = drawn;
+  save(game, title);
+  if (preparedBy !== engine.starts && !isStale()) {
+    say("Moriarty is studying the board…");
+    game.sync(0);
+    const [complaint] = await engine.prepare();
+    if (isStale()) return;
+    if (complaint) warn(`The engine reports: ${complaint}.`);
+    [preparedBy, isPlayable] = [engine.starts, !(complaint && game.isMorra)];
+  }
+  while (!isStale() && (await game.replay()));
+  while (!isStale()) {
+    if (!view.isBetweenTurns(game.frame.state)) game.ply = steps(game, view).previous;
+    const { frame } = game;
+    const isAnimated = shownFrame !== undefined && game.frames[game.ply - 1] === shownFrame;
+    shownFrame = frame;
+    save(game, title);
+    showText(game, view);
+    await view.show(frame, isAnimated);
+    if (isStale()) return;
+    game.sync();
+    const canPlay = frame.state.result === "none" && isPlayable && game.seats.length > 0;
+    if (canPlay && view.needsPerson(frame.state)) {
+      await view.offer(frame);
+      if (settings.showsValues && !game.isUnsolvedPuzzle && !isStale()) await view.showValues(frame);
+    } else if (canPlay && game.isAtEnd) {
+      await view.playEngine(frame);
+      continue;
+    } else say(verdict(game, view));
+    attempts = 0;
+    if (settings.showsChances && isPlayable && !game.isUnsolvedPuzzle) await review(game, view);
+    return;
+  }
+}
+
+/**
+ * Judges the position that is shown and then the others, for as long as the person does nothing.
+ * @param {Game} game
+ * @param {View<State>} view
+ */
+async function review(game, view) {
+  // A Morra round's mark comes with its state, so only the bar is left to fill.
+  const others = game.isMorra ? [] : [...game.frames.keys()].reverse();
+  for (const ply of [game.ply, ...others]) {
+    if (isStale()) return;
+    if (game.frames[ply].chances) continue;
+    game.sync(ply);
+    const judgement = await view.judge(game.frames[ply]);
+    if (isStale()) return;
+    Object.assign(game.frames[ply], judgement);
+    showText(game, view);
+  }
+}
+
+/**
+ * @param {Game} game
+ * @param {View<State>} view
+ */
+function showText(game, view) {
+  showReview(game, view);
+  const mark = settings.showsChances && game.ply > 0 ? view.entry(game.ply)?.mark : undefined;
+  setText("hint", feedback || `${view.remark()} ${mark?.reason ?? ""}`.trim());
+}
+
+/** @param {string} text */
+function hint(text) {
+  feedback = text;
+  if (drawn) showText(drawn.game, drawn.view);
+}
+
+/** Shows a message until it is dismissed, in the dialog if one is open. @param {string} text */
+function warn(text) {
+  const place = document.querySelector("dialog[open] .error") ?? byId("notice", HTMLElement);
+  place.textContent = text;
+}
+
+// What the person does.
+
+/** @type {Session<State>["decide"]} */
 function decide(action) {
-  const before = played;
   act(async () => {
+    if (!drawn) return;
+    const { game, view } = drawn;
+    const [{ record }, isLastTurn] = [game, steps(game, view).redo >= game.record.moves.length];
     await action();
-    /** @type {State} */
-    const state = await engine.json("state");
-    // A removal that continues a turn adds no move, so it is taken back with that turn.
-    if (state.moves.length > before) decisions.push(before);
+    if (game.record === record || isLastTurn || game.puzzle) return;
+    keepSaved(true);
+    feedback = "This is a new line of play. Back leads to the old one, and so does Open.";
   });
 }
 
-async function newGame() {
-  const isMorra = variant.value === "morra";
-  document.body.dataset.game = isMorra ? "morra" : "morris";
-  listSides(isMorra ? MORRA_COLOURS.slice(0, Number(players.value)) : MORRIS_COLOURS, !isMorra);
-  engine.set({ Variant: variant.value });
-  if (isMorra) {
-    engine.set({ BoardFile: boardFile.value.trim() || "<empty>", Players: players.value, Direction: direction.value });
-  }
-  say("Moriarty is studying the board…");
-  await engine.ask("isready", "readyok");
-  const session = { engine, seats: side.value.split(" ").map(Number), say, decide };
-  game = new (isMorra ? Morra : Morris)(session, await engine.json("board"));
-  [played, decisions] = [0, []];
+/** @type {Session<State>["play"]} */
+function play(move) {
+  decide(async () => {
+    const puzzle = game?.isUnsolvedPuzzle ? game.puzzle : undefined;
+    if (move === puzzle?.solution[0]) return showSolution("Solved!");
+    feedback = (puzzle && refutationOf(puzzle, move)) ?? "";
+    try {
+      if (!feedback) await game?.play(move);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      feedback = `Not allowed: ${error.message}.`;
+    }
+  });
 }
 
-/**
- * @param {string[]} names
- * @param {boolean} mayPlayBoth
- */
-function listSides(names, mayPlayBoth) {
-  const chosen = side.value;
-  side.replaceChildren(...names.map((name, index) => new Option(name, String(index + 1))));
-  if (mayPlayBoth) side.append(new Option("both sides", "1 2"));
-  for (const option of side.options) option.selected ||= option.value === chosen;
+/** @param {string} opening */
+function showSolution(opening) {
+  if (!game?.puzzle) return;
+  const { solution } = game.puzzle;
+  game.record = { ...game.record, moves: solution };
+  game.frames.length = game.ply = 1;
+  feedback = `${opening} ${solution[0]} wins. Step forward to see how.`;
 }
 
-async function takeBack() {
-  const length = decisions.pop();
-  if (length === undefined) return;
-  /** @type {State} */
-  const state = await engine.json("state");
-  engine.tell(`undo ${state.moves.length - length}`);
+/** @param {string} id of a stepping button */
+function step(id) {
+  if (byId(id, HTMLElement).ariaDisabled === "true") return;
+  act(() => drawn && drawn.game === game && (game.ply = steps(game, drawn.view)[id]));
 }
 
-variant.append(...engine.choices("Variant").map((name) => new Option(name, name, false, name === "nine")));
-for (const control of [variant, side, players, direction, boardFile]) control.onchange = () => act(newGame);
-byId("new", HTMLElement).onclick = () => act(newGame);
-byId("setup", HTMLElement).onsubmit = (event) => event.preventDefault();
-undo.onclick = () => act(takeBack);
-values.onchange = () => act(() => {});
-const showLevel = () => (byId("level-shown", HTMLElement).textContent = level.value);
-level.oninput = showLevel;
-showLevel();
-act(newGame);
+for (const button of byId("steps", HTMLElement).querySelectorAll("button")) button.onclick = () => step(button.id);
+byId("moves", HTMLElement).onclick = ({ target }) => {
+  const [clicked, ply] = [game, target instanceof Element && target.closest("button")?.value];
+  if (clicked && ply) act(() => (clicked.ply = Math.min(Number(ply), clicked.record.moves.length)));
+};
+byId("puzzle-solution", HTMLElement).onclick = () => act(() => showSolution("The answer:"));
+byId("dismiss", HTMLElement).onclick = () => warn("");
+byId("settings", HTMLElement).onchange = () => act(() => game && (game.seats = Array.from(side.value, Number)));
+onhashchange = ({ newURL }) => app.follow(new URL(newURL).hash, false);
+
+onkeydown = (event) => {
+  const { key, target } = event;
+  // A held key would otherwise press the focused button again and again.
+  if (event.repeat && key === "Enter" && !(target instanceof HTMLTextAreaElement)) event.preventDefault();
+  if (
+    event.defaultPrevented ||
+    event.ctrlKey ||
+    event.altKey ||
+    event.metaKey ||
+    document.querySelector("dialog[open]")
+  )
+    return;
+  const id = { ArrowLeft: "previous", ArrowRight: "next" }[key];
+  if (id && !(target instanceof Element && target.closest("select, [type=range]"))) step(id);
+  else drawn?.view.onKey(event);
+};
+
+act(() => {});

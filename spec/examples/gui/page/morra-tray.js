@@ -1,71 +1,98 @@
-// The hands of a Morra round: the two just opened, the engine's seal, and the person's choice.
+// The hands of Morra-board: the two last shown, the engine's commitment, the person's choice, and the round's matrix.
 
-import { animate, byId, html } from "./dom.js";
+import { byId, html, percent, setText } from "./dom.js";
 import { COLOURS } from "./morra-picture.js";
 
-export const HANDS = [0, 1, 2, 3];
+const HANDS = [0, 1, 2, 3];
 
 export class MorraTray {
-  #opened = html("div", "opened");
-  #proof = html("p", "proof");
-  #seal = html("p", "seal");
-  #buttons = HANDS.map((count) => html("button", "hand", palm(count), html("small", "")));
+  #buttons = HANDS.map((count) => html("button", "hand", palm(count), html("span", "", String(count))));
 
-  constructor() {
-    const choices = html("div", "hands", ...this.#buttons);
-    byId("tray", HTMLElement).replaceChildren(this.#opened, choices, this.#seal, this.#proof);
-    for (const count of HANDS) this.#buttons[count].ariaLabel = `Show ${count}`;
-    document.onkeydown = ({ key, target, ctrlKey, altKey, metaKey }) => {
-      const isForAnother = ctrlKey || altKey || metaKey || (target instanceof Element && target.closest("form"));
-      if (!isForAnother && /^\d$/.test(key)) this.#buttons[Number(key)]?.click();
-    };
+  /** @param {(count: number) => void} choose */
+  constructor(choose) {
+    byId("hands", HTMLElement).replaceChildren(...this.#buttons);
+    for (const count of HANDS)
+      Object.assign(this.#buttons[count], { ariaLabel: `Show ${count}`, onclick: () => choose(count) });
     this.withdraw();
   }
 
-  /**
-   * Opens both hands together.
-   * @param {Round | null} round
-   * @param {boolean} isNews
-   */
-  open(round, isNews) {
-    const hands = round?.hands ?? [null, null];
-    const [owner, rival] = hands.map((hand) => {
-      const shown = palm(hand?.balls ?? 0, hand ? `seat${hand.seat}` : "closed");
-      if (isNews && hand) animate(shown, { transform: ["scale(0.3)", "scale(1.15)", "scale(1)"] }, 400);
-      const cost = hand?.cost && hand.cost >= 0.0005 ? `, cost ${(100 * hand.cost).toFixed(1)}%` : "";
-      return html("div", "", shown, html("small", "", hand ? `${COLOURS[hand.seat - 1]} ${hand.balls}${cost}` : "\u00a0"));
-    });
-    const sum = round ? String(round.hands[0].balls + round.hands[1].balls) : "?";
-    this.#opened.replaceChildren(owner, html("b", "", "+"), rival, html("b", "", `= ${sum}`));
+  /** Shows the round that led to a position. @param {Frame<MorraState> | undefined} frame */
+  showRound(frame) {
+    const round = frame?.state.round;
+    setText("proof", frame?.proof ?? "");
+    if (!round) return byId("opened", HTMLElement).replaceChildren(html("small", "", "Both hands will open here."));
+    const [owner, rival] = round.hands.map(({ seat, balls }) => palm(balls, `seat${seat}`));
+    const caption = html("small", "", `Round ${frame.state.rounds} moved ${COLOURS[round.moved.seat - 1]}`);
+    byId("opened", HTMLElement).replaceChildren(
+      caption,
+      owner,
+      "+",
+      rival,
+      `= ${round.hands[0].balls + round.hands[1].balls}`,
+    );
   }
 
-  /** Says how the last seal was checked. @param {string} text */
-  prove(text) {
-    this.#proof.textContent = text;
-  }
-
-  /**
-   * @param {string} hash
-   * @param {(count: number) => void} choose
-   */
-  offer(hash, choose) {
-    this.#seal.replaceChildren("Moriarty has sealed its hand: ", html("code", "", hash));
-    for (const count of HANDS) Object.assign(this.#buttons[count], { ariaDisabled: "false", onclick: () => choose(count) });
-  }
-
-  /** Writes under each of the person's hands. @param {string[]} notes */
-  label(notes) {
-    for (const count of HANDS) this.#buttons[count].children[1].textContent = notes[count] ?? String(count);
+  /** @param {string} hash */
+  offer(hash) {
+    byId("seal", HTMLElement).replaceChildren("Moriarty's hand is sealed: ", html("code", "", hash));
+    for (const button of this.#buttons) button.ariaDisabled = "false";
   }
 
   withdraw() {
-    this.#seal.replaceChildren();
-    for (const button of this.#buttons) Object.assign(button, { ariaDisabled: "true", onclick: null });
-    this.label([]);
+    setText("seal", "");
+    for (const button of this.#buttons) button.ariaDisabled = "true";
   }
+
+  /**
+   * The round from one seat's side, with a row for each of its hands.
+   * @param {Matrix} matrix
+   * @param {Record<string, number[]>} values each seat's score after each sum
+   * @param {number} seat
+   */
+  showMatrix({ owner, rival, strategies, expected }, values, seat) {
+    const role = seat === owner ? 0 : 1;
+    const [ours, theirs, earned] = [strategies[role], strategies[1 - role], expected[role]];
+    const other = COLOURS[(role === 0 ? rival : owner) - 1];
+    const heads = [`You \\ ${other}`, ...HANDS.map(String), "Expect", "Play"];
+    const rows = HANDS.map((hand) => {
+      const cells = HANDS.map((answer) => percent(values[hand + answer][seat - 1]));
+      return row(ours[hand] >= 0.005 ? "played" : "", String(hand), [
+        ...cells,
+        percent(earned[hand], 1),
+        percent(ours[hand]),
+      ]);
+    });
+    const table = html(
+      "table",
+      "",
+      html("tr", "", ...heads.map((text) => html("th", "", text))),
+      ...rows,
+      row("", `${other} plays`, [...theirs.map((share) => percent(share)), "", ""]),
+    );
+    const why = `A cell is your chance of winning if you show its row's hand, and ${other} its column's.
+      “Play” is your mixed strategy: how often to show each hand, at random. It is best because no hand can
+      expect more than ${percent(Math.max(...earned), 1)} against ${other}'s strategy, and it uses only the
+      hands that get that much. The same holds for ${other}.`;
+    byId("matrix", HTMLElement).replaceChildren(table, html("p", "", why));
+  }
+
+  /** @param {string} text in place of a matrix */
+  clearMatrix(text) {
+    byId("matrix", HTMLElement).replaceChildren(html("p", "", text));
+  }
+}
+
+/**
+ * @param {string} className
+ * @param {string} head
+ * @param {string[]} cells
+ */
+function row(className, head, cells) {
+  return html("tr", className, html("th", "", head), ...cells.map((text) => html("td", "", text)));
 }
 
 /** @param {number} count of balls */
 function palm(count, className = "") {
-  return html("span", `palm ${className}`, ...Array.from({ length: count }, () => html("i", "ball")));
+  const balls = Array.from({ length: count }, () => html("i", "ball"));
+  return Object.assign(html("span", `palm ${className}`, ...balls), { role: "img", ariaLabel: String(count) });
 }

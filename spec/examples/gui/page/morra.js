@@ -1,154 +1,245 @@
-// Playing Morra-board. The engine seals its hand before the person chooses, and the page checks the seal.
+// Playing Morra-board. The engine commits to its hand before the person chooses, and reveals it
+// without being told that choice. The page checks the commitment, and then plays the round itself.
 
-import { COLOURS, MorraPicture } from "./morra-picture.js";
-import { HANDS, MorraTray } from "./morra-tray.js";
+import { percent, setText } from "./dom.js";
+import { COLOURS, DIRECTIONS, MorraPicture } from "./morra-picture.js";
+import { MorraTray } from "./morra-tray.js";
+import { settings } from "./settings.js";
 
-/** @implements {Game<MorraState>} */
+/** A hand that gives up less of the expected score than this is not marked. */
+const LEAST_COST = 0.01;
+
+/** @implements {View<MorraState>} */
 export class Morra {
   #session;
   #picture;
-  #tray = new MorraTray();
-  /** The seal that is still closed. @type {{ position: string, hash: string } | null} */
-  #sealed = null;
-  /** The position that the last checked seal led to. */
-  #proven = "";
+  #tray = new MorraTray((balls) => this.#chooseHand(balls));
+  /** The position in which the person may choose now. @type {Frame<MorraState> | undefined} */
+  #offered;
+  /** The engine's latest commitment, until it is revealed. @type {Commitment | undefined} */
+  #commitment;
+  #hasCheated = false;
 
   /**
-   * @param {Session} session
+   * @param {Session<MorraState>} session
    * @param {MorraBoard} board
    */
   constructor(session, board) {
     this.#session = session;
     this.#picture = new MorraPicture(board);
-  }
-
-  get #person() {
-    return this.#session.seats[0];
-  }
-
-  /** @param {number} seat */
-  nameOf(seat) {
-    return COLOURS[seat - 1];
+    this.#picture.surface.onChoose = (place) => {
+      if (this.#offered?.state.step === "place") session.play(place);
+      else if (this.#offered) session.hint("The two hands move the piece. Choose one of the four, or press 0 to 3.");
+    };
+    this.colours = COLOURS.slice(0, session.game.frames[0].state.pieces.length);
+    this.outcomes = this.colours.map((name, index) => ({ name, className: `seat${index + 1}` }));
+    setText("way", DIRECTIONS[session.game.frames[0].state.direction]);
+    setText("board-title", board.title);
   }
 
   /**
-   * @param {MorraState} state
-   * @param {boolean} isNews
+   * @param {Frame<MorraState>} frame
+   * @param {boolean} isAnimated
    */
-  show(state, isNews) {
-    if (state.position !== this.#proven) this.#tray.prove("");
-    this.#tray.open(state.round, isNews);
-    return this.#picture.draw(state, isNews);
+  show({ state }, isAnimated) {
+    const { frames, ply, seats } = this.#session.game;
+    // The person's own round stays in view while the others play theirs.
+    const isOwn = (/** @type {Frame<MorraState>} */ { state }) =>
+      state.round?.hands.some(({ seat }) => seats.length === 0 || seats.includes(seat));
+    this.#tray.showRound(frames.slice(0, ply + 1).findLast(isOwn));
+    if (this.#hasCheated) setText("proof", "✗ The last seal failed its check");
+    if (isAnimated && state.round) this.#session.say(`Round ${state.rounds}: the hands open.`);
+    return this.#picture.draw(state, isAnimated);
   }
 
-  /** @param {MorraState} state */
+  remark() {
+    const { frame, openingComment } = this.#session.game;
+    const { round, direction } = frame.state;
+    if (round) return describe(round);
+    if (openingComment) return openingComment;
+    return `First to the ★ wins. A piece goes ${DIRECTIONS[direction]} by the sum of two hands, then follows any arrow.`;
+  }
+
+  /** A record from a match has each round in three steps. @param {MorraState} state */
+  isBetweenTurns({ step }) {
+    return step === "place" || step === "round";
+  }
+
+  /** After a false commitment the engine may not move on by itself. @param {MorraState} state */
   needsPerson({ step, turn, owner, rival }) {
-    return (step === "place" ? [turn] : [owner, rival]).includes(this.#person);
+    return this.#hasCheated || (step === "place" ? [turn] : [owner, rival]).includes(this.#session.game.seats[0]);
   }
 
-  /** @param {MorraState} state */
-  async playEngine({ step, owner, rival }) {
-    const { engine, say } = this.#session;
-    if (step === "place") return engine.tell(`move ${await engine.go("")}`);
-    say(`${this.nameOf(owner)} and ${this.nameOf(rival)} show their hands.`);
-    await engine.go(`seat ${owner}`);
-    await engine.go(`seat ${rival}`);
-    const [balls] = await engine.answer(`reveal seat ${rival}`, "revealed");
-    await engine.answer(`reveal seat ${owner} ${balls}`, "revealed");
+  /** @param {Frame<MorraState>} frame */
+  async playEngine(frame) {
+    const { engine, game } = this.#session;
+    const { step, owner, rival } = frame.state;
+    if (step === "place") return game.play((await engine.go("")).answer);
+    await this.#askForCommitment(frame, owner);
+    await this.#askForCommitment(frame, rival);
+    const [first, second] = [await this.#reveal(owner), await this.#reveal(rival)];
+    await game.play(`${first.balls}+${second.balls}`);
   }
 
-  /** @param {MorraState} state */
-  async offer(state) {
-    const { engine, say, decide } = this.#session;
-    if (state.step === "place") {
-      this.#picture.surface.offer(state.legal, (place) => decide(() => engine.tell(`move ${place}`)));
-      return say(`${this.nameOf(this.#person)}: choose a starting place.`);
+  /** @param {Frame<MorraState>} frame */
+  async offer(frame) {
+    const { engine, game, say, nameOf, isStale } = this.#session;
+    const { step, legal, owner, rival } = frame.state;
+    const [person] = game.seats;
+    if (this.#hasCheated) return say("Play has stopped. Reload the page to go on.");
+    if (step === "place") {
+      this.#picture.surface.offer(legal);
+      say(`${nameOf(person)}: choose a starting place.`);
+    } else {
+      const seat = owner === person ? rival : owner;
+      const isKept =
+        this.#commitment?.frame === frame &&
+        this.#commitment.seat === seat &&
+        this.#commitment.starts === engine.starts;
+      const { hash } = this.#commitment && isKept ? this.#commitment : await this.#askForCommitment(frame, seat);
+      if (isStale()) return;
+      this.#tray.offer(hash);
+      say(`${nameOf(person)}: show a hand to move ${COLOURS[owner - 1]}.`);
     }
-    if (this.#sealed?.position !== state.position) {
-      const token = await engine.go(`seat ${this.#opponent(state)}`);
-      this.#sealed = { position: state.position, hash: token.replace("seal:", "") };
-    }
-    const { hash } = this.#sealed;
-    this.#tray.offer(hash, (balls) => decide(() => this.#reveal(hash, balls)));
-    say(`${state.owner === this.#person ? "Your" : `${this.nameOf(state.owner)}'s`} piece moves. Show a hand.`);
+    this.#offered = frame;
   }
 
-  /** Shows the person's chances on each place that the next move can reach. @param {MorraState} state */
-  async showValues(state) {
-    const { engine } = this.#session;
-    const outcomes = new Map(await Promise.all(state.legal.map((move) => this.#outcome(move))));
+  /** @param {Frame<MorraState>} frame */
+  async showValues({ state }) {
+    const { engine, game, isStale } = this.#session;
+    const [person] = game.seats;
+    if (!this.#offered) return;
+    /** @type {Record<string, number[]>} */
+    const values = await engine.query("values");
+    if (state.step === "place") this.#tray.clearMatrix("Each figure is your chance of winning if you start there.");
+    else this.#tray.showMatrix(await engine.query("matrix"), values, person);
+    if (isStale()) return;
     const evenShare = 1 / state.pieces.length;
-    this.#picture.surface.label([...outcomes.values()].map(({ place, score }) => [place, worthOf(score, evenShare)]));
-    if (state.step === "place") return;
-
-    const ours = await engine.numbers(`strategy ${this.#person}`);
-    const theirs = await engine.numbers(`strategy ${this.#opponent(state)}`);
-    const notes = HANDS.map((balls) => {
-      const rounds = HANDS.map((other) => (state.owner === this.#person ? `${balls}+${other}` : `${other}+${balls}`));
-      const score = rounds.reduce((sum, round, other) => sum + theirs[other] * (outcomes.get(round)?.score ?? 0), 0);
-      return `worth ${percent(score)}\nplay ${percent(ours[balls])}`;
+    const labels = Object.entries(values).map(([key, scores]) => {
+      const score = scores[person - 1];
+      const tone = Math.abs(score - evenShare) < 0.03 ? "even" : score > evenShare ? "good" : "bad";
+      const [place, prefix] = state.step === "place" ? [key, ""] : [this.#commitment?.ends[key], `${key}: `];
+      const detail = `${prefix && `after a sum of ${key}, `}your chance is ${percent(score, 1)}`;
+      return /** @type {[string, Label]} */ ([place, { text: prefix + percent(score), detail, tone }]);
     });
-    this.#tray.label(notes);
+    this.#picture.surface.label(labels);
   }
 
   withdraw() {
-    this.#picture.surface.offer([], () => {});
+    this.#offered = undefined;
+    this.#picture.surface.offer([]);
     this.#picture.surface.label([]);
     this.#tray.withdraw();
+    this.#tray.clearMatrix("When it is your turn, this shows what each choice is worth.");
   }
 
-  /** @param {MorraState} state */
-  #opponent({ owner, rival }) {
-    return owner === this.#person ? rival : owner;
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (!/^\d$/.test(event.key)) return;
+    // A focused list would otherwise take the digit as the start of one of its choices.
+    event.preventDefault();
+    if (!event.repeat && Number(event.key) <= 3) this.#chooseHand(Number(event.key));
+  }
+
+  async judge() {
+    const { answer } = await this.#session.engine.answer("query value", "response");
+    return { chances: answer.split(" ").map(Number) };
+  }
+
+  /** @param {number} ply */
+  entry(ply) {
+    const { frames, record } = this.#session.game;
+    const [before, { state }] = [frames[ply - 1].state, frames[ply]];
+    const className = `round seat${before.step === "place" ? before.turn : before.owner}`;
+    if (before.step === "place")
+      return { number: "", text: `${COLOURS[before.turn - 1]} started on ${record.moves[ply - 1]}.`, className };
+    if (!state.round || !this.isBetweenTurns(state)) return undefined;
+    const costly = state.round.hands.filter(({ cost }) => (cost ?? 0) >= LEAST_COST);
+    const reason = costly
+      .map(({ seat, balls, cost }) => `${COLOURS[seat - 1]}'s ${balls} gave up ${percent(cost ?? 0, 1)}.`)
+      .join(" ");
+    return {
+      number: `${state.rounds}.`,
+      text: describe(state.round),
+      className,
+      mark: reason ? { sign: "?", reason } : undefined,
+    };
+  }
+
+  /** @param {number} balls */
+  #chooseHand(balls) {
+    const commitment = this.#commitment;
+    if (!commitment || commitment.frame !== this.#offered) return;
+    this.#session.decide(() => this.#playRound(commitment, balls));
   }
 
   /**
-   * Tries a move and takes it back.
-   * @param {string} move
-   * @returns {Promise<[string, { place: string, score: number }]>}
+   * @param {Frame<MorraState>} frame
+   * @param {number} seat
    */
-  async #outcome(move) {
+  async #askForCommitment(frame, seat) {
     const { engine } = this.#session;
-    engine.tell(`move ${move}`);
-    const answers = Promise.all([engine.json("state"), engine.numbers("value")]);
-    engine.tell("undo");
-    const [after, scores] = await answers;
-    return [move, { place: after.round?.moved.landing ?? move, score: scores[this.#person - 1] }];
+    this.#commitment = undefined;
+    engine.set({ Style: settings.style });
+    const { answer, lines } = await engine.go(`seat ${seat}`);
+    const sums = lines
+      .map((line) => line.match(/^info string sum (\d) pieces (\S+)/))
+      .filter((match) => match !== null);
+    const ends = Object.fromEntries(sums.map(([, sum, pieces]) => [sum, pieces.split(",")[frame.state.owner - 1]]));
+    return (this.#commitment = { frame, seat, starts: engine.starts, hash: answer.replace("seal:", ""), ends });
+  }
+
+  /** @param {number} seat */
+  async #reveal(seat) {
+    this.#commitment = undefined;
+    const [balls, , nonce] = (await this.#session.engine.answer(`reveal seat ${seat}`, "revealed")).answer.split(" ");
+    return { balls, secret: `${balls}:${nonce}` };
   }
 
   /**
-   * @param {string} hash
-   * @param {number} balls the person's hand
+   * @param {Commitment} commitment
+   * @param {number} own the person's hand
    */
-  async #reveal(hash, balls) {
-    const { engine, say } = this.#session;
-    say("The hands open.");
-    this.#sealed = null;
-    const [shown, , nonce] = (await engine.answer(`reveal ${balls}`, "revealed")).split(" ");
-    const secret = `${shown}:${nonce}`;
-    if ((await sha256(secret)) !== hash) throw new Error(`The seal is false: ${secret} does not hash to ${hash}.`);
-    this.#proven = await engine.answer("query fen", "response");
-    this.#tray.prove(`✓ Seal checked in this page: the SHA-256 of ${secret} is ${hash.slice(0, 8)}…`);
+  async #playRound({ frame, seat, starts, hash }, own) {
+    const { engine, game } = this.#session;
+    // An engine that has been restarted does not know the secret, so it commits to a new hand.
+    if (starts !== engine.starts) return;
+    const { balls, secret } = await this.#reveal(seat);
+    // Browsers give SHA-256 only to pages on HTTPS or on this machine.
+    if (isSecureContext && (await sha256(secret)) !== hash) this.#stop(`${secret} does not hash to ${hash}`);
+    const move = seat === frame.state.owner ? `${balls}+${own}` : `${own}+${balls}`;
+    await game.play(move, ({ round }) => {
+      const played = round?.hands.map(({ balls }) => balls).join("+");
+      if (played !== move) this.#stop(`the hands were ${move}, but the engine played ${played}`);
+    });
+    game.frame.proof = isSecureContext
+      ? `✓ Seal checked: ${hash.slice(0, 8)}… is the SHA-256 of ${secret}`
+      : "Seals are checked only over HTTPS";
   }
+
+  /** @param {string} cause */
+  #stop(cause) {
+    this.#hasCheated = true;
+    throw new Error(`The seal is false: ${cause}.`);
+  }
+}
+
+/** A round in words. @param {Round} round */
+function describe({ hands, moved, pushed }) {
+  const shown = hands.map(({ seat, balls }) => `${COLOURS[seat - 1]} ${balls}`).join(" + ");
+  const sum = hands[0].balls + hands[1].balls;
+  const nameOf = (/** @type {string} */ place) => (place === "centre" ? "the centre" : place);
+  const endOf = (/** @type {Journey} */ { landing, to }) =>
+    to === landing ? to : `${landing}, then by the arrow to ${nameOf(to)}`;
+  const start =
+    sum === 0 ? "stayed on" : `went from ${moved.from} ${moved.from === moved.landing ? "all the way round " : ""}to`;
+  const pushes = pushed.map((journey) => `${COLOURS[journey.seat - 1]} to ${endOf(journey)}`).join(", and ");
+  const join = moved.to === moved.landing ? " and" : ", and";
+  return `${shown} = ${sum}. ${COLOURS[moved.seat - 1]} ${start} ${endOf(moved)}${pushes && `${join} pushed ${pushes}`}.`;
 }
 
 /** @param {string} text */
 async function sha256(text) {
   const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-/** @param {number} share */
-function percent(share) {
-  return `${Math.round(100 * share)}%`;
-}
-
-/**
- * @param {number} score the person's expected score
- * @param {number} evenShare
- * @returns {Worth}
- */
-function worthOf(score, evenShare) {
-  const tone = Math.abs(score - evenShare) < 0.03 ? "even" : score > evenShare ? "good" : "bad";
-  return { merit: score, label: percent(score), spoken: `you would expect ${percent(score)}`, tone };
 }

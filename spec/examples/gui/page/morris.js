@@ -1,119 +1,228 @@
-// Playing Morris. The legal moves come from the engine, and each is chosen a point at a time.
+// Playing Morris. A move is chosen a point at a time, and the engine says whether it is legal.
 
 import { byId } from "./dom.js";
+import { labelOf, markOf, search } from "./morris-analysis.js";
 import { COLOURS, MorrisPicture } from "./morris-picture.js";
+import { settings } from "./settings.js";
 
 const THINKING = "movetime 400";
-/** A greater score means that the search has reached a solved position. */
-const MAX_EVALUATION = 10_000;
+const NODES_FOR_VALUES = 150_000;
+const NODES_FOR_REVIEW = 15_000;
 
-/** @implements {Game<MorrisState>} */
+/** @implements {View<MorrisState>} */
 export class Morris {
+  colours = COLOURS;
+  outcomes = [
+    { name: "White", className: "white" },
+    { name: "Draw", className: "draw" },
+    { name: "Black", className: "black" },
+  ];
   #session;
+  #board;
   #picture;
-  /** The man that the person has picked up. @type {string | null} */
-  #lifted = null;
-  /** Each move's points with its value, once asked for. @type {[string[], Worth][]} */
-  #values = [];
+  /** The position in which the person may move now. @type {Frame<MorrisState> | undefined} */
+  #offered;
+  /** The man that has been picked up, and in which position. @type {{ name: string, frame: unknown } | undefined} */
+  #held;
+  /** A move that was dragged, and so needs no animation. */
+  #dropped = "";
 
   /**
-   * @param {Session} session
+   * @param {Session<MorrisState>} session
    * @param {MorrisBoard} board
    */
   constructor(session, board) {
     this.#session = session;
+    this.#board = board;
     this.#picture = new MorrisPicture(board);
+    const { surface } = this.#picture;
+    surface.onChoose = (name) => this.#choose(name);
+    surface.onDrag = (name, place) => {
+      if (this.#lifted !== name) this.#lift(name);
+      this.#picture.carry(name, place);
+    };
+    surface.onDrop = (from, to) => {
+      this.#picture.carry(from);
+      if (to !== from) this.#lift(undefined);
+      if (to && to !== from) this.#play((this.#dropped = `${from}-${to}`));
+    };
+    byId("pass", HTMLElement).onclick = () => this.#play("pass");
   }
 
-  /** @param {number} seat */
-  nameOf(seat) {
-    return COLOURS[seat - 1];
+  get #lifted() {
+    return this.#held?.frame === this.#offered ? this.#held?.name : undefined;
   }
 
   /**
-   * @param {MorrisState} state
-   * @param {boolean} isNews
+   * @param {Frame<MorrisState>} frame
+   * @param {boolean} isAnimated
    */
-  show(state, isNews) {
-    return this.#picture.draw(state, isNews);
+  show({ state }, isAnimated) {
+    const wasDragged = state.last?.move === this.#dropped;
+    this.#dropped = "";
+    this.#picture.drawReserves(state, [1, 2].map(this.#session.nameOf));
+    return this.#picture.draw(state, isAnimated && !wasDragged);
+  }
+
+  remark() {
+    const { frames, ply, puzzle, isUnsolvedPuzzle, record } = this.#session.game;
+    if (puzzle && isUnsolvedPuzzle) {
+      const moves = Math.floor(puzzle.solution.length / 2) + 1;
+      return `It forces a capture or ends the game within ${moves} moves. Any game that you left is under Open.`;
+    }
+    if (record.moves.length === 0) return "New to this game? Press Rules. The rings show where you can play.";
+    // A side's first chance to fly is announced until its next turn.
+    const fliers = COLOURS.filter((_, index) => {
+      const first = frames.findIndex(({ state }) => state.turn === index + 1 && this.#canFly(state));
+      return first >= 0 && first <= ply && ply <= first + 1;
+    });
+    return fliers.length > 0 ? `${fliers.join(" and ")} can now fly: a man may go to any free point.` : "";
+  }
+
+  isBetweenTurns() {
+    return true;
   }
 
   /** @param {MorrisState} state */
-  needsPerson(state) {
-    return this.#session.seats.includes(state.turn);
+  needsPerson({ turn }) {
+    return this.#session.game.seats.includes(turn);
   }
 
   async playEngine() {
-    const { engine, say } = this.#session;
+    const { engine, game, say, isStale } = this.#session;
     say("Moriarty is thinking…");
-    engine.set({ MultiPV: 1, OwnBook: true, "Skill Level": byId("level", HTMLInputElement).value });
-    engine.tell(`move ${await engine.go(THINKING)}`);
+    engine.set({ "Skill Level": settings.level.level, MultiPV: 1, Traps: true, OwnBook: true });
+    const { answer } = await engine.go(THINKING);
+    if (!isStale()) await game.play(answer);
   }
 
-  /** @param {MorrisState} state */
-  async offer(state) {
-    const { engine, say, decide } = this.#session;
-    const steps = state.legal.map(stepOf);
-    const onward = steps.filter(([from]) => from === this.#lifted).map(([, to]) => to);
-    /** @param {string} token */
-    const play = (token) => decide(() => engine.tell(`move ${token}`));
-    /** @param {string} name */
-    const choose = (name) => {
-      if (state.capture_owed) play(`x${name}`);
-      else if (onward.includes(name)) play(`${this.#lifted}-${name}`);
-      else if (steps.some((step) => step.join() === name)) play(name);
-      else {
-        this.#lifted = name === this.#lifted ? null : name;
-        this.offer(state);
-      }
-    };
-    const starts = steps.filter((step) => !this.#lifted || step.length > 1).map(([first]) => first);
-    this.#picture.surface.offer([...onward, ...starts], choose, this.#lifted);
-    this.#label();
-    say(`${this.nameOf(state.turn)}: ${this.#instruction(state, steps)}`);
+  /** @param {Frame<MorrisState>} frame */
+  async offer(frame) {
+    this.#offered = frame;
+    this.#showChoices();
   }
 
-  async showValues() {
-    const { engine } = this.#session;
-    engine.set({ MultiPV: 1024, OwnBook: false, "Skill Level": 20 });
-    // A later line for the same move comes from a deeper search, and replaces the earlier one.
-    const values = new Map();
-    for (const line of await engine.ask(`go ${THINKING}`, "bestmove")) {
-      const [, unit, score, value, move] = line.match(/ score (\w+) (\S+).*?(?: value (.+?))? pv (\S+)/) ?? [];
-      if (move) values.set(move, [stepOf(move), worthOf(unit, Number(score), value)]);
-    }
-    this.#values = [...values.values()];
-    this.#label();
+  /** @param {Frame<MorrisState>} frame */
+  async showValues(frame) {
+    const lines = frame.lines ?? (await search(this.#session.engine, 1024, NODES_FOR_VALUES));
+    if (this.#session.isStale()) return;
+    frame.lines = lines;
+    this.#showChoices();
   }
 
   withdraw() {
-    this.#lifted = null;
-    this.#values = [];
-    this.#picture.surface.offer([], () => {});
-    this.#label();
+    this.#picture.surface.endDrag();
+    this.#offered = undefined;
+    this.#picture.surface.offer([]);
+    this.#picture.surface.label([]);
+    byId("pass", HTMLElement).hidden = true;
   }
 
-  /** Puts each value on the point that would be chosen next on the way to its move. */
-  #label() {
-    const shown = this.#values.filter(([[from]]) => !this.#lifted || from === this.#lifted);
-    this.#picture.surface.label(shown.map(([step, worth]) => [step[this.#lifted ? 1 : 0], worth]));
+  /** @param {KeyboardEvent} event */
+  onKey({ key }) {
+    if (key !== "Escape") return;
+    this.#picture.surface.endDrag();
+    this.#lift(undefined);
   }
 
-  /**
-   * @param {MorrisState} state
-   * @param {string[][]} steps
-   */
-  #instruction(state, steps) {
+  /** @param {Frame<MorrisState>} frame */
+  async judge({ state: { result, turn } }) {
+    if (result !== "none") return { chances: ["p1win", "draw", "p2win"].map((each) => Number(each === result)) };
+    const [{ chances, move }] = await search(this.#session.engine, 1, NODES_FOR_REVIEW);
+    return { chances: turn === 1 ? chances : chances.toReversed(), best: move };
+  }
+
+  /** @param {number} ply */
+  entry(ply) {
+    const { frames, record } = this.#session.game;
+    const [before, text] = [frames[ply - 1], record.moves[ply - 1]];
+    const { turn, position } = before.state;
+    const isReply = turn === 2 && frames[ply - 2]?.state.turn === 1;
+    const number = isReply ? "" : position.split(" ")[6] + (turn === 1 ? "." : "…");
+    return { number, text, className: `side${turn}`, mark: markOf(text, before, frames[ply]) };
+  }
+
+  /** @param {string} name */
+  #choose(name) {
+    if (!this.#offered) return;
+    const { state } = this.#offered;
+    const steps = state.legal.map(stepOf);
+    if (state.capture_owed) this.#play(`x${name}`);
+    else if (movableMen(state).includes(name)) this.#lift(name === this.#lifted ? undefined : name);
+    else if (this.#lifted) this.#play(`${this.#lifted}-${name}`);
+    else if (steps.some((step) => step.length === 1)) this.#play(name);
+    else this.#session.hint(`First choose one of ${COLOURS[state.turn - 1]}'s men.`);
+  }
+
+  /** @param {string} move */
+  #play(move) {
+    if (this.#offered) this.#session.play(move);
+  }
+
+  /** @param {string | undefined} name */
+  #lift(name) {
+    if (!this.#offered) return;
+    this.#held = name ? { name, frame: this.#offered } : undefined;
+    const isStuck = name && !this.#offered.state.legal.some((move) => stepOf(move)[0] === name);
+    this.#session.hint(isStuck ? `The man on ${name} has no move.` : "");
+    this.#showChoices();
+  }
+
+  #showChoices() {
+    if (!this.#offered) return;
+    const { state, lines = [] } = this.#offered;
+    const { game, say } = this.#session;
+    const lifted = this.#lifted;
+    /** The point that would be chosen next on the way to a move. @param {string} move */
+    const nextPoint = (move) => {
+      const [first, second] = stepOf(move);
+      return lifted ? (first === lifted ? second : undefined) : first;
+    };
+    this.#picture.surface.offer(
+      state.legal.flatMap((move) => nextPoint(move) ?? []),
+      movableMen(state),
+      lifted,
+    );
+    byId("pass", HTMLElement).hidden = !state.legal.includes("pass");
+
+    // The best line comes first, so in reverse it is the one that stays on its point.
+    const shown = new Map(settings.showsValues ? lines.toReversed().map((line) => [nextPoint(line.move), line]) : []);
+    const isBest = (/** @type {Line} */ { score }) => score === lines[0].score && score !== lines.at(-1)?.score;
+    this.#picture.surface.label(
+      [...shown].flatMap(([name, line]) => (name ? [[name, labelOf(line, isBest(line))]] : [])),
+    );
+    const task = game.isUnsolvedPuzzle && !lifted ? "find the only move that wins." : this.#instruction(state);
+    say(`${this.#session.nameOf(state.turn)}: ${task}`);
+  }
+
+  /** @param {MorrisState} state */
+  #instruction(state) {
+    const steps = state.legal.map(stepOf);
     if (state.capture_owed) {
       const owed = state.owed[state.turn - 1];
-      const isOwn = state.men[state.turn - 1].includes(steps[0][0]);
-      if (isOwn) return "remove a man of your own.";
+      if (state.men[state.turn - 1].includes(steps[0][0])) return "remove a man of your own.";
       return owed > 1 ? `take a man, and then ${owed - 1} more.` : "take a man.";
     }
+    if (state.legal.includes("pass")) return "no man can move, so pass.";
     if (this.#lifted) return `move ${this.#lifted} where?`;
-    const verbs = new Set(steps.map((step) => (step.length === 1 ? "place" : "move")));
-    return `${[...verbs].join(" or ")} a man.`;
+    const verbs = new Set(steps.map((step) => (step.length === 1 ? "place" : this.#canFly(state) ? "fly" : "move")));
+    return `${[...verbs].sort().reverse().join(" or ")} a man.`;
   }
+
+  /** Whether some legal move joins two points that no line does. @param {MorrisState} state */
+  #canFly({ legal }) {
+    const isFlight = (/** @type {string[]} */ [from, to]) =>
+      to && !this.#board.lines.some((line) => line.includes(from) && line.includes(to));
+    return legal.map(stepOf).some(isFlight);
+  }
+}
+
+/**
+ * The mover's men, if any of them can move. One that cannot may still be tried, to hear why.
+ * @param {MorrisState} state
+ */
+function movableMen({ legal, men, turn }) {
+  return legal.some((move) => stepOf(move).length > 1) ? men[turn - 1] : [];
 }
 
 /**
@@ -123,27 +232,4 @@ export class Morris {
  */
 function stepOf(move) {
   return move.replace(/^x/, "").split("x")[0].split("-");
-}
-
-/**
- * @param {string} unit `cp` or `mate`
- * @param {number} score
- * @param {string | undefined} value as `query value` gives it
- * @returns {Worth}
- */
-function worthOf(unit, score, value) {
-  const [letter, tone] = score > 0 ? /** @type {const} */ (["W", "good"]) : /** @type {const} */ (["L", "bad"]);
-  if (unit === "mate") {
-    const spoken = `${score > 0 ? "wins" : "loses"} in ${Math.abs(score)} moves`;
-    return { merit: Math.sign(score) * 1e5 - score, label: letter + Math.abs(score), spoken, tone };
-  }
-  if (!value && Math.abs(score) > MAX_EVALUATION) {
-    return { merit: score, label: letter, spoken: score > 0 ? "wins" : "loses", tone };
-  }
-  if (!value) {
-    const label = (score < 0 ? "−" : "+") + (Math.abs(score) / 100).toFixed(1);
-    return { merit: score, label, spoken: `${label} by search`, tone: "guess" };
-  }
-  const [, distance] = value.split(" ");
-  return { merit: score, spoken: value, ...(distance ? { label: letter + distance, tone } : { label: "=", tone: "even" }) };
 }

@@ -7,7 +7,7 @@ import { MIDDLE_GAME, NATIVE, WEB, client, compressedSize, example } from "./har
 import { launch, run, serve, withoutTimes } from "./harness.js";
 
 const OFFERED = '.point[aria-disabled="false"]';
-const OVER = /wins:|A draw:/;
+const OVER = /wins?:|A draw:/;
 
 let server, browser;
 
@@ -75,13 +75,12 @@ test("the manual's page runs", async (t) => {
 test("a whole game of nine men's Morris, with a download of under 4 MB", async (t) => {
   const page = await open(t, "");
   await settled(page);
-  await page.fill("#level", "20");
+  await page.press("#level", "End");
+  await click(page, "#chances");
   while (!(await isOver(page))) {
-    // With a man lifted, only the free points on offer finish the move.
-    const isLifted = await page.locator(".point[aria-pressed]").count();
-    await click(page, `${OFFERED}${isLifted ? ':not([aria-label$="White"])' : ""} >> nth=0`);
+    await click(page, `${OFFERED} >> nth=0`);
   }
-  assert.match(await page.textContent("#status"), /^Black wins/);
+  assert.match(await page.textContent("#status"), /^Moriarty \(Black\) wins/);
   assert.ok(server.downloads.has("/data/nine.net"));
   assert.ok(compressedSize(server.downloads) < 4e6);
 });
@@ -89,14 +88,14 @@ test("a whole game of nine men's Morris, with a download of under 4 MB", async (
 test("a whole game of Morra-board, with every seal checked", async (t) => {
   const page = await open(t, "");
   await settled(page);
+  await click(page, "#new");
   await page.selectOption("#variant", "morra");
-  await settled(page);
-  assert.equal(await page.locator("#board-file").count(), 0);
+  await click(page, "#start");
   await click(page, '.point[data-name="a1"]');
   for (let round = 0; !(await isOver(page)); round++) {
-    const seal = await page.textContent(".seal code");
+    const seal = await page.textContent("#seal code");
     await click(page, `.hand >> nth=${round % 4}`);
-    assert.match(await page.textContent(".proof"), new RegExp(`^✓ .* ${seal.slice(0, 8)}`));
+    assert.match(await page.textContent("#proof"), new RegExp(`^✓ .* ${seal.slice(0, 8)}`));
   }
 });
 
