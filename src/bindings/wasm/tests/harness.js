@@ -86,6 +86,7 @@ export const compressedSize = (files) => [...files.values()].reduce((total, file
 
 /** Headless Chromium, which CHROMIUM names if it is not on the path. */
 export function launch() {
-  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
+  const lookUp = "command -v chromium-headless-shell || command -v chromium";
+  const executablePath = process.env.CHROMIUM ?? execSync(lookUp, { encoding: "utf8" }).trim();
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
