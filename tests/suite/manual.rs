@@ -79,7 +79,7 @@ fn anchor(heading: &str) -> String {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let files = ["", "spec", "spec/examples"]
+    let files = ["", "spec", "spec/examples", "spec/examples/gui"]
         .into_iter()
         .filter_map(|folder| fs::read_dir(Path::new(ROOT).join(folder)).ok())
         .flatten()
