@@ -174,9 +174,11 @@ function openPuzzle({ engine, replace }, number) {
  * @param {GameRecord} record
  */
 async function gameOf(engine, record) {
-  const game = new Game(engine, record, []);
+  // The record is read again as its link spells it, so that what opens is sure to survive a reload.
+  const game = new Game(engine, await readRecord(engine, textOf(record)), []);
   await game.replay();
-  if (record.moves.length === 0) game.seats = [game.frame.state.turn];
+  const { turn, result } = game.frames[0].state;
+  if (record.moves.length === 0 && result === "none") game.seats = [turn];
   else if (!game.isMorra) game.seats = [1, 2];
   return game;
 }
@@ -214,7 +216,7 @@ function open({ engine, replace }, name, source) {
     found.replaceChildren();
     engine.set({ Variant: assumed.value });
     const games = await readRecords(engine, source);
-    if (games.length === 1) return gameOf(engine, accepted(games[0]));
+    if (games.length === 1 || games.every(({ error }) => error)) return gameOf(engine, accepted(games[0]));
     const items = games.map((game) => {
       if (game.error) return html("li", "bad", game.error);
       const { White, Black, Event, Result } = game.tags;

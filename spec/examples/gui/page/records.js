@@ -20,9 +20,9 @@ export function textOf({ setup, tags, moves, annotations }) {
   for (const { after, comment, glyph, variation } of annotations) {
     words[after].push(comment === undefined ? (variation ?? `$${glyph}`) : `{${comment.replaceAll("}", ")")}}`);
   }
-  const header = Object.entries({ ...setup, ...tags }).map(
-    ([name, value]) => `[${name} "${value.replace(/["\\]/g, "\\$&")}"]`,
-  );
+  // A title may have had several lines, but a tag may not.
+  const escaped = (/** @type {string} */ value) => value.replace(/["\\]/g, "\\$&").replace(/[\r\n]+/g, " ");
+  const header = Object.entries({ ...setup, ...tags }).map(([name, value]) => `[${name} "${escaped(value)}"]`);
   return [...header, ...words.flat()].join(" ");
 }
 

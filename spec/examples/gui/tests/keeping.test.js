@@ -95,6 +95,7 @@ test("every form of record opens at its final position, and is saved", async (t)
       await tab.click("#open");
       await tab.select({ assumed: "nine" });
       await tab.upload("record-file", name, readFileSync(join(VECTORS, kind, name)));
+      assert.equal(await tab.error(), undefined, name);
       await expectBoard(fields.at(-1), name);
       if (name !== "annotated.pgn") continue;
       // The saved file has the same moves, marks and comments.
@@ -102,7 +103,7 @@ test("every form of record opens at its final position, and is saved", async (t)
       await tab.follow(START);
       await tab.click("#open");
       await tab.paste(saved);
-      assert.deepEqual(await tab.all("#moves li"), [...list, "Result: 0-1"]);
+      assert.deepEqual(await tab.all("#moves li"), list);
       assert.ok(list.includes("d3?!") && list.includes("slow; try 2... d1 (2... g1)"));
     }
   }
@@ -185,8 +186,11 @@ test("a bad link, record or board file is explained, and changes nothing", async
   await tab.click("#open");
   for (const [text, cause] of [
     ["1. d2 d6 2. d2-d3", /line 1, game 1, move 2: .* legal in lasker/],
+    ["1. d2 d2 *\n1. a1 a1 *", /game 1, .*d2 is occupied/],
     ["", /it is empty/],
     ["d2 ".repeat(400_000), /too large/],
+    // This fits as Windows-1252, but its link would not.
+    [Buffer.from(`d2 {${"é".repeat(200_000)}}`, "latin1"), /too large/],
     [`[Variant "morra"] [MaxRounds "0"] a1 a5 ${"0+0 ".repeat(2500)}`, /over 2500 moves/],
   ]) {
     await tab.upload("record-file", "club.pgn", text);
