@@ -19,7 +19,7 @@ export class MorraTray {
   /** Shows the round that led to a position. @param {Frame<MorraState> | undefined} frame */
   showRound(frame) {
     const round = frame?.state.round;
-    setText("proof", frame?.proof ?? "");
+    this.showProof(frame?.proof ?? "");
     if (!round) return byId("opened", HTMLElement).replaceChildren(html("small", "", "Both hands will open here."));
     const [owner, rival] = round.hands.map(({ seat, balls }) => palm(balls, `seat${seat}`));
     const caption = html("small", "", `Round ${frame.state.rounds} moved ${COLOURS[round.moved.seat - 1]}`);
@@ -30,6 +30,12 @@ export class MorraTray {
       rival,
       `= ${round.hands[0].balls + round.hands[1].balls}`,
     );
+  }
+
+  /** @param {string} text which may be too long for its line, and so is also a tooltip */
+  showProof(text) {
+    setText("proof", text);
+    byId("proof", HTMLElement).title = text;
   }
 
   /** @param {string} hash */
@@ -72,7 +78,7 @@ export class MorraTray {
     const why = `A cell is your chance of winning if you show its row's hand, and ${other} its column's.
       “Play” is your mixed strategy: how often to show each hand, at random. It is best because no hand can
       expect more than ${percent(Math.max(...earned), 1)} against ${other}'s strategy, and it uses only the
-      hands that get that much. The same holds for ${other}.`;
+      hands that get about that much. The same holds for ${other}.`;
     byId("matrix", HTMLElement).replaceChildren(table, html("p", "", why));
   }
 

@@ -47,7 +47,7 @@ export class Morra {
     const isOwn = (/** @type {Frame<MorraState>} */ { state }) =>
       state.round?.hands.some(({ seat }) => seats.length === 0 || seats.includes(seat));
     this.#tray.showRound(frames.slice(0, ply + 1).findLast(isOwn));
-    if (this.#hasCheated) setText("proof", "✗ The last seal failed its check");
+    if (this.#hasCheated) this.#tray.showProof("✗ The last seal failed its check");
     if (isAnimated && state.round) this.#session.say(`Round ${state.rounds}: the hands open.`);
     return this.#picture.draw(state, isAnimated);
   }
@@ -99,7 +99,7 @@ export class Morra {
       const { hash } = this.#commitment && isKept ? this.#commitment : await this.#askForCommitment(frame, seat);
       if (isStale()) return;
       this.#tray.offer(hash);
-      say(`${nameOf(person)}: show a hand to move ${COLOURS[owner - 1]}.`);
+      say(`${nameOf(person)}: show a hand to move${owner === person ? "" : ` ${COLOURS[owner - 1]}`}.`);
     }
     this.#offered = frame;
   }

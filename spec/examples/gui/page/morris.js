@@ -70,7 +70,9 @@ export class Morris {
       const moves = Math.floor(puzzle.solution.length / 2) + 1;
       return `It forces a capture or ends the game within ${moves} moves. Any game that you left is under Open.`;
     }
-    if (record.moves.length === 0) return "New to this game? Press Rules. The rings show where you can play.";
+    if (record.moves.length === 0 && frames[0].state.result === "none") {
+      return "New to this game? Press Rules. The rings show where you can play.";
+    }
     // A side's first chance to fly is announced until its next turn.
     const fliers = COLOURS.filter((_, index) => {
       const first = frames.findIndex(({ state }) => state.turn === index + 1 && this.#canFly(state));

@@ -44,7 +44,8 @@ export function showReview(game, view) {
   if (!chances) return;
   const isProven = chances.includes(1) && game.frame.state.result === "none";
   const parts = view.outcomes.map(({ name, className }, index) => {
-    const part = html("span", className, `${name} ${isProven ? "with best play" : percent(chances[index])}`);
+    const proven = name === "Draw" ? "with best play" : "wins with best play";
+    const part = html("span", className, `${name} ${isProven ? proven : percent(chances[index])}`);
     part.style.width = percent(chances[index], 1);
     part.classList.toggle("narrow", chances[index] < 0.17);
     return part;

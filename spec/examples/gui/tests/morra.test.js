@@ -28,7 +28,7 @@ test("the goal, the direction and the arrows are stated, and each round gets a l
   ]);
   assert.deepEqual(
     [await tab.one("#opened"), await tab.status()],
-    ["Round 4 moved Blue+= 1", "You (Red): show a hand to move Red."],
+    ["Round 4 moved Blue+= 1", "You (Red): show a hand to move."],
   );
 });
 

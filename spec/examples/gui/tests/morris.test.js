@@ -102,7 +102,7 @@ test("flying is announced, and the result says who won and why", async (t) => {
 });
 
 test("a whole game against the engine", async (t) => {
-  const tab = await open(t, link('[Variant "nine-firstmill"]', { side: "2", level: "intermediate" }));
+  const tab = await open(t, link('[Variant "nine-firstmill"]', { side: "2", level: "master" }));
   while (!OVER.test(await tab.status())) {
     // With a man lifted, only the free points are on offer.
     await tab.click(OFFERED);
@@ -167,7 +167,7 @@ test("values give a proof in words and an estimate as a share", async (t) => {
   await tab.follow(link("d2 d6 f4 b4 f2 f6 b6 g4 e4 c4 a4 d5 d7 e3", { chances: "true" }));
   const values = await tab.all("#board .value");
   assert.ok(values.length === 10 && values.every((value) => /^★?[1-9]\d?%$/.test(value)), `${values}`);
-  await tab.photograph("morris.jpg", { width: 1240, height: 800 });
+  await tab.photograph("morris.jpg", { width: 1240, height: 820 });
 });
 
 test("a puzzle refuses a wrong move, and plays out the right one", async (t) => {
