@@ -64,6 +64,7 @@ from_engine() {
         response)
             turn=$(((turn * 1103 + 12345) % 32749))
             [ "$flaw" != lacks-a-slide ] || rest=$(without_the_slide $rest)
+            [ "$rest" != error ] || rest=""
             set -- $rest
             [ $# -eq 0 ] || shift $((turn % $#))
             best_move "${1:-(none)}"

@@ -184,34 +184,37 @@ mod bots {
         }
     }
 
-    /// The bot must fail the check of this name, though its flaw may spoil other tests too.
-    fn one_of_its_failures(game: &str, arguments: &str, name: &str) -> Value {
-        let report = report(&format!("{PATIENT} {game} {}", bot(arguments)));
-        let mut failures = with_status(&report, "failed").into_iter();
-        let named = failures.find(|failure| failure["name"] == name);
-        named.unwrap_or_else(|| panic!("{name}: {report}")).clone()
-    }
-
     #[test]
-    fn a_flaw_that_shows_in_several_tests_is_among_the_failures() {
+    fn a_flaw_that_spoils_several_tests_is_named_once() {
         let passing = "passing --variant-file TESTS/variants/bots.toml";
         for (variant, rules, name) in [
-            ("nine", "diagonals", "mills"),
+            ("nine", "diagonals", "lines"),
             ("nine", "slidesearly", "slide-while-placing"),
             ("mulmulan", "nointervention", "intervention"),
             ("dooz", "fullisdrawn", "full-board"),
             (passing, "nine-nofly", "blocked"),
+            (passing, "nine-nofly perft", "blocked"),
         ] {
             let (game, rules) = (format!("--variant {variant}"), format!("rules={rules}"));
-            one_of_its_failures(&game, &rules, name);
+            failure(&game, &rules, name);
         }
+    }
+
+    #[test]
+    fn two_flaws_are_both_named() {
+        let report = report(&format!("{PATIENT} {}", bot("rules=twoflaws")));
+        assert_eq!(
+            names(&report, "failed"),
+            ["flying", "protection"],
+            "{report}"
+        );
     }
 
     #[test]
     fn perft_shows_moves_that_are_missing() {
         // This bot spares the men in mills, so all of its own moves are legal.
         let arguments = "rules=sparesmills perft";
-        let failure = one_of_its_failures("--variant russian", arguments, "protection");
+        let failure = failure("--variant russian", arguments, "protection");
         let cause = failure["cause"].as_str().unwrap();
         assert!(cause.contains("it leaves out"), "{cause}");
         assert_eq!(input(&failure).last(), Some(&"go perft 1"));

@@ -2,10 +2,11 @@
 //!
 //! A `plan` lists the games to ask about: `morris` and `morra` make one from the rules. The positions
 //! in which a rule shows are found by `search`, which compares the rules with a `mutant` of them.
-//! This file asks the engine through its `connection`, and blames each wrong answer on a `topic` of
-//! the `report`.
+//! This file asks the engine through its `connection`. The `diagnosis` blames each wrong answer on a
+//! `topic` of the `report`.
 
 mod connection;
+mod diagnosis;
 mod morra;
 mod morris;
 mod mutant;
@@ -18,7 +19,8 @@ mod topic;
 use std::time::{Duration, Instant};
 
 use self::connection::{Connection, is_no_move};
-use self::mutant::{Mutant, WrongTurn};
+use self::diagnosis::Diagnosis;
+use self::mutant::WrongTurn;
 use self::plan::{Plan, Probe, Test};
 use self::report::{CheckReport, Finding};
 use self::topic::Topic;
@@ -41,19 +43,19 @@ const OTHER_CLOCK: Duration = Duration::from_mins(10);
 
 /// Tests an engine under the rules of `conditions`, and leaves none of its processes running.
 pub fn check(entrant: &Entrant, conditions: &Conditions) -> CheckReport {
+    let plan = &Plan::new(&conditions.rules);
     let mut checker = Checker {
         engine: Connection::new(entrant, conditions),
         entrant,
         conditions,
         report: CheckReport::new(entrant.label(), conditions.rules.variant.to_string()),
-        plan: &Plan::new(&conditions.rules),
-        confirmed: Vec::new(),
-        unexplained: Vec::new(),
+        plan,
+        diagnosis: Diagnosis::new(&plan.mutants),
         has_perft: false,
         started: Instant::now(),
     };
     checker.report.is_complete = checker.run().is_some();
-    checker.report_unexplained();
+    (checker.diagnosis).conclude(&conditions.rules, &mut checker.report);
     checker.report
 }
 
@@ -63,15 +65,13 @@ struct Checker<'a> {
     conditions: &'a Conditions,
     report: CheckReport,
     plan: &'a Plan,
-    /// The mutants that the engine has already been seen to follow.
-    confirmed: Vec<&'a Mutant>,
-    /// Wrong answers that say nothing about the rule that was being tested, each with its game.
-    unexplained: Vec<(&'a Game, Finding)>,
+    /// It holds the wrong moves and counts, which join the report at the end.
+    diagnosis: Diagnosis<'a>,
     has_perft: bool,
     started: Instant,
 }
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     /// It gives `None` if it ends early, as it does when a failure would spoil the later tests.
     fn run(&mut self) -> Option<()> {
         let plan = self.plan;
@@ -83,14 +83,14 @@ impl<'a> Checker<'a> {
         let ready = self.engine.new_game().map(drop);
         self.require(Topic::Ready, ready)?;
         self.test(&plan.first_move)?;
-        (!self.report.has_failed(Topic::Go)).then_some(())?;
+        (!self.has_failed(Topic::Go)).then_some(())?;
         let settled = self.engine.check_for_second_move();
         self.require(Topic::Go, settled)?;
 
         plan.basics.iter().try_for_each(|test| self.test(test))?;
         self.test_time()?;
         let basics = [Topic::Moves, Topic::Men];
-        (!basics.iter().any(|&topic| self.report.has_failed(topic))).then_some(())?;
+        (!basics.iter().any(|&topic| self.has_failed(topic))).then_some(())?;
 
         self.has_perft = self.engine.has_perft(&plan.start);
         plan.rules.iter().try_for_each(|test| self.test(test))?;
@@ -108,21 +108,26 @@ impl<'a> Checker<'a> {
 
     fn may_go_on(&self) -> Option<()> {
         let is_overdue = self.started.elapsed() > TIME_FOR_A_FAILED_ENGINE;
-        let must_end = self.conditions.is_stopped() || is_overdue && !self.report.has_passed();
+        let is_sound = self.report.has_passed() && self.diagnosis.is_empty();
+        let must_end = self.conditions.is_stopped() || is_overdue && !is_sound;
         (!must_end).then_some(())
+    }
+
+    fn has_failed(&self, topic: Topic) -> bool {
+        self.report.has_failed(topic) || self.diagnosis.blames(topic)
     }
 
     /// An engine that cannot read a position is not asked about the rules in one.
     fn can_be_given(&self, game: &Game) -> bool {
-        game.has_usual_start() || !self.report.has_failed(Topic::SetUpPositions)
+        game.has_usual_start() || !self.has_failed(Topic::SetUpPositions)
     }
 
-    fn test(&mut self, test: &'a Test) -> Option<()> {
+    fn test(&mut self, test: &Test) -> Option<()> {
         let started = Instant::now();
         self.report.include(test.topic);
         for (index, probe) in test.probes.iter().enumerate() {
             self.may_go_on()?;
-            if self.report.has_failed(test.topic) || started.elapsed() > TIME_FOR_A_TEST {
+            if self.has_failed(test.topic) || started.elapsed() > TIME_FOR_A_TEST {
                 break;
             }
             if !self.can_be_given(&probe.game) {
@@ -131,16 +136,17 @@ impl<'a> Checker<'a> {
             if self.has_perft && probe.can_count() {
                 self.compare_counts(test.topic, probe, 1);
             }
-            if probe.shows_in_play && !self.report.has_failed(test.topic) {
+            if probe.shows_in_play && !self.has_failed(test.topic) {
                 self.ask_for_move(test.topic, probe, test.is_one_game && index > 0);
             }
         }
         Some(())
     }
 
-    fn ask_for_move(&mut self, topic: Topic, probe: &'a Probe, continues_game: bool) {
+    fn ask_for_move(&mut self, topic: Topic, probe: &Probe, continues_game: bool) {
         let mut game = probe.game.clone();
         let Err(refused) = self.engine.play(&mut game, continues_game) else {
+            self.diagnosis.add_right_turn(probe, &game);
             return self.report.pass(topic);
         };
         let token = refused.answer.as_ref().map(|answer| answer.token.as_str());
@@ -148,49 +154,11 @@ impl<'a> Checker<'a> {
             Some(answer) if is_no_move(&answer.token) => no_move_cause(&game, answer),
             _ => refused.error.to_string(),
         };
-        match self.blame(probe, &WrongTurn::new(&probe.game, &game, token)) {
-            Some((blamed, mutant)) => self.fail(blamed, cause, mutant),
-            None if probe.mutant.is_none() => self.fail(topic, cause, None),
-            None if token.is_none() => self.fail(Topic::LegalMoves, cause, None),
-            None => (self.unexplained).push((&probe.game, self.finding(Topic::LegalMoves, cause))),
-        }
+        let wrong = WrongTurn::new(&probe.game, &game, token);
+        let input = self.engine.transcript();
+        self.diagnosis.add_turn(topic, probe, &wrong, cause, input);
         if token.is_none() {
             self.engine.kill();
-        }
-    }
-
-    /// The rule that a wrong turn breaks, and the mutant that would allow it. A failure that is
-    /// already known comes first, so that one flaw is not reported under many names.
-    fn blame(&self, probe: &Probe, wrong: &WrongTurn) -> Option<(Topic, Option<&'a Mutant>)> {
-        let by_mutant = |mutant: &'a Mutant| (mutant.topic, Some(mutant));
-        let broken = wrong.broken_rule().map(|rule| (rule, None));
-        let allows = |mutant: &&Mutant| mutant.allows(&probe.game, wrong);
-        let stuck = self.stuck_suspect(probe).map(by_mutant);
-        broken
-            .filter(|&(rule, _)| self.report.has_failed(rule))
-            .or_else(|| self.suspects(probe).find(allows).map(by_mutant))
-            .or(stuck.filter(|_| wrong.is_pass()))
-            .or(broken)
-            .or_else(|| self.plan.mutants.iter().find(allows).map(by_mutant))
-            .or(stuck)
-    }
-
-    /// The mutants that the engine is known to follow, and then the one that the probe looks for.
-    fn suspects(&self, probe: &Probe) -> impl Iterator<Item = &'a Mutant> {
-        let own = probe.mutant.map(|index| &self.plan.mutants[index]);
-        self.confirmed.iter().copied().chain(own)
-    }
-
-    fn stuck_suspect(&self, probe: &Probe) -> Option<&'a Mutant> {
-        (self.suspects(probe)).find(|mutant| mutant.is_stuck(&probe.game))
-    }
-
-    /// Reports the first wrong answer that no later test has accounted for.
-    fn report_unexplained(&mut self) {
-        for (game, finding) in std::mem::take(&mut self.unexplained) {
-            if !self.confirmed.iter().any(|mutant| mutant.is_stuck(game)) {
-                self.report.fail(Topic::LegalMoves, finding);
-            }
         }
     }
 
@@ -202,42 +170,29 @@ impl<'a> Checker<'a> {
         let given = match self.engine.perft(&probe.game, depth) {
             Ok(given) => given,
             Err(error) => {
-                let mutant = self.stuck_suspect(probe);
-                let topic = mutant.map_or(Topic::Perft, |mutant| mutant.topic);
-                self.fail(topic, error.to_string(), mutant);
+                let input = self.engine.transcript();
+                (self.diagnosis).add_refused_count(probe, error.to_string(), input);
                 self.engine.kill();
-                self.has_perft = topic != Topic::Perft;
+                self.has_perft = !self.has_failed(Topic::Perft);
                 return;
             }
         };
         let Some(difference) = given.difference_from(&expected, &probe.game) else {
             return self.report.pass(topic);
         };
-        let others = self.plan.mutants.iter().filter(|_| given.lists_moves());
-        let mutant = self.suspects(probe).chain(others).find(|mutant| {
-            let moves = mutant.moves_in(&probe.game).filter(|_| depth == 1);
-            moves.is_some_and(|moves| given.agrees_with(&moves, &probe.game))
-        });
-        let topic = match mutant {
-            Some(mutant) => mutant.topic,
-            None if probe.game.outcome().is_some() => Topic::GameOver,
-            // A deeper count is bound to be wrong once a rule is.
-            None if depth > 1 && !self.confirmed.is_empty() => return,
-            None => Topic::Perft,
-        };
-        self.fail(topic, difference, mutant);
+        let input = self.engine.transcript();
+        (self.diagnosis).add_count(probe, depth, &given, difference, input);
     }
 
     fn test_deeper_perft(&mut self) -> Option<()> {
-        if !self.has_perft && !self.report.has_failed(Topic::Perft) {
+        if !self.has_perft && !self.has_failed(Topic::Perft) {
             self.report
                 .skip(Topic::Perft, "it does not answer go perft");
         }
         let started = Instant::now();
         for (game, depth) in &self.plan.counts {
             self.may_go_on()?;
-            let is_over =
-                self.report.has_failed(Topic::Perft) || started.elapsed() > TIME_FOR_A_TEST;
+            let is_over = self.has_failed(Topic::Perft) || started.elapsed() > TIME_FOR_A_TEST;
             if self.has_perft && !is_over && self.can_be_given(game) {
                 self.compare_counts(Topic::Perft, &Probe::new(game.clone()), *depth);
             }
@@ -286,7 +241,7 @@ impl<'a> Checker<'a> {
     ) -> Option<()> {
         for attempts_left in (0..ATTEMPTS).rev() {
             self.may_go_on()?;
-            if self.report.has_failed(topic) {
+            if self.has_failed(topic) {
                 break;
             }
             match attempt(&mut self.engine) {
@@ -308,13 +263,13 @@ impl<'a> Checker<'a> {
     fn test_finished_games(&mut self) -> Option<()> {
         for game in &self.plan.finished {
             self.may_go_on()?;
-            if !self.can_be_given(game) || self.report.has_failed(Topic::GameOver) {
+            if !self.can_be_given(game) || self.has_failed(Topic::GameOver) {
                 continue;
             }
             if self.has_perft {
                 self.compare_counts(Topic::GameOver, &Probe::new(game.clone()), 1);
             }
-            if self.report.has_finding(Topic::GameOver) {
+            if self.has_failed(Topic::GameOver) || self.report.has_finding(Topic::GameOver) {
                 continue;
             }
             let cause = match self.engine.move_after_the_end(game) {
@@ -355,7 +310,7 @@ impl<'a> Checker<'a> {
                     Ok(given) if given.eq_ignore_ascii_case(&expected) => continue,
                     Ok(given) => {
                         let cause = format!("it answers '{given}' and not '{expected}'");
-                        self.fail(Topic::Queries, format!("{}, {cause}", standing(game)), None);
+                        self.fail(Topic::Queries, format!("{}, {cause}", standing(game)));
                     }
                     Err(error) => self.warn(Topic::Queries, error.to_string()),
                 }
@@ -372,24 +327,14 @@ impl<'a> Checker<'a> {
         match &result {
             Ok(_) => self.report.pass(topic),
             Err(error) => {
-                self.fail(topic, error.to_string(), None);
+                self.fail(topic, error.to_string());
                 self.engine.kill();
             }
         }
         result.ok()
     }
 
-    fn fail(&mut self, topic: Topic, mut cause: String, mutant: Option<&'a Mutant>) {
-        if let Some(mutant) = mutant {
-            cause = format!("{cause}. It behaves as if {}", mutant.as_if);
-            if !self
-                .confirmed
-                .iter()
-                .any(|&known| std::ptr::eq(known, mutant))
-            {
-                self.confirmed.push(mutant);
-            }
-        }
+    fn fail(&mut self, topic: Topic, cause: String) {
         let finding = self.finding(topic, cause);
         self.report.fail(topic, finding);
     }

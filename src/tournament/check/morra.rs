@@ -19,9 +19,11 @@ const MAX_ROUNDS: u32 = 200;
 const STEPS: usize = 3;
 
 pub fn add_tests(plan: &mut Plan, start: &morra::Game, rng: &mut ChaCha8Rng) {
-    let games: Vec<_> = (0..GAMES).map(|_| random_game(start, rng)).collect();
-    let (first, placed) = (&games[0], start.players());
-    let early = |moves| after_moves(first, moves);
+    let mut games: Vec<_> = (0..GAMES).map(|_| random_game(start, rng)).collect();
+    // A failure is shown by the first game that has it, and a short one is easier to read.
+    games.sort_by_key(Game::length);
+    let (longest, placed) = (&games[GAMES - 1], start.players());
+    let early = |moves| after_moves(longest, moves);
     // An engine cannot open another's seal, so it is asked only at the first two steps.
     let first_rounds = (0..HANDS + placed).map(|round| placed + STEPS * round);
     let first_steps = first_rounds.flat_map(|moves| [moves, moves + 1]);

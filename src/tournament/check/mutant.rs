@@ -31,9 +31,10 @@ type KeyValue = (Topic, fn(&mut Rules), &'static str);
 
 /// Flying comes first, since an engine that cannot fly may refuse the moves of other tests.
 #[rustfmt::skip]
-const KEY_VALUES: [KeyValue; 30] = [
+const KEY_VALUES: [KeyValue; 31] = [
     (Topic::Flying, |rules| rules.flying = false, "no side could fly"),
     (Topic::Flying, |rules| rules.flying = true, "a side with three men could fly"),
+    (Topic::Lines, add_diagonals, "the board had diagonals"),
     (Topic::Protection, |rules| rules.protection = Protection::None, "a man in a mill had no protection"),
     (Topic::Protection, |rules| rules.protection = Protection::Always, "a man in a mill could never be taken"),
     (Topic::Protection, |rules| rules.protection = Protection::UnlessAll, "a man in a mill were safe unless all are in mills"),
@@ -63,6 +64,18 @@ const KEY_VALUES: [KeyValue; 30] = [
     (Topic::Blocked, |rules| rules.blocked = Blocked::Draws, "a blocked side drew"),
     (Topic::Blocked, |rules| rules.blocked = Blocked::Passes, "a blocked side passed"),
 ];
+
+/// Gives the rules the built-in board that is theirs with diagonals, if there is one.
+fn add_diagonals(rules: &mut Rules) {
+    let rules_of = |name: &str| Some(name.parse::<Variant>().ok()?.rules().clone());
+    for name in ["three", "twelve"] {
+        if let (Some(with), Some(without)) = (rules_of(name), rules_of(&format!("{name}-plain")))
+            && without.board.rings() == rules.board.rings()
+        {
+            rules.board = with.board;
+        }
+    }
+}
 
 impl Mutant {
     /// Each other value of each key, each slide left out, and each mill left out. They are in the

@@ -9,6 +9,7 @@ use super::topic::Topic;
 use crate::text::printable;
 
 const NO_TELLING_POSITION: &str = "no position that it can be given shows this in a move";
+const SPOILED: &str = "a failure that is listed under another name spoils this test";
 
 pub struct CheckReport {
     pub engine: String,
@@ -87,6 +88,13 @@ impl CheckReport {
 
     pub(super) fn skip(&mut self, topic: Topic, cause: &'static str) {
         self.topics.entry(topic).or_insert(Status::Skipped(cause));
+    }
+
+    /// Lists a topic as skipped whatever its answers were, unless it has a finding of its own.
+    pub(super) fn spoil(&mut self, topic: Topic) {
+        if !self.has_finding(topic) {
+            self.topics.insert(topic, Status::Skipped(SPOILED));
+        }
     }
 
     /// Counts one right answer.

@@ -19,6 +19,7 @@ pub enum Topic {
     Seals,
     Men,
     Flying,
+    Lines,
     Sliding,
     Mills,
     Protection,
@@ -55,6 +56,7 @@ impl Topic {
             Self::Seals => "seals",
             Self::Men => "men",
             Self::Flying => "flying",
+            Self::Lines => "lines",
             Self::Sliding => "sliding",
             Self::Mills => "mills",
             Self::Protection => "protection",
@@ -129,6 +131,7 @@ impl Topic {
                 "A side with exactly three men, on the board and in hand together, may fly to any free point. With more it slides along a line.",
                 "No side flies, even with three men.",
             ),
+            Self::Lines => "The board has no diagonal lines.",
             Self::Sliding => {
                 "A man that may not fly slides along a line of the board to the next point, if that is free."
             }
