@@ -12,6 +12,7 @@ use super::files::{check_are_apart, check_is_not_the_output};
 use super::games::VariantArgs;
 use crate::any::{Rules, Variant};
 use crate::sample::{Question, read_questions};
+use crate::text::so_many;
 use crate::tournament::{ExamError, Examinee};
 use crate::{stdio, storage};
 
@@ -59,12 +60,17 @@ impl Exam {
         };
         let defaults = &EngineDefaults::EXAM;
         let mut conditions = (self.engine).conditions(defaults, rules, variant_file, None)?;
-        // An engine is told its variant when it starts, so each variant's positions go together.
+        // An engine is told its rules when it starts, so the positions of each rule set go together.
         let variant_of = |question: &Question| question.position.variant().clone();
-        questions.sort_by(|one, other| variant_of(one).name().cmp(variant_of(other).name()));
+        let compare = |one: &Question, other: &Question| {
+            let by_variant = variant_of(one).name().cmp(variant_of(other).name());
+            by_variant.then(one.draw_rules.plies.cmp(&other.draw_rules.plies))
+        };
+        questions.sort_by(compare);
         let (mut out, mut errors, mut listed) = (stdio::stdout(), 0, Vec::new());
-        for paper in questions.chunk_by(|one, other| variant_of(one) == variant_of(other)) {
+        for paper in questions.chunk_by(|one, other| compare(one, other).is_eq()) {
             conditions.rules.variant = Variant::Morris(variant_of(&paper[0]));
+            conditions.rules.draws = paper[0].draw_rules;
             let mut examinee = Examinee::new(&entrant, &conditions);
             for question in paper {
                 let Some(mistake) = examinee.ask(question)? else {
@@ -86,7 +92,8 @@ impl Exam {
             let marks = json!({ "positions": positions, "errors": errors, "mistakes": listed });
             writeln!(out, "{marks}")
         } else {
-            writeln!(out, "{errors} errors in {positions} positions")
+            let (errors, positions) = (so_many(errors, "error"), so_many(positions, "position"));
+            writeln!(out, "{errors} in {positions}")
         };
         Ok(written?)
     }

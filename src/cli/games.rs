@@ -45,7 +45,7 @@ pub struct RulesArgs {
     pub max_rounds: Option<u32>,
 }
 
-/// The flags of a subcommand that takes only Morris, under the usual draw rules.
+/// The flags of a subcommand that takes only Morris.
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
 pub struct VariantArgs {

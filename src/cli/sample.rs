@@ -1,14 +1,19 @@
 //! `moriarty sample`: positions with their exact values.
 
+use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use clap::Args;
 
 use super::error::{CliError, remark};
-use super::games::VariantArgs;
+use super::games::{VariantArgs, draw_plies};
 use super::records::unwritten;
 use super::tables::TablesArg;
-use crate::morris::{Tablebase, TablebaseError, Variant};
+use crate::morris::solver::solve_in_memory;
+use crate::morris::tablebase::folder::FolderListing;
+use crate::morris::tablebase::{PlyLimit, TableRules};
+use crate::morris::{DrawRules, Tablebase, Variant};
 use crate::sample::{Coverage, SampleKind, Sampler};
 use crate::stdio;
 
@@ -37,6 +42,9 @@ pub struct Sample {
     tables: TablesArg,
     #[command(flatten)]
     game: VariantArgs,
+    /// The values are for a draw after this many plies with no placement or capture; 0 for never
+    #[arg(long, value_name = "N", value_parser = draw_plies, default_value_t = DrawRules::USUAL.plies)]
+    draw_plies: u32,
 }
 
 impl Sample {
@@ -61,7 +69,8 @@ impl Sample {
         match sampler.coverage() {
             Coverage::None => {
                 return Err(CliError::Failed(format!(
-                    "there are no tables of {variant}; '{solve}' makes them, {smaller_solve}"
+                    "there are no tables of {variant}; '{solve}' makes them, {smaller_solve}{}",
+                    self.other_limit(tablebase.rules).unwrap_or_default()
                 )));
             }
             Coverage::Partial => remark(format_args!(
@@ -72,12 +81,13 @@ impl Sample {
         }
 
         let mut out = BufWriter::with_capacity(1 << 16, stdio::Blocking(io::stdout().lock()));
-        let mut given = 0;
+        let (mut given, mut line) = (0, String::new());
         while given < self.count
             && let Some(sampled) = sampler.next()
         {
-            out.write_all(format!("{sampled}\n").as_bytes())
-                .map_err(unwritten)?;
+            line.clear();
+            let _ = writeln!(line, "{sampled}");
+            out.write_all(line.as_bytes()).map_err(unwritten)?;
             given += 1;
         }
         out.flush().map_err(unwritten)?;
@@ -95,24 +105,56 @@ impl Sample {
     }
 
     fn tablebase(&self, variant: &Variant) -> Result<Tablebase, CliError> {
-        let tablebase = match self.tables.folder_to_read() {
-            _ if Tablebase::is_solved_in_memory(variant) => Tablebase::solve(variant, None),
-            Ok(Some(folder)) if folder.exists() => Tablebase::open(folder, variant),
-            // A solve makes the folder too, so that is the advice to give.
-            _ => Tablebase::new(variant),
-        };
-        tablebase.map_err(|error: TablebaseError| CliError::Failed(error.to_string()))
+        let rules =
+            TableRules::solvable(variant).map_err(|error| CliError::Failed(error.to_string()))?;
+        let rules = rules.with_limit(PlyLimit::of(self.draw_plies));
+        if Tablebase::is_solved_in_memory(variant) {
+            let solved = solve_in_memory(rules, None);
+            return solved.map_err(|error| CliError::Failed(error.to_string()));
+        }
+        // A folder that is missing holds no tables, and a solve makes it too.
+        Ok(Tablebase::open_folder(&self.tables.folder()?, rules))
+    }
+
+    /// Advice for one whose folder holds the tables of these rules under another ply limit.
+    fn other_limit(&self, rules: TableRules) -> Option<String> {
+        let listing = FolderListing::read(&self.tables.folder().ok()?).ok()?;
+        let is_alike =
+            |other: &TableRules| *other != rules && other.with_limit(rules.limit) == rules;
+        let plies = listing.rule_sets.into_iter().find(is_alike)?.limit.0;
+        Some(format!(
+            ". The folder has tables for another limit, which --draw-plies {plies} uses"
+        ))
     }
 
     /// The command that makes the variant's tables where this one looks for them.
     fn solve_command(&self, variant: &Variant) -> String {
-        let files = [
-            ("--variant-file", self.game.variant_file.as_deref()),
-            ("--tables", self.tables.named()),
+        let is_usual = self.draw_plies == DrawRules::USUAL.plies;
+        let flags = [
+            (
+                "--variant-file",
+                self.game.variant_file.as_deref().map(quoted),
+            ),
+            ("--tables", self.tables.named().map(quoted)),
+            (
+                "--draw-plies",
+                (!is_usual).then(|| self.draw_plies.to_string()),
+            ),
         ];
-        let given = (files.iter()).filter_map(|(flag, path)| Some((flag, (*path)?.display())));
-        given.fold(format!("moriarty solve {variant}"), |line, (flag, path)| {
-            format!("{line} {flag} {path}")
-        })
+        let given = (flags.into_iter()).filter_map(|(flag, value)| Some((flag, value?)));
+        given.fold(
+            format!("moriarty solve {variant}"),
+            |line, (flag, value)| format!("{line} {flag} {value}"),
+        )
+    }
+}
+
+/// A path as one word of a command.
+fn quoted(path: &Path) -> String {
+    let text = path.display().to_string();
+    if text.contains(char::is_whitespace) {
+        format!("\"{text}\"")
+    } else {
+        text
     }
 }

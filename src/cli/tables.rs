@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::error::CliError;
 use crate::storage::default_tables_folder;
+use crate::text::so_many;
 
 #[derive(Args)]
 pub struct TablesArg {
@@ -40,7 +41,6 @@ impl TablesArg {
     }
 }
 
-/// A count with its noun, such as `1 table` or `2 tables`.
 pub fn so_many_tables(count: usize) -> String {
-    format!("{count} table{}", if count == 1 { "" } else { "s" })
+    so_many(count, "table")
 }

@@ -47,7 +47,7 @@ pub use rules::{
     VariantFileError, Variants, Wdl,
 };
 pub(crate) use rules::{
-    Coordinates, FEWEST_MEN, FastRules, MAX_PERFT_DEPTH, MoveErrorKind, keys, perft,
+    Coordinates, FEWEST_MEN, FastRules, Layout, MAX_PERFT_DEPTH, MoveErrorKind, keys, perft,
 };
 pub use search::{Info, InstantTime, Limits, Score, Signals, TimeSource};
 pub(crate) use search::{MAX_THREADS, STACK_BYTES};

@@ -18,6 +18,7 @@ use crate::text::echo;
 use crate::text::words::{keyword, spaces, whole};
 
 const MAX_QUESTIONS: usize = 1_000_000;
+const MAX_DRAW_PLIES: u32 = 10_000;
 /// Comments, and the fence of lines that were pasted from Markdown.
 const SKIPPED_STARTS: [&str; 3] = ["#", "//", "```"];
 
@@ -26,6 +27,9 @@ impl Display for SampledPosition {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let position = &self.position;
         write!(f, r#"{{"fen":"{position}","value":"{}","#, self.value())?;
+        if self.draw_plies != DrawRules::USUAL.plies {
+            write!(f, r#""draw_plies":{},"#, self.draw_plies)?;
+        }
         let named = |&(played, value): &(Move, Dtz)| (position.format_move(played), value);
         let mut values: Vec<_> = self.values.iter().map(named).collect();
         values.sort_unstable();
@@ -51,6 +55,8 @@ pub struct Question {
     /// Its line in the file, from 1.
     pub line: u64,
     pub position: Position,
+    /// The draw rules that its values hold under.
+    pub draw_rules: DrawRules,
     /// Win, draw or loss with best play.
     pub result: Wdl,
     key: AnswerKey,
@@ -79,6 +85,7 @@ pub enum QuestionError {
 #[derive(Deserialize)]
 struct JsonLine {
     fen: String,
+    draw_plies: Option<u32>,
     values: BTreeMap<String, String>,
 }
 
@@ -89,7 +96,7 @@ pub fn read_questions(
     variants: &Variants,
 ) -> Result<Vec<Question>, QuestionError> {
     let (mut lines, mut questions) = (LineDecoder::new(source)?, Vec::new());
-    let position = |fen: &str| live_position(fen, variant, variants);
+    let position = |fen: &str, draw_rules| live_position(fen, variant, variants, draw_rules);
     for line in 1.. {
         let Some(text) = lines.next_line()? else {
             break;
@@ -149,10 +156,15 @@ impl Question {
     fn from_json(
         line: u64,
         text: &str,
-        position: impl Fn(&str) -> Result<Position, String>,
+        position: impl Fn(&str, DrawRules) -> Result<Position, String>,
     ) -> Result<Self, String> {
         let fields: JsonLine = serde_json::from_str(text).map_err(|error| json_cause(&error))?;
-        let position = position(&fields.fen)?;
+        let mut draw_rules = DrawRules::USUAL;
+        draw_rules.plies = fields.draw_plies.unwrap_or(draw_rules.plies);
+        if draw_rules.plies > MAX_DRAW_PLIES {
+            return Err(format!("draw_plies is at most {MAX_DRAW_PLIES}"));
+        }
+        let position = position(&fields.fen, draw_rules)?;
         let mut values = Vec::with_capacity(fields.values.len());
         for (token, words) in &fields.values {
             let value = parse_value(words).ok_or_else(|| {
@@ -174,6 +186,7 @@ impl Question {
         Ok(Self {
             line,
             position,
+            draw_rules,
             result: results.max().unwrap_or(Wdl::Loss),
             key: AnswerKey::Values(values),
         })
@@ -183,16 +196,20 @@ impl Question {
     fn from_columns(
         line: u64,
         text: &str,
-        position: impl Fn(&str) -> Result<Position, String>,
+        position: impl Fn(&str, DrawRules) -> Result<Position, String>,
     ) -> Result<Self, String> {
-        let [fen, result, keeping] = text.split('\t').collect::<Vec<_>>()[..] else {
+        // A spreadsheet may put each field in quotes.
+        let fields = text.split('\t').map(|field| field.trim().trim_matches('"'));
+        let [fen, result, keeping] = fields.collect::<Vec<_>>()[..] else {
             return Err(
-                "expected a JSON object with fen and values, as 'moriarty sample' \
-                 writes, or three fields with tabs between them"
+                "expected a JSON object with fen and values, as 'moriarty sample' writes, or \
+                 just three fields with tabs between them: a position, its result and the moves \
+                 that keep it"
                     .into(),
             );
         };
-        let position = position(fen)?;
+        let draw_rules = DrawRules::USUAL;
+        let position = position(fen, draw_rules)?;
         let results = alt((
             value(Wdl::Win, keyword("win")),
             value(Wdl::Draw, keyword("draw")),
@@ -200,26 +217,34 @@ impl Question {
         ));
         let result = whole(result, terminated(results, spaces))
             .ok_or_else(|| format!("expected win, draw or loss, not '{}'", echo(result)))?;
-        // The line has been trimmed, so its last field holds a move.
+        if keeping.trim().is_empty() {
+            return Err("expected the moves that keep the result".into());
+        }
         let keeping = keeping.split_whitespace();
         let keeping = keeping.map(|token| whole_turn(&position, token));
         Ok(Self {
             line,
             key: AnswerKey::Keeping(keeping.collect::<Result<_, _>>()?),
             position,
+            draw_rules,
             result,
         })
     }
 }
 
-fn live_position(fen: &str, variant: &Variant, variants: &Variants) -> Result<Position, String> {
+fn live_position(
+    fen: &str,
+    variant: &Variant,
+    variants: &Variants,
+    draw_rules: DrawRules,
+) -> Result<Position, String> {
     if keyword::<()>("morra").parse(fen).is_ok() {
         return Err(
             "expected a position of Morris, since no hand of Morra-board is an error".into(),
         );
     }
     let position = Position::parse(fen, variant, variants).map_err(|error| error.to_string())?;
-    match Game::from_position(position.clone(), DrawRules::USUAL).outcome() {
+    match Game::from_position(position.clone(), draw_rules).outcome() {
         Some(_) => Err("expected a position in which the game goes on".into()),
         None => Ok(position),
     }
@@ -249,5 +274,10 @@ fn json_cause(error: &serde_json::Error) -> String {
     let (text, column) = (error.to_string(), error.column());
     let cause = text.strip_suffix(&format!(" at line {} column {column}", error.line()));
     let cause: String = cause.unwrap_or(&text).chars().take(MAX_CHARS).collect();
-    format!("bad JSON at column {column}: {cause}")
+    let advice = if error.is_eof() {
+        "; each object must be whole on its line"
+    } else {
+        ""
+    };
+    format!("bad JSON at column {column}: {cause}{advice}")
 }

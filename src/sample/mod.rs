@@ -1,9 +1,11 @@
 //! Samples of Morris positions with their exact values, and the files that hold them.
 //!
-//! `space` numbers the positions of a rule set, and `prober` reads their values from a tablebase.
-//! `puzzle` finds the forced line of a puzzle, and `file` writes a sample and reads it as an exam.
+//! `space` numbers the positions of a rule set, and `prober` reads their values from a tablebase,
+//! through a `memo` in a small game. `puzzle` finds the forced line of a puzzle, and `file` writes a
+//! sample and reads it as an exam.
 
 mod file;
+mod memo;
 mod prober;
 mod puzzle;
 mod space;
@@ -49,6 +51,8 @@ pub enum SampleKind {
 /// A position in which the game goes on, with its exact values. It displays as a line of JSON.
 pub struct SampledPosition {
     position: Position,
+    /// The ply limit that the values hold under.
+    draw_plies: u32,
     /// Each legal move, with its value for the mover.
     values: Vec<(Move, Dtz)>,
     /// The forced line of a puzzle.
@@ -105,6 +109,7 @@ enum PositionSource {
 impl<'a> Sampler<'a> {
     /// The same tables, kind and seed give the same positions in the same order.
     pub fn new(tablebase: &'a Tablebase, variant: &Variant, kind: SampleKind, seed: u64) -> Self {
+        let prober = Prober::new(tablebase, variant);
         let mut counts = PieceCounts::all(variant.rules());
         let is_covered = |counts: &PieceCounts, trials| {
             // What the tables cover must not depend on the seed.
@@ -114,7 +119,7 @@ impl<'a> Sampler<'a> {
             let mut live = picks
                 .filter(|position| position.outcome().is_none())
                 .take(trials);
-            live.all(|position| tablebase.probe_dtz(&position).is_ok())
+            live.all(|position| prober.value(&position).is_some())
         };
         let coverage = if tablebase.is_empty() {
             Coverage::None
@@ -127,14 +132,14 @@ impl<'a> Sampler<'a> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let source = match kind {
             SampleKind::Played => PositionSource::SelfPlay(Box::new(SelfPlay {
-                game: Game::new(variant.clone()),
+                game: prober.game(Position::start(variant.clone())),
                 seen: HashSet::new(),
                 rng,
             })),
             _ => PositionSource::Shuffle(Shuffle::new(variant, &counts, &mut rng)),
         };
         Self {
-            prober: Prober::new(tablebase, variant),
+            prober,
             kind,
             source,
             coverage,
@@ -192,7 +197,7 @@ impl SelfPlay {
     /// Plays one move. It gives the position that this was played in, if that is new and known.
     fn advance(&mut self, prober: &Prober) -> Option<SampledPosition> {
         if self.game.outcome().is_some() {
-            self.game = Game::new(self.game.position().variant().clone());
+            self.game = prober.game(self.game.start_position().clone());
         }
         let position = self.game.position().clone().with_no_plies_used();
         let sampled = prober.sample(position);

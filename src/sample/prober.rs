@@ -1,47 +1,50 @@
 //! The values of positions and of their moves, for work that probes all over a tablebase.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 
 use super::SampledPosition;
+use super::memo::Memo;
 use crate::morris::{
-    Bitboard, DrawRules, Dtz, FastRules, Game, MoveValues, Point, Position, ProbeError, Tablebase,
-    Variant,
+    DrawRules, Dtz, Game, Move, MoveValues, Position, ProbeError, Tablebase, Variant,
 };
 
-/// Probes a tablebase under the usual draw rules.
+/// Probes a tablebase under the ply limit that it was solved for.
 pub struct Prober<'a> {
     tablebase: &'a Tablebase,
+    draw_rules: DrawRules,
     /// Only a small game has one. A large sample of it meets each position many times.
-    memo: Option<RefCell<Memo>>,
+    memo: Option<RefCell<Memo<'a>>>,
     has_met_corruption: Cell<bool>,
 }
 
 impl<'a> Prober<'a> {
     pub fn new(tablebase: &'a Tablebase, variant: &Variant) -> Self {
-        let small = variant.fast_rules().filter(|rules| rules.board.is_small());
-        let memo = small.map(|rules| Memo {
-            rules,
-            slices: HashMap::new(),
-        });
+        let is_small = (variant.fast_rules()).is_some_and(|rules| rules.board.is_small());
+        let mut draw_rules = DrawRules::USUAL;
+        draw_rules.plies = tablebase.rules.limit.0.into();
         Self {
             tablebase,
-            memo: memo.map(RefCell::new),
+            draw_rules,
+            memo: is_small.then(|| Memo::new(tablebase).into()),
             has_met_corruption: Cell::new(false),
         }
     }
 
-    /// The position with its values, if the game goes on and the tables know every move.
+    /// A game from this position, under the tablebase's ply limit.
+    pub fn game(&self, start: Position) -> Game {
+        Game::from_position(start, self.draw_rules)
+    }
+
+    /// The position with its values, if the game goes on and the tables know every move. It must be
+    /// at the start of a turn, with no plies used.
     pub fn sample(&self, position: Position) -> Option<SampledPosition> {
-        self.value(&position)?;
-        let game = Game::from_position(position.clone(), DrawRules::USUAL);
-        let found = MoveValues::new(&game, |game| self.value(game.position()));
-        let mut values = Vec::with_capacity(found.values.len());
-        for (played, value) in found.values {
-            values.push((played, value?));
-        }
+        let values = match &self.memo {
+            Some(memo) => self.known(memo.borrow_mut().move_values(position.layout())),
+            None => self.probe_moves(&position),
+        }?;
         (!values.is_empty()).then_some(SampledPosition {
             position,
+            draw_plies: self.draw_rules.plies,
             values,
             solution: None,
         })
@@ -49,18 +52,12 @@ impl<'a> Prober<'a> {
 
     /// The value for the side to move, if the tables know it.
     pub fn value(&self, position: &Position) -> Option<Dtz> {
-        let probe = || match self.tablebase.probe_dtz(position) {
-            Err(ProbeError::Corrupt(_)) => {
-                self.has_met_corruption.set(true);
-                None
-            }
-            other => other.ok(),
-        };
         match &self.memo {
-            Some(memo) if position.clock() <= 1 && !position.owes_capture() => {
-                memo.borrow_mut().get_or_probe(position, probe)
+            Some(memo) if !position.owes_capture() => {
+                let value = self.known(memo.borrow_mut().value(position.layout()))?;
+                Some(value.adjusted(position, self.draw_rules))
             }
-            _ => probe(),
+            _ => self.known(self.tablebase.probe_game(&self.game(position.clone()))),
         }
     }
 
@@ -68,50 +65,21 @@ impl<'a> Prober<'a> {
     pub fn has_met_corruption(&self) -> bool {
         self.has_met_corruption.get()
     }
-}
 
-/// The values found so far, at a byte for each position up to symmetry. A probe has to search a ply
-/// or two, so it takes many times as long.
-struct Memo {
-    rules: FastRules,
-    /// By the canonical form of the mover's men, and the two hands. A slice has a byte for each set of
-    /// the other points: 0 for a draw, or else one more than the distance, and negative for a loss.
-    slices: HashMap<(Bitboard, [u8; 2]), Vec<i8>>,
-}
+    fn probe_moves(&self, position: &Position) -> Option<Vec<(Move, Dtz)>> {
+        self.value(position)?;
+        let game = self.game(position.clone());
+        let found = MoveValues::new(&game, |game| self.value(game.position()));
+        let values = found.values.into_iter();
+        values
+            .map(|(played, value)| Some((played, value?)))
+            .collect()
+    }
 
-impl Memo {
-    const UNKNOWN: i8 = i8::MIN;
-
-    /// The position must have used one ply at most. A value that this ply could change is not kept.
-    fn get_or_probe(
-        &mut self,
-        position: &Position,
-        probe: impl FnOnce() -> Option<Dtz>,
-    ) -> Option<Dtz> {
-        let (board, layout) = (self.rules.board, position.layout());
-        let (mover, symmetry) = board.canonical(layout.mover);
-        let others = board.points() & !mover;
-        let slice = self
-            .slices
-            .entry((mover, [layout.mover_hand, layout.other_hand]));
-        let slice = slice.or_insert_with(|| vec![Self::UNKNOWN; 1 << others.len()]);
-        let bit = |man: Point| 1 << (others.0 & (man.bitboard().0 - 1)).count_ones();
-        let men = board.image(symmetry, layout.other).into_iter();
-        let code = &mut slice[men.map(bit).sum::<usize>()];
-        let plies = u32::from(code.unsigned_abs()).saturating_sub(1);
-        match *code {
-            Self::UNKNOWN => {}
-            0 => return Some(Dtz::Draw),
-            1.. => return Some(Dtz::Win(plies)),
-            _ => return Some(Dtz::Loss(plies)),
+    fn known<T>(&self, probed: Result<T, ProbeError>) -> Option<T> {
+        if let Err(ProbeError::Corrupt(_)) = probed {
+            self.has_met_corruption.set(true);
         }
-        let value = probe()?;
-        *code = match value {
-            Dtz::Draw => 0,
-            Dtz::Win(plies) if plies < DrawRules::USUAL.plies => plies as i8 + 1,
-            Dtz::Loss(plies) if plies < DrawRules::USUAL.plies => -(plies as i8) - 1,
-            _ => Self::UNKNOWN,
-        };
-        Some(value)
+        probed.ok()
     }
 }

@@ -15,6 +15,10 @@ const MAX_NODES: u32 = 20_000;
 
 /// The position with its values and its solution, if it is a puzzle.
 pub fn find(prober: &Prober, position: Position) -> Option<SampledPosition> {
+    // A capture would be a quicker way to force one. This spares most probes, which are far slower.
+    if position.legal_moves().into_iter().any(Move::is_capture) {
+        return None;
+    }
     let Some(Dtz::Win(dtz @ ..=MAX_PLIES)) = prober.value(&position) else {
         return None;
     };
@@ -53,13 +57,13 @@ enum Goal {
 }
 
 /// A depth-limited search of the AND/OR tree. A capture by the defender refutes a line.
-struct ForcingSearch<'a> {
-    prober: &'a Prober<'a>,
+struct ForcingSearch<'a, 'tables> {
+    prober: &'a Prober<'tables>,
     winner: Color,
     nodes: u32,
 }
 
-impl ForcingSearch<'_> {
+impl ForcingSearch<'_, '_> {
     /// Whether `played` reaches the goal against every defence, within `plies` that include itself.
     /// The answer means nothing once the nodes have run out.
     fn forces(&mut self, position: &Position, played: Move, plies: u32, goal: Goal) -> bool {

@@ -44,6 +44,11 @@ pub fn echo(token: &str) -> String {
     one_line(&start).chars().take(ECHO_LIMIT).collect()
 }
 
+/// A count with its noun, such as `1 table` or `2 tables`.
+pub fn so_many(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Makes text safe inside a protocol line: it cannot end the line or be taken for a `bestmove`.
 pub fn one_line(text: &str) -> String {
     let text: String = stripped(text).collect();

@@ -142,7 +142,7 @@ fn critical_positions_make_an_exam() {
         let marks = tables
             .run(&format!("{exam} set.tsv ENGINE depth=2"))
             .output();
-        assert!(marks.ends_with("1 errors in 2 positions\n"), "{marks}");
+        assert!(marks.ends_with("1 error in 2 positions\n"), "{marks}");
     }
 }
 

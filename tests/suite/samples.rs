@@ -70,6 +70,33 @@ fn every_kind_has_distinct_positions_with_the_values_that_the_queries_give() {
 }
 
 #[test]
+fn a_sample_under_another_ply_limit_says_so_and_the_exam_follows_it() {
+    let folder = solved("solve nine --max-men 3 --draw-plies 4");
+    let refusal = folder.run("sample --count 1").stderr;
+    assert!(refusal.contains("which --draw-plies 4 uses"), "{refusal}");
+    let refusal = folder.run("sample --count 1 --draw-plies 0").stderr;
+    assert!(refusal.contains("solve nine --draw-plies 0'"), "{refusal}");
+
+    let mut engine = engine_on(&folder.path(""));
+    engine.tell("setoption name DrawPlies value 4");
+    for variant in ["six", "nine"] {
+        let flags = format!("--variant {variant} --kind uniform --count 200 --draw-plies 4");
+        let lines = sample(&folder, &flags);
+        assert_distinct_and_as_the_queries_say(&lines, &mut engine);
+        assert!(lines.iter().all(|line| line["draw_plies"] == 4));
+        let text: Vec<_> = lines.iter().map(Value::to_string).collect();
+        assert!(text.concat().contains("cursed-win"), "{variant}");
+        folder.write("exam.jsonl", [WIN_IN_ONE, &text[0]].join("\n"));
+    }
+    let marks = folder
+        .run("exam exam.jsonl --log log ENGINE depth=1")
+        .output();
+    assert_eq!(marks, "0 errors in 2 positions\n");
+    let log = folder.read("log");
+    assert_eq!(log.matches("name DrawPlies value 4").count(), 1, "{log}");
+}
+
+#[test]
 fn a_seed_repeats_a_sample_and_a_longer_one_extends_it() {
     let folder = Folder::new();
     for kind in KINDS {
@@ -282,7 +309,7 @@ fn each_error_is_listed_with_its_value_and_the_moves_that_keep_the_result() {
     assert_eq!(
         folder.run("exam exam.jsonl ENGINE depth=1").output(),
         "three WW./BB./... w 1 1 0 3\tc3\tline 4: it gets cursed-win; the win is kept by c2\n\
-         1 errors in 3 positions\n"
+         1 error in 3 positions\n"
     );
     let marks = folder.run("exam exam.jsonl --json ENGINE depth=1").json();
     let mistake = json!({
@@ -293,6 +320,17 @@ fn each_error_is_listed_with_its_value_and_the_moves_that_keep_the_result() {
         marks,
         json!({ "positions": 3, "errors": 1, "mistakes": [mistake] })
     );
+}
+
+#[test]
+fn columns_may_be_in_quotes() {
+    let folder = Folder::new();
+    folder.write(
+        "exam.tsv",
+        "\"three WW./BB./... w 1 1\"\t\"win\"\t\"c3\"\r\n",
+    );
+    let marks = folder.run("exam exam.tsv ENGINE depth=1").output();
+    assert_eq!(marks, "0 errors in 1 position\n");
 }
 
 #[test]
@@ -335,6 +373,15 @@ fn a_bad_line_is_named_before_any_engine_starts() {
         (
             "three WW./BB./... w 1 1\twon\tc3".into(),
             "expected win, draw or loss",
+        ),
+        (
+            "three WW./BB./... w 1 1\twin\t\"\"".into(),
+            "expected the moves that keep",
+        ),
+        ("{".into(), "must be whole on its line"),
+        (
+            changed("\"values", "\"draw_plies\":10001,\"values"),
+            "draw_plies is at most",
         ),
         ("#".repeat((1 << 20) + 1), "over 1 MiB"),
     ] {
