@@ -34,7 +34,7 @@ impl Variation {
     }
 
     /// A number that orders all results.
-    pub(super) fn centipawns(&self) -> i32 {
+    pub fn centipawns(&self) -> i32 {
         self.value.map_or(self.score.centipawns(), Dtz::centipawns)
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args};
 
 use super::error::{CliError, remark};
-use super::files::output_file;
+use super::files::named_file;
 use super::matches::seconds;
 use super::signals;
 use crate::any::Rules;
@@ -25,7 +25,7 @@ pub struct EngineArgs {
     #[arg(long, value_name = "S", value_parser = seconds)]
     ready_timeout: Option<Duration>,
     /// Append every line exchanged to this file
-    #[arg(long, value_name = "FILE", value_parser = output_file())]
+    #[arg(long, value_name = "FILE", value_parser = named_file())]
     log: Option<PathBuf>,
 }
 

@@ -10,8 +10,8 @@ use super::error::CliError;
 /// A flag, and the file that it names if it was given.
 pub type Named<'a> = (&'static str, Option<&'a Path>);
 
-/// Parses the name of a file to append to. It refuses `-`, which elsewhere means a standard stream.
-pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
+/// Parses the name of a file where no standard stream will do. So it refuses `-`, which elsewhere means one.
+pub fn named_file() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         let is_a_name = path != Path::new("-");
         is_a_name.then_some(path).ok_or("it takes a file")

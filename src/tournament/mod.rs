@@ -31,7 +31,7 @@ pub use pgn::GameResult;
 pub use runner::{MatchEvent, Tournament};
 pub use schedule::{MatchSchedule, Shard, TournamentFormat};
 pub use stats::{MatchReport, Sprt, Standings};
-pub use time_control::{MAX_SECONDS, seconds};
+pub use time_control::{ClockSetting, GameClock, MAX_SECONDS, TimeLimit, in_seconds, seconds};
 
 use crate::text::echo;
 

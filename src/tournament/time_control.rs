@@ -77,12 +77,7 @@ impl TimeControl {
 
     pub fn clock(self) -> Option<GameClock> {
         match self.time? {
-            TimeLimit::Clock(control) => Some(GameClock {
-                control,
-                turns: 0,
-                left: control.base,
-                lateness: Duration::ZERO,
-            }),
+            TimeLimit::Clock(control) => Some(control.clock()),
             TimeLimit::PerMove(_) => None,
         }
     }
@@ -131,6 +126,16 @@ impl GameClock {
 }
 
 impl ClockSetting {
+    /// A clock at the start of a game.
+    pub fn clock(self) -> GameClock {
+        GameClock {
+            control: self,
+            turns: 0,
+            left: self.base,
+            lateness: Duration::ZERO,
+        }
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let (moves, rest) = match text.split_once('/') {
             Some((moves, rest)) => (Some(moves.parse().ok()?), rest),

@@ -15,7 +15,7 @@ pub use self::fastchess::translate_fastchess;
 pub use self::rule_options::agreed_rules;
 use self::scoreboard::Scoreboard;
 use super::error::CliError;
-use super::files::{check_are_apart, output_file};
+use super::files::{check_are_apart, named_file};
 use super::games::RulesArgs;
 use super::report::ReportArgs;
 use super::signals;
@@ -75,7 +75,7 @@ pub struct Match {
     #[arg(long, value_name = "K/N", default_value = "1/1")]
     shard: Shard,
     /// Append each game to this file
-    #[arg(long, value_name = "FILE", value_parser = output_file())]
+    #[arg(long, value_name = "FILE", value_parser = named_file())]
     pgn: Option<PathBuf>,
     /// Count this match's games in the PGN file, and play only the rest
     #[arg(long, requires = "pgn")]
@@ -87,7 +87,7 @@ pub struct Match {
     #[arg(long, value_name = "S", default_value = "120", value_parser = seconds)]
     ready_timeout: Duration,
     /// Append every line exchanged to this file
-    #[arg(long, value_name = "FILE", value_parser = output_file())]
+    #[arg(long, value_name = "FILE", value_parser = named_file())]
     log: Option<PathBuf>,
     #[command(flatten)]
     rules: RulesArgs,

@@ -7,18 +7,25 @@ pub const HELP: &str = "\
 hint      suggest a move
 undo      take back your last turn
 moves     list what you may play
+history   list what has been played
 board     draw the board again
 rules     explain the game
+draw      offer a draw
+resign    give the game up
 level N   Morris: set the engine's level, from 0 to 20
 new       start again
 quit      leave, as Ctrl-D and Ctrl-C do";
 
-const COMMANDS: [(&str, Input); 10] = [
+const COMMANDS: [(&str, Input); 14] = [
     ("hint", Input::Hint),
     ("undo", Input::Undo),
     ("moves", Input::Moves),
+    ("history", Input::History),
+    ("list", Input::History),
     ("board", Input::Board),
     ("rules", Input::Rules),
+    ("draw", Input::Draw),
+    ("resign", Input::Resign),
     ("new", Input::New),
     ("help", Input::Help),
     ("?", Input::Help),
@@ -34,8 +41,11 @@ pub enum Input {
     Hint,
     Undo,
     Moves,
+    History,
     Board,
     Rules,
+    Draw,
+    Resign,
     Level(Skill),
     New,
     Help,

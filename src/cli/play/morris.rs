@@ -4,42 +4,54 @@ use std::time::Duration;
 
 use super::console::say;
 use super::session::{GameUi, MoveAttempt};
+use super::state::{ENGINE_BEFORE_LEVEL, Sides};
 use crate::analysis::Variation;
-use crate::any;
+use crate::any::{self, Seat};
 use crate::cli::error::{CliError, warn_of_unused_tables};
 use crate::morris::{
     Blocked, Color, Game, Limits, Move, MoveError, PlacingMill, Position, Reason, SearchResult,
     Searcher, Signals, Skill, TablebaseCache,
 };
+use crate::tournament::GameClock;
 
+/// The time for a hint, and for the engine's move if it has no clock.
 const THINKING_TIME: Duration = Duration::from_millis(400);
+/// To an offer of a draw, a side is ahead by this many hundredths of a man.
+const CLEAR_LEAD: i32 = 50;
 /// This is more than any position has, unless a turn can take several men.
 const MAX_LISTED_TURNS: usize = 10_000;
 
 pub struct MorrisUi {
     game: Game,
-    person: Color,
+    sides: Sides,
     level: Skill,
     searcher: Searcher,
     tablebases: TablebaseCache,
 }
 
 impl MorrisUi {
-    pub fn new(game: Game, person: Color, level: Skill, tablebases: TablebaseCache) -> Self {
+    pub fn new(game: Game, sides: Sides, level: Skill, tablebases: TablebaseCache) -> Self {
         let mut searcher = Searcher::new();
         searcher.set_seed(rand::random());
         Self {
             game,
-            person,
+            sides,
             level,
             searcher,
             tablebases,
         }
     }
 
-    fn search(&mut self, skill: Skill) -> Result<SearchResult, CliError> {
+    fn search(&mut self, skill: Skill, clock: Option<GameClock>) -> Result<SearchResult, CliError> {
         self.searcher.options_mut().skill = skill;
-        let (limits, signals) = (Limits::move_time(THINKING_TIME), Signals::default());
+        let (mut limits, signals) = (Limits::default(), Signals::default());
+        match clock {
+            Some(clock) => {
+                limits.time = [Some(clock.left); 2];
+                limits.increment = [clock.increment(); 2];
+            }
+            None => limits.move_time = Some(THINKING_TIME),
+        }
         let found =
             (self.tablebases).search(&mut self.searcher, &self.game, &limits, &signals, |_| {});
         warn_of_unused_tables(&self.tablebases);
@@ -81,7 +93,7 @@ impl MorrisUi {
     /// Why the person has to remove men, and how many. `removal` is any legal one.
     fn removal_task(&self, removal: Move) -> String {
         let position = self.game.position();
-        let own_men = position.men(self.person);
+        let own_men = position.men(position.turn());
         if removal.removals().iter().any(|&man| own_men.contains(man)) {
             return "Placing is over, with no mill. Remove a man of your own".into();
         }
@@ -92,7 +104,10 @@ impl MorrisUi {
             return format!("Take {owed} more");
         }
         let cause = begun.and_then(|step| cause_of_capture(position, step));
-        let cause = cause.unwrap_or("Placing is over.");
+        let cause = match cause {
+            None if self.game.moves().len() == 0 => "A capture is owed.",
+            cause => cause.unwrap_or("Placing is over."),
+        };
         match owed {
             1 => format!("{cause} Take"),
             _ => format!("{cause} Take {owed} men, one at a time"),
@@ -111,22 +126,23 @@ impl MorrisUi {
     /// Describes what the last move did that its text does not show, given the position before it.
     fn describe_side_effects(&self, before: &Position) -> Result<(), CliError> {
         let (position, mover) = (self.game.position(), before.turn());
-        let whose = if mover == self.person {
-            "Moriarty's"
-        } else {
-            "your"
-        };
+        let whose = self.possessive(!mover);
         match before.hand(!mover) - position.hand(!mover) {
             0 => {}
             1 => say(format_args!("The mill takes a man from {whose} hand."))?,
             men => say(format_args!("The mills take {men} men from {whose} hand."))?,
         }
         if position.turn() != mover || self.game.is_mid_turn() || self.game.outcome().is_some() {
-            Ok(())
-        } else if mover == self.person {
-            say("It is your turn again.")
-        } else {
-            say("It is Moriarty's turn again.")
+            return Ok(());
+        }
+        say(format_args!("It is {} turn again.", self.possessive(mover)))
+    }
+
+    fn possessive(&self, color: Color) -> String {
+        match self.sides {
+            Sides::All => format!("{color}'s"),
+            Sides::One(seat) if seat == color as Seat => "your".into(),
+            Sides::One(_) => "Moriarty's".into(),
         }
     }
 }
@@ -150,10 +166,13 @@ impl GameUi for MorrisUi {
 
     fn welcome(&self) -> String {
         let (variant, engine) = (self.game.position().variant(), self.engine_name());
-        format!(
-            "Morris ({variant}). You are {}, against {engine}.",
-            self.person
-        )
+        match self.sides {
+            Sides::One(seat) => {
+                let color = Color::BOTH[seat];
+                format!("Morris ({variant}). You are {color}, against {engine}.")
+            }
+            Sides::All => format!("Morris ({variant}). You play both sides."),
+        }
     }
 
     fn rules(&self) -> String {
@@ -167,8 +186,32 @@ impl GameUi for MorrisUi {
         paragraphs.join("\n")
     }
 
+    fn diagram(&self) -> Vec<String> {
+        self.game().diagram()
+    }
+
+    /// White's turns are on the left, and Black's on the right.
+    fn history(&self) -> Vec<String> {
+        let mut rows: Vec<(u32, [String; 2])> = Vec::new();
+        for (before, played) in self.game.history() {
+            let (side, text) = (before.turn() as usize, before.format_move(*played));
+            match rows.last_mut() {
+                Some((_, [_, black])) if side == 1 && black.is_empty() => *black = text,
+                _ if side == 1 => rows.push((before.move_number(), ["...".into(), text])),
+                _ => rows.push((before.move_number(), [text, String::new()])),
+            }
+        }
+        let width = rows.iter().map(|(_, [white, _])| white.len()).max();
+        let width = width.unwrap_or(0);
+        let line = |(number, [white, black]): &(u32, [String; 2])| {
+            let line = format!("{number:>3}. {white:<width$}  {black}");
+            line.trim_end().to_owned()
+        };
+        rows.iter().map(line).collect()
+    }
+
     fn engine_name(&self) -> String {
-        format!("Moriarty level {}", self.level.0)
+        format!("{ENGINE_BEFORE_LEVEL}{}", self.level.0)
     }
 
     fn set_level(&mut self, level: Skill) -> String {
@@ -193,13 +236,9 @@ impl GameUi for MorrisUi {
         self.game.undo();
     }
 
-    fn is_persons_turn(&self) -> bool {
-        self.game.position().turn() == self.person
-    }
-
-    fn play_engine(&mut self) -> Result<(), CliError> {
+    fn play_engine(&mut self, clock: Option<GameClock>) -> Result<(), CliError> {
         let before = self.game.position().clone();
-        let best = self.search(self.level)?.best_move;
+        let best = self.search(self.level, clock)?.best_move;
         self.game.play_unchecked(best);
         if best == Move::PASS {
             say("Moriarty cannot move, and passes.")?;
@@ -222,7 +261,11 @@ impl GameUi for MorrisUi {
             let points = points.join(" ");
             say(format_args!("Blocked until placing ends: {points}"))?;
         }
-        Ok(format!("{}. {}> ", position.move_number(), self.task()))
+        let (number, task) = (position.move_number(), self.task());
+        Ok(match self.sides {
+            Sides::One(_) => format!("{number}. {task}> "),
+            Sides::All => format!("{number}. {}: {task}> ", position.turn()),
+        })
     }
 
     fn play_person(&mut self, word: &str) -> Result<MoveAttempt, CliError> {
@@ -244,7 +287,7 @@ impl GameUi for MorrisUi {
     }
 
     fn hint(&mut self) -> Result<String, CliError> {
-        let found = self.search(Skill::FULL)?;
+        let found = self.search(Skill::FULL, None)?;
         let best = self.game.position().format_move(found.best_move);
         let variation = Variation::new(&found.info);
         let basis = if variation.is_proven() {
@@ -254,6 +297,16 @@ impl GameUi for MorrisUi {
         };
         let result = variation.describe(self.game.draw_rules());
         Ok(format!("Try {best}: {basis} it {result}."))
+    }
+
+    fn objection_to_a_draw(&mut self) -> Result<Option<&'static str>, CliError> {
+        let persons_lead = Variation::new(&self.search(Skill::FULL, None)?.info).centipawns();
+        let is_placing = Color::BOTH.map(|side| self.game.position().hand(side)) != [0, 0];
+        Ok(if persons_lead <= -CLEAR_LEAD {
+            Some("it is ahead")
+        } else {
+            (persons_lead < CLEAR_LEAD && is_placing).then_some("there are still men to place")
+        })
     }
 
     fn end_reason(&self) -> Option<String> {
@@ -291,6 +344,11 @@ mod tests {
         men = 4
         placing-mill = "counts-at-end"
 
+        [blackslides]
+        base = "nine"
+        men = 3
+        first-to-slide = "black"
+
         [path]
         men = 3
         flying = false
@@ -314,15 +372,14 @@ mod tests {
         lines = ["a1 b1", "b1 c1", "a2 b2", "b2 c2"]
     "#;
 
-    /// The UI after the person has typed both sides' moves, and has the side to move.
+    /// The UI after the person has typed both sides' moves.
     fn after(variant: &str, typed: &str) -> MorrisUi {
         let variants: Variants = VARIANTS.parse().unwrap();
         let game = Game::new(variants.get(variant).unwrap());
-        let mut ui = MorrisUi::new(game, Color::White, Skill(0), TablebaseCache::new(None));
+        let mut ui = MorrisUi::new(game, Sides::All, Skill(0), TablebaseCache::new(None));
         for word in typed.split(' ') {
             ui.game.play(ui.parse_move(word).unwrap()).unwrap();
         }
-        ui.person = ui.game.position().turn();
         ui
     }
 
@@ -371,6 +428,13 @@ mod tests {
         let words = after("mulmulan", "b6 a1 e4 g1").legal_words();
         assert_eq!(words.len(), 20);
         assert!(words.contains(&"d1".into()), "{words:?}");
+    }
+
+    #[test]
+    fn the_history_gives_each_of_two_turns_running_its_own_line() {
+        let typed = "a1 a7 d2 b6 g4 c5 c5-d5 a1-d1";
+        let lines = ["  3. g4     c5", "  4. ...    c5-d5", "  5. a1-d1"];
+        assert_eq!(after("blackslides", typed).history()[2..], lines);
     }
 
     #[test]

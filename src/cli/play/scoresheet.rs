@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::any::{Game, Seat};
 use crate::cli::error::{CliError, remark};
 use crate::cli::files::check_is_not_the_output;
 use crate::cli::signals;
-use crate::record::{DATE, EVENT, PgnFile, Record, SEAT_TAGS};
+use crate::record::{PgnFile, Record};
 
 #[derive(Clone)]
 pub struct Scoresheet {
@@ -36,25 +35,9 @@ impl Scoresheet {
         Ok(sheet)
     }
 
-    /// Brings the record up to date with the game.
-    pub fn update(&self, game: &Game, person: Seat, engine: &str) {
-        let name = |seat| if seat == person { "You" } else { engine };
-        let mut unsaved = self.unsaved();
-        // PGN dates a game by its start.
-        let date = match unsaved.as_ref().and_then(|record| record.tag(DATE)) {
-            Some(date) => date.to_owned(),
-            None => jiff::ZonedDateTime::now().strftime("%Y.%m.%d").to_string(),
-        };
-        let players = (0..game.seats()).map(|seat| (SEAT_TAGS[seat], name(seat)));
-        let tags = [(EVENT, "Moriarty play"), (DATE, &date)]
-            .into_iter()
-            .chain(players);
-        *unsaved = (game.length() > 0).then(|| Record {
-            tags: tags
-                .map(|(tag, value)| (tag.into(), value.into()))
-                .collect(),
-            ..Record::new(game.clone())
-        });
+    /// Replaces the record that is waiting to be saved.
+    pub fn update(&self, record: Option<Record>) {
+        *self.unsaved() = record;
     }
 
     /// Adds the game to the file, once.
@@ -75,24 +58,5 @@ impl Scoresheet {
 
     fn unsaved(&self) -> MutexGuard<'_, Option<Record>> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::any::Rules;
-
-    #[test]
-    fn a_game_keeps_its_date_past_midnight() {
-        let (path, unsaved) = (None, Arc::default());
-        let sheet = Scoresheet { path, unsaved };
-        let mut game = Game::new(&Rules::default()).unwrap();
-        game.play(game.parse_move("d2").unwrap()).unwrap();
-        sheet.update(&game, 0, "Engine");
-        sheet.unsaved().as_mut().unwrap().tags = vec![(DATE.into(), "1999.12.31".into())];
-        sheet.update(&game, 0, "Engine");
-        let record = sheet.unsaved().take().unwrap();
-        assert_eq!(record.tag(DATE), Some("1999.12.31"));
     }
 }

@@ -5,9 +5,12 @@ use std::fmt::Display;
 use super::console::{self, Console, say, wrap};
 use super::input::{HELP, Input};
 use super::scoresheet::Scoresheet;
-use crate::any::{Game, Seat};
+use super::state::{DeclaredEnd, PlayState, Sides, acting_seats, is_in_a_round};
+use crate::any::Game;
 use crate::cli::error::CliError;
 use crate::morris::Skill;
+use crate::record::GamePoints;
+use crate::tournament::GameClock;
 
 /// The part of a session that depends on the game. It holds the game and the engine's player.
 pub trait GameUi {
@@ -17,6 +20,9 @@ pub trait GameUi {
     fn welcome(&self) -> String;
     /// The rules and a key to the diagram, with a paragraph on each line.
     fn rules(&self) -> String;
+    fn diagram(&self) -> Vec<String>;
+    /// The moves so far, in numbered lines.
+    fn history(&self) -> Vec<String>;
     fn engine_name(&self) -> String;
     /// Returns what the person is told.
     fn set_level(&mut self, level: Skill) -> String;
@@ -25,15 +31,16 @@ pub trait GameUi {
     fn new_game(&mut self);
     /// Takes back one move.
     fn undo(&mut self);
-    fn is_persons_turn(&self) -> bool;
-    /// Plays the engine's move, and describes it.
-    fn play_engine(&mut self) -> Result<(), CliError>;
+    /// Plays the engine's move within the time on its clock, and describes it.
+    fn play_engine(&mut self, clock: Option<GameClock>) -> Result<(), CliError>;
     /// Tells the person what they need for their turn, and returns the prompt.
     fn begin_turn(&mut self) -> Result<String, CliError>;
     fn play_person(&mut self, word: &str) -> Result<MoveAttempt, CliError>;
     /// What the person may type as a move.
     fn legal_words(&self) -> Vec<String>;
     fn hint(&mut self) -> Result<String, CliError>;
+    /// Why the engine declines the draw that the person offers, or `None` if it accepts.
+    fn objection_to_a_draw(&mut self) -> Result<Option<&'static str>, CliError>;
     /// Why the game has ended, in words that follow "You win:", or `None` while it goes on.
     fn end_reason(&self) -> Option<String>;
 }
@@ -64,51 +71,47 @@ enum Next {
     Quit,
 }
 
-/// One person's games against the engine.
+/// One person's games against the engine, or several people's against each other.
 pub struct PlaySession<'a> {
     ui: Box<dyn GameUi>,
-    person: Seat,
+    /// Its game is a copy of the UI's.
+    state: PlayState,
     console: Console,
     scoresheet: &'a Scoresheet,
-    /// The UI's game as of the last [`Self::refresh`].
-    game: Game,
-    /// The game's length before each of the person's turns, which is where `undo` goes back to.
-    undo_points: Vec<usize>,
 }
 
 impl<'a> PlaySession<'a> {
     pub fn new(
         ui: Box<dyn GameUi>,
-        person: Seat,
+        state: PlayState,
         scoresheet: &'a Scoresheet,
     ) -> Result<Self, CliError> {
         Ok(Self {
-            game: ui.game(),
             ui,
-            person,
+            state,
             console: Console::new()?,
             scoresheet,
-            undo_points: Vec::new(),
         })
     }
 
     /// Plays until the person leaves. The last game is left on the scoresheet.
     pub fn run(mut self) -> Result<(), CliError> {
-        say(self.ui.welcome())?;
+        say(wrap(&self.ui.welcome()))?;
         say("Type 'rules' if the game is new to you, and 'help' for the other commands.")?;
+        if self.state.game.length() > 0 {
+            self.show_history()?;
+        }
         self.ui.prepare()?;
         loop {
-            self.refresh();
-            let result = self.result();
-            if result.is_none() && !self.ui.is_persons_turn() {
-                let played = self.ui.play_engine();
-                // The move is recorded even if printing it failed.
-                self.refresh();
-                played?;
+            if let Some(clocks) = &mut self.state.clocks {
+                clocks.start();
+            }
+            if !self.state.is_over() && !self.is_persons_turn(&self.state.game) {
+                self.play_engine()?;
                 continue;
             }
-            console::draw(&self.game.diagram())?;
-            let prompt = match result {
+            self.draw_board()?;
+            let prompt = match self.result() {
                 Some(result) => say(result).map(|()| "new, undo or quit> ".into())?,
                 None => self.ui.begin_turn()?,
             };
@@ -118,32 +121,80 @@ impl<'a> PlaySession<'a> {
         }
     }
 
-    /// Catches up with the UI's game, here and on the scoresheet.
-    fn refresh(&mut self) {
-        self.game = self.ui.game();
-        let engine = self.ui.engine_name();
-        self.scoresheet.update(&self.game, self.person, &engine);
+    fn is_persons_turn(&self, game: &Game) -> bool {
+        !self.state.sides.acting(game).is_empty()
     }
 
-    /// A sentence on how the game has ended, if it has.
+    fn update_scoresheet(&self) {
+        let record = self.state.record(&self.ui.engine_name());
+        self.scoresheet.update(record);
+    }
+
+    fn play_engine(&mut self) -> Result<(), CliError> {
+        let seats = acting_seats(&self.state.game);
+        let clock = (self.state.clocks.as_ref()).map(|clocks| clocks.of_seat(seats[0]));
+        let played = self.ui.play_engine(clock);
+        // The move is recorded even if printing it failed. One that ends the game is never late.
+        let game = self.ui.game();
+        if game.outcome().is_none() {
+            self.state.charge(&seats);
+        }
+        self.state.advance(game);
+        self.update_scoresheet();
+        played
+    }
+
+    fn draw_board(&self) -> Result<(), CliError> {
+        console::draw(&self.ui.diagram())?;
+        let clocks = self.state.clocks.as_ref();
+        clocks.map_or(Ok(()), |clocks| say(clocks.describe(&self.state.game)))
+    }
+
+    fn show_history(&self) -> Result<(), CliError> {
+        match &self.ui.history()[..] {
+            [] => say("Nothing has been played yet."),
+            lines => say(lines.join("\n")),
+        }
+    }
+
+    /// A sentence or two on how the game has ended, if it has.
     fn result(&self) -> Option<String> {
-        let result = match self.game.outcome()?.winner {
+        let game = &self.state.game;
+        let verdict = |winner| match winner {
             None => "It is a draw".into(),
-            Some(seat) if seat == self.person => "You win".into(),
-            Some(seat) => format!("{} wins", self.game.seat_name(seat)),
+            Some(seat) if self.state.sides == Sides::One(seat) => "You win".into(),
+            Some(seat) => format!("{} wins", game.seat_name(seat)),
         };
-        Some(format!("{result}: {}.", self.ui.end_reason()?))
+        let Some(end) = &self.state.declared_end else {
+            let verdict = verdict(game.outcome()?.winner);
+            return Some(format!("{verdict}: {}.", self.ui.end_reason()?));
+        };
+        let (cause, result) = (end.cause(game), end.result(game.seats()));
+        let mut points = result.by_seat().iter();
+        Some(match points.position(|&points| points == GamePoints::WIN) {
+            None => format!("{cause}. The result is {result}."),
+            winner => format!("{cause}. {}.", verdict(winner)),
+        })
     }
 
     /// Repeats the prompt until the game changes or the person leaves.
     fn ask(&mut self, prompt: &str) -> Result<Next, CliError> {
-        while let Some(line) = self.console.ask(prompt)? {
-            let next = self.execute(Input::parse(&line))?;
-            if next != Next::AskAgain {
-                return Ok(next);
+        loop {
+            let (line, was_over) = (self.console.ask(prompt), self.state.is_over());
+            self.state
+                .charge(&self.state.sides.acting(&self.state.game));
+            self.update_scoresheet();
+            let input = line?.map_or(Input::Quit, |line| Input::parse(&line));
+            // What was typed too late is not played.
+            if self.state.is_over() && !was_over && input != Input::Quit {
+                return Ok(Next::Continue);
+            }
+            let next = self.execute(input);
+            self.update_scoresheet();
+            if !matches!(next, Ok(Next::AskAgain)) {
+                return next;
             }
         }
-        Ok(Next::Quit)
     }
 
     fn execute(&mut self, input: Input) -> Result<Next, CliError> {
@@ -151,14 +202,26 @@ impl<'a> PlaySession<'a> {
             Input::Quit => return Ok(Next::Quit),
             Input::New => return self.new_game(),
             Input::Undo => return self.undo(),
-            Input::Move(_) | Input::Hint | Input::Moves if self.game.outcome().is_some() => {
+            Input::Move(_) | Input::Hint | Input::Moves | Input::Draw | Input::Resign
+                if self.state.is_over() =>
+            {
                 say("The game is over: type new, undo or quit.")?;
             }
             Input::Move(word) => return self.try_move(&word),
+            Input::Draw => return self.offer_draw(),
+            Input::Resign => {
+                let seat = self.state.sides.acting(&self.state.game)[0];
+                self.state.declare(DeclaredEnd::Resignation(seat));
+                return Ok(Next::Continue);
+            }
             Input::Hint => say(self.ui.hint()?)?,
             Input::Moves => say(self.ui.legal_words().join(" "))?,
-            Input::Board => console::draw(&self.game.diagram())?,
+            Input::History => self.show_history()?,
+            Input::Board => self.draw_board()?,
             Input::Rules => say(wrap(&self.ui.rules()))?,
+            Input::Level(_) if self.state.sides == Sides::All => {
+                say("Moriarty has no side in this game.")?;
+            }
             Input::Level(level) => say(self.ui.set_level(level))?,
             Input::Help => say(HELP)?,
             Input::Invalid(advice) => say(advice)?,
@@ -168,35 +231,53 @@ impl<'a> PlaySession<'a> {
     }
 
     fn try_move(&mut self, word: &str) -> Result<Next, CliError> {
-        let length = self.game.length();
         let attempt = self.ui.play_person(word);
-        self.refresh();
-        if let MoveAttempt::Illegal(cause) = attempt? {
+        if let Ok(MoveAttempt::Illegal(cause)) = attempt {
             say(format_args!("{cause}. Type 'moves' for a list, or 'help'."))?;
             return Ok(Next::AskAgain);
         }
-        // A removal that continues a turn adds no move, so it is taken back with that turn.
-        if self.game.length() > length {
-            self.undo_points.push(length);
+        // The move is recorded even if printing it failed.
+        self.state.advance(self.ui.game());
+        attempt.map(|_| Next::Continue)
+    }
+
+    fn offer_draw(&mut self) -> Result<Next, CliError> {
+        if self.state.sides != Sides::All
+            && let Some(objection) = self.ui.objection_to_a_draw()?
+        {
+            say(format_args!("Moriarty declines: {objection}."))?;
+            return Ok(Next::AskAgain);
         }
+        self.state.declare(DeclaredEnd::Agreement);
         Ok(Next::Continue)
     }
 
+    /// Takes back a declared end if there is one, and else the person's last turn.
     fn undo(&mut self) -> Result<Next, CliError> {
-        let Some(length) = self.undo_points.pop() else {
-            say("You have no move to take back.")?;
-            return Ok(Next::AskAgain);
-        };
-        for _ in length..self.game.length() {
+        let mut game = self.state.game.clone();
+        if self.state.declared_end.is_none() {
+            loop {
+                if game.length() == 0 {
+                    say("You have no move to take back.")?;
+                    return Ok(Next::AskAgain);
+                }
+                game.undo();
+                if self.is_persons_turn(&game) && !is_in_a_round(&game) {
+                    break;
+                }
+            }
+        }
+        for _ in game.length()..self.state.game.length() {
             self.ui.undo();
         }
+        self.state.rewind(game);
         Ok(Next::Continue)
     }
 
     fn new_game(&mut self) -> Result<Next, CliError> {
-        self.scoresheet.save()?;
-        self.undo_points.clear();
+        let saved = self.scoresheet.save();
         self.ui.new_game();
-        Ok(Next::Continue)
+        self.state.restart(self.ui.game());
+        saved.map(|()| Next::Continue)
     }
 }

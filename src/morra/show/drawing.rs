@@ -14,15 +14,20 @@ impl Game {
         lines
     }
 
-    /// The board alone, with square brackets wherever the latest round moved a piece to or from.
+    /// The board alone, with the [marks](Self::marks_on) of each place beneath it.
     pub(crate) fn diagram(&self) -> Vec<String> {
-        let (pieces, journeys) = (&self.position().pieces, self.last_journeys());
-        self.board().rows(|place| match seats_on(place, pieces) {
+        self.board().rows(|place| self.marks_on(place))
+    }
+
+    /// The pieces on a place, with square brackets if the latest round moved one to or from it.
+    pub(crate) fn marks_on(&self, place: Place) -> String {
+        let journeys = self.last_journeys();
+        match seats_on(place, &self.position().pieces) {
             Some(seats) if journeys.iter().any(|j| j.to == place) => format!("[{seats}]"),
             Some(seats) => format!("({seats})"),
             None if journeys.iter().any(|j| j.from == place) => "[.]".into(),
             None => String::new(),
-        })
+        }
     }
 }
 

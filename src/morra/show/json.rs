@@ -50,7 +50,7 @@ impl Board {
     }
 
     /// Where a place is drawn: the centre at the origin, `a1` at (0, 1), and y upwards.
-    pub(super) fn coordinates(&self, place: Place) -> [f64; 2] {
+    pub(crate) fn coordinates(&self, place: Place) -> [f64; 2] {
         if place == Place::CENTRE {
             return [0.0; 2];
         }
