@@ -39,6 +39,11 @@ pub(crate) mod store;
 #[cfg(test)]
 mod testing;
 
+/// Runs the worked example in the solver's page of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../spec/morra-solver.md")]
+struct SolverPage;
+
 pub use error::{Error, MoveError, PositionError};
 pub use matrix::{MatrixError, MatrixGame, MatrixSolution};
 pub use rules::{
