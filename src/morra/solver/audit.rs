@@ -5,6 +5,7 @@
 
 use super::bounds;
 use super::graph::{Graph, Scores};
+use super::monitor::Monitor;
 use super::strategies::{Strategies, TIE};
 
 /// The tables must have the graph's sizes, but may hold any numbers.
@@ -42,7 +43,8 @@ fn values_follow_play(graph: &Graph, strategies: &Strategies, slack: f64) -> boo
     let Strategies {
         profiles, values, ..
     } = strategies;
-    let can_end = graph.can_end(|state| profiles[state]);
+    let can_end =
+        Monitor::run_to_end(|monitor| graph.can_end(|state| profiles[state], monitor.stop_flag()));
     let draws = graph.same_for_all(graph.draw());
     (0..graph.live_states()).all(|state| {
         let expected = graph.expectation(values, state, &profiles[state]);

@@ -28,16 +28,17 @@ pub fn lower(
     profiles: &[Profile],
     monitor: &mut Monitor,
 ) -> Result<Vec<Scores>, Stopped> {
-    let mut table = graph.table(0.0);
-    let can_end = graph.can_end(|state| profiles[state]);
+    let stop = monitor.stop_flag();
+    let mut table = stop.collect(graph.table_entries(0.0))?;
+    let can_end = graph.can_end(|state| profiles[state], stop)?;
     let (finite, endless): (Vec<usize>, Vec<usize>) =
         graph.recurrent.iter().partition(|&&state| can_end[state]);
     for state in endless {
         table[state] = graph.same_for_all(graph.draw());
     }
-    let schedule = Schedule::new(graph, &finite);
+    let schedule = Schedule::new(graph, &finite, stop)?;
     let mut slots = schedule.load(&table);
-    let mut played: Vec<Profile> = schedule.states().iter().map(|&s| profiles[s]).collect();
+    let mut played = stop.collect(schedule.states().iter().map(|&s| profiles[s]))?;
     for _ in 0..graph.sweeps_within(MAX_LOWER_UPDATES).min(MAX_LOWER_SWEEPS) {
         let error = schedule.sweep(
             &mut slots,
@@ -90,7 +91,7 @@ pub fn upper(
     monitor: &mut Monitor,
 ) -> Result<Vec<Scores>, Stopped> {
     let response = BestResponse::new(graph, profiles, monitor)?;
-    let schedule = Schedule::new(graph, &graph.recurrent);
+    let schedule = Schedule::new(graph, &graph.recurrent, monitor.stop_flag())?;
     let mut slots = schedule.load(&table);
     let mut limit = graph.sweeps_within(MAX_UPPER_UPDATES).min(MAX_UPPER_SWEEPS);
     while margin < 1.0 {

@@ -5,12 +5,13 @@
 //! each state passes the gradient with respect to its value on to its successors.
 
 use std::array::from_fn;
+use std::iter::repeat_n;
 use std::ops::{Add, Div, Mul, Sub};
 
 use super::bimatrix::{MixedStrategy, Profile, UNIFORM, blend, sum_probabilities};
 use super::graph::{Graph, Scores, expectation, next_role};
 use super::linear::dot;
-use super::monitor::{Monitor, Stopped};
+use super::monitor::{Monitor, StopFlag, Stopped};
 use super::sweep::{COSTLY_UPDATES, Scatter, Schedule};
 use crate::morra::rules::{HANDS, SUMS};
 
@@ -58,11 +59,17 @@ struct DescentState {
 }
 
 impl Descent {
-    pub fn new(graph: &Graph, schedule: &Schedule, steps: usize, first_discount: f64) -> Self {
-        Self {
+    pub fn new(
+        graph: &Graph,
+        schedule: &Schedule,
+        steps: usize,
+        first_discount: f64,
+        stop: StopFlag,
+    ) -> Result<Self, Stopped> {
+        Ok(Self {
             players: graph.players,
-            scatter: Scatter::new(graph, schedule),
-            states: vec![DescentState::default(); schedule.len()],
+            scatter: Scatter::new(graph, schedule, stop)?,
+            states: stop.collect(repeat_n(DescentState::default(), schedule.len()))?,
             visits: vec![1.0; schedule.len()],
             ranks: (0..schedule.len()).map(|i| schedule.rank(i)).collect(),
             adjoints: vec![Scores::default(); schedule.len()],
@@ -70,7 +77,7 @@ impl Descent {
             steps_done: 0,
             step_size: FIRST_STEP_SIZE,
             first_discount,
-        }
+        })
     }
 
     /// Counts the expected visits to each state, when one game starts from every state.
@@ -81,7 +88,7 @@ impl Descent {
     ) -> Result<(), Stopped> {
         let exploring = |own: MixedStrategy| blend(&own, &UNIFORM, EXPLORATION);
         let by_sum = |profile: &Profile| sum_probabilities(&profile.map(exploring));
-        let probabilities: Vec<_> = profiles.iter().map(by_sum).collect();
+        let probabilities = monitor.stop_flag().collect(profiles.iter().map(by_sum))?;
         self.visits.fill(1.0);
         let mut more = self.visits.clone();
         for _ in 0..VISIT_ROUNDS {

@@ -10,7 +10,7 @@ use super::bounds;
 use super::descent::Descent;
 use super::graph::{Graph, Scores, expectation, round_game};
 use super::linear::max_of;
-use super::monitor::{Monitor, Stopped};
+use super::monitor::{Monitor, StopFlag, Stopped};
 use super::strategies::{Strategies, StrategySearch, Unfinished};
 use super::sweep::{COSTLY_UPDATES, Schedule};
 
@@ -59,7 +59,8 @@ pub fn solve(graph: &Graph, monitor: &mut Monitor) -> Result<Strategies, Unfinis
         work += attempt.descent_steps * graph.recurrent.len();
         so_far < MAX_UPDATES
     });
-    EquilibriumSearch::new(graph).first_certified(graph.players, affordable, monitor)
+    let mut search = EquilibriumSearch::new(graph, monitor.stop_flag())?;
+    search.first_certified(graph.players, affordable, monitor)
 }
 
 struct EquilibriumSearch<'a> {
@@ -70,19 +71,26 @@ struct EquilibriumSearch<'a> {
     profiles: Vec<Profile>,
     /// The schedule's slots. They lag one sweep behind the profiles.
     values: Vec<Scores>,
+    /// The tables of the strategies so far, by state. They are made beforehand, since a stop would
+    /// otherwise wait for their memory.
+    spare_tables: (Vec<Profile>, Vec<Scores>),
 }
 
 impl<'a> EquilibriumSearch<'a> {
-    fn new(graph: &'a Graph) -> Self {
-        let can_end = graph.can_end(|_| [UNIFORM; 2]);
+    fn new(graph: &'a Graph, stop: StopFlag) -> Result<Self, Stopped> {
+        let can_end = graph.can_end(|_| [UNIFORM; 2], stop)?;
         let mut states = graph.recurrent.clone();
         states.retain(|&state| can_end[state]);
-        Self {
+        Ok(Self {
             graph,
-            schedule: Schedule::new(graph, &states),
+            schedule: Schedule::new(graph, &states, stop)?,
             profiles: Vec::new(),
             values: Vec::new(),
-        }
+            spare_tables: (
+                uniform_profiles(graph.live_states(), stop)?,
+                stop.collect(graph.table_entries(graph.draw()))?,
+            ),
+        })
     }
 
     /// Damped value iteration: each profile moves only `damping` of the way to its round's equilibrium.
@@ -121,14 +129,15 @@ impl<'a> EquilibriumSearch<'a> {
         discount: f64,
         monitor: &mut Monitor,
     ) -> Result<(), Stopped> {
-        let mut descent = Descent::new(self.graph, &self.schedule, steps, discount);
+        let stop = monitor.stop_flag();
+        let mut descent = Descent::new(self.graph, &self.schedule, steps, discount, stop)?;
         for step in 0..steps {
             if step % STEPS_BETWEEN_CHECKS == 0 {
                 monitor.report(0.15 + 0.75 * step as f64 / steps as f64);
                 if discount > 0.0 && step < steps / 2 {
-                    self.break_truces();
+                    self.break_truces(stop)?;
                 } else {
-                    self.accept_truces();
+                    self.accept_truces(stop)?;
                 }
                 descent.count_visits(&self.profiles, monitor)?;
             }
@@ -139,46 +148,44 @@ impl<'a> EquilibriumSearch<'a> {
                 monitor,
             )?;
         }
-        self.accept_truces();
-        Ok(())
+        self.accept_truces(stop)
     }
 
     /// Gives the states of a truce a fresh start, in the hope of another equilibrium.
-    fn break_truces(&mut self) {
-        for index in self.truces() {
+    fn break_truces(&mut self, stop: StopFlag) -> Result<(), Stopped> {
+        for index in self.truces(stop)? {
             self.profiles[index] = [UNIFORM; 2];
         }
+        Ok(())
     }
 
     /// Makes truces exact draws. Play that ends very rarely could be neither valued nor certified.
-    fn accept_truces(&mut self) {
-        for index in self.truces() {
+    fn accept_truces(&mut self, stop: StopFlag) -> Result<(), Stopped> {
+        for index in self.truces(stop)? {
             self.profiles[index] = without_rare_hands(&self.profiles[index]);
             self.values[index] = self.graph.same_for_all(self.graph.draw());
         }
+        Ok(())
     }
 
     /// The indices of the states from which only rare hands can end the game.
-    fn truces(&self) -> Vec<usize> {
+    fn truces(&self, stop: StopFlag) -> Result<Vec<usize>, Stopped> {
         let states = self.schedule.states();
         let mut profile_of = vec![&[UNIFORM; 2]; self.graph.live_states()];
         for (&state, profile) in states.iter().zip(&self.profiles) {
             profile_of[state] = profile;
         }
-        let can_end = (self.graph).can_end(|state| without_rare_hands(profile_of[state]));
-        (0..states.len()).filter(|&i| !can_end[states[i]]).collect()
-    }
-
-    fn profiles_by_state(&self) -> Vec<Profile> {
-        let mut profiles = vec![[UNIFORM; 2]; self.graph.live_states()];
-        self.schedule.store(&self.profiles, &mut profiles);
-        profiles
+        let can_end = (self.graph).can_end(|state| without_rare_hands(profile_of[state]), stop)?;
+        Ok((0..states.len()).filter(|&i| !can_end[states[i]]).collect())
     }
 
     /// Extends the profiles to the transient states, values them without a discount, and proves their gap.
     fn certify(&self, monitor: &mut Monitor) -> Result<Strategies, Stopped> {
-        let (graph, mut profiles) = (self.graph, self.profiles_by_state());
+        let (graph, stop) = (self.graph, monitor.stop_flag());
+        let mut profiles = uniform_profiles(graph.live_states(), stop)?;
+        self.schedule.store(&self.profiles, &mut profiles);
         for &state in &graph.recurrent {
+            stop.check()?;
             profiles[state] = profiles[state].map(|own| without_below(own, MIN_PROBABILITY));
         }
         let mut lower = bounds::lower(graph, &profiles, monitor)?;
@@ -188,8 +195,9 @@ impl<'a> EquilibriumSearch<'a> {
             profiles[state] = graph.round_game(&lower, state).solve(&mut kernel);
             lower[state] = graph.expectation(&lower, state, &profiles[state]);
         }
-        let values: Vec<Scores> = lower.iter().map(|x| bounds::normalised(graph, x)).collect();
-        let upper = bounds::upper(graph, &profiles, values.clone(), MARGIN, monitor)?;
+        let values = stop.collect(lower.iter().map(|x| bounds::normalised(graph, x)))?;
+        let start = stop.collect(values.iter().copied())?;
+        let upper = bounds::upper(graph, &profiles, start, MARGIN, monitor)?;
         let pairs = upper.as_flattened().iter().zip(lower.as_flattened());
         let gap = max_of(pairs.map(|(upper, lower)| upper - lower));
         Ok(Strategies {
@@ -204,8 +212,8 @@ impl StrategySearch for EquilibriumSearch<'_> {
     type Settings = Attempt;
 
     fn attempt(&mut self, settings: Attempt, monitor: &mut Monitor) -> Result<Strategies, Stopped> {
-        self.profiles = vec![[UNIFORM; 2]; self.schedule.len()];
-        self.values = self.schedule.load(&self.graph.table(self.graph.draw()));
+        self.profiles = uniform_profiles(self.schedule.len(), monitor.stop_flag())?;
+        self.values = self.schedule.load(&self.spare_tables.1);
         monitor.report(0.0);
         self.iterate_values(50, 0.3, settings.discount, monitor)?;
         monitor.report(0.05);
@@ -215,13 +223,18 @@ impl StrategySearch for EquilibriumSearch<'_> {
         self.certify(monitor)
     }
 
-    fn so_far(&self) -> Strategies {
-        let mut values = self.graph.table(self.graph.draw());
+    fn so_far(&mut self) -> Strategies {
+        let (mut profiles, mut values) = std::mem::take(&mut self.spare_tables);
+        self.schedule.store(&self.profiles, &mut profiles);
         for (&state, discounted) in self.schedule.states().iter().zip(&self.values) {
             values[state] = bounds::normalised(self.graph, discounted);
         }
-        Strategies::uncertified(self.graph, self.profiles_by_state(), values)
+        Strategies::uncertified(self.graph, profiles, values)
     }
+}
+
+fn uniform_profiles(count: usize, stop: StopFlag) -> Result<Vec<Profile>, Stopped> {
+    stop.collect(std::iter::repeat_n([UNIFORM; 2], count))
 }
 
 fn without_rare_hands(profile: &Profile) -> Profile {

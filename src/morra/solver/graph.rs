@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::bimatrix::{Bimatrix, Profile, sum_probabilities};
-use super::monitor::{Monitor, Stopped};
+use super::monitor::{Monitor, StopFlag, Stopped};
 use super::parallel;
 use super::sweep::CHEAP_UPDATES;
 use crate::morra::rules::{
@@ -127,6 +127,7 @@ impl Graph {
         stop.check()?;
         let mut layers = vec![Vec::new(); players + 1];
         for (state, &depth) in depths.iter().enumerate().rev() {
+            stop.check()?;
             layers[usize::from(depth)].push(state);
         }
         self.next = next;
@@ -161,8 +162,12 @@ impl Graph {
 
     /// Scores by state: `fill` for every role in the live states, and then the finished games'.
     pub fn table(&self, fill: f64) -> Vec<Scores> {
+        self.table_entries(fill).collect()
+    }
+
+    pub fn table_entries(&self, fill: f64) -> impl Iterator<Item = Scores> {
         let live = std::iter::repeat_n(self.same_for_all(fill), self.live_states());
-        live.chain(self.wins()).collect()
+        live.chain(self.wins())
     }
 
     pub fn same_for_all(&self, score: f64) -> Scores {
@@ -212,22 +217,27 @@ impl Graph {
     }
 
     /// For each state, whether the game can end from it when `profile_of` gives each state's play.
-    pub fn can_end(&self, profile_of: impl Fn(usize) -> Profile) -> Vec<bool> {
+    pub fn can_end(
+        &self,
+        profile_of: impl Fn(usize) -> Profile,
+        stop: StopFlag,
+    ) -> Result<Vec<bool>, Stopped> {
         let mut can_end = vec![false; self.live_states()];
         can_end.resize(self.all_states(), true);
         let mut finds_more = |states: &[usize]| {
             let mut found = false;
             for &state in states {
+                stop.check()?;
                 let ends = |(next, _): (usize, f64)| can_end[next];
                 if !can_end[state] && self.transitions(state, &profile_of(state)).any(ends) {
                     (can_end[state], found) = (true, true);
                 }
             }
-            found
+            Ok(found)
         };
-        while finds_more(&self.recurrent) {}
-        finds_more(&self.transient);
-        can_end
+        while finds_more(&self.recurrent)? {}
+        finds_more(&self.transient)?;
+        Ok(can_end)
     }
 
     /// How many sweeps over the recurrent states make about so many `updates`.

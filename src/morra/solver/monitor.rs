@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::yielding::yield_point;
 
+const ITEMS_BETWEEN_POLLS: usize = 128;
+
 /// How far a solve has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -23,11 +25,25 @@ pub struct Stopped;
 pub struct StopFlag<'a>(Option<&'a AtomicBool>);
 
 impl StopFlag<'_> {
+    #[inline]
     pub fn check(self) -> Result<(), Stopped> {
         yield_point();
         match self.0 {
             Some(flag) if flag.load(Ordering::Relaxed) => Err(Stopped),
             _ => Ok(()),
+        }
+    }
+
+    /// Collects a table. Filling a large one with fresh memory takes long enough to need polls.
+    pub fn collect<T>(self, mut items: impl Iterator<Item = T>) -> Result<Vec<T>, Stopped> {
+        let mut table = Vec::with_capacity(items.size_hint().0);
+        loop {
+            self.check()?;
+            let filled = table.len();
+            table.extend(items.by_ref().take(ITEMS_BETWEEN_POLLS));
+            if table.len() == filled {
+                return Ok(table);
+            }
         }
     }
 }
@@ -63,6 +79,11 @@ impl<'a> Monitor<'a> {
     /// Announces so many state updates, and returns the flag to poll while making them.
     pub fn begin(&mut self, updates: usize) -> StopFlag<'a> {
         self.grace = self.grace.saturating_sub(updates);
+        self.stop_flag()
+    }
+
+    /// The flag to poll during work that updates no state.
+    pub fn stop_flag(&self) -> StopFlag<'a> {
         StopFlag((self.grace == 0).then_some(self.stop))
     }
 

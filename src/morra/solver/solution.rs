@@ -85,12 +85,13 @@ impl Solution {
         let grace = if Self::is_quick(game) { QUICK_GRACE } else { 0 };
         let mut monitor = Monitor::new(stop, &mut on_progress, grace);
         let mut graph = Graph::empty(game.board(), game.players(), game.direction());
-        let result =
-            parallel::with_threads(live_states(game), || match graph.build(&mut monitor) {
-                Err(_) => Err(Unfinished(Strategies::unknown())),
-                Ok(()) if graph.players == 2 => zero_sum::solve(&graph, &mut monitor),
-                Ok(()) => general_sum::solve(&graph, &mut monitor),
-            });
+        let result = parallel::with_threads(live_states(game), || {
+            graph.build(&mut monitor)?;
+            match graph.players {
+                2 => zero_sum::solve(&graph, &mut monitor),
+                _ => general_sum::solve(&graph, &mut monitor),
+            }
+        });
         Ok(Self {
             graph,
             was_stopped: result.is_err(),

@@ -1,6 +1,7 @@
 //! Statistics of equilibrium play, computed from the probability of every state in every round.
 
 use super::graph::Graph;
+use super::monitor::Monitor;
 use super::solution::Solution;
 use super::strategies::TIE;
 use crate::morra::rules::Position;
@@ -70,7 +71,9 @@ impl Solution {
 
     fn flow(&self, start: &Position) -> Flow {
         let (graph, profiles) = (&self.graph, &self.strategies.profiles);
-        let can_end = graph.can_end(|state| profiles[state]);
+        let can_end = Monitor::run_to_end(|monitor| {
+            graph.can_end(|state| profiles[state], monitor.stop_flag())
+        });
         let mut flow = Flow::new(graph);
         let mut probabilities = vec![0.0; can_end.len()];
         for (opening, share) in self.openings(start) {

@@ -22,6 +22,13 @@ pub struct Strategies {
 /// The best strategies that a search had when it was stopped.
 pub struct Unfinished(pub Strategies);
 
+/// A search that was stopped while it was being set up has no strategies.
+impl From<Stopped> for Unfinished {
+    fn from(_: Stopped) -> Self {
+        Self(Strategies::unknown())
+    }
+}
+
 impl Strategies {
     /// The strategies of a search that was stopped before it began. Their tables are empty.
     pub fn unknown() -> Self {
@@ -64,8 +71,8 @@ pub trait StrategySearch {
         monitor: &mut Monitor,
     ) -> Result<Strategies, Stopped>;
 
-    /// The strategies as they stand in the middle of an attempt. This must be quick.
-    fn so_far(&self) -> Strategies;
+    /// The strategies as they stand in the middle of an attempt. This must be quick, and ends the search.
+    fn so_far(&mut self) -> Strategies;
 
     /// The result of the first attempt that is certified, or else the best of them all.
     fn first_certified(

@@ -7,7 +7,7 @@
 
 use super::graph::Graph;
 use super::linear::max_of;
-use super::monitor::{Monitor, Stopped};
+use super::monitor::{Monitor, StopFlag, Stopped};
 use super::parallel;
 use crate::morra::rules::SUMS;
 
@@ -64,19 +64,25 @@ impl<'a, T> SweepNode<'a, T> {
 
 impl Schedule {
     /// The schedule whose sweeps give the same values as updating `order` in turn.
-    pub fn new(graph: &Graph, order: &[usize]) -> Self {
+    pub fn new(graph: &Graph, order: &[usize], stop: StopFlag) -> Result<Self, Stopped> {
         // A state's level is 0 until its turn comes, so only earlier successors count.
         let mut levels = vec![0u32; graph.all_states()];
         let mut rank_of = vec![NONE; graph.all_states()];
         for (rank, &state) in (0..).zip(order) {
+            stop.check()?;
             let below = graph.next[state].map(|next| levels[next as usize]);
             levels[state] = 1 + below.into_iter().fold(0, u32::max);
             rank_of[state] = rank;
         }
-        let mut states = order.to_vec();
-        states.sort_by_key(|&state| levels[state]);
-        let mut level_ends = Vec::new();
-        for level in states.chunk_by(|&a, &b| levels[a] == levels[b]) {
+        let mut by_level = Vec::new();
+        for &state in order {
+            stop.check()?;
+            let level = levels[state] as usize;
+            by_level.resize_with(by_level.len().max(level), Vec::new);
+            by_level[level - 1].push(state);
+        }
+        let (states, mut level_ends) = (by_level.concat(), Vec::new());
+        for level in by_level {
             level_ends.push(level_ends.last().unwrap_or(&0) + level.len());
         }
 
@@ -85,10 +91,13 @@ impl Schedule {
             slot_of[state] = index;
         }
         let mut constants = Vec::new();
-        for next in order.iter().flat_map(|&state| graph.next[state]) {
-            if slot_of[next as usize] == NONE {
-                slot_of[next as usize] = (states.len() + constants.len()) as u32;
-                constants.push(next as usize);
+        for &state in order {
+            stop.check()?;
+            for next in graph.next[state] {
+                if slot_of[next as usize] == NONE {
+                    slot_of[next as usize] = (states.len() + constants.len()) as u32;
+                    constants.push(next as usize);
+                }
             }
         }
         let first_new = (states.len() + constants.len()) as u32;
@@ -98,13 +107,13 @@ impl Schedule {
                 slot_of[next as usize] + if is_earlier { first_new } else { 0 }
             })
         };
-        Self {
+        Ok(Self {
             ranks: states.iter().map(|&state| rank_of[state]).collect(),
-            successors: states.iter().map(successors).collect(),
+            successors: stop.collect(states.iter().map(successors))?,
             states,
             level_ends,
             constants,
-        }
+        })
     }
 
     /// The number of states that are swept.
@@ -194,7 +203,7 @@ struct Source {
 }
 
 impl Scatter {
-    pub fn new(graph: &Graph, schedule: &Schedule) -> Self {
+    pub fn new(graph: &Graph, schedule: &Schedule, stop: StopFlag) -> Result<Self, Stopped> {
         let mut rank_of = vec![None; graph.all_states()];
         let mut by_rank = vec![0; schedule.len()];
         for (index, &state) in schedule.states.iter().enumerate() {
@@ -204,6 +213,7 @@ impl Scatter {
         let mut blocks = Vec::new();
         blocks.resize_with(schedule.len().div_ceil(SCATTER_BLOCK), Vec::<Source>::new);
         for index in by_rank {
+            stop.check()?;
             let successors = graph.next[schedule.states[index as usize]];
             for (sum, next) in successors.into_iter().enumerate() {
                 let Some(rank) = rank_of[next as usize] else {
@@ -218,7 +228,7 @@ impl Scatter {
                 block[last].targets[sum] = (rank as usize % SCATTER_BLOCK) as u16;
             }
         }
-        Self { blocks }
+        Ok(Self { blocks })
     }
 
     /// Sets `totals`, which are by rank, to `initial`. Then calls `add` with a state's index, some
@@ -246,7 +256,7 @@ impl Scatter {
 
 #[cfg(test)]
 mod tests {
-    use super::{Monitor, Scatter, Schedule, parallel};
+    use super::{Graph, Monitor, Scatter, Schedule, parallel};
     use crate::morra::rules::{Board, Direction};
     use crate::morra::solver::tests::graph;
 
@@ -255,12 +265,16 @@ mod tests {
         total.wrapping_mul(1_000_003).wrapping_add(term)
     }
 
+    fn schedule(graph: &Graph) -> Schedule {
+        Monitor::run_to_end(|monitor| Schedule::new(graph, &graph.recurrent, monitor.stop_flag()))
+    }
+
     #[test]
     fn a_sweep_gives_what_updating_the_states_in_turn_does() {
         let graph = graph(&Board::built_in(), 3, Direction::Clockwise);
         let mut expected: Vec<u64> = (0..graph.all_states() as u64).collect();
         let mut found = expected.clone();
-        let schedule = Schedule::new(&graph, &graph.recurrent);
+        let schedule = schedule(&graph);
         let mut slots = schedule.load(&found);
         for _ in 0..3 {
             for &state in &graph.recurrent {
@@ -290,11 +304,11 @@ mod tests {
                 expected[next as usize] = hash(expected[next as usize], state as u64);
             }
         }
-        let schedule = Schedule::new(&graph, &graph.recurrent);
+        let schedule = schedule(&graph);
         let mut found = vec![0; schedule.len()];
         parallel::with_threads(graph.live_states(), || {
             Monitor::run_to_end(|monitor| {
-                let scatter = Scatter::new(&graph, &schedule);
+                let scatter = Scatter::new(&graph, &schedule, monitor.stop_flag())?;
                 scatter.run(&mut found, 1, monitor, |index, totals, targets| {
                     for target in targets {
                         if let Some(total) = totals.get_mut(target) {

@@ -6,7 +6,7 @@
 use super::bimatrix::{Bimatrix, Kernel, Profile, UNIFORM, without_below};
 use super::graph::{Graph, Scores};
 use super::linear::max_of;
-use super::monitor::{Monitor, Stopped};
+use super::monitor::{Monitor, StopFlag, Stopped};
 use super::strategies::{Strategies, StrategySearch, Unfinished};
 use super::sweep::{COSTLY_UPDATES, Schedule};
 use super::{anderson, bounds};
@@ -25,7 +25,11 @@ const MIN_PROBABILITY: f64 = 1e-7;
 const MARGIN: f64 = 1e-8;
 
 pub fn solve(graph: &Graph, monitor: &mut Monitor) -> Result<Strategies, Unfinished> {
-    ValueIteration::new(graph).first_certified(graph.players, ATTEMPTS, monitor)
+    ValueIteration::new(graph, monitor.stop_flag())?.first_certified(
+        graph.players,
+        ATTEMPTS,
+        monitor,
+    )
 }
 
 struct ValueIteration<'a> {
@@ -58,20 +62,20 @@ impl SolvedRound {
 }
 
 impl<'a> ValueIteration<'a> {
-    fn new(graph: &'a Graph) -> Self {
+    fn new(graph: &'a Graph, stop: StopFlag) -> Result<Self, Stopped> {
         let unsolved = SolvedRound {
             profile: [UNIFORM; 2],
             kernel: Kernel::default(),
         };
         let mut advantages = vec![0.0; graph.live_states()];
         advantages.extend(graph.wins().map(|scores| scores[0] - 0.5));
-        Self {
+        Ok(Self {
             graph,
-            schedule: Schedule::new(graph, &graph.recurrent),
+            schedule: Schedule::new(graph, &graph.recurrent, stop)?,
             advantages,
             recurrent: vec![unsolved; graph.recurrent.len()],
             transient: vec![unsolved; graph.transient.len()],
-        }
+        })
     }
 
     fn converge(&mut self, discount: f64, monitor: &mut Monitor) -> Result<(), Stopped> {
@@ -155,7 +159,7 @@ impl StrategySearch for ValueIteration<'_> {
         })
     }
 
-    fn so_far(&self) -> Strategies {
+    fn so_far(&mut self) -> Strategies {
         Strategies::uncertified(self.graph, self.profiles(), self.values())
     }
 }
