@@ -4,12 +4,22 @@
 //! the flag. Without the `cooperative` feature they compile to nothing.
 
 #[cfg(feature = "cooperative")]
-pub use hooked::{with_hook, yield_point};
+pub use hooked::{is_interrupted, with_hook, yield_point};
+
+/// Whether a yield point does anything in this build.
+pub const YIELDS: bool = cfg!(feature = "cooperative");
 
 /// Does nothing in this build.
 #[cfg(not(feature = "cooperative"))]
 #[inline]
 pub fn yield_point() {}
+
+/// Nothing is interrupted in this build.
+#[cfg(all(feature = "solve", not(feature = "cooperative")))]
+#[inline]
+pub fn is_interrupted() -> bool {
+    false
+}
 
 #[cfg(feature = "cooperative")]
 mod hooked {
@@ -19,12 +29,13 @@ mod hooked {
     const POINTS_PER_CALL: u32 = 16;
 
     thread_local! {
-        static HOOK: Cell<Option<Box<dyn FnMut()>>> = const { Cell::new(None) };
+        static HOOK: Cell<Option<Box<dyn FnMut() -> bool>>> = const { Cell::new(None) };
         static POINTS_PASSED: Cell<u32> = const { Cell::new(0) };
     }
 
-    /// Runs `work`, whose yield points on this thread call `hook` every so often.
-    pub fn with_hook<R>(hook: impl FnMut() + 'static, work: impl FnOnce() -> R) -> R {
+    /// Runs `work`, whose yield points on this thread call `hook` every so often. The hook's result
+    /// is that of [`is_interrupted`].
+    pub fn with_hook<R>(hook: impl FnMut() -> bool + 'static, work: impl FnOnce() -> R) -> R {
         let outer = HOOK.replace(Some(Box::new(hook)));
         let result = work();
         HOOK.set(outer);
@@ -38,17 +49,19 @@ mod hooked {
         let passed = POINTS_PASSED.get().wrapping_add(1);
         POINTS_PASSED.set(passed);
         if passed.is_multiple_of(POINTS_PER_CALL) {
-            call_hook();
+            is_interrupted();
         }
     }
 
-    /// The hook is taken out while it runs, so that the yield points of its own work do nothing.
+    /// A yield point for work that has no stop flag, and that may be set aside. It always calls the
+    /// hook, which is taken out meanwhile, so that the yield points of its own work cannot reach it.
     #[cold]
     #[inline(never)]
-    fn call_hook() {
-        if let Some(mut hook) = HOOK.take() {
-            hook();
+    pub fn is_interrupted() -> bool {
+        HOOK.take().is_some_and(|mut hook| {
+            let is_interrupted = hook();
             HOOK.set(Some(hook));
-        }
+            is_interrupted
+        })
     }
 }

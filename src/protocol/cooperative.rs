@@ -1,7 +1,8 @@
 //! Runs a session on one thread, for a host such as a browser that has no other to offer.
 //!
 //! A task runs on the session's own thread. Whenever a time slice is over, the task's next yield
-//! point gives the host a turn, and then executes the commands that have arrived.
+//! point gives the host a turn, and then executes the commands that have arrived. Slow work that
+//! the session does itself gives the host its turns too, but the commands have to wait.
 
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -32,6 +33,9 @@ pub trait Host: Read + Write + TimeSource + Clone + 'static {
 
     /// Lets the host take in new input, and returns at once if there is none.
     fn yield_now(&self);
+
+    /// Whether there is input to read, or the input has ended.
+    fn has_input(&self) -> bool;
 
     /// Returns when there is input to read, when the input has ended, or after `timeout`.
     fn wait_for_input(&self, timeout: Option<Duration>);
@@ -75,15 +79,33 @@ struct Driver<H: Host> {
     failure: Option<io::Error>,
 }
 
+/// A hook for yield points, which gives the host its turns and executes no command.
+fn give_turns<H: Host>(host: H, is_interrupted: fn(&H) -> bool) -> impl FnMut() -> bool {
+    let mut slice_end = host.now() + TIME_SLICE;
+    move || {
+        if host.now() >= slice_end {
+            host.yield_now();
+            slice_end = host.now() + TIME_SLICE;
+        }
+        is_interrupted(&host)
+    }
+}
+
 impl<H: Host> Driver<H> {
+    /// Any call to the session may execute commands, whose yield points must not reach a task's hook.
+    fn in_session<R>(&mut self, call: impl FnOnce(&mut Session<BufWriter<H>>) -> R) -> R {
+        let hook = give_turns(self.host.clone(), |_| false);
+        yielding::with_hook(hook, || call(&mut self.session))
+    }
+
     /// Passes the session a command or the end of the input, and tells whether there was either.
     fn read(&mut self) -> io::Result<bool> {
         if self.session.has_input_ended() || self.commands.is_backlog_full() {
             return Ok(false);
         }
         match self.commands.read() {
-            Ok(Some(queued)) => self.session.accept(queued)?,
-            Ok(None) => self.session.end_input()?,
+            Ok(Some(queued)) => self.in_session(|session| session.accept(queued))?,
+            Ok(None) => self.in_session(Session::end_input)?,
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
             Err(error) => return Err(error),
         }
@@ -97,7 +119,8 @@ impl<H: Host> Driver<H> {
         }
         self.host.wait_for_input(Some(IDLE_DELAY));
         if !self.read()? {
-            self.session.engine().prepare_tablebases();
+            let hook = give_turns(self.host.clone(), H::has_input);
+            yielding::with_hook(hook, || self.session.engine().prepare_tablebases());
             self.host.wait_for_input(None);
         }
         self.slice_end = self.host.now() + TIME_SLICE;
@@ -129,13 +152,20 @@ impl<H: Host> SharedDriver<H> {
 
     fn run(&self, task: Task, signals: &Arc<Signals>) -> io::Result<()> {
         let (shared, hook_signals) = (self.clone(), Arc::clone(signals));
-        let hook = move || shared.during_task(&hook_signals, Driver::yield_if_due);
-        let report = |event| self.during_task(signals, |driver| driver.session.report(event));
+        let hook = move || {
+            shared.during_task(&hook_signals, Driver::yield_if_due);
+            hook_signals.is_stopped()
+        };
+        let report = |event| {
+            self.during_task(signals, |driver| {
+                driver.in_session(|session| session.report(event))
+            });
+        };
         let result = yielding::with_hook(hook, || task.run(signals, report));
         let mut driver = self.lock();
         match driver.failure.take() {
             Some(error) => Err(error),
-            None => driver.session.finish(result),
+            None => driver.in_session(|session| session.finish(result)),
         }
     }
 

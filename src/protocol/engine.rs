@@ -22,6 +22,7 @@ use crate::any::{self, Game, Move, Rules, Seat};
 use crate::morra::player::Player;
 use crate::morra::{self, SolutionCache};
 use crate::morris::{self, Searcher, Signals, TablebaseCache, TimeSource};
+use crate::yielding::YIELDS;
 
 /// What the engine is doing, which decides the commands that it can execute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,11 +114,20 @@ impl Engine {
             Activity::Solving => false,
             Activity::Bounded => matches!(command, Command::IsReady | Command::PonderHit),
             Activity::Unbounded => {
-                let needs_solution = matches!(command, Command::Query(query)
-                    if self.solve.is_some() && self.purpose_of(*query).is_some());
-                self.leaves_search_running(command) && !needs_solution
+                let must_wait =
+                    matches!(command, Command::Query(query) if self.awaits_task(*query));
+                self.leaves_search_running(command) && !must_wait
             }
         }
+    }
+
+    /// Whether a query needs a solution that the task is still working on.
+    fn awaits_task(&self, query: Query) -> bool {
+        if self.solve.is_some() {
+            return self.purpose_of(query).is_some();
+        }
+        // On a thread of its own, the session can simply block until the tablebase is there.
+        YIELDS && matches!(query, Query::Value | Query::Values) && self.tablebases.is_loading()
     }
 
     /// Whether a command can be answered without stopping an unbounded search.

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::thread;
+use std::{fmt, thread};
 
 use super::chooser::TablebasePair;
 use super::{SearchResult, Searcher};
 use crate::morris::rules::Game;
 use crate::morris::search::{Info, Limits, Signals};
-use crate::morris::solver::solve_in_memory;
+use crate::morris::solver::{InMemorySolve, SolveError};
 use crate::morris::tablebase::{Dtz, Material, PlyLimit, TableError, TableRules, Tablebase};
 
 /// Endgames of up to this many men a side are solved in memory.
@@ -27,12 +27,25 @@ const MAX_SOLUTIONS: usize = 16;
 #[derive(Clone, Debug, Default)]
 pub struct TablebaseCache {
     folder: Option<PathBuf>,
-    /// The oldest comes first.
-    slots: Arc<Mutex<Vec<(TablebaseSource, CacheSlot)>>>,
+    slots: Arc<Mutex<CacheSlots>>,
 }
 
+/// The oldest comes first.
+type CacheSlots = Vec<(TablebaseSource, Arc<CacheSlot>)>;
+
 /// It is filled once, by whichever thread needs it first.
-type CacheSlot = Arc<OnceLock<Arc<Tablebase>>>;
+#[derive(Default)]
+struct CacheSlot {
+    tablebase: OnceLock<Arc<Tablebase>>,
+    /// A solve that was interrupted. The thread that is filling the slot holds this lock.
+    unfinished: Mutex<Option<InMemorySolve>>,
+}
+
+impl fmt::Debug for CacheSlot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.tablebase.fmt(f)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum TablebaseSource {
@@ -91,10 +104,17 @@ impl TablebaseCache {
         tablebase.probe_game(game).ok()
     }
 
+    /// Whether a tablebase is being opened or solved at this moment.
+    #[cfg(any(feature = "protocol", feature = "cooperative"))]
+    pub fn is_loading(&self) -> bool {
+        let slots = self.slots();
+        (slots.iter()).any(|(_, slot)| slot.unfinished.try_lock().is_err())
+    }
+
     /// The errors met in table files since the last call. Each file is named only once.
     pub fn take_errors(&self) -> Vec<TableError> {
         let slots = self.slots();
-        let opened = slots.iter().filter_map(|(_, slot)| slot.get());
+        let opened = slots.iter().filter_map(|(_, slot)| slot.tablebase.get());
         opened.flat_map(|opened| opened.take_unreported()).collect()
     }
 
@@ -137,21 +157,31 @@ impl TablebaseCache {
     fn get(&self, source: TablebaseSource, mode: BlockingMode) -> Option<Arc<Tablebase>> {
         let slot = self.slot(source);
         match mode {
-            BlockingMode::Wait => _ = slot.get_or_init(|| Arc::new(self.load(source))),
-            BlockingMode::Background if slot.get().is_none() => self.load_in_background(source),
-            BlockingMode::Background => {}
+            _ if slot.tablebase.get().is_some() => {}
+            BlockingMode::Wait => self.fill(&slot, source),
+            BlockingMode::Background => self.load_in_background(source),
         }
-        slot.get().cloned()
+        slot.tablebase.get().cloned()
     }
 
-    fn slot(&self, source: TablebaseSource) -> CacheSlot {
+    /// The slot stays empty if its solve is interrupted.
+    fn fill(&self, slot: &CacheSlot, source: TablebaseSource) {
+        let mut unfinished = (slot.unfinished.lock()).unwrap_or_else(PoisonError::into_inner);
+        if slot.tablebase.get().is_none()
+            && let Some(tablebase) = self.load(source, &mut unfinished)
+        {
+            slot.tablebase.get_or_init(|| Arc::new(tablebase));
+        }
+    }
+
+    fn slot(&self, source: TablebaseSource) -> Arc<CacheSlot> {
         let mut slots = self.slots();
         if let Some((_, slot)) = slots.iter().find(|(known, _)| *known == source) {
             return Arc::clone(slot);
         }
-        let slot = CacheSlot::default();
+        let slot = Arc::<CacheSlot>::default();
         slots.push((source, Arc::clone(&slot)));
-        let is_solution = |(source, _): &(_, CacheSlot)| match source {
+        let is_solution = |(source, _): &(_, Arc<CacheSlot>)| match source {
             TablebaseSource::Solution(_) => true,
             TablebaseSource::Files(rules) => rules.limit != PlyLimit::USUAL,
             TablebaseSource::Endgames(_) => false,
@@ -181,12 +211,25 @@ impl TablebaseCache {
         }
     }
 
-    fn load(&self, source: TablebaseSource) -> Tablebase {
-        let solve = |rules: TableRules, max_men| {
-            solve_in_memory(rules, max_men).unwrap_or_else(|error| {
+    fn load(
+        &self,
+        source: TablebaseSource,
+        unfinished: &mut Option<InMemorySolve>,
+    ) -> Option<Tablebase> {
+        let mut solve = |rules: TableRules, max_men| {
+            let mut solve =
+                (unfinished.take()).unwrap_or_else(|| InMemorySolve::new(rules, max_men));
+            let solved = match solve.advance() {
+                Err(SolveError::Interrupted) => {
+                    *unfinished = Some(solve);
+                    return None;
+                }
+                advanced => advanced.and_then(|()| solve.finish()),
+            };
+            Some(solved.unwrap_or_else(|error| {
                 log::error!("cannot solve {rules}: {error}");
                 Tablebase::empty(rules)
-            })
+            }))
         };
         match (source, &self.folder) {
             (TablebaseSource::Solution(rules), _) => solve(rules, None),
@@ -195,13 +238,13 @@ impl TablebaseCache {
             (TablebaseSource::Files(rules), Some(folder)) => {
                 let tablebase = Tablebase::open_folder(folder, rules);
                 tablebase.check_smallest(BYTES_CHECKED_AT_ONCE);
-                tablebase
+                Some(tablebase)
             }
-            (TablebaseSource::Files(rules), _) => Tablebase::empty(rules),
+            (TablebaseSource::Files(rules), _) => Some(Tablebase::empty(rules)),
         }
     }
 
-    fn slots(&self) -> MutexGuard<'_, Vec<(TablebaseSource, CacheSlot)>> {
+    fn slots(&self) -> MutexGuard<'_, CacheSlots> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

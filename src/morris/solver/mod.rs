@@ -35,6 +35,7 @@ use super::hardware::memory;
 use super::rules::Variant;
 use super::tablebase::file::FileImage;
 use super::tablebase::{Material, TableError, TableRules, Tablebase, TablebaseError};
+use crate::yielding;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SolveError {
@@ -46,11 +47,30 @@ pub enum SolveError {
         max_men: Option<u8>,
     },
     #[error("out of memory: {0}")]
-    Memory(#[from] io::Error),
+    Memory(#[source] io::Error),
+    #[error("the solve was interrupted")]
+    Interrupted,
     #[error("a distance in table {0} is too long for the file format")]
     TooDeep(Material),
     #[error(transparent)]
     Corrupt(#[from] TableError),
+}
+
+impl From<io::Error> for SolveError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::Interrupted => Self::Interrupted,
+            _ => Self::Memory(error),
+        }
+    }
+}
+
+/// Gives up the current job, if a session that shares this thread has more urgent work.
+fn check_interrupt() -> io::Result<()> {
+    if yielding::is_interrupted() {
+        return Err(io::ErrorKind::Interrupted.into());
+    }
+    Ok(())
 }
 
 /// What every step of a solve needs.
@@ -114,44 +134,99 @@ impl Tablebase {
             disk: u64::MAX,
         };
         Plan::within(available, &empty, max_men)
-            .and_then(|plan| solve_into(empty, &plan))
+            .and_then(|plan| InMemorySolve::by_plan(empty, plan).finish())
             .map_err(|error| TablebaseError::Solve(error.into()))
     }
 }
 
-/// Solves a small game, or a few endgames, for any ply limit. It does not check the free memory.
-pub fn solve_in_memory(rules: TableRules, max_men: Option<u8>) -> Result<Tablebase, SolveError> {
-    let empty = Tablebase::empty(rules);
-    let plan = Plan::new(&empty, max_men);
-    solve_into(empty, &plan)
+/// A solve whose tables stay in memory.
+pub struct InMemorySolve {
+    tablebase: Tablebase,
+    plan: Plan,
+    checkpoint: Checkpoint,
+    files: Vec<Vec<u8>>,
 }
 
-fn solve_into(mut tablebase: Tablebase, plan: &Plan) -> Result<Tablebase, SolveError> {
-    let mut files = Vec::new();
-    solve(plan, &tablebase, Kernels::Best, &mut |event| {
-        if let SolveEvent::Table(packed) = event {
-            files.push(packed.image.to_bytes());
-        }
-        Ok::<_, SolveError>(())
-    })?;
-    for file in files {
-        tablebase.add_table(file)?;
+impl InMemorySolve {
+    /// For a small game, or a few endgames, with any ply limit. It does not check the free memory.
+    pub fn new(rules: TableRules, max_men: Option<u8>) -> Self {
+        let empty = Tablebase::empty(rules);
+        let plan = Plan::new(&empty, max_men);
+        Self::by_plan(empty, plan)
     }
-    Ok(tablebase)
+
+    fn by_plan(empty: Tablebase, plan: Plan) -> Self {
+        Self {
+            tablebase: empty,
+            plan,
+            checkpoint: Checkpoint::default(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Does the jobs that are left. After [`SolveError::Interrupted`] it may be called again.
+    pub fn advance(&mut self) -> Result<(), SolveError> {
+        let mut keep = |event: SolveEvent<'_>| {
+            if let SolveEvent::Table(packed) = event {
+                self.files.push(packed.image.to_bytes());
+            }
+            Ok(())
+        };
+        let checkpoint = &mut self.checkpoint;
+        solve_from(
+            checkpoint,
+            &self.plan,
+            &self.tablebase,
+            Kernels::Best,
+            &mut keep,
+        )
+    }
+
+    pub fn finish(mut self) -> Result<Tablebase, SolveError> {
+        self.advance()?;
+        for file in self.files {
+            self.tablebase.add_table(file)?;
+        }
+        Ok(self.tablebase)
+    }
+}
+
+/// How far a plan has been carried out.
+#[derive(Default)]
+struct Checkpoint {
+    steps_done: usize,
+    /// The tables that later steps need.
+    in_memory: WdlTables,
+}
+
+#[cfg(test)]
+fn solve_in_memory(rules: TableRules, max_men: Option<u8>) -> Result<Tablebase, SolveError> {
+    InMemorySolve::new(rules, max_men).finish()
 }
 
 /// Carries out a plan on the current thread pool. `existing` holds the tables that it builds on.
+#[cfg(any(test, feature = "fs"))]
 fn solve<E: From<SolveError>>(
     plan: &Plan,
     existing: &Tablebase,
     kernels: Kernels,
     emit: &mut dyn FnMut(SolveEvent<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
+    solve_from(&mut Checkpoint::default(), plan, existing, kernels, emit)
+}
+
+fn solve_from<E: From<SolveError>>(
+    checkpoint: &mut Checkpoint,
+    plan: &Plan,
+    existing: &Tablebase,
+    kernels: Kernels,
+    emit: &mut dyn FnMut(SolveEvent<'_>) -> Result<(), E>,
+) -> Result<(), E> {
     let context = Context::new(existing.rules, kernels);
-    let mut in_memory = WdlTables::new();
-    for step in &plan.steps {
+    let in_memory = &mut checkpoint.in_memory;
+    for step in &plan.steps[checkpoint.steps_done..] {
         log::debug!("{:?}, with work {}", step.job, step.work);
-        for solved in do_job(&context, step.job, &in_memory, existing)? {
+        for solved in do_job(&context, step.job, in_memory, existing)? {
             let material = solved.wdl.material;
             if plan.wanted.contains(&material) {
                 emit(SolveEvent::Table(&PackedTable {
@@ -166,6 +241,7 @@ fn solve<E: From<SolveError>>(
         for material in &step.last_use_of {
             in_memory.remove(material);
         }
+        checkpoint.steps_done += 1;
         emit(SolveEvent::Progress(step.work))?;
     }
     Ok(())

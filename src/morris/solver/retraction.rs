@@ -8,11 +8,11 @@ use std::io;
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
-use super::Context;
 use super::gather::{Block, Gatherer, Rows};
 use super::kernels::{transpose, with_simd};
 use super::plane::{Plane, TILES_PER_TASK};
 use super::ring_moves::{MAX_STRIDE, Side};
+use super::{Context, check_interrupt};
 use crate::morris::tablebase::index::{Group, Shape};
 
 /// A plane that moves lead into.
@@ -165,6 +165,7 @@ pub fn retract(
     terms: &[Term<'_>],
     before: &mut Plane,
 ) -> io::Result<()> {
+    check_interrupt()?;
     let shape = before.shape;
     let flights = terms
         .iter()

@@ -11,7 +11,7 @@ use super::retraction::{Source, Twins, retract};
 use super::ring_moves::Side;
 use super::slides::QuietSlides;
 use super::wdl_table::{Decided, Distances, SolvedTable, WdlTable, WdlTables};
-use super::{Context, swings};
+use super::{Context, check_interrupt, swings};
 use crate::morris::tablebase::Material;
 use crate::morris::tablebase::ban::BAN_PLIES;
 use crate::morris::tablebase::index::Shape;
@@ -105,6 +105,7 @@ fn analyse(context: &Context, table: Material, tables: &WdlTables) -> io::Result
     let limit = context.rules.limit_in(table).plies();
     let has_deferred = !(cursed.is_empty() && blessed.is_empty());
     for distance in 0.. {
+        check_interrupt()?;
         analysis.wins.decided.all.insert(&wins);
         analysis.safe.insert(&losses);
         let mut next_wins = analysis

@@ -120,10 +120,14 @@ class Input {
     return length;
   }
 
+  get isReadable() {
+    return this.#first !== undefined || this.#hasEnded;
+  }
+
   /** @param {number} timeout In milliseconds. @returns {Promise<void>} */
   whenReadable(timeout) {
     return new Promise((resolve) => {
-      if (this.#first || this.#hasEnded) return resolve();
+      if (this.isReadable) return resolve();
       const timer = timeout < Infinity ? setTimeout(resolve, timeout) : undefined;
       this.#wake = () => {
         clearTimeout(timer);
@@ -191,6 +195,7 @@ class Instance {
       },
       now: () => performance.now(),
       yield_now: () => this.#suspend(nextTurn),
+      has_input: () => this.#input.isReadable,
       wait_for_input: (timeout) => this.#suspend(() => this.#input.whenReadable(timeout)),
     };
   }

@@ -27,6 +27,7 @@ mod imports {
         /// In milliseconds.
         pub safe fn now() -> f64;
         pub safe fn yield_now();
+        pub safe fn has_input() -> bool;
         /// The timeout is in milliseconds, and may be infinite.
         pub safe fn wait_for_input(timeout: f64);
     }
@@ -76,6 +77,10 @@ impl Host for JavaScript {
 
     fn yield_now(&self) {
         imports::yield_now();
+    }
+
+    fn has_input(&self) -> bool {
+        imports::has_input()
     }
 
     fn wait_for_input(&self, timeout: Option<Duration>) {

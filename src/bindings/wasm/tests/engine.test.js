@@ -4,14 +4,15 @@ import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import files from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 
-import { MIDDLE_GAME, NATIVE, WASM, WEB, client, run, scratch, withoutTimes } from "./harness.js";
+import { MIDDLE_GAME, NATIVE, WASM, WEB, client, compressedSize, run, scratch, withoutTimes } from "./harness.js";
 
 const { Engine } = await import(pathToFileURL(join(WEB, "index.js")));
 
@@ -52,6 +53,23 @@ test("every rule set gets the same nodes, scores and moves as natively", () => {
   assert.equal(lines.filter(isMove).length, 4 * variants.length);
 });
 
+test("no rule set needs a download of 4 MB before its first game", async (t) => {
+  const downloads = new Map();
+  const original = files.readFile;
+  t.mock.method(files, "readFile", async (url) => downloads.set(url.href, await original(url)).get(url.href));
+  const names = readdirSync(WEB).filter((name) => /\.(wasm|js|css|html)$/.test(name));
+  const program = compressedSize(new Map(names.map((name) => [name, readFileSync(join(WEB, name))])));
+  const engine = start(t);
+  const variants = JSON.parse((await engine.ask("query variants", "response"))[0].slice("response ".length));
+  for (const { name } of variants) {
+    downloads.clear();
+    await start(t).ask(`${set("Variant", name)}\ngo movetime 1\nquit`, "bestmove");
+    const size = program + compressedSize(downloads);
+    assert.ok(size < 4e6, `${name} needs ${size} bytes`);
+    assert.ok(name !== "nine" || size > program);
+  }
+});
+
 test("long searches, which yield many times, are the same as natively", () => {
   const fens = [
     `nine ${MIDDLE_GAME}`,
@@ -76,9 +94,39 @@ test("a timed search does not wait for a solve, which is made while the engine i
   const engine = start(t);
   const first = await engine.ask(`${set("Variant", "six")}\ngo movetime 20`, "bestmove");
   assert.doesNotMatch(first.at(-2), / value /);
-  // The engine's own timer is shorter and on this thread, so its solve comes first however slow the machine is.
-  await sleep(1000);
-  assert.match((await engine.ask("go movetime 20", "bestmove")).at(-2), / value draw /);
+  // Each search interrupts the solve, which goes on from its last table. A slow machine needs longer pauses.
+  let pause = 1000;
+  do await sleep((pause *= 1.2));
+  while (!/ value draw /.test((await engine.ask("go movetime 20", "bestmove")).at(-2)));
+});
+
+test("commands are answered while a search waits for six to be solved", async (t) => {
+  const engine = start(t);
+  const stopped = [];
+  for (const delay of [20, 40, 80]) {
+    await engine.ask("position fen six B.B/.B./W.../.../WW. w 0 0\ngo infinite\nquery turn", "response 1");
+    await sleep(delay);
+    stopped.push(...(await engine.ask("isready", "readyok")), ...(await engine.ask("stop", "bestmove")));
+  }
+  assert.equal(stopped.filter(isMove).length, 3);
+  assert.ok(!stopped[1].includes(" value "), "the first search ends before the solve does");
+
+  // A query that needs the solution waits for it, which the interruptions have not spoilt.
+  await engine.ask("position startpos\ngo infinite\nisready", "readyok");
+  const [expected] = run(NATIVE, "position fen six .../.B./W.../.../W.B w 4 4\nquery values");
+  await engine.ask("query value", "response");
+  await engine.ask("stop", "bestmove");
+  assert.equal((await engine.ask("position fen six .../.B./W.../.../W.B w 4 4\nquery values", "response")).at(-1), expected);
+});
+
+test("the event loop gets its turns while isready waits for six to be solved", async (t) => {
+  const engine = start(t);
+  await engine.ask(`${set("Variant", "six")}\nquery turn`, "response");
+  let turns = 0;
+  const timer = setInterval(() => turns++, 1);
+  await engine.ask("isready", "readyok");
+  clearInterval(timer);
+  assert.ok(turns > 10);
 });
 
 test("Morra has the native engine's solution, and its hands for a seed", () => {
