@@ -48,9 +48,10 @@ RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+simd128 -C no-vectorize-loops -C li
 
 # Asyncify lets three imports wait for the event loop, and slows down each function that might reach them.
 # Any that can panic seems to, through the panic hook, so the functions that start a panic are ruled out.
+# So is the search near the leaves, which never yields.
 wasm_opt "$target/$triple/wasm/moriarty_wasm.wasm" --output "$draft/moriarty.wasm" \
     --asyncify --pass-arg=asyncify-imports@host.fetch,host.yield_now,host.wait_for_input \
-    --pass-arg='asyncify-removelist@*panicking*,*rust_begin_unwind*,*handle_alloc_error*' \
+    --pass-arg='asyncify-removelist@*panicking*,*rust_begin_unwind*,*handle_alloc_error*,*search_without_yielding*' \
     --optimize-level 1 --strip-debug --strip-producers
 
 page=$root/spec/examples/gui/page

@@ -115,8 +115,7 @@ impl State {
             0,
         ];
         words.into_iter().fold(0x243F_6A88_85A3_08D3, |key, word| {
-            let product = u128::from(key ^ word) * 0x9E37_79B9_7F4A_7C15;
-            product as u64 ^ (product >> 64) as u64
+            folded_product(key ^ word, 0x9E37_79B9_7F4A_7C15)
         })
     }
 
@@ -127,6 +126,21 @@ impl State {
             .into_iter()
             .any(|color| self.material(color) < FEWEST_MEN)
     }
+}
+
+/// The two halves of a product, xored.
+#[inline(always)]
+fn folded_product(one: u64, other: u64) -> u64 {
+    let high = if cfg!(target_pointer_width = "32") {
+        // A wide multiplication would be a call on such a processor.
+        let halves = |number: u64| (number >> 32, u64::from(number as u32));
+        let ((a, b), (c, d)) = (halves(one), halves(other));
+        let (carry, middle) = halves(a * d + ((b * d) >> 32));
+        a * c + carry + ((b * c + middle) >> 32)
+    } else {
+        ((u128::from(one) * u128::from(other)) >> 64) as u64
+    };
+    one.wrapping_mul(other) ^ high
 }
 
 /// The move generator of the general path.

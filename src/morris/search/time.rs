@@ -94,6 +94,11 @@ impl<'a> Timer<'a> {
 
     pub fn must_stop(&self) -> bool {
         yield_point();
+        self.has_run_out()
+    }
+
+    /// [`Self::must_stop`] with no yield point, for a caller that passes one later.
+    pub fn has_run_out(&self) -> bool {
         self.signals.is_stopped() || self.is_past(self.hard_limit)
     }
 

@@ -188,12 +188,14 @@ impl SharedTt<'_> {
 
     /// Brings several buckets into the cache where there is no prefetch instruction, as in
     /// WebAssembly. A lone load would stall the processor, but loads in a row wait together.
+    /// It returns how many it took.
     #[inline]
-    pub fn load_together(&self, hashes: impl Iterator<Item = u64>) {
+    pub fn load_together(&self, hashes: impl Iterator<Item = u64>) -> usize {
         const MOST: usize = 24;
         let buckets: ArrayVec<_, MOST> = hashes.take(MOST).map(|hash| self.bucket(hash)).collect();
         let words = buckets.iter().map(|bucket| bucket[0][0].load(Relaxed));
         std::hint::black_box(words.fold(0, u64::wrapping_add));
+        buckets.len()
     }
 
     #[inline]

@@ -20,6 +20,7 @@ use super::transposition::{Bound, SharedTt, TtEntry, TtKey, scramble};
 use super::tree::{Edge, GameTree, MAX_HEIGHT, Node};
 use crate::morris::hardware::cpu::{Cpu, tuned};
 use crate::morris::rules::{Position, Wdl};
+use crate::yielding::{YIELDS, yield_point};
 
 /// Reverse futility pruning applies up to this depth, with this margin for each ply of it.
 const FUTILITY_DEPTH: i32 = 6;
@@ -36,6 +37,8 @@ const ABDADA_DEPTH: i32 = 4;
 pub const CLOCK_HORIZON: u32 = 16;
 /// How many nodes are searched between two looks at the time.
 const POLL_INTERVAL: u64 = 256;
+/// A pruned search of this depth ends so soon that it need not yield.
+const UNYIELDING_DEPTH: i32 = 2;
 
 /// The search had to stop, so there is no score.
 pub struct Stopped;
@@ -70,6 +73,8 @@ pub struct Worker<'a, C, T: GameTree> {
     logarithms: [f32; 64],
     /// The nodes that are not yet in the shared count.
     uncounted: u64,
+    /// Each poll owes a yield point, which the next node that may yield passes.
+    yields_owed: u32,
     pub selective_depth: usize,
     pub may_stop: bool,
 }
@@ -84,6 +89,7 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
             pv_table: vec![ArrayVec::new(); MAX_HEIGHT + 1],
             logarithms: std::array::from_fn(|n| (n.max(1) as f32).ln()),
             uncounted: 0,
+            yields_owed: 0,
             selective_depth: 0,
             may_stop: false,
         }
@@ -137,6 +143,7 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
     }
 
     /// The score of `node`, which is exact inside the window and a bound outside it.
+    #[inline(always)]
     fn search(
         &mut self,
         node: Node<T::State>,
@@ -144,16 +151,58 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Stopped> {
-        tuned!(self.cpu, {
-            self.enter(&node)?;
-            if let Some(score) = self.terminal_score(&node) {
-                Ok(score)
-            } else if depth <= 0 || node.ply >= MAX_PLY - 1 {
-                self.quiescence_search(&node, depth, alpha, beta)
-            } else {
-                self.main_search(&node, depth, alpha, beta)
-            }
-        })
+        if !YIELDS {
+            tuned!(self.cpu, self.search_node(&node, depth, alpha, beta))
+        } else if depth <= UNYIELDING_DEPTH && !self.shared.is_exhaustive {
+            self.search_without_yielding(&node, depth, alpha, beta)
+        } else {
+            self.yield_and_search(&node, depth, alpha, beta)
+        }
+    }
+
+    #[inline(never)]
+    fn yield_and_search(
+        &mut self,
+        node: &Node<T::State>,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        for _ in 0..std::mem::take(&mut self.yields_owed) {
+            yield_point();
+        }
+        self.search_node(node, depth, alpha, beta)
+    }
+
+    /// Code that can yield is slower, and the WebAssembly build spares this function by its name.
+    /// So nothing below it may pass a yield point, and no child may have more depth than its parent.
+    #[inline(never)]
+    fn search_without_yielding(
+        &mut self,
+        node: &Node<T::State>,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        self.search_node(node, depth, alpha, beta)
+    }
+
+    #[inline(always)]
+    fn search_node(
+        &mut self,
+        node: &Node<T::State>,
+        depth: i32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Stopped> {
+        self.enter(node)?;
+        if let Some(score) = self.terminal_score(node) {
+            Ok(score)
+        } else if depth <= 0 || node.ply >= MAX_PLY - 1 {
+            self.quiescence_search(node, depth, alpha, beta)
+        } else {
+            self.main_search(node, depth, alpha, beta)
+        }
     }
 
     #[inline(always)]
@@ -171,9 +220,10 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
     #[cold]
     fn poll(&mut self) -> Result<(), Stopped> {
         let shared = self.shared;
+        self.yields_owed += u32::from(YIELDS);
         let is_over = self.count_nodes() >= shared.node_limit
             || shared.is_finished.load(Relaxed)
-            || shared.timer.must_stop();
+            || shared.timer.has_run_out();
         if is_over && self.may_stop {
             Err(Stopped)
         } else {
@@ -412,6 +462,7 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
         let mut tried = ArrayVec::<T::Edge, 32>::new();
         let busy_nodes = shared.busy_nodes.as_ref().filter(|_| depth >= ABDADA_DEPTH);
         let mut picker = DeferringPicker::new(tt_move, busy_nodes);
+        let mut first_unloaded = 1;
         while let Some(picked) = picker.next(&shared.tree, &self.history, node) {
             let (edge, index) = (picked.edge, picked.index);
             if self.is_late_removal(node, depth, index, best_score) {
@@ -422,10 +473,10 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
                 shared.tt.prefetch(self.cpu, T::hash(&child));
             }
             // A node that needs its second move mostly needs them all.
-            if cfg!(target_family = "wasm") && !T::HAS_ATOMIC_ACTIONS && depth > 1 && index == 1 {
+            if cfg!(target_family = "wasm") && depth > 1 && index == first_unloaded {
                 let edges = std::iter::once(edge).chain(picker.waiting());
                 let hashes = edges.map(|edge| T::hash(&shared.tree.child(node, edge)));
-                shared.tt.load_together(hashes);
+                first_unloaded += shared.tt.load_together(hashes);
             }
             let reduction = (index > 0).then(|| self.late_move_reduction(depth, index));
             let score = self.search_move(node, child, depth, reduction, alpha, beta)?;
