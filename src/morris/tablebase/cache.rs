@@ -3,10 +3,11 @@
 //! The first blocks to be read stay for good, and are found with no lock. Once they have used up
 //! their share of memory, later ones take turns in a fixed number of cache slots.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::file::PAGE_WORDS;
 use super::material::Material;
 
 /// The memory for the blocks that stay. It holds all of `six`.
@@ -21,6 +22,19 @@ type Bytes = Box<[u8]>;
 /// The blocks of one table that stay in memory, by their numbers.
 #[derive(Debug, Default)]
 pub struct ResidentBlocks(OnceLock<Box<[OnceLock<Bytes>]>>);
+
+/// A bit for each tile of a table, which is set once the tile is known to hold no loss. Few tiles
+/// hold any, and these bits fit in the processor's cache where the blocks do not.
+#[derive(Debug, Default)]
+pub struct LossFreeTiles(OnceLock<Box<[AtomicU64]>>);
+
+impl LossFreeTiles {
+    #[inline(always)]
+    pub fn contains(&self, tile: usize) -> bool {
+        let words = self.0.get();
+        words.is_some_and(|words| words[tile / 64].load(Relaxed) >> (tile % 64) & 1 != 0)
+    }
+}
 
 /// Names a block, for [`Cache::with_block`].
 #[derive(Clone, Copy)]
@@ -115,6 +129,22 @@ impl Cache {
             }),
         };
         Ok(read(&block.bytes))
+    }
+
+    /// Learns from one page of the `losses` of a table with so many `tiles`, if there is room.
+    pub fn note_losses(&self, known: &LossFreeTiles, tiles: usize, page: usize, losses: &[u8]) {
+        if known.0.get().is_none() && self.room.load(Relaxed) == 0 {
+            return;
+        }
+        let words = known.0.get_or_init(|| {
+            self.spend(tiles / 8);
+            (0..tiles.div_ceil(64)).map(|_| 0.into()).collect()
+        });
+        let runs = losses.as_chunks::<8>().0.chunks(64);
+        for (word, run) in words[page * PAGE_WORDS / 64..].iter().zip(runs) {
+            let is_free = run.iter().map(|&tile| u64::from(tile == [0; 8]));
+            word.store(is_free.rfold(0, |bits, bit| bits << 1 | bit), Relaxed);
+        }
     }
 
     fn spend(&self, bytes: usize) {

@@ -36,8 +36,9 @@ pub use file::ReadAt;
 pub use material::Material;
 pub use rules::TableRules;
 
-use self::cache::{BlockId, Cache, ResidentBlocks};
-use self::file::{Identity, PAGE_POSITIONS, Part, TableFile};
+use self::cache::{BlockId, Cache, LossFreeTiles, ResidentBlocks};
+use self::file::{Identity, Order, PAGE_POSITIONS, Part, TableFile};
+use self::index::Shape;
 use super::rules::{Layout, Variant};
 
 /// The memory for blocks in work that probes everywhere.
@@ -81,6 +82,7 @@ struct Table {
     file: Option<TableFile>,
     is_corrupt: AtomicBool,
     blocks: ResidentBlocks,
+    loss_free: LossFreeTiles,
 }
 
 #[derive(Debug, Default)]
@@ -181,6 +183,7 @@ impl Tablebase {
             is_corrupt: file.is_none().into(),
             file,
             blocks: ResidentBlocks::default(),
+            loss_free: LossFreeTiles::default(),
         };
         match self.find(material) {
             Ok(index) => {
@@ -367,6 +370,16 @@ impl OpenTable<'_> {
         )
     }
 
+    /// The order of its losses, if it keeps [`LossFreeTiles`]. Only boards of three rings have tables
+    /// that are large enough to gain by them.
+    #[inline]
+    fn summarised_shape(self) -> Option<&'static Shape> {
+        match self.file.order() {
+            Order::Tiles([losses, _]) if losses.has_twins() => Some(losses),
+            _ => None,
+        }
+    }
+
     /// Calls `read` on one part of a page, through the cache. Bits that the order never uses are left out.
     #[inline]
     fn with_block<R>(
@@ -386,6 +399,14 @@ impl OpenTable<'_> {
                 .file
                 .read(page, part)
                 .map_err(|cause| self.corrupt(&cause))?;
+            if let (Part::Losses, Some(shape)) = (part, self.summarised_shape()) {
+                (self.tablebase.cache).note_losses(
+                    &self.table.loss_free,
+                    shape.tiles,
+                    page,
+                    &block,
+                );
+            }
             let pack = |bytes: &[u8]| {
                 bytes
                     .iter()

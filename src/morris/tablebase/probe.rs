@@ -2,6 +2,7 @@
 
 use super::ban::{BAN_PLIES, BanFreeResults};
 use super::file::Part;
+use super::index::Shape;
 use super::{
     Dtz, FileError, Material, OpenTable, PlyLimit, ProbeError, ProbeState, TableRules, Tablebase,
 };
@@ -298,8 +299,19 @@ impl Tablebase {
         let (rules, state) = (self.rules, ProbeState::from(layout));
         let (limit, mut best) = (rules.limit_in(Material::of(layout)), Dtz::Draw);
         let mut last: Option<OpenTable<'_>> = None;
-        for played in rules.moves(layout) {
+        let after_slide = self.open_table(Material::of(layout).after_slide()).ok();
+        // A first mill is a loss that no table holds.
+        let summarised = after_slide
+            .filter(|_| !rules.fast.first_mill_wins)
+            .and_then(|table| Some((table, table.summarised_shape()?)));
+        for &played in &rules.moves(layout) {
             let next = state.after(rules, played);
+            if let Some((table, shape)) = summarised
+                && !(played.is_zeroing() || next.has_ban())
+                && table.rules_out_loss(shape, next.layout)
+            {
+                continue;
+            }
             let after = match self.terminal_dtz(next.layout) {
                 Some(dtz) => dtz,
                 None if next.has_ban() && self.is_at_least(next, Wdl::Draw)? => continue,
@@ -370,9 +382,20 @@ impl OpenTable<'_> {
         self.has_bit(self.locate(layout, part), part)
     }
 
+    /// A quick test that most layouts pass: their whole tile is known to have no loss, not even of a
+    /// blocked side. `shape` is the [summarised](Self::summarised_shape) one.
+    #[inline(always)]
+    fn rules_out_loss(self, shape: &Shape, layout: Layout) -> bool {
+        let tile = shape.locate([layout.other, layout.mover]).tile;
+        self.table.loss_free.contains(tile as usize)
+    }
+
     /// The value of a layout that has slides and is not terminal, if it is lost. It calls a win a draw.
     #[inline]
     fn loss(self, layout: Layout) -> Result<Dtz, ProbeError> {
+        if (self.summarised_shape()).is_some_and(|shape| self.rules_out_loss(shape, layout)) {
+            return Ok(Dtz::Draw);
+        }
         let (page, bit) = self.locate(layout, Part::Losses);
         if !self.has_bit((page, bit), Part::Losses)? {
             return Ok(Dtz::Draw);

@@ -59,6 +59,17 @@ def test_nine_men_are_read_from_a_folder(endgames):
             call(Game.from_fen(large[0]))
 
 
+def test_a_slide_that_blocks_wins_whatever_has_been_read_before(endgames):
+    tablebase, fen = Tablebase("nine", endgames), "B.B/.W./.../W....W/.../.../BWB w 0 0"
+    assert tablebase.dtz_many([fen]).tolist() == [1]
+    # These read every page of the table, after which a probe skips the tiles that have no loss.
+    rng = np.random.default_rng(1)
+    boards = ["".join(rng.permutation(list("WWWWBBBB".ljust(24, ".")))) for _ in range(2000)]
+    ranks = [[0, 3], [3, 6], [6, 9], [9, 15], [15, 18], [18, 21], [21, 24]]
+    tablebase.wdl_many("/".join(board[a:b] for a, b in ranks) + " w 0 0" for board in boards)
+    assert tablebase.dtz_many([fen]).tolist() == [1]
+
+
 def test_the_usual_folder_is_the_commands(endgames, monkeypatch):
     assert Tablebase().wdl_many([THREE_EACH]).tolist() == [-128]
     monkeypatch.setenv("MORIARTY_TABLES", str(endgames))
