@@ -45,6 +45,16 @@ pub fn open_tablebase(
     Ok(tablebase.with_large_cache())
 }
 
+/// A copy of a variant that one thread can clone without slowing down the others.
+pub fn unshared(variant: &morris::Variant) -> morris::Variant {
+    variant.unshared()
+}
+
+/// [`Game::legal_moves`] for Morris, without the cost of wrapping each move.
+pub fn listed_moves(game: &morris::Game) -> Vec<morris::Move> {
+    game.listed_moves()
+}
+
 /// Each legal move with its value for the mover, if the tablebase knows the position and them all.
 pub fn move_values(
     tablebase: &Tablebase,

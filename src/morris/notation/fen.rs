@@ -19,8 +19,8 @@ use crate::morris::rules::{
 use crate::text::echo;
 use crate::text::words::whole;
 
-/// Some points in a row that hold the same thing.
-type Run = (Option<Color>, usize);
+/// Whether some points in a row hold a white man and whether a black one, and how many they are.
+type Run = ([bool; 2], usize);
 
 impl Position {
     /// Reads a position, in Moriarty's text or Sanmill's. A variant that the text names is looked
@@ -111,15 +111,17 @@ impl FromStr for Position {
     }
 }
 
-/// Bulk work reads millions of positions, so this allocates nothing unless it fails.
+/// Bulk work reads millions of positions, so this allocates nothing unless it fails, and does not
+/// branch on what a point holds.
 fn parse_men(token: &str, variant: &Variant) -> Result<[Bitboard; 2], PositionError> {
     let mut rows = variant.board().rows();
     let (mut men, mut ranks, mut first_misfit) = ([Bitboard::EMPTY; 2], 0, None);
     for text in token.split('/') {
         let row = rows.next().unwrap_or_default();
-        let put = |filled: usize, (man, length): Run| {
-            if let (Some(color), Some(point)) = (man, row.get(filled)) {
-                men[color as usize] |= point.bitboard();
+        let put = |filled: usize, (holds, length): Run| {
+            let point = row.get(filled).map_or(0, |point| point.bitboard().0);
+            for (men, holds) in men.iter_mut().zip(holds) {
+                *men |= Bitboard(point * u32::from(holds));
             }
             filled + length
         };
@@ -155,12 +157,13 @@ fn parse_men(token: &str, variant: &Variant) -> Result<[Bitboard; 2], PositionEr
 }
 
 fn run(input: &str) -> IResult<&str, Run> {
-    let run = |symbol| match symbol {
-        'W' | 'w' => Some((Some(Color::White), 1)),
-        'B' | 'b' => Some((Some(Color::Black), 1)),
-        '.' => Some((None, 1)),
-        '1'..='9' => Some((None, symbol as usize - '0' as usize)),
-        _ => None,
+    let run = |symbol: char| {
+        let [white, black, empty] = ['w', 'b', '.'].map(|it| symbol.to_ascii_lowercase() == it);
+        let length = match u8::from(white) + u8::from(black) + u8::from(empty) {
+            0 => symbol.to_digit(10).filter(|&length| length > 0)?,
+            one => one.into(),
+        };
+        Some(([white, black], length as usize))
     };
     anychar.map_opt(run).parse(input)
 }

@@ -144,14 +144,15 @@ impl Setup {
         let Self {
             variant,
             mut state,
-            hands: [white, black],
-            ..
-        } = self.clone();
+            hands: hands @ [white, black],
+            clock,
+            move_number,
+        } = self;
         let (rules, turn) = (variant.rules(), state.turn);
         for color in Color::BOTH {
             let men = state.men[color as usize]
                 .len()
-                .saturating_add(self.hands[color as usize]);
+                .saturating_add(hands[color as usize]);
             if men > rules.men.into() {
                 return Err(PositionErrorKind::TooManyMen {
                     color,
@@ -195,8 +196,8 @@ impl Setup {
         Ok(Position {
             variant,
             state,
-            clock: self.clock,
-            move_number: self.move_number.max(1),
+            clock,
+            move_number: move_number.max(1),
         })
     }
 }

@@ -100,7 +100,7 @@ impl Game {
     /// [`Self::legal_moves`], unless they are too many to list. Then it gives the single actions
     /// that they start with.
     pub(crate) fn listed_moves(&self) -> Vec<Move> {
-        if self.outcome().is_some() {
+        if self.draw_by_counting().is_some() {
             return Vec::new();
         }
         let moves = self.position.first_legal_moves(MAX_LISTED_MOVES + 1);

@@ -90,6 +90,7 @@ impl Move {
     }
 
     /// The men that it removes from the board, in order.
+    #[inline]
     #[must_use]
     pub fn removals(&self) -> &[Point] {
         &self.removals[..self.removal_count.into()]

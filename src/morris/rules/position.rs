@@ -191,12 +191,8 @@ impl Position {
         if let Some(fast) = self.variant.fast_rules()
             && !self.owes_capture()
         {
-            return fast
-                .moves(self.layout())
-                .into_iter()
-                .take(most)
-                .map(Into::into)
-                .collect();
+            let packed = fast.moves(self.layout());
+            return packed.iter().take(most).map(|&it| it.into()).collect();
         }
         let _ = self.complete_turn(&self.state, Move::PASS, &mut |turn| {
             if moves.len() == most {

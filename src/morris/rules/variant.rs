@@ -193,6 +193,12 @@ impl Variant {
         }))
     }
 
+    /// An equal variant with a reference count of its own, for a thread that makes many positions.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn unshared(&self) -> Self {
+        Self::labelled(self.0.labels.clone(), self.rules().clone())
+    }
+
     /// The name in positions, records and the protocol.
     #[must_use]
     pub fn name(&self) -> &str {
@@ -344,6 +350,7 @@ impl Default for Variant {
 
 /// Variants are equal if they have the same name and the same rules.
 impl PartialEq for Variant {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
             || (self.name(), self.rules()) == (other.name(), other.rules())

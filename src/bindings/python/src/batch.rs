@@ -59,10 +59,13 @@ impl<T: Element + Copy> Batch<'_, T> {
 
         let stop = AtomicBool::new(false);
         let do_chunk = |chunk: usize, texts: &[Cow<'_, str>], cells: &mut [T]| {
+            let variant = any::unshared(self.variant);
             let rows = (chunk * CHUNK..).zip(texts.iter().zip(cells.chunks_mut(width)));
             rows.take_while(|_| !stop.load(Relaxed))
                 .find_map(|(index, (text, cells))| {
-                    let filled = self.game(text).and_then(|game| fill(&game, cells));
+                    let filled = self
+                        .game(text, &variant)
+                        .and_then(|game| fill(&game, cells));
                     Some((index, filled.err()?))
                 })
         };
@@ -85,10 +88,10 @@ impl<T: Element + Copy> Batch<'_, T> {
         array(py, cells, &[&[texts.len()], self.shape].concat())
     }
 
-    fn game(&self, text: &str) -> PyResult<Game> {
-        let position = Position::parse(text, self.variant, &self.rules.variants);
+    fn game(&self, text: &str, variant: &morris::Variant) -> PyResult<Game> {
+        let position = Position::parse(text, variant, &self.rules.variants);
         let position = position.map_err(position_error)?;
-        check_rules(position.variant(), self.variant)?;
+        check_rules(position.variant(), variant)?;
         Ok(Game::from_position(position, self.rules.draws))
     }
 }

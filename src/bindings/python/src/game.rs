@@ -53,7 +53,12 @@ impl Game {
 
     /// The legal moves, which are whole turns. There are none once the game is over.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        move_list(py, &self.0.variant(), self.0.legal_moves())
+        match &self.0 {
+            any::Game::Morris(game) => morris_list(py, game, any::listed_moves(game).into_iter()),
+            any::Game::Morra(game) => {
+                PyList::new(py, game.legal_moves().into_iter().map(Move::morra))
+            }
+        }
     }
 
     /// Reads a legal move without playing it.
@@ -71,7 +76,8 @@ impl Game {
 
     /// Plays a move, or its text. A Morris turn may also come one action at a time.
     ///
-    /// An illegal move raises IllegalMoveError, and changes nothing.
+    /// An illegal move raises IllegalMoveError, and changes nothing. Play may go on after a draw
+    /// by repetition or by count, as it may in a record.
     fn play(&mut self, r#move: &Bound<'_, PyAny>) -> PyResult<()> {
         let played = match MoveArgument::read(r#move, &self.0.variant())? {
             MoveArgument::Typed(played) => self.0.play(played),
@@ -92,7 +98,10 @@ impl Game {
 
     /// The moves played. A Morris turn is one move, however it was given.
     fn moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        move_list(py, &self.0.variant(), self.0.moves())
+        match &self.0 {
+            any::Game::Morris(game) => morris_list(py, game, game.moves()),
+            any::Game::Morra(game) => PyList::new(py, game.moves().cloned().map(Move::morra)),
+        }
     }
 
     /// The current position as text.
@@ -192,37 +201,38 @@ impl Game {
     }
 }
 
-/// The moves as a list of objects.
+/// Morris moves as a list of objects.
 ///
 /// Making and freeing those would take most of the time of random play. So the latest object for
-/// each placement and slide is kept, and is given out again.
-fn move_list<'py>(
+/// each move that takes no more than one man is kept, and is given out again.
+fn morris_list<'py>(
     py: Python<'py>,
-    variant: &any::Variant,
-    moves: Vec<any::Move>,
+    game: &morris::Game,
+    moves: impl ExactSizeIterator<Item = morris::Move>,
 ) -> PyResult<Bound<'py, PyList>> {
     /// The most points of a board, and one for none.
     const ENDS: usize = 33;
-    type Slots = [[Option<Py<Move>>; ENDS]; ENDS];
-    static LATEST: Mutex<Slots> = Mutex::new([const { [const { None }; ENDS] }; ENDS]);
+    type Slots = [Option<Py<Move>>; ENDS.pow(3)];
+    static LATEST: Mutex<Slots> = Mutex::new([const { None }; _]);
 
     // A thread that waited here would hold the interpreter lock, which the other one may need.
     let mut latest = LATEST.try_lock().ok();
+    let variant = game.position().variant();
+    let is_current =
+        |kept: &Move| matches!(&kept.variant, any::Variant::Morris(it) if it == variant);
     let end = |point: Option<Point>| point.map_or(0, |point| point.index() + 1);
     let mut objects = Vec::with_capacity(moves.len());
     for played in moves {
-        let slot = match (&played, &mut latest) {
-            (any::Move::Morris(step), Some(latest)) if !step.is_capture() => {
-                &mut latest[end(step.from())][end(step.to())]
+        let slot = match (played.removals(), &mut latest) {
+            (taken @ ([] | [_]), Some(latest)) => {
+                let step = end(played.from()) * ENDS + end(played.to());
+                &mut latest[end(taken.first().copied()) * ENDS * ENDS + step]
             }
             _ => &mut None,
         };
         let object = match slot {
-            Some(kept) if kept.get().variant == *variant => kept,
-            _ => {
-                let variant = variant.clone();
-                slot.insert(Py::new(py, Move { variant, played })?)
-            }
+            Some(kept) if is_current(kept.get()) => kept,
+            _ => slot.insert(Py::new(py, Move::morris(variant, played))?),
         };
         objects.push(object.bind(py).clone());
     }

@@ -83,7 +83,7 @@ impl Searcher {
         data_class(py, "PlayResult", (played, ponder, info))
     }
 
-    /// The best `multipv` lines, best first. It uses full skill and no book.
+    /// The best `multipv` lines, best first. It uses full skill, whatever `skill` is.
     #[pyo3(signature = (game, limit, *, multipv = 1, root_moves = None))]
     fn analyse<'py>(
         &self,
