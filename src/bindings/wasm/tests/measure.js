@@ -14,49 +14,50 @@ const POSITIONS = [
   `nine-nofly ${MIDDLE_GAME}`,
   `morabaraba ${MIDDLE_GAME}`,
 ];
+/** The commands of each round. Each ply limit has its own solution of six. */
 const STOPPED = {
-  search: `position fen nine ${MIDDLE_GAME}\ngo infinite`,
-  "search of a solved game": "setoption name Variant value six\ngo movetime 5000",
-  perft: "setoption name Variant value nine\ngo perft 20",
-  "Morra solve": "setoption name Variant value morra\nsetoption name Players value 4\ngo",
+  search: () => `position fen nine ${MIDDLE_GAME}\ngo infinite`,
+  "search by the general rules": () => `position fen morabaraba ${MIDDLE_GAME}\ngo infinite`,
+  perft: () => "setoption name Variant value nine\ngo perft 20",
+  "solve of six": (round) => `setoption name DrawPlies value ${90 + round}\nsetoption name Variant value six\ngo infinite`,
+  "Morra solve": () => "setoption name Variant value morra\nsetoption name Players value 4\ngo",
 };
 
 const median = (numbers) => numbers.toSorted((one, other) => one - other)[numbers.length >> 1];
 const summary = (times) => `median ${median(times).toFixed(0)} ms, worst ${Math.max(...times).toFixed(0)} ms`;
 
-async function timed(work) {
+/**
+ * Sends a command, and gives the milliseconds to the line that starts with `last`, and the lines through it.
+ * A page runs this too, so that its times leave out the way to and from the browser.
+ */
+async function timeReply(engine, { command, last }) {
   const started = performance.now();
-  const result = await work();
-  return [performance.now() - started, result];
+  const lines = await engine.ask(command, last);
+  return [performance.now() - started, lines];
 }
 
 function startProcess([program, ...args]) {
   const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
-  return client((onLine) => {
+  const engine = client((onLine) => {
     createInterface(child.stdout).on("line", onLine);
     return (command) => child.stdin.write(`${command}\n`);
   });
+  return { send: engine.send, time: (command, last) => timeReply(engine, { command, last }), close: () => engine.send("quit") };
 }
 
-/** A worker in a page with nothing cached, and the time from its creation to `readyok`. */
+/** A worker in a page with nothing cached. The first command creates it, and so its time includes the load. */
 async function startWorker(browser, url) {
   const page = await browser.newPage();
   await page.goto(url);
-  const loadTime = await page.evaluate(async () => {
-    const started = performance.now();
-    self.worker = new Worker("moriarty.js");
-    self.worker.postMessage("uci\nisready");
-    await new Promise((resolve) => (self.worker.onmessage = ({ data }) => data === "readyok" && resolve()));
-    self.worker.onmessage = ({ data }) => self.onLine(data);
-    return performance.now() - started;
-  });
-  let listener;
-  const engine = client((onLine) => {
-    listener = onLine;
-    return (command) => page.evaluate((command) => self.worker.postMessage(command), command);
-  });
-  await page.exposeFunction("onLine", listener);
-  return { engine, loadTime, page };
+  const engine = await page.evaluateHandle(`(${client})((onLine) => (command) => {
+    self.worker ??= Object.assign(new Worker("moriarty.js"), { onmessage: ({ data }) => onLine(data) });
+    self.worker.postMessage(command);
+  })`);
+  return {
+    send: (command) => engine.evaluate((engine, command) => engine.send(command), command),
+    time: (command, last) => engine.evaluate(timeReply, { command, last }),
+    close: () => page.close(),
+  };
 }
 
 /** The engines take turns, and each one's least time counts, so that other work on the machine matters less. */
@@ -65,8 +66,8 @@ async function compareSearches(engines) {
     const [times, outputs] = [{}, new Set()];
     for (let round = 0; round < ROUNDS; round++) {
       for (const [name, engine] of Object.entries(engines)) {
-        await engine.ask(`setoption name OwnBook value false\nucinewgame\nposition fen ${fen}\nisready`, "readyok");
-        const [time, lines] = await timed(() => engine.ask(`go nodes ${NODES}`, "bestmove"));
+        await engine.time(`setoption name OwnBook value false\nucinewgame\nposition fen ${fen}\nisready`, "readyok");
+        const [time, lines] = await engine.time(`go nodes ${NODES}`, "bestmove");
         times[name] = Math.min(times[name] ?? Infinity, time);
         outputs.add(withoutTimes(lines).join());
       }
@@ -77,14 +78,14 @@ async function compareSearches(engines) {
 }
 
 async function measureStops(name, engine) {
-  const [solveTime] = await timed(() => engine.ask("setoption name Variant value six\nisready", "readyok"));
+  const [solveTime] = await engine.time("setoption name Variant value six\nisready", "readyok");
   console.log(`${name}: solving six: ${solveTime.toFixed(0)} ms`);
   for (const [work, script] of Object.entries(STOPPED)) {
     const times = [];
     for (let round = 0; round < ROUNDS; round++) {
-      engine.send(script);
+      await engine.send(script(round));
       await sleep(100 + 123 * round);
-      const [time] = await timed(() => engine.ask("stop", work === "perft" ? "info string error" : "bestmove"));
+      const [time] = await engine.time("stop", work === "perft" ? "info string error" : "bestmove");
       times.push(time);
     }
     console.log(`${name}: stop during a ${work}: ${summary(times)}`);
@@ -93,24 +94,25 @@ async function measureStops(name, engine) {
 
 const [server, browser] = await Promise.all([serve(WEB), launch()]);
 server.replaced.set("/blank.html", "");
-const loadTimes = { Node: [], Chromium: [] };
-for (let round = 0; round < ROUNDS; round++) {
-  const { loadTime, page } = await startWorker(browser, `${server.url}blank.html`);
-  loadTimes.Chromium.push(loadTime);
-  await page.close();
-  const engine = startProcess(WASM);
-  loadTimes.Node.push((await timed(() => engine.ask("uci\nisready\nquit", "readyok")))[0]);
+const hosts = { Node: () => startProcess(WASM), Chromium: () => startWorker(browser, `${server.url}blank.html`) };
+
+for (const [name, start] of Object.entries(hosts)) {
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const engine = await start();
+    // A browser is busy for a moment after it has opened or closed a page.
+    if (name === "Chromium") await sleep(500);
+    times.push((await engine.time("uci\nisready", "readyok"))[0]);
+    await engine.close();
+    await sleep(500);
+  }
+  console.log(`${name}: load to readyok: ${summary(times)}`);
 }
 console.log(`download to readyok, gzipped: ${(compressedSize(server.downloads) / 1e6).toFixed(2)} MB`);
-for (const [name, times] of Object.entries(loadTimes)) console.log(`${name}: load to readyok: ${summary(times)}`);
 
-const engines = {
-  native: startProcess(NATIVE),
-  Node: startProcess(WASM),
-  Chromium: (await startWorker(browser, `${server.url}blank.html`)).engine,
-};
+const engines = { native: startProcess(NATIVE), Node: hosts.Node(), Chromium: await hosts.Chromium() };
 await compareSearches(engines);
-for (const name of ["Node", "Chromium"]) await measureStops(name, engines[name]);
-for (const name of ["native", "Node"]) engines[name].send("quit");
+for (const name of Object.keys(hosts)) await measureStops(name, engines[name]);
+for (const engine of Object.values(engines)) await engine.close();
 await browser.close();
 server.close();
