@@ -38,7 +38,7 @@ def over_pipe(fens: list[str], command: str, reply: str) -> int:
     pipe = subprocess.PIPE
     with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, text=True) as engine:
         assert engine.stdin and engine.stdout
-        for option in [f"TablePath value {FOLDER}", "MultiPV value 256"]:
+        for option in [f"TablePath value {FOLDER}", "MultiPV value 256", "Traps value false"]:
             print(f"setoption name {option}", file=engine.stdin)
         for fen in fens:
             print(f"position fen {fen}\n{command}", file=engine.stdin, flush=True)
@@ -74,6 +74,8 @@ def open_spiel_play(games: int) -> int:
     return plies
 
 
+# The first bulk call would import NumPy, which is no part of its speed.
+importlib.import_module("numpy")
 fens = [random_ending() for _ in range(1_000_000)]
 some = fens[:100_000]
 print(f"{'positions or plies a second':<30}{'clock':>12}{'processor':>12}")
@@ -84,4 +86,5 @@ report("move_values", lambda: move_values(some))
 report("MultiPV over a pipe", lambda: over_pipe(fens[:2000], "go depth 1", "bestmove"))
 report("random play", lambda: random_play(10_000))
 if importlib.util.find_spec("pyspiel"):
+    importlib.import_module("pyspiel")
     report("random play in OpenSpiel", lambda: open_spiel_play(10_000))
