@@ -199,8 +199,9 @@ struct Checkpoint {
     in_memory: WdlTables,
 }
 
-#[cfg(test)]
-fn solve_in_memory(rules: TableRules, max_men: Option<u8>) -> Result<Tablebase, SolveError> {
+/// Carries out an [`InMemorySolve`] in one go.
+#[cfg(any(test, feature = "cli"))]
+pub fn solve_in_memory(rules: TableRules, max_men: Option<u8>) -> Result<Tablebase, SolveError> {
     InMemorySolve::new(rules, max_men).finish()
 }
 
