@@ -4,6 +4,7 @@
 //! Wins and losses are found apart. In a table's wins the winner moves, and needs a move into a
 //! loss. In its losses the loser moves, and has no move that avoids a win.
 
+use std::borrow::Borrow;
 use std::io;
 
 use super::Context;
@@ -13,7 +14,7 @@ use super::ring_moves::Side;
 use super::wdl_table::{Decided, WdlTable, WdlTables};
 use crate::morris::rules::{FEWEST_MEN, Protection, Wdl};
 use crate::morris::tablebase::Material;
-use crate::morris::tablebase::index::Shape;
+use crate::morris::tablebase::index::{Men, Shape};
 
 enum Tiles<'a> {
     Borrowed(&'a Plane),
@@ -65,26 +66,35 @@ impl<'a> Goal<'a> {
         Self::new(context, tiles, side == Side::Loser)
     }
 
-    /// The positions of a table that give the side that moves into it a win, a cursed win or a
-    /// blessed loss, as `result` says. For a draw, it is all those in which that side does not lose.
-    pub fn giving(context: &Context, table: &'a WdlTable, result: Wdl) -> io::Result<Self> {
-        let side = if result > Wdl::Draw {
-            Side::Winner
-        } else {
-            Side::Loser
-        };
+    /// The positions of a table that give the side that moves into it `result` or better.
+    pub fn at_least(context: &Context, table: &'a WdlTable, result: Wdl) -> io::Result<Self> {
+        let side = Side::aiming_for(result);
         let Decided { all, cursed, .. } = table.after_move_of(side);
         match result {
-            Wdl::Win => Self::of(context, side, all, &[cursed]),
-            Wdl::Draw | Wdl::Loss => Self::of(context, side, all, &[]),
-            Wdl::CursedWin | Wdl::BlessedLoss => {
-                let mut plane = context.pool.empty(all.shape)?;
-                plane.insert(cursed);
-                Self::within(context, plane)
-            }
+            Wdl::Win | Wdl::BlessedLoss => Self::of(context, side, all, &[cursed]),
+            _ => Self::of(context, side, all, &[]),
         }
     }
 
+    /// The same, but for a cursed win or a blessed loss only that very result. Such a goal is nearly
+    /// empty, and so quick to retract.
+    pub fn giving(context: &Context, table: &'a WdlTable, result: Wdl) -> io::Result<Self> {
+        if !matches!(result, Wdl::CursedWin | Wdl::BlessedLoss) {
+            return Self::at_least(context, table, result);
+        }
+        let Decided { all, cursed, .. } = table.after_move_of(Side::aiming_for(result));
+        let mut plane = context.pool.empty(all.shape)?;
+        plane.insert(cursed);
+        Self::within(context, plane)
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, men: Men) -> bool {
+        let Source { plane, twins } = self.source();
+        plane.contains(plane.shape.locate(men)) != twins.is_complement()
+    }
+
+    #[inline(always)]
     fn source(&self) -> Source<'_> {
         Source {
             plane: match &self.tiles {
@@ -161,10 +171,10 @@ impl Mover<'_> {
 
     /// The positions after a step in which some capture ends the game, or leads to the goal that
     /// `goal` gives for its table. It is `None` if no such step can capture.
-    pub fn captures<'g>(
+    pub fn captures<'g, G: Borrow<Goal<'g>>>(
         self,
         step: Step,
-        goal: impl FnOnce(Material) -> io::Result<Goal<'g>>,
+        goal: impl FnOnce(Material) -> io::Result<G>,
     ) -> io::Result<Option<Goal<'static>>> {
         let (context, rules) = (self.context, self.context.rules);
         let Some(after) = self
@@ -177,33 +187,32 @@ impl Mover<'_> {
         if rules.fast.first_mill_wins {
             return Goal::outside(context, context.pool.empty(shape)?).map(Some);
         }
-        let goal = match after.after_capture(rules) {
-            Some(table) => goal(table)?,
-            None => Goal::outside(
-                context,
-                context
-                    .pool
-                    .empty(self.shape_with(after.other, after.mover - 1))?,
-            )?,
+        let before = if let Some(table) = after.after_capture(rules) {
+            self.before_removal(shape, goal(table)?.borrow())?
+        } else {
+            let none = self.shape_with(after.other, after.mover - 1);
+            self.before_removal(shape, &Goal::outside(context, context.pool.empty(none)?)?)?
         };
-        let filters: &[_] = match rules.protection {
+        Goal::within(context, before).map(Some)
+    }
+
+    /// The positions in which the side may take a man so as to reach `goal`.
+    fn before_removal(self, shape: &'static Shape, goal: &Goal<'_>) -> io::Result<Plane> {
+        let filters: &[_] = match self.context.rules.protection {
             Protection::UnlessAll => &[Filter::Unprotected, Filter::AllInMills(!self.side)],
             Protection::None => &[Filter::All],
             Protection::Always => &[Filter::Unprotected],
         };
         let (step, source) = (Step::Remove, goal.source());
-        let terms: Vec<_> = filters
-            .iter()
-            .map(|&filter| Term {
-                step,
-                filter,
-                source,
-            })
-            .collect();
-        let mut before = context.pool.plane(shape)?;
-        retract(context, !self.side, &terms, &mut before)?;
-        drop(goal);
-        Goal::within(context, before).map(Some)
+        let term = |&filter| Term {
+            step,
+            filter,
+            source,
+        };
+        let terms: Vec<_> = filters.iter().map(term).collect();
+        let mut before = self.context.pool.plane(shape)?;
+        retract(self.context, !self.side, &terms, &mut before)?;
+        Ok(before)
     }
 
     /// The positions that have one of the given moves. Each is a step that takes nothing and leads
@@ -269,7 +278,7 @@ impl Mover<'_> {
     }
 
     /// The positions outside `best` that have a placement or a capture into a cursed result.
-    pub fn only_cursed(self, tables: &WdlTables, best: &Plane) -> io::Result<SparsePlane> {
+    fn only_cursed(self, tables: &WdlTables, best: &Plane) -> io::Result<SparsePlane> {
         let mut next = self
             .table
             .successors(self.context.rules)

@@ -74,6 +74,11 @@ impl Twins {
         })
     }
 
+    #[inline(always)]
+    pub fn is_complement(&self) -> bool {
+        self.complement != 0
+    }
+
     /// Makes these the twins of `plane`, or of its complement.
     pub fn fill(&mut self, context: &Context, plane: &Plane, is_complement: bool) {
         let (shape, complement) = (plane.shape, u64::from(is_complement).wrapping_neg());

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::morris::rules::{Bitboard, Point, RingBoard, ring_image, set_bits};
+use crate::morris::rules::{Bitboard, Point, RingBoard, Wdl, ring_image, set_bits};
 use crate::morris::tablebase::index::Shape;
 use crate::morris::tablebase::ring::{KINDS, Pattern, QUOTIENTS, Ring, SYMMETRIES};
 
@@ -18,6 +18,17 @@ pub const MAX_STRIDE: usize = 76;
 pub enum Side {
     Winner,
     Loser,
+}
+
+impl Side {
+    /// The winner aims for a win of either kind, and the loser for a draw or a blessed loss.
+    pub fn aiming_for(result: Wdl) -> Self {
+        if result > Wdl::Draw {
+            Self::Winner
+        } else {
+            Self::Loser
+        }
+    }
 }
 
 impl std::ops::Not for Side {

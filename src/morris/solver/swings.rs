@@ -8,13 +8,14 @@ use std::convert::Infallible;
 use std::io;
 use std::sync::OnceLock;
 
+use arrayvec::ArrayVec;
+
 use super::lookahead::{Goal, Mover, ZeroingMoves};
-use super::plane::{Entry, Plane, SparseIndex, SparsePlane};
+use super::plane::{Entry, Plane, SparseIndex, SparsePlane, positions};
 use super::retraction::Filter;
-use super::ring_moves::Side;
 use super::wdl_table::{Decided, WdlTable, WdlTables};
-use crate::morris::rules::{Layout, Wdl, set_bits};
-use crate::morris::tablebase::ban::{BAN_PLIES, BanFreeResults};
+use crate::morris::rules::{Layout, MAX_MOVES, PackedMove, Wdl};
+use crate::morris::tablebase::ban::{BAN_PLIES, BanFreeResults, ProbeState};
 use crate::morris::tablebase::index::COUNTS;
 use crate::morris::tablebase::{Material, TableRules};
 
@@ -24,64 +25,169 @@ pub fn zeroing_moves(mover: Mover<'_>, tables: &WdlTables) -> io::Result<Zeroing
         return mover.zeroing_moves(tables);
     };
     let (results, [better, worse]) = (Results::new(mover.context.rules, tables), mover.targets());
-    let mut best = lower_bound(mover, captured, tables)?;
-    let doubtful = mover
-        .reaching(tables, better, None)?
-        .select(&best, |upper, lower| upper & !lower);
-    best.insert(&results.search(mover, &doubtful, better));
-    let doubtful = doubtful.masked(&best, |doubtful, best| doubtful & !best);
-    let cursed = results.search(
-        mover,
-        &doubtful.merge(mover.only_cursed(tables, &best)?),
-        worse,
-    );
+    let swings = |target| Swings::new(mover, captured, target, tables, &results);
+    let any = swings(worse)?.reaching(None)?;
+    let best = swings(better)?.reaching(Some(&any))?;
+    let cursed = any.select(&best, |any, best| any & !best);
     Ok(ZeroingMoves { best, cursed })
 }
 
-/// The positions with a capture that gets the side's better target, even if a swing is followed by
-/// no other.
-fn lower_bound(mover: Mover<'_>, captured: Material, tables: &WdlTables) -> io::Result<Plane> {
-    let (context, [target, _]) = (mover.context, mover.targets());
-    let opponent = Mover {
-        table: captured,
-        side: !mover.side,
-        ..mover
-    };
-    let failures = |table| Goal::outside(context, without_swing(Mover { table, ..mover }, tables)?);
-    let refuted = {
-        let (step, quiet) = (opponent.slide(), failures(captured.after_slide())?);
-        let captures = opponent.captures(step, failures)?;
-        opponent.positions_with(
-            &[(step, Some(&quiet))],
-            &[(step, Filter::Closing, captures.as_ref())],
-        )?
-    };
-    let step = mover.slide();
-    let any = mover.captures(step, |_| Goal::outside(context, refuted))?;
-    let unbanned = mover.captures(step, |table| Goal::giving(context, &tables[&table], target))?;
-    let capturing = [
-        (step, Filter::Closing, any.as_ref()),
-        (step, Filter::ClosingWithoutSwing, unbanned.as_ref()),
-    ];
-    mover.positions_with(&[], &capturing)
+/// The captures of one table, and whether they get their side a target or better.
+struct Swings<'a> {
+    mover: Mover<'a>,
+    /// The table that a capture leads to.
+    captured: Material,
+    target: Wdl,
+    tables: &'a WdlTables,
+    results: &'a Results<'a>,
+    /// The positions after a quiet reply in which only a swing could get the target.
+    after_quiet: Goal<'a>,
+    /// The same after a reply that captures, unless that ends the game.
+    after_capture: Option<Goal<'a>>,
 }
 
-/// The positions in which a move that is no swing gets the side's better target, one ply after a
-/// capture.
-fn without_swing(mover: Mover<'_>, tables: &WdlTables) -> io::Result<Plane> {
-    let (context, step, [target, _]) = (mover.context, mover.slide(), mover.targets());
+impl<'a> Swings<'a> {
+    fn new(
+        mover: Mover<'a>,
+        captured: Material,
+        target: Wdl,
+        tables: &'a WdlTables,
+        results: &'a Results<'a>,
+    ) -> io::Result<Self> {
+        let failures = |table, clock| {
+            let reached = without_swing(Mover { table, ..mover }, tables, target, clock)?;
+            Goal::outside(mover.context, reached)
+        };
+        let replied = captured.after_slide();
+        let recaptured = replied.after_capture(mover.context.rules);
+        Ok(Self {
+            mover,
+            captured,
+            target,
+            tables,
+            results,
+            after_quiet: failures(replied, 1)?,
+            after_capture: recaptured.map(|table| failures(table, 0)).transpose()?,
+        })
+    }
+
+    /// The positions with a capture that gets the target. Only those `among` a plane can have one.
+    fn reaching(&self, among: Option<&Plane>) -> io::Result<Plane> {
+        let (mut reached, upper_bound) = self.bounds()?;
+        let mut doubtful = upper_bound.select(&reached, |upper, lower| upper & !lower);
+        drop(upper_bound);
+        if let Some(among) = among {
+            doubtful = doubtful.masked(among, |doubtful, among| doubtful & among);
+        }
+        reached.insert(&self.search(&doubtful));
+        Ok(reached)
+    }
+
+    /// The positions that get the target even if a swing is followed by no other, and those that
+    /// would get it if there were no ban.
+    fn bounds(&self) -> io::Result<(Plane, Plane)> {
+        let (mover, context, step) = (self.mover, self.mover.context, self.mover.slide());
+        let opponent = Mover {
+            table: self.captured,
+            side: !mover.side,
+            context,
+        };
+        let refuted = {
+            let step = opponent.slide();
+            let failures = |_| Ok(self.after_capture.as_ref().expect("the game goes on"));
+            let captures = opponent.captures(step, failures)?;
+            opponent.positions_with(
+                &[(step, Some(&self.after_quiet))],
+                &[(step, Filter::Closing, captures.as_ref())],
+            )?
+        };
+        let any = mover.captures(step, |_| Goal::outside(context, refuted))?;
+        let at_least = |table| Goal::at_least(context, &self.tables[&table], self.target);
+        let unbanned = mover.captures(step, at_least)?;
+        let lower_bound = [
+            (step, Filter::Closing, any.as_ref()),
+            (step, Filter::ClosingWithoutSwing, unbanned.as_ref()),
+        ];
+        Ok((
+            mover.positions_with(&[], &lower_bound)?,
+            mover.positions_with(&[], &[(step, Filter::Closing, unbanned.as_ref())])?,
+        ))
+    }
+
+    /// Those of the `doubtful` positions that have a swing that gets the target.
+    fn search(&self, doubtful: &SparsePlane) -> SparsePlane {
+        let (mover, shape, rules) = (self.mover, self.mover.shape(), self.results.rules);
+        doubtful.expand(|entries, found| {
+            for men in positions(shape, entries) {
+                let sides = [men[mover.side as usize], men[!mover.side as usize]];
+                let state = ProbeState::from(mover.table.layout(sides));
+                let swings = rules.swings(state);
+                if (swings.iter()).any(|&swing| self.holds(state.after(rules, swing))) {
+                    Entry::push_copies(shape, shape.locate(men), found);
+                }
+            }
+        })
+    }
+
+    /// Whether the side that has just swung gets the target against every reply.
+    fn holds(&self, state: ProbeState) -> bool {
+        let (results, rules, target) = (self.results, self.results.rules, self.target);
+        let refutes = |refutation| results.look_up(state.layout, false, refutation) == Ok(true);
+        if (-target).next().is_some_and(refutes) {
+            return false;
+        }
+        // All the replies are looked up before any is searched, so that their cache misses overlap.
+        let replies = rules.moves(state);
+        let needs_search = |&reply: &PackedMove| self.needs_swing(state.layout, reply);
+        let are_open: ArrayVec<bool, MAX_MOVES> = replies.iter().map(needs_search).collect();
+        let open = replies.iter().zip(are_open).filter(|(_, is_open)| *is_open);
+        let has_time = rules.limit_in(self.captured).plies() >= BAN_PLIES;
+        open.rev().all(|(&reply, _)| {
+            let next = state.after(rules, reply);
+            let reached = match reply.is_zeroing() {
+                false if has_time => results.any_reaches(next, 1, &rules.swings(next), target),
+                is_capture => results.reaches(next, u32::from(!is_capture), target),
+            };
+            reached == Ok(true)
+        })
+    }
+
+    /// Whether the lower bound fails after a reply.
+    #[inline(always)]
+    fn needs_swing(&self, layout: Layout, reply: PackedMove) -> bool {
+        let (after, mut men) = (layout.after(reply), [Default::default(); 2]);
+        men[self.mover.side as usize] = after.mover;
+        men[!self.mover.side as usize] = after.other;
+        match &self.after_capture {
+            _ if !reply.is_zeroing() => self.after_quiet.contains(men),
+            failures => failures.as_ref().is_none_or(|goal| goal.contains(men)),
+        }
+    }
+}
+
+/// The positions in which a move that is no swing gets `target` or better. It is exact if the `clock`
+/// is 1, and a lower bound if it is 0.
+fn without_swing(
+    mover: Mover<'_>,
+    tables: &WdlTables,
+    target: Wdl,
+    clock: u32,
+) -> io::Result<Plane> {
+    let (context, step) = (mover.context, mover.slide());
     if context.rules.limit_in(mover.table).plies() < BAN_PLIES {
         return Plane::empty(mover.shape());
     }
-    let captures = mover.captures(step, |table| Goal::giving(context, &tables[&table], target))?;
+    let captures = mover.captures(step, |table| {
+        Goal::at_least(context, &tables[&table], target)
+    })?;
     let Decided { all, cursed, late } =
         tables[&mover.table.after_slide()].after_move_of(mover.side);
-    let ignored = if mover.side == Side::Winner {
-        vec![cursed, late]
-    } else {
-        Vec::new()
+    let ignored: &[_] = match (target, clock) {
+        (Wdl::Win, _) | (Wdl::BlessedLoss, 1) => &[cursed, late],
+        (Wdl::BlessedLoss, _) => &[cursed],
+        _ => &[],
     };
-    let quiet = Goal::of(context, mover.side, all, &ignored)?;
+    let quiet = Goal::of(context, mover.side, all, ignored)?;
     mover.positions_with(
         &[(step, Some(&quiet))],
         &[(step, Filter::ClosingWithoutSwing, captures.as_ref())],
@@ -105,29 +211,6 @@ impl<'a> Results<'a> {
             indices: (0..COUNTS * COUNTS).map(|_| Default::default()).collect(),
             tables: std::array::from_fn(|mover| std::array::from_fn(|other| table(mover, other))),
         }
-    }
-
-    /// Those of the `doubtful` positions that have a capture that gets `target` or better.
-    fn search(&self, mover: Mover<'_>, doubtful: &SparsePlane, target: Wdl) -> SparsePlane {
-        let shape = mover.shape();
-        doubtful.expand(|entries, found| {
-            for entry in entries {
-                let tile = shape.tile(entry.tile as usize);
-                for men in set_bits(entry.bits & tile.stored_bits()).map(|bit| tile.men(bit)) {
-                    let layout = mover
-                        .table
-                        .layout([men[mover.side as usize], men[!mover.side as usize]]);
-                    let captures = self
-                        .rules
-                        .moves(layout)
-                        .into_iter()
-                        .take_while(|played| played.is_zeroing());
-                    if self.any_reaches(layout.into(), 0, captures, target) == Ok(true) {
-                        Entry::push_copies(shape, shape.locate(men), found);
-                    }
-                }
-            }
-        })
     }
 }
 

@@ -52,7 +52,7 @@ impl ProbeState {
     }
 
     #[inline]
-    fn leaves_mill(self, rules: TableRules, played: PackedMove) -> bool {
+    pub fn leaves_mill(self, rules: TableRules, played: PackedMove) -> bool {
         let in_mills = rules.fast.board.in_mills(self.layout.mover);
         played.from().is_some_and(|from| in_mills.contains(from))
     }
@@ -90,16 +90,18 @@ pub trait BanFreeResults {
         if layout.mover_men() < FEWEST_MEN {
             return Ok(false);
         }
-        if clock != 1 {
-            if !state.has_ban() {
-                return self.look_up(layout, clock > 0, target);
-            }
-            // A ban can only harm the side that it binds.
-            let [mover_is_bound, other_is_bound] = state.ways_back.map(|way| way.is_some());
-            if mover_is_bound != other_is_bound
-                && self.look_up(layout, false, target)? == other_is_bound
-            {
-                return Ok(other_is_bound);
+        // The tables know the result at a clock of 0 and of 2, and at 1 it lies between the two.
+        // A ban can only harm the side that it binds.
+        let [mover_is_bound, other_is_bound] = state.ways_back.map(|way| way.is_some());
+        if !(mover_is_bound && other_is_bound) {
+            let is_reached = self.look_up(layout, clock == BAN_PLIES, target)?;
+            let is_harmed = if is_reached {
+                mover_is_bound
+            } else {
+                other_is_bound
+            };
+            if !is_harmed && (clock != 1 || self.look_up(layout, true, target)? == is_reached) {
+                return Ok(is_reached);
             }
         }
         let moves = rules.moves(state);
@@ -110,8 +112,7 @@ pub trait BanFreeResults {
                 _ => {}
             }
         }
-        // Quiet moves come last in the list, and end the search soonest.
-        self.any_reaches(state, clock, moves.into_iter().rev(), target)
+        self.any_reaches(state, clock, &moves, target)
     }
 
     /// Whether one of the `moves` gets the mover `target` or better.
@@ -119,13 +120,14 @@ pub trait BanFreeResults {
         &self,
         state: ProbeState,
         clock: u32,
-        moves: impl Iterator<Item = PackedMove>,
+        moves: &[PackedMove],
         target: Wdl,
     ) -> Result<bool, Self::Error> {
         let Some(refutation) = (-target).next() else {
             return Ok(true);
         };
-        for played in moves {
+        // Quiet moves come last in a list, and end the search soonest.
+        for &played in moves.iter().rev() {
             let clock = if played.is_zeroing() { 0 } else { clock + 1 };
             if !self.reaches(state.after(self.rules(), played), clock, refutation)? {
                 return Ok(true);

@@ -171,6 +171,20 @@ impl TableRules {
         moves
     }
 
+    /// The moves that leave a mill to close another.
+    #[cfg(feature = "solve")]
+    #[inline]
+    pub fn swings(self, state: ProbeState) -> MoveList {
+        let mut swings = MoveList::new();
+        self.fast.for_each_closing_step(state.layout, |step| {
+            if state.leaves_mill(self, step) && !state.bans(self, step) {
+                let removable = self.removable(state.layout.other).into_iter();
+                swings.extend(removable.map(|man| step.taking(man)));
+            }
+        });
+        swings
+    }
+
     /// The built-in variant that their name starts with.
     fn base(self) -> &'static str {
         let has_diagonals = self.fast.board.has_diagonals();
