@@ -47,7 +47,7 @@ pub struct Solve {
     max_men: Option<u8>,
     /// How many plies with no placement and no capture draw the game, or 0 for no limit
     #[arg(long, value_name = "N", default_value_t = DrawRules::USUAL.plies)]
-    #[arg(value_parser = value_parser!(u32).range(..=10_000))]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(PlyLimit::GREATEST)))]
     draw_plies: u32,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]

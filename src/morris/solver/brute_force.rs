@@ -1,7 +1,7 @@
 //! Tests of the solver against a brute force, which plays every move on the general path and knows
 //! nothing of planes, bounds or the two plies of a ban.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
@@ -36,8 +36,31 @@ type Moves = (Option<Wdl>, Box<[u32]>);
 struct BruteForce {
     variant: Variant,
     plies: u32,
-    /// Each table's positions, in the order of their bits in a file, with their values.
-    tables: HashMap<Material, (Vec<u32>, Vec<Dtz>)>,
+    tables: BTreeMap<Material, Table>,
+}
+
+/// A table's positions, numbered in the order of their bits in a file.
+struct Table {
+    bits: Vec<u32>,
+    /// For each tile, its stored bits and the number of its first position.
+    tiles: Vec<(u64, usize)>,
+    values: Vec<Dtz>,
+}
+
+impl Table {
+    fn of_draws(shape: &Shape) -> Self {
+        let (mut bits, mut tiles) = (Vec::new(), Vec::new());
+        shape.for_each_tile(0..shape.tiles, |number, tile| {
+            tiles.push((tile.stored_bits(), bits.len()));
+            bits.extend(set_bits(tile.stored_bits()).map(|bit| (number * 64 + bit) as u32));
+        });
+        let values = vec![Dtz::Draw; bits.len()];
+        Self {
+            bits,
+            tiles,
+            values,
+        }
+    }
 }
 
 impl BruteForce {
@@ -58,8 +81,9 @@ impl BruteForce {
 
     fn number(&self, position: &Position) -> usize {
         let (layout, table) = (position.layout(), Material::of(position.layout()));
-        let bit = self.shape(table).stored_bit([layout.mover, layout.other]) as u32;
-        self.tables[&table].0.binary_search(&bit).unwrap()
+        let bit = self.shape(table).stored_bit([layout.mover, layout.other]);
+        let (stored, first) = self.tables[&table].tiles[bit / 64];
+        first + (stored & ((1 << (bit % 64)) - 1)).count_ones() as usize
     }
 
     fn limit(&self, position: &Position) -> PlyLimit {
@@ -75,7 +99,7 @@ impl BruteForce {
             return Dtz::Loss(0);
         }
         if position.state.banned == [None; 2] {
-            return self.tables[&Material::of(position.layout())].1[self.number(position)];
+            return self.tables[&Material::of(position.layout())].values[self.number(position)];
         }
         let moves = position.legal_moves().into_iter();
         let values = moves.map(|played| {
@@ -90,12 +114,8 @@ impl BruteForce {
         let mut pair = vec![table, table.after_slide()];
         pair.dedup();
         for &table in &pair {
-            let (shape, mut bits) = (self.shape(table), Vec::new());
-            shape.for_each_tile(0..shape.tiles, |number, tile| {
-                bits.extend(set_bits(tile.stored_bits()).map(|bit| (number * 64 + bit) as u32));
-            });
-            let draws = vec![Dtz::Draw; bits.len()];
-            self.tables.insert(table, (bits, draws));
+            self.tables
+                .insert(table, Table::of_draws(self.shape(table)));
         }
         let moves_of = |table: Material, bit: u32| {
             let position = self.position(table, bit);
@@ -112,17 +132,20 @@ impl BruteForce {
         };
         let graph = |&table: &Material| {
             self.tables[&table]
-                .0
+                .bits
                 .par_iter()
                 .map(|&bit| moves_of(table, bit))
                 .collect()
         };
         let graphs: Vec<Vec<_>> = pair.iter().map(graph).collect();
-        let limit = self.limit(&self.position(table, self.tables[&table].0[0]));
+        let limit = self.limit(&self.position(table, self.tables[&table].bits[0]));
         let mut distance = 0;
         loop {
             let decide = |(&table, graph): (&Material, &Vec<Moves>)| {
-                let (own, theirs) = (&self.tables[&table].1, &self.tables[&table.after_slide()].1);
+                let (own, theirs) = (
+                    &self.tables[&table].values,
+                    &self.tables[&table.after_slide()].values,
+                );
                 let open = graph
                     .par_iter()
                     .enumerate()
@@ -136,7 +159,7 @@ impl BruteForce {
             let decided: Vec<_> = pair.iter().zip(&graphs).map(decide).collect();
             let is_idle = distance > 0 && decided.iter().all(Vec::is_empty);
             for (table, decided) in pair.iter().zip(decided) {
-                let values = &mut self.tables.get_mut(table).unwrap().1;
+                let values = &mut self.tables.get_mut(table).unwrap().values;
                 for (number, value) in decided {
                     values[number] = value;
                 }
@@ -174,7 +197,7 @@ fn compare(variant: &Variant, plies: u32, [men, fewer]: [u8; 2], stride: usize) 
     let mut brute_force = BruteForce {
         variant: variant.clone(),
         plies,
-        tables: HashMap::new(),
+        tables: BTreeMap::new(),
     };
     let mut tables = Material::all(tablebase.rules, Some(men));
     tables.retain(|table| table.mover.min(table.other) <= fewer);
@@ -185,19 +208,23 @@ fn compare(variant: &Variant, plies: u32, [men, fewer]: [u8; 2], stride: usize) 
         let probed =
             tablebase.probe_game(&Game::from_position(position.clone(), draw_rules(plies)));
         let expected = brute_force.value(position);
-        assert_eq!(
-            probed.unwrap().to_string(),
-            expected.to_string(),
-            "{position}"
-        );
+        // The text leaves out a cursed result's distance, which is only a guide.
+        if probed != Ok(expected) {
+            assert_eq!(
+                probed.unwrap().to_string(),
+                expected.to_string(),
+                "{position}"
+            );
+        }
         expected
     };
     let changed_by_bans = |position: Position| {
         check(&position);
-        let next = position
+        let captures = position
             .legal_moves()
             .into_iter()
-            .map(|played| position.after(played));
+            .filter(|played| played.is_zeroing());
+        let next = captures.map(|played| position.after(played));
         let banned = next.filter(|next| next.state.banned != [None; 2] && next.outcome().is_none());
         let unbanned = |next: &Position| {
             brute_force.value(&Position::of_layout(variant.clone(), next.layout()))
@@ -205,7 +232,7 @@ fn compare(variant: &Variant, plies: u32, [men, fewer]: [u8; 2], stride: usize) 
         banned.filter(|next| check(next) != unbanned(next)).count()
     };
     let in_table = |&table: &Material| {
-        let bits = brute_force.tables[&table].0.par_iter().step_by(stride);
+        let bits = brute_force.tables[&table].bits.par_iter().step_by(stride);
         bits.map(|&bit| changed_by_bans(brute_force.position(table, bit)))
             .sum::<usize>()
     };

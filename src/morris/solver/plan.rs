@@ -62,10 +62,12 @@ impl Job {
             .collect()
     }
 
-    /// The relative time that it takes for each tile.
+    /// The relative time that it takes for each tile. Under the re-mill ban, many swings need a deep
+    /// search once both sides have seven men.
     fn effort(self, rules: TableRules) -> u64 {
         match self {
             Self::Pair(table) if table.is_placing() => 2,
+            Self::Pair(table) if rules.remill_ban && table.mover.min(table.other) >= 7 => 48,
             Self::Pair(_) if rules.remill_ban => 8,
             Self::Pair(_) => 4,
             Self::Placing(_) => 1,
@@ -126,13 +128,12 @@ impl Plan {
         } else {
             by_plies
         };
-        // Measured files take up to a half of a plane, and a quarter where men slide with some in hand.
-        let thirds = |table: Material| {
-            if table.is_placing() && table.has_slides(rules) {
-                1
-            } else {
-                2
-            }
+        // Measured files take up to a half of a plane, a quarter where men slide with some in hand,
+        // and nearly a whole one under the re-mill ban.
+        let thirds = |table: Material| match (table.has_slides(rules), table.is_placing()) {
+            (true, true) => 1,
+            (true, false) if rules.remill_ban => 3,
+            _ => 2,
         };
         let file_bytes =
             |&table: &Material| DISK_BLOCK + plane_bytes(rules, table) * thirds(table) / 3;

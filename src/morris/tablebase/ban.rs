@@ -5,7 +5,9 @@
 //! positions that have none.
 
 use super::{Material, TableRules};
-use crate::morris::rules::{ActionKind, Color, FEWEST_MEN, Layout, PackedMove, State, Wdl};
+use crate::morris::rules::{
+    ActionKind, Color, FEWEST_MEN, Layout, MoveList, PackedMove, State, Wdl,
+};
 
 /// The longest that a ban lasts, in plies.
 pub const BAN_PLIES: u32 = 2;
@@ -63,14 +65,30 @@ impl ProbeState {
         let swings =
             rules.remill_ban && played.taken().is_some() && self.leaves_mill(rules, played);
         let way_back = played.to().zip(played.from()).filter(|_| swings);
-        Self {
+        let mut after = Self {
             layout: self.layout.after(played),
-            ways_back: [
-                self.ways_back[1],
-                way_back.map(|(from, to)| PackedMove::slide(from, to)),
-            ],
-        }
+            ways_back: [None, way_back.map(|(from, to)| PackedMove::slide(from, to))],
+        };
+        // A reply often blocks the way back or breaks a mill, and then the ban forbids nothing.
+        after.ways_back[0] = self.ways_back[1].filter(|&step| after.is_swing(rules, step));
+        after
     }
+
+    #[inline]
+    fn is_swing(self, rules: TableRules, step: PackedMove) -> bool {
+        let Layout { mover, other, .. } = self.layout;
+        let in_mills = rules.fast.board.in_mills(mover ^ step.changed_points());
+        let closes = |to| !(mover | other).contains(to) && in_mills.contains(to);
+        step.to().is_some_and(closes) && self.leaves_mill(rules, step)
+    }
+}
+
+/// What the tables say of whether a mover gets its target.
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    Exact(bool),
+    /// The answer with no ban and a clock of 0, which only a search can confirm.
+    Likely(bool),
 }
 
 /// Tables that a search can end in.
@@ -86,24 +104,38 @@ pub trait BanFreeResults {
     /// Whether the mover gets `target` or better, which is above a loss. The clock is at most
     /// [`BAN_PLIES`].
     fn reaches(&self, state: ProbeState, clock: u32, target: Wdl) -> Result<bool, Self::Error> {
-        let (rules, layout) = (self.rules(), state.layout);
+        match self.look_up_state(state, clock, target)? {
+            Lookup::Exact(is_reached) => Ok(is_reached),
+            Lookup::Likely(_) => self.search(state, clock, target),
+        }
+    }
+
+    #[inline]
+    fn look_up_state(
+        &self,
+        state: ProbeState,
+        clock: u32,
+        target: Wdl,
+    ) -> Result<Lookup, Self::Error> {
+        let layout = state.layout;
         if layout.mover_men() < FEWEST_MEN {
-            return Ok(false);
+            return Ok(Lookup::Exact(false));
         }
         // The tables know the result at a clock of 0 and of 2, and at 1 it lies between the two.
         // A ban can only harm the side that it binds.
-        let [mover_is_bound, other_is_bound] = state.ways_back.map(|way| way.is_some());
-        if !(mover_is_bound && other_is_bound) {
-            let is_reached = self.look_up(layout, clock == BAN_PLIES, target)?;
-            let is_harmed = if is_reached {
-                mover_is_bound
-            } else {
-                other_is_bound
-            };
-            if !is_harmed && (clock != 1 || self.look_up(layout, true, target)? == is_reached) {
-                return Ok(is_reached);
-            }
-        }
+        let is_reached = self.look_up(layout, clock == BAN_PLIES, target)?;
+        let is_harmed = state.ways_back[usize::from(!is_reached)].is_some();
+        let is_exact =
+            !is_harmed && (clock != 1 || self.look_up(layout, true, target)? == is_reached);
+        Ok(if is_exact {
+            Lookup::Exact(is_reached)
+        } else {
+            Lookup::Likely(is_reached)
+        })
+    }
+
+    fn search(&self, state: ProbeState, clock: u32, target: Wdl) -> Result<bool, Self::Error> {
+        let (rules, layout) = (self.rules(), state.layout);
         let moves = rules.moves(state);
         if clock >= rules.limit_in(Material::of(layout)).plies() {
             match target {
@@ -126,10 +158,25 @@ pub trait BanFreeResults {
         let Some(refutation) = (-target).next() else {
             return Ok(true);
         };
-        // Quiet moves come last in a list, and end the search soonest.
-        for &played in moves.iter().rev() {
+        let child = |played: PackedMove| {
             let clock = if played.is_zeroing() { 0 } else { clock + 1 };
-            if !self.reaches(state.after(self.rules(), played), clock, refutation)? {
+            (state.after(self.rules(), played), clock)
+        };
+        // Every move is looked up before any is searched. Quiet moves come last in a list, and end
+        // the search soonest.
+        let (mut likely, mut unlikely) = (MoveList::new(), MoveList::new());
+        for &played in moves.iter().rev() {
+            let (next, clock) = child(played);
+            match self.look_up_state(next, clock, refutation)? {
+                Lookup::Exact(false) => return Ok(true),
+                Lookup::Exact(true) => {}
+                Lookup::Likely(false) => likely.push(played),
+                Lookup::Likely(true) => unlikely.push(played),
+            }
+        }
+        for &played in likely.iter().chain(&unlikely) {
+            let (next, clock) = child(played);
+            if !self.search(next, clock, refutation)? {
                 return Ok(true);
             }
         }

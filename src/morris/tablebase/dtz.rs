@@ -145,7 +145,7 @@ impl PlyLimit {
     pub const USUAL: Self = Self(100);
     pub const NONE: Self = Self(0);
     /// No win takes nearly this long, so a greater limit is the same as none.
-    const GREATEST: u32 = 10_000;
+    pub const GREATEST: u32 = 10_000;
 
     /// The limit that stands for a game's `DrawPlies`.
     pub fn of(draw_plies: u32) -> Self {
