@@ -140,18 +140,20 @@ impl TablebaseCache {
         }
         // Files that were solved for the very limit in force are better, if they reach this far.
         let files = |rules| self.get(TablebaseSource::Files(rules), BlockingMode::Wait);
-        let (exact, layout) = (files(in_force)?, game.position().layout());
-        if exact.is_empty() {
-            return files(usual);
+        let exact = files(in_force)?;
+        if in_force == usual {
+            return Some(exact);
         }
-        let is_complete = |tablebase: &Tablebase| tablebase.dtz(layout).is_ok();
-        let fallback = (in_force != usual && !is_complete(&exact)).then(|| files(usual));
-        Some(
-            fallback
-                .flatten()
-                .filter(|usual| is_complete(usual))
-                .unwrap_or(exact),
-        )
+        let reaches = |tablebase: &Tablebase| tablebase.dtz(game.position().layout()).is_ok();
+        if reaches(&exact) {
+            return Some(exact);
+        }
+        let usual = files(usual)?;
+        Some(if exact.is_empty() || reaches(&usual) {
+            usual
+        } else {
+            exact
+        })
     }
 
     fn get(&self, source: TablebaseSource, mode: BlockingMode) -> Option<Arc<Tablebase>> {
