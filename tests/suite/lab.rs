@@ -47,6 +47,24 @@ fn the_book_is_made_again_from_its_tables() {
 }
 
 #[test]
+fn the_networks_and_books_take_under_six_megabytes() {
+    let files = ["evaluation", "player"].into_iter().flat_map(|module| {
+        fs::read_dir(format!(
+            "{}/src/morris/{module}",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap()
+    });
+    let paths = files.map(|file| file.unwrap().path());
+    let data = paths.filter(|path| {
+        path.extension()
+            .is_some_and(|it| it == "net" || it == "book")
+    });
+    let bytes: u64 = data.map(|path| path.metadata().unwrap().len()).sum();
+    assert!((1..6_000_000).contains(&bytes), "{bytes}");
+}
+
+#[test]
 fn training_repeats_byte_for_byte() {
     let tables = solved(FOUR_MEN);
     let [first, second] = ["first", "second"].map(|name| {
@@ -61,7 +79,11 @@ fn training_repeats_byte_for_byte() {
 #[test]
 fn any_rule_set_on_three_squares_is_trained_with_or_without_tables() {
     let tables = solved(FOUR_MEN);
-    for (variant, labels) in [("lasker", "--endgames-of nine"), ("dasanqi", "--no-tables")] {
+    for (variant, labels) in [
+        ("lasker", "--endgames-of nine"),
+        ("nine", "--quick-probes --weight-bits 5"),
+        ("dasanqi", "--no-tables"),
+    ] {
         let ran = tables.run(&format!("lab train {variant} net --games 20 {labels}"));
         assert_eq!(ran.status, 0, "{}", ran.stderr);
         assert!(

@@ -31,6 +31,12 @@ pub struct Train {
     /// Learn by self-play alone
     #[arg(long, conflicts_with = "endgames_of")]
     no_tables: bool,
+    /// Label only the positions that the files store, which is far quicker with large tables
+    #[arg(long, conflicts_with = "no_tables")]
+    quick_probes: bool,
+    /// The precision of most weights. Each bit fewer takes about a sixth off the file
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(4..=8))]
+    weight_bits: u32,
     #[command(flatten)]
     tables: TablesArg,
 }
@@ -52,7 +58,12 @@ impl Train {
         let tablebase = (!self.no_tables).then(|| open_tablebase(&self.tables, solved));
         let tablebase = tablebase.transpose()?.map(Tablebase::with_large_cache);
         training.teacher = tablebase.as_ref().map(|tablebase| (tablebase, solved));
+        training.probes_quickly = self.quick_probes;
+        training.weight_bits = self.weight_bits;
         let weights = training.run(self.games, &mut |progress| {
+            if progress.exact_share == 0.0 {
+                return remark(format_args!("{} games", progress.games));
+            }
             remark(format_args!(
                 "{} games; {:.0}% of labels exact, with an error of {:.3}",
                 progress.games,

@@ -5,9 +5,9 @@
 use crate::morris::rules::{Bitboard, FastRules, Layout, RingBoard};
 
 /// Three rings, four sides, four corners, and the counts of men, of hands and of slides.
-pub const ACTIVE_ROWS: usize = 14;
+const ACTIVE_ROWS: usize = 14;
 /// Placing, sliding and flying differ so much that each has its own weights.
-pub const PHASES: usize = 3;
+const PHASES: usize = 3;
 /// The later layers are output buckets, chosen by the phase, by the lead in men, and by whether few
 /// men are left.
 pub const HEADS: usize = PHASES * LEADS * 2;
@@ -19,8 +19,8 @@ const PATTERNS: usize = 3_usize.pow(9);
 
 /// The rows to add up for one layout, and the head that evaluates their sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Features {
-    pub rows: [u16; ACTIVE_ROWS],
+pub struct Features<const ROWS: usize> {
+    pub rows: [u16; ROWS],
     pub head: usize,
 }
 
@@ -57,12 +57,41 @@ impl Patterns {
         }
     }
 
-    pub fn rows(&self) -> usize {
-        PHASES * usize::from(self.rows_per_phase)
+    /// How many rows a network has. One that sees blocked points has a second set for placing.
+    pub fn rows(&self, sees_blocked_points: bool) -> usize {
+        (PHASES + usize::from(sees_blocked_points)) * usize::from(self.rows_per_phase)
+    }
+
+    /// The features of a layout in which men are still placed, and some points may be blocked.
+    ///
+    /// A blocked point hinders a side as an enemy man does. So the layout is read twice, with the
+    /// blocked points given first to the mover's opponent, and then to the mover.
+    #[inline(always)]
+    pub fn features_with_blocked(
+        &self,
+        rules: FastRules,
+        layout: Layout,
+        blocked: Bitboard,
+    ) -> Features<{ 2 * ACTIVE_ROWS }> {
+        let (mut for_mover, mut for_other) = (layout, layout);
+        for_mover.other |= blocked;
+        for_other.mover |= blocked;
+        let first = self.features(rules, for_mover).rows;
+        let mut second = self.features(rules, for_other).rows;
+        // A blocked point is sure to be free when sliding begins, so slides to it count apart.
+        let slides = |men| rules.board.edges_between(men, blocked).count_ones();
+        second[ACTIVE_ROWS - 1] = count_row(2, slides(layout.mover), slides(layout.other));
+        let second = second.map(|row| row + PHASES as u16 * self.rows_per_phase);
+        Features {
+            rows: std::array::from_fn(|index| {
+                [first, second][index / ACTIVE_ROWS][index % ACTIVE_ROWS]
+            }),
+            head: head(0, layout),
+        }
     }
 
     #[inline(always)]
-    pub fn features(&self, rules: FastRules, layout: Layout) -> Features {
+    pub fn features(&self, rules: FastRules, layout: Layout) -> Features<ACTIVE_ROWS> {
         let Layout {
             mover,
             other,
@@ -70,9 +99,6 @@ impl Patterns {
             other_hand,
         } = layout;
         let at_ring = |index| self.code(ring(mover.0, index), ring(other.0, index));
-        let counts = |kind: usize, first: u32, second: u32| {
-            (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16
-        };
         let slides = |men| {
             rules
                 .board
@@ -91,9 +117,9 @@ impl Patterns {
             self.corners[self.window_code(layout, 5)],
             self.sides[self.window_code(layout, 6)],
             self.corners[self.window_code(layout, 7)],
-            counts(0, mover.len(), other.len()),
-            counts(1, mover_hand.into(), other_hand.into()),
-            counts(2, slides(mover), slides(other)),
+            count_row(0, mover.len(), other.len()),
+            count_row(1, mover_hand.into(), other_hand.into()),
+            count_row(2, slides(mover), slides(other)),
         ];
         let phase = if mover_hand + other_hand > 0 {
             0
@@ -103,12 +129,9 @@ impl Patterns {
         for row in &mut rows {
             *row += phase as u16 * self.rows_per_phase;
         }
-        let (men, others) = (layout.mover_men() as usize, layout.other_men() as usize);
-        let lead = (men + LEADS / 2).saturating_sub(others).min(LEADS - 1);
-        let are_few = men + others < [17, 13, 8][phase];
         Features {
             rows,
-            head: (phase * LEADS + lead) * 2 + usize::from(are_few),
+            head: head(phase, layout),
         }
     }
 
@@ -124,6 +147,19 @@ impl Patterns {
             window(layout.other.0, first_step),
         )
     }
+}
+
+#[inline(always)]
+fn count_row(kind: usize, first: u32, second: u32) -> u16 {
+    (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16
+}
+
+#[inline(always)]
+fn head(phase: usize, layout: Layout) -> usize {
+    let (men, others) = (layout.mover_men() as usize, layout.other_men() as usize);
+    let lead = (men + LEADS / 2).saturating_sub(others).min(LEADS - 1);
+    let are_few = men + others < [17, 13, 8][phase];
+    (phase * LEADS + lead) * 2 + usize::from(are_few)
 }
 
 #[inline(always)]

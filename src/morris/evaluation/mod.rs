@@ -25,8 +25,13 @@ pub static PATTERNS: LazyLock<Patterns> = LazyLock::new(Patterns::new);
 /// The files that `moriarty lab train` wrote, each with the variant that it was trained for.
 const NETWORK_FILES: &[(&str, Embedded)] = &[
     ("nine", embedded!("nine.net")),
+    ("nine-nofly", embedded!("nine-nofly.net")),
     ("twelve", embedded!("twelve.net")),
+    ("morabaraba", embedded!("morabaraba.net")),
     ("lasker", embedded!("lasker.net")),
+    ("chamgonu", embedded!("chamgonu.net")),
+    ("mulmulan", embedded!("mulmulan.net")),
+    ("elfilja", embedded!("elfilja.net")),
 ];
 
 /// How differently two rule sets play. It is 0 for the same rules, whatever the order of their lines.
@@ -67,6 +72,11 @@ pub fn feature_rules(rules: &Rules) -> Option<FastRules> {
     })
 }
 
+/// Whether a network for these rules has to see blocked points.
+pub fn blocks_points(rules: &Rules) -> bool {
+    rules.placing_mill == PlacingMill::BlocksPoint
+}
+
 /// The network that suits a rule set best.
 #[derive(Clone, Copy)]
 pub struct NearestNetwork {
@@ -89,26 +99,32 @@ impl NearestNetwork {
             (rules.first_mill_wins, rules.intervention, count_at_end)
         };
         let mut feature_rules = feature_rules(rules)?;
+        let suits = |trained_for: &Rules| {
+            mills(trained_for) == mills(rules)
+                && (blocks_points(rules) || !blocks_points(trained_for))
+        };
         let suitable = NETWORKS
             .iter()
-            .filter(|(variant, ..)| mills(variant.rules()) == mills(rules));
+            .filter(|(variant, ..)| suits(variant.rules()));
         let (variant, file, network) =
             suitable.min_by_key(|(variant, ..)| distance(rules, variant.rules()))?;
         let trained_for = variant.rules();
         feature_rules.flying = trained_for.flying;
         Some(Self {
             network: network
-                .get_or_init(|| Network::from_bytes(file.bytes(), &PATTERNS))
+                .get_or_init(|| {
+                    Network::from_bytes(file.bytes(), &PATTERNS, blocks_points(trained_for))
+                })
                 .as_ref()?,
             trained_for,
             feature_rules,
         })
     }
+}
 
-    #[inline(always)]
-    fn score(&self, cpu: impl Cpu, layout: Layout) -> i32 {
-        (self.network.predict(cpu, self.feature_rules, layout) * NETWORK_WIN) as i32
-    }
+#[inline(always)]
+fn score_of(prediction: f32) -> i32 {
+    (prediction * NETWORK_WIN) as i32
 }
 
 /// The evaluation of the fast path.
@@ -124,7 +140,7 @@ impl FastEvaluator {
     pub fn evaluate(&self, cpu: impl Cpu, rules: FastRules, layout: Layout) -> i32 {
         match &self.0 {
             None => handcrafted::evaluate_layout(rules, layout),
-            Some(nearest) => nearest.score(cpu, layout),
+            Some(nearest) => score_of(nearest.network.predict(cpu, nearest.feature_rules, layout)),
         }
     }
 }
@@ -140,10 +156,7 @@ pub struct GeneralEvaluator {
 impl GeneralEvaluator {
     pub fn new(rules: &Rules, uses_network: bool) -> Self {
         let nearest = uses_network.then(|| NearestNetwork::to(rules)).flatten();
-        let known = |rules: &Rules| {
-            let blocks_points = rules.placing_mill == PlacingMill::BlocksPoint;
-            (rules.flying, rules.one_time_mills, blocks_points)
-        };
+        let known = |rules: &Rules| (rules.flying, rules.one_time_mills, blocks_points(rules));
         Self {
             nearest,
             is_blended: nearest.is_some_and(|nearest| known(nearest.trained_for) != known(rules)),
@@ -167,7 +180,9 @@ impl GeneralEvaluator {
         if rules.full_board != nearest.trained_for.full_board {
             unknown_terms += handcrafted::full_board_term(rules, state);
         }
-        let score = nearest.score(cpu, layout) + unknown_terms;
+        let (network, feature_rules) = (nearest.network, nearest.feature_rules);
+        let prediction = network.predict_with_blocked(cpu, feature_rules, layout, state.blocked);
+        let score = score_of(prediction) + unknown_terms;
         if self.is_blended {
             score.midpoint(evaluate_state(rules, state))
         } else {
@@ -204,7 +219,9 @@ mod tests {
             Some((10, false))
         );
         assert_eq!(borrowed("base = 'twelve', men = 9"), Some((12, true)));
-        for unlike in ["six", "sesotho", "nine-firstmill", "mulmulan", "elfilja"] {
+        assert_eq!(borrowed("base = 'mulmulan', men = 12"), Some((9, true)));
+        assert_eq!(borrowed("base = 'elfilja', men = 9"), Some((12, false)));
+        for unlike in ["six", "sesotho", "nine-firstmill"] {
             assert_eq!(borrowed(&format!("base = '{unlike}'")), None, "{unlike}");
         }
     }

@@ -4,10 +4,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::features::{HEADS, Patterns};
+use super::features::{Features, HEADS, Patterns};
 use crate::morris::hardware::cpu::Cpu;
 use crate::morris::hardware::decompress;
-use crate::morris::rules::{FastRules, Layout};
+use crate::morris::rules::{Bitboard, FastRules, Layout};
 
 pub const WIDTH: usize = 32;
 pub const HIDDEN: usize = 16;
@@ -87,14 +87,38 @@ pub struct Network {
     pub patterns: &'static Patterns,
     pub rows: Vec<Row>,
     pub heads: Vec<Head>,
+    /// It was trained for rules that block points, and is of no use for others.
+    pub sees_blocked_points: bool,
 }
 
 impl Network {
     /// About 1 for a won layout, 0 for a drawn one and -1 for a lost one.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    pub fn predict(&self, cpu: impl Cpu, rules: FastRules, layout: Layout) -> f32 {
+        self.forward(cpu, self.patterns.features(rules, layout))
+    }
+
+    /// As [`Self::predict`], under rules that may block points.
+    #[inline(always)]
+    pub fn predict_with_blocked(
+        &self,
+        cpu: impl Cpu,
+        rules: FastRules,
+        layout: Layout,
+        blocked: Bitboard,
+    ) -> f32 {
+        if self.sees_blocked_points && layout.mover_hand + layout.other_hand > 0 {
+            let features = self.patterns.features_with_blocked(rules, layout, blocked);
+            self.forward(cpu, features)
+        } else {
+            self.predict(cpu, rules, layout)
+        }
+    }
+
     #[cfg(not(target_feature = "simd128"))]
     #[inline(always)]
-    pub fn predict(&self, cpu: impl Cpu, rules: FastRules, layout: Layout) -> f32 {
-        let features = self.patterns.features(rules, layout);
+    fn forward<const ROWS: usize>(&self, cpu: impl Cpu, features: Features<ROWS>) -> f32 {
         let mut sums = [0_i16; WIDTH];
         for row in features.rows {
             for (sum, weight) in sums.iter_mut().zip(self.rows[usize::from(row)].0) {
@@ -121,9 +145,13 @@ impl Network {
         Ok([&MAGIC_AND_VERSION[..], &zstd::bulk::compress(&plain, 19)?].concat())
     }
 
-    pub fn from_bytes(bytes: &[u8], patterns: &'static Patterns) -> Option<Self> {
+    pub fn from_bytes(
+        bytes: &[u8],
+        patterns: &'static Patterns,
+        sees_blocked_points: bool,
+    ) -> Option<Self> {
         let (mut rows, mut heads) = (
-            vec![Row::zeroed(); patterns.rows()],
+            vec![Row::zeroed(); patterns.rows(sees_blocked_points)],
             vec![Head::zeroed(); HEADS],
         );
         let length = size_of_val(&rows[..]) + size_of_val(&heads[..]);
@@ -141,6 +169,7 @@ impl Network {
             patterns,
             rows,
             heads,
+            sees_blocked_points,
         })
     }
 }
@@ -157,7 +186,7 @@ mod simd128 {
 
     use bytemuck::cast;
 
-    use super::{Cpu, FastRules, HIDDEN, Head, Layout, Network, WEIGHT_UNIT, WIDTH, total};
+    use super::{Cpu, Features, HIDDEN, Head, Network, WEIGHT_UNIT, WIDTH, total};
 
     const _: () = assert!(WIDTH <= 32, "a `u32` has a bit for each input");
 
@@ -165,9 +194,12 @@ mod simd128 {
     type Units = [v128; HIDDEN / 4];
 
     impl Network {
-        #[inline(never)]
-        pub fn predict(&self, _: impl Cpu, rules: FastRules, layout: Layout) -> f32 {
-            let features = self.patterns.features(rules, layout);
+        #[inline(always)]
+        pub(super) fn forward<const ROWS: usize>(
+            &self,
+            _: impl Cpu,
+            features: Features<ROWS>,
+        ) -> f32 {
             let mut sums = [[i16x8_splat(0); 2]; WIDTH / 16];
             for row in features.rows {
                 let weights: [v128; WIDTH / 16] = cast(self.rows[usize::from(row)]);

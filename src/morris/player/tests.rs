@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 
 use super::book::Book;
 use super::{SearchResult, Searcher, Skill, TablebaseCache};
-use crate::morris::evaluation::NearestNetwork;
+use crate::morris::evaluation::{NearestNetwork, feature_rules};
 use crate::morris::hardware::cpu::{Cpu, Portable, tuned, with_best_cpu};
 use crate::morris::notation::tests::positions;
 use crate::morris::rules::tests::{game, games_of, position, rows, rule_sets, seeded};
@@ -182,23 +182,27 @@ fn the_book_varies_and_keeps_the_draw() {
 #[test]
 fn networks_are_symmetric_and_the_same_on_every_processor() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    for rules in [FastRules::NINE, FastRules::TWELVE, FastRules::LASKER] {
-        let network = NearestNetwork::to(rules.variant().rules()).unwrap().network;
-        let mut position = Position::start(rules.variant());
+    for name in ["nine", "twelve", "lasker", "chamgonu"] {
+        let start = Position::start(name.parse().unwrap());
+        let network = NearestNetwork::to(start.rules()).unwrap().network;
+        let (rules, mut position) = (feature_rules(start.rules()).unwrap(), start.clone());
         for _ in 0..2000 {
-            let layout = position.layout();
-            let portable = tuned!(Portable, network.predict(Portable, rules, layout));
+            let (layout, blocked) = (position.layout(), position.state.blocked);
+            let portable = tuned!(
+                Portable,
+                network.predict_with_blocked(Portable, rules, layout, blocked)
+            );
             for symmetry in 0..16 {
                 let image = rules.board.layout_image(symmetry, layout);
-                let best = with_best_cpu!(|cpu| tuned!(cpu, network.predict(cpu, rules, image)));
+                let blocked = rules.board.image(symmetry, blocked);
+                let best = with_best_cpu!(|cpu| tuned!(
+                    cpu,
+                    network.predict_with_blocked(cpu, rules, image, blocked)
+                ));
                 assert_eq!(best.to_bits(), portable.to_bits(), "{position}");
             }
-            position = position
-                .legal_moves()
-                .choose(&mut rng)
-                .map_or(Position::start(rules.variant()), |&played| {
-                    position.after(played)
-                });
+            let played = position.legal_moves().choose(&mut rng).copied();
+            position = played.map_or(start.clone(), |played| position.after(played));
         }
     }
 }
@@ -404,7 +408,7 @@ fn time_comes_from_the_callers_source_and_counts_from_the_ponder_hit() {
     };
     let mut hit_at = Duration::ZERO;
     let result = searcher.search(&game, &limits, &signals, |info| {
-        if info.depth == 7 {
+        if info.depth == 7 && hit_at.is_zero() {
             hit_at = info.time;
             signals.ponder_hit();
         }
@@ -418,7 +422,7 @@ fn time_comes_from_the_callers_source_and_counts_from_the_ponder_hit() {
 
 #[test]
 fn a_mate_search_leaves_the_transposition_table_alone() {
-    let (game, mut engine) = (Game::new("nine-nofly".parse().unwrap()), TestEngine::new());
+    let (game, mut engine) = (Game::new("twelve-plain".parse().unwrap()), TestEngine::new());
     let first = engine.best_line(&game, 6).nodes;
     engine.go(&game, &Limits::mate(1));
     let again = engine.best_line(&game, 6).nodes;

@@ -181,6 +181,22 @@ impl Tablebase {
         self.dtz_within(state.into(), QUICKEST)
     }
 
+    /// The result of a layout that has a file of its own, in as few look-ups as possible. The distance
+    /// of a win is not exact.
+    #[cfg(feature = "lab")]
+    pub(crate) fn quick_dtz(&self, layout: Layout) -> Option<Dtz> {
+        let (rules, table) = (self.rules, Material::of(layout));
+        if !table.is_stored(rules) || table.fills(rules.fast.board) {
+            return None;
+        }
+        let limit = rules.limit_in(table);
+        // Under the ban a file has the wins too, so no move need be tried.
+        if rules.remill_ban && self.is_at_least(layout, Wdl::Draw).ok()? {
+            return Some(limit.zeroing(self.wdl(layout.into()).ok()?));
+        }
+        self.dtz_within(layout.into(), limit.plies()).ok()
+    }
+
     fn dtz_within(&self, state: ProbeState, enough: u32) -> Result<Dtz, ProbeError> {
         let (layout, table) = (state.layout, Material::of(state.layout));
         if let Some(dtz) = self.terminal_dtz(layout) {

@@ -24,30 +24,34 @@ pub struct Learner {
     /// Each row has its own learning rate, as in `RMSProp`, because some rows are far rarer than others.
     mean_squares: Vec<f32>,
     heads: Vec<Head>,
+    sees_blocked_points: bool,
 }
 
 impl Learner {
-    pub fn new(rng: &mut impl Rng) -> Self {
+    pub fn new(sees_blocked_points: bool, rng: &mut impl Rng) -> Self {
         let mut head = Head::zeroed();
         bytemuck::cast_slice_mut(std::slice::from_mut(&mut head))
             .fill_with(|| rng.random_range(-0.25..0.25_f32));
         // Every sum starts a little above zero, so that no ReLU starts dead.
-        let rows = vec![[WEIGHT_UNIT; WIDTH]; PATTERNS.rows()];
+        let rows = vec![[WEIGHT_UNIT; WIDTH]; PATTERNS.rows(sees_blocked_points)];
         Self {
             mean_squares: vec![1e-3; rows.len()],
             rows,
             heads: vec![head; HEADS],
+            sees_blocked_points,
         }
     }
 
-    /// The network as the engine uses it, with its rows quantised.
-    pub fn network(&self) -> Network {
-        let rounded =
-            |row: &[f32; WIDTH]| Row(row.map(|weight| (weight / WEIGHT_UNIT).round() as i8));
+    /// The network as the engine uses it, with its rows quantised to so many `bits`.
+    pub fn network(&self, bits: u32) -> Network {
+        let step = f32::from(1_u8 << (i8::BITS - bits));
+        let quantised = |weight: f32| ((weight / WEIGHT_UNIT / step).round() * step) as i8;
+        let rounded = |row: &[f32; WIDTH]| Row(row.map(quantised));
         Network {
             patterns: &PATTERNS,
             rows: self.rows.iter().map(rounded).collect(),
             heads: self.heads.clone(),
+            sees_blocked_points: self.sees_blocked_points,
         }
     }
 
@@ -56,18 +60,25 @@ impl Learner {
         let patterns = &*PATTERNS;
         tuned!(cpu, {
             for sample in samples {
-                self.step(
-                    cpu,
-                    patterns.features(rules, sample.layout),
-                    sample.target,
-                    rate_scale,
-                );
+                let (layout, target) = (sample.layout, sample.target);
+                if self.sees_blocked_points && layout.mover_hand + layout.other_hand > 0 {
+                    let features = patterns.features_with_blocked(rules, layout, sample.blocked);
+                    self.step(cpu, features, target, rate_scale);
+                } else {
+                    self.step(cpu, patterns.features(rules, layout), target, rate_scale);
+                }
             }
         });
     }
 
     #[inline(always)]
-    fn step(&mut self, cpu: impl Cpu, features: Features, target: f32, rate_scale: f32) {
+    fn step<const ROWS: usize>(
+        &mut self,
+        cpu: impl Cpu,
+        features: Features<ROWS>,
+        target: f32,
+        rate_scale: f32,
+    ) {
         let mut inputs = [0.0; WIDTH];
         for row in features.rows {
             add_scaled(cpu, &mut inputs, &self.rows[usize::from(row)], 1.0);

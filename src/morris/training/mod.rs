@@ -13,7 +13,7 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use self::learner::Learner;
 use self::self_play::{Sample, SelfPlay};
-use super::evaluation::feature_rules;
+use super::evaluation::{blocks_points, feature_rules};
 use super::hardware::cpu::{Cpu, with_best_cpu};
 use super::rules::{FastRules, Variant};
 use super::tablebase::Tablebase;
@@ -42,6 +42,10 @@ pub struct Training<'a> {
     /// A tablebase, with the variant that it was solved for. One of another variant labels only the
     /// moving phase.
     pub teacher: Option<(&'a Tablebase, &'a Variant)>,
+    /// The teacher labels only the positions that its files store, and ignores their bans.
+    pub probes_quickly: bool,
+    /// The precision of the rows' weights, from 1 to 8. With fewer bits the file is smaller.
+    pub weight_bits: u32,
 }
 
 impl<'a> Training<'a> {
@@ -51,13 +55,15 @@ impl<'a> Training<'a> {
             variant,
             feature_rules: feature_rules(variant.rules())?,
             teacher: None,
+            probes_quickly: false,
+            weight_bits: i8::BITS,
         })
     }
 
     /// Trains a network, and returns its file. The result does not depend on the number of threads.
     pub fn run(self, games: u64, report: &mut dyn FnMut(TrainingProgress)) -> io::Result<Vec<u8>> {
         with_best_cpu!(|cpu| train_on(cpu, self, games, report))
-            .network()
+            .network(self.weight_bits)
             .to_bytes()
     }
 }
@@ -70,9 +76,13 @@ fn train_on(
 ) -> Learner {
     let rules = training.feature_rules;
     let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let (mut learner, mut exact) = (Learner::new(&mut rng), Vec::new());
+    let mut learner = Learner::new(blocks_points(training.variant.rules()), &mut rng);
+    let mut exact = Vec::new();
     for first in (0..games).step_by(GAMES_IN_A_ROUND as usize) {
-        let (network, last) = (learner.network(), games.min(first + GAMES_IN_A_ROUND));
+        let (network, last) = (
+            learner.network(training.weight_bits),
+            games.min(first + GAMES_IN_A_ROUND),
+        );
         let play = SelfPlay {
             cpu,
             training,

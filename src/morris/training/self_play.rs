@@ -6,7 +6,7 @@ use rand::{Rng, RngExt};
 use super::Training;
 use crate::morris::evaluation::network::Network;
 use crate::morris::hardware::cpu::{Cpu, tuned};
-use crate::morris::rules::{Layout, MAX_MOVES, Move, Position, State, Wdl};
+use crate::morris::rules::{Bitboard, Layout, MAX_MOVES, Move, Position, State, Wdl};
 use crate::morris::tablebase::Dtz;
 
 /// A game is cut off after this many plies with no placement and no capture.
@@ -27,6 +27,7 @@ const TERMINAL_VALUE: f32 = 1.4;
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub layout: Layout,
+    pub blocked: Bitboard,
     /// The value of the layout for the side to move.
     pub target: f32,
     /// The tablebase gave the target.
@@ -87,6 +88,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
         let exact = self.probe(state).map(|dtz| exact_target(layout, dtz));
         Sample {
             layout,
+            blocked: state.blocked,
             target: exact.unwrap_or_else(estimate),
             is_exact: exact.is_some(),
         }
@@ -101,6 +103,9 @@ impl<C: Cpu> SelfPlay<'_, C> {
         } else {
             return None;
         };
+        if self.training.probes_quickly && !state.owes_removal() {
+            return tablebase.quick_dtz(state.layout());
+        }
         let position = Position {
             state,
             ..Position::start(variant.clone())
@@ -144,7 +149,7 @@ impl<C: Cpu> SelfPlay<'_, C> {
             Some(None) => 0.0,
             None => self
                 .network
-                .predict(self.cpu, feature_rules, state.layout())
+                .predict_with_blocked(self.cpu, feature_rules, state.layout(), state.blocked)
                 .clamp(-TERMINAL_VALUE, TERMINAL_VALUE),
         }
     }
