@@ -14,6 +14,10 @@ use crate::morris::search::{Info, Score};
 use crate::morris::tablebase::Dtz;
 
 const CONTEXT_FEATURES: usize = 8;
+/// The lead is piecewise linear in the score, since a network's score levels off. These are the ends
+/// of the pieces, in men. The first half of the pieces, and the second, each share their weights of the context.
+const KNOTS: [f64; PIECES + 1] = [0.0, 0.2, 0.5, 1.0, 1.5, 2.2, 5.0];
+const PIECES: usize = 6;
 /// A search of more nodes than this is taken to be no surer, and one of fewer no less sure.
 const FEWEST_NODES: u64 = 500;
 const MOST_NODES: u64 = 128_000;
@@ -56,8 +60,8 @@ fn thousandths([win, draw, _]: [f64; 3]) -> [u16; 3] {
 /// What the model knows of a position and its search.
 #[derive(Clone, Copy, Debug)]
 pub struct WinRateFeatures {
-    /// The first man of the score, and the rest of it, in men. A network's score levels off.
-    score: [f64; 2],
+    /// How much of the score lies in each piece, with its sign.
+    score: [f64; PIECES],
     /// A 1 for having the move, and a number that tells the colours apart while placing.
     side: [f64; 2],
     context: [f64; CONTEXT_FEATURES],
@@ -74,10 +78,10 @@ impl WinRateFeatures {
         } else {
             -1.0
         };
-        let score = (f64::from(centipawns) / 100.0).clamp(-5.0, 5.0);
-        let first_man = score.clamp(-1.0, 1.0);
+        let score = f64::from(centipawns) / 100.0;
+        let up_to = |knot: f64| score.clamp(-knot, knot);
         Self {
-            score: [first_man, score - first_man],
+            score: std::array::from_fn(|piece| up_to(KNOTS[piece + 1]) - up_to(KNOTS[piece])),
             side: [1.0, white * in_hand],
             context: [
                 1.0,
@@ -99,6 +103,7 @@ impl WinRateFeatures {
 /// of the context. So they are positive, and a higher score is never worse.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WinRateModel {
+    pieces: [f64; PIECES],
     slopes: [[f64; CONTEXT_FEATURES]; 2],
     side: [f64; 2],
     margin: [f64; CONTEXT_FEATURES],
@@ -107,17 +112,18 @@ pub struct WinRateModel {
 impl WinRateModel {
     /// The chances of a win, a draw and a loss.
     pub fn predict(&self, features: &WinRateFeatures) -> [f64; 3] {
-        let ([first, rest], margin) = self.terms(features);
-        let lead = first + rest + dot(&self.side, &features.side);
+        let (leads, margin) = self.terms(features);
+        let lead = leads.iter().sum::<f64>() + dot(&self.side, &features.side);
         let [win, loss] = [lead, -lead].map(|lead| 1.0 / (1.0 + (margin - lead).exp()));
         [win, (1.0 - win - loss).max(0.0), loss]
     }
 
-    /// What each part of the score adds to the lead, and the draw margin.
-    fn terms(&self, features: &WinRateFeatures) -> ([f64; 2], f64) {
-        let positive = |weights: &[f64]| dot(weights, &features.context).exp();
-        let leads = [0, 1].map(|part| positive(&self.slopes[part]) * features.score[part]);
-        (leads, positive(&self.margin))
+    /// What each piece of the score adds to the lead, and the draw margin.
+    fn terms(&self, features: &WinRateFeatures) -> ([f64; PIECES], f64) {
+        let shared = self.slopes.map(|weights| dot(&weights, &features.context));
+        let slope = |piece: usize| (self.pieces[piece] + shared[2 * piece / PIECES]).exp();
+        let leads = std::array::from_fn(|piece| slope(piece) * features.score[piece]);
+        (leads, dot(&self.margin, &features.context).exp())
     }
 
     /// The model under which these results are likeliest, by stochastic gradient ascent. A result is
@@ -155,13 +161,18 @@ impl WinRateModel {
                 ),
             };
             let (leads, margin) = model.terms(features);
-            for (weights, lead) in model.slopes.iter_mut().zip(leads) {
-                ascend(weights, &features.context, by_lead * lead);
+            ascend(&mut model.pieces, &leads, by_lead);
+            for (weights, half) in model.slopes.iter_mut().zip(leads.chunks(PIECES / 2)) {
+                ascend(
+                    weights,
+                    &features.context,
+                    by_lead * half.iter().sum::<f64>(),
+                );
             }
             ascend(&mut model.side, &features.side, by_lead);
             ascend(&mut model.margin, &features.context, by_margin * margin);
         }
-        let slopes = model.slopes.iter_mut().flatten();
+        let slopes = model.slopes.iter_mut().flatten().chain(&mut model.pieces);
         for weight in slopes.chain(&mut model.side).chain(&mut model.margin) {
             *weight = (*weight * 1000.0).round() / 1000.0;
         }
