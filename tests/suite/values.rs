@@ -93,6 +93,41 @@ fn the_book_gives_a_value_only_where_the_ply_limit_leaves_it_certain() {
 }
 
 #[test]
+fn each_book_knows_every_first_move() {
+    let mut engine = Engine::start();
+    for (name, value, winning_moves) in [
+        ("nine", "draw", 0),
+        ("nine-nofly", "draw", 0),
+        ("lasker", "draw", 0),
+        ("twelve", "win 1", 12),
+        ("morabaraba", "win 1", 12),
+    ] {
+        engine.tell(&format!("setoption name Variant value {name}"));
+        assert_eq!(engine.query("value"), value, "{name}");
+        let values = morris_values(&mut engine);
+        let count = |value| values.values().filter(|&found| found == value).count();
+        let counts = (count("win 1"), count("draw"));
+        assert_eq!(counts, (winning_moves, 24 - winning_moves), "{name}");
+    }
+}
+
+#[test]
+fn with_no_files_white_stays_on_a_winning_line_past_the_book_s_tables() {
+    let mut engine = Engine::start();
+    engine.tell("setoption name Seed value 1");
+    for name in ["twelve", "morabaraba"] {
+        engine.tell(&format!("setoption name Variant value {name}"));
+        for ply in 1..=9 {
+            let said = engine.ask("go depth 4");
+            let played = said.last().unwrap().split(' ').nth(1).unwrap();
+            engine.tell(&format!("move {played}"));
+            let value = if ply % 2 == 1 { "loss 1" } else { "win 1" };
+            assert_eq!(engine.query("value"), value, "{name} at ply {ply}");
+        }
+    }
+}
+
+#[test]
 fn the_book_goes_by_the_rules_and_not_by_the_name() {
     let folder = crate::commands::Folder::new();
     folder.write(

@@ -19,7 +19,13 @@ const MAGIC_AND_VERSION: &[u8; 8] = b"MoriBok\x01";
 const LINES_MAGIC: &[u8; 8] = b"MoriWin\x01";
 
 /// The files that `moriarty lab book` wrote, each with the variant that it was made for.
-const BOOK_FILES: &[(&str, Embedded)] = &[("nine", embedded!("nine.book"))];
+const BOOK_FILES: &[(&str, Embedded)] = &[
+    ("nine", embedded!("nine.book")),
+    ("nine-nofly", embedded!("nine-nofly.book")),
+    ("twelve", embedded!("twelve.book")),
+    ("morabaraba", embedded!("morabaraba.book")),
+    ("lasker", embedded!("lasker.book")),
+];
 
 #[derive(Debug)]
 pub struct Book {
