@@ -1,6 +1,6 @@
 //! `query values` and `query matrix`, the values that the book gives, and `wdl`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -125,6 +125,21 @@ fn with_no_files_white_stays_on_a_winning_line_past_the_book_s_tables() {
             assert_eq!(engine.query("value"), value, "{name} at ply {ply}");
         }
     }
+}
+
+#[test]
+fn a_game_that_the_book_calls_lost_is_defended_in_the_same_way_under_any_seed() {
+    let mut engine = Engine::start();
+    engine.tell("setoption name Variant value twelve");
+    let defences: BTreeSet<_> = (1..=8)
+        .map(|seed| {
+            engine.tell(&format!("setoption name Seed value {seed}\nucinewgame"));
+            engine.tell("position startpos moves a1 a4 g1");
+            assert_eq!(engine.query("value"), "loss 1");
+            engine.ask("go depth 4").pop().unwrap()
+        })
+        .collect();
+    assert_eq!(defences.len(), 1, "{defences:?}");
 }
 
 #[test]

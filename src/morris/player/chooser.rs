@@ -179,8 +179,11 @@ impl<'a> MoveChooser<'a> {
         if !self.is_analysis() {
             let best = match self.rank(Some(&book.tablebase), &moves) {
                 _ if !wins.is_empty() => wins.clone(),
-                Some(ranking) => moves_of(best_of(&ranking.moves)),
-                None => Vec::new(),
+                Some(ranking) if ranking.moves[0].value.wdl() >= Wdl::Draw => {
+                    moves_of(best_of(&ranking.moves))
+                }
+                // In a lost game the book calls all moves equal, and half might lack the best defence.
+                _ => Vec::new(),
             };
             // The search chooses among a random half, so that openings vary.
             if !best.is_empty() {
