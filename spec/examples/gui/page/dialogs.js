@@ -169,7 +169,8 @@ function openPuzzle({ engine, replace }, number) {
 }
 
 /**
- * A bare position is played from the side to move. In a record, nobody is played by the engine.
+ * A bare position is played from the side to move. In a record, nobody is played by the engine, and
+ * one that has a result is only shown.
  * @param {App["engine"]} engine
  * @param {GameRecord} record
  */
@@ -179,7 +180,7 @@ async function gameOf(engine, record) {
   await game.replay();
   const { turn, result } = game.frames[0].state;
   if (record.moves.length === 0 && result === "none") game.seats = [turn];
-  else if (!game.isMorra) game.seats = [1, 2];
+  else if (!game.isMorra && !record.tags.Result) game.seats = [1, 2];
   return game;
 }
 

@@ -34,6 +34,8 @@ export function nameOf({ seats, record }, { colours }, seat) {
 export function verdict(game, view) {
   const { result, reason, turn } = game.frame.state;
   if (result === "none") {
+    const { Result } = game.record.tags;
+    if (Result && game.isAtEnd) return `The record ends here, with the result ${Result}. Choose a side to play on.`;
     const advice = game.ply < game.record.moves.length ? "Step forward to go on." : "Choose a side to play on.";
     return `${view.colours[turn - 1]} is next. ${advice}`;
   }

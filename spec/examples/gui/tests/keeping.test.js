@@ -123,6 +123,13 @@ test("a pasted position, list or choice of games opens, and a played game is sav
   assert.deepEqual([await tab.one("#title"), await tab.moves()], ["Lasker Morris", ["d2", "d6", "d2-d3"]]);
 });
 
+test("a record that ends by resignation is shown as over", async (t) => {
+  const tab = await open(t, START);
+  await tab.click("#open");
+  await tab.paste("1. a1 a7 0-1");
+  assert.equal(await tab.status(), "The record ends here, with the result 0-1. Choose a side to play on.");
+});
+
 test("a lost engine is restarted with the game, and the warning stays", async (t) => {
   const tab = await open(t, link(GAME.join(" "), { side: "1" }));
   // The engine ends on its next command. A worker that fails says so, and a socket closes.
