@@ -113,7 +113,11 @@ impl Sample {
             return solved.map_err(|error| CliError::Failed(error.to_string()));
         }
         // A folder that is missing holds no tables, and a solve makes it too.
-        Ok(Tablebase::open_folder(&self.tables.folder()?, rules))
+        let folder = self.tables.folder()?;
+        if folder.is_file() {
+            return Err(CliError::in_file(&folder, "it is not a folder"));
+        }
+        Ok(Tablebase::open_folder(&folder, rules))
     }
 
     /// Advice for one whose folder holds the tables of these rules under another ply limit.
@@ -152,9 +156,10 @@ impl Sample {
 /// A path as one word of a command.
 fn quoted(path: &Path) -> String {
     let text = path.display().to_string();
-    if text.contains(char::is_whitespace) {
-        format!("\"{text}\"")
-    } else {
-        text
+    match shlex::try_quote(&text) {
+        // The shells of Windows know only double quotes, which no path there can contain.
+        Ok(word) if cfg!(windows) && word != text => format!("\"{text}\""),
+        Ok(word) => word.into(),
+        Err(_) => text,
     }
 }

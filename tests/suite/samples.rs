@@ -254,6 +254,9 @@ fn a_sample_that_the_tables_cannot_give_names_the_solve() {
             "--variant chamgonu",
             "'moriarty solve chamgonu --max-men N'",
         ),
+        #[cfg(unix)]
+        ("--tables a;b", "'moriarty solve nine --tables 'a;b''"),
+        ("--tables mine.toml", "mine.toml: it is not a folder"),
         ("--variant sesotho", "sesotho cannot be solved"),
     ] {
         let ran = folder.run(&format!("sample --count 1 {flags}"));
