@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Analysis, Findings};
+use crate::text::so_many;
 
 /// A longer name does not widen the other rows.
 const MAX_NAME_WIDTH: usize = 40;
@@ -89,8 +90,7 @@ impl Totals {
 
 impl Display for Totals {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let plural = if self.games == 1 { "" } else { "s" };
-        writeln!(f, "Totals over {} game{plural}", self.games)?;
+        writeln!(f, "Totals over {}", so_many(self.games as usize, "game"))?;
         let names = self.morris.keys().chain(self.morra.keys());
         let widths = names.map(|name| name.chars().count());
         let width = widths.fold("player".len(), usize::max).min(MAX_NAME_WIDTH);

@@ -10,6 +10,7 @@ use clap::Args;
 use super::error::CliError;
 use crate::any::{Rules, Variant};
 use crate::morra::{Board, BoardError, Direction, PLAYERS};
+use crate::morris::tablebase::PlyLimit;
 use crate::morris::{self, VariantFileError, Variants};
 use crate::storage;
 
@@ -96,7 +97,7 @@ pub fn players(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn draw_plies(text: &str) -> Result<u32, String> {
-    at_most(10_000, text)
+    at_most(PlyLimit::GREATEST, text)
 }
 
 pub fn draw_repetitions(text: &str) -> Result<u32, String> {

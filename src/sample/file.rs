@@ -12,13 +12,13 @@ use nom::sequence::{preceded, terminated};
 use serde::Deserialize;
 
 use super::{SampledPosition, result_of};
+use crate::morris::tablebase::PlyLimit;
 use crate::morris::{DrawRules, Dtz, Game, Move, Position, Variant, Variants, Wdl};
 use crate::record::LineDecoder;
 use crate::text::echo;
 use crate::text::words::{keyword, spaces, whole};
 
 const MAX_QUESTIONS: usize = 1_000_000;
-const MAX_DRAW_PLIES: u32 = 10_000;
 /// Comments, and the fence of lines that were pasted from Markdown.
 const SKIPPED_STARTS: [&str; 3] = ["#", "//", "```"];
 
@@ -161,8 +161,8 @@ impl Question {
         let fields: JsonLine = serde_json::from_str(text).map_err(|error| json_cause(&error))?;
         let mut draw_rules = DrawRules::USUAL;
         draw_rules.plies = fields.draw_plies.unwrap_or(draw_rules.plies);
-        if draw_rules.plies > MAX_DRAW_PLIES {
-            return Err(format!("draw_plies is at most {MAX_DRAW_PLIES}"));
+        if draw_rules.plies > PlyLimit::GREATEST {
+            return Err(format!("draw_plies is at most {}", PlyLimit::GREATEST));
         }
         let position = position(&fields.fen, draw_rules)?;
         let mut values = Vec::with_capacity(fields.values.len());

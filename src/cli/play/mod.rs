@@ -124,7 +124,8 @@ impl Play {
         scoresheet.save().and(played)
     }
 
-    /// The game to start with, and the engine's level. A flag overrides what a resumed record says.
+    /// The game to start with, and the engine's level. A resumed record keeps its own rules, but a
+    /// flag overrides its side, level and clocks.
     fn first_game(&self) -> Result<(PlayState, Skill), CliError> {
         let rules = self.rules.rules()?;
         let (mut state, mut level) = (PlayState::new(Game::new(&rules)?), self.level);

@@ -149,6 +149,12 @@ impl Patterns {
     }
 }
 
+/// Points stay blocked only while men are placed.
+#[inline(always)]
+pub fn may_have_blocked_points(layout: Layout) -> bool {
+    layout.mover_hand + layout.other_hand > 0
+}
+
 #[inline(always)]
 fn count_row(kind: usize, first: u32, second: u32) -> u16 {
     (kind * COUNT_ROWS) as u16 + (first.min(15) * 16 + second.min(15)) as u16

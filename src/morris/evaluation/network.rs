@@ -4,7 +4,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::features::{Features, HEADS, Patterns};
+use super::features::{Features, HEADS, Patterns, may_have_blocked_points};
 use crate::morris::hardware::cpu::Cpu;
 use crate::morris::hardware::decompress;
 use crate::morris::rules::{Bitboard, FastRules, Layout};
@@ -108,7 +108,7 @@ impl Network {
         layout: Layout,
         blocked: Bitboard,
     ) -> f32 {
-        if self.sees_blocked_points && layout.mover_hand + layout.other_hand > 0 {
+        if self.sees_blocked_points && may_have_blocked_points(layout) {
             let features = self.patterns.features_with_blocked(rules, layout, blocked);
             self.forward(cpu, features)
         } else {

@@ -422,7 +422,10 @@ fn time_comes_from_the_callers_source_and_counts_from_the_ponder_hit() {
 
 #[test]
 fn a_mate_search_leaves_the_transposition_table_alone() {
-    let (game, mut engine) = (Game::new("twelve-plain".parse().unwrap()), TestEngine::new());
+    let (game, mut engine) = (
+        Game::new("twelve-plain".parse().unwrap()),
+        TestEngine::new(),
+    );
     let first = engine.best_line(&game, 6).nodes;
     engine.go(&game, &Limits::mate(1));
     let again = engine.best_line(&game, 6).nodes;

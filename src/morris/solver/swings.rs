@@ -14,7 +14,7 @@ use super::lookahead::{Goal, Mover, ZeroingMoves};
 use super::plane::{Entry, Plane, SparseIndex, SparsePlane, positions};
 use super::retraction::Filter;
 use super::wdl_table::{Decided, WdlTable, WdlTables};
-use crate::morris::rules::{Layout, MAX_MOVES, PackedMove, Wdl};
+use crate::morris::rules::{Bitboard, Layout, MAX_MOVES, PackedMove, Wdl};
 use crate::morris::tablebase::ban::{BAN_PLIES, BanFreeResults, ProbeState};
 use crate::morris::tablebase::index::COUNTS;
 use crate::morris::tablebase::{Material, TableRules};
@@ -155,7 +155,7 @@ impl<'a> Swings<'a> {
     /// Whether the lower bound fails after a reply.
     #[inline(always)]
     fn needs_swing(&self, layout: Layout, reply: PackedMove) -> bool {
-        let (after, mut men) = (layout.after(reply), [Default::default(); 2]);
+        let (after, mut men) = (layout.after(reply), [Bitboard::EMPTY; 2]);
         men[self.mover.side as usize] = after.mover;
         men[!self.mover.side as usize] = after.other;
         match &self.after_capture {

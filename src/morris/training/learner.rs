@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 
 use super::self_play::Sample;
 use crate::morris::evaluation::PATTERNS;
-use crate::morris::evaluation::features::{Features, HEADS};
+use crate::morris::evaluation::features::{Features, HEADS, may_have_blocked_points};
 use crate::morris::evaluation::network::{
     HIDDEN, Head, Network, Row, WEIGHT_UNIT, WIDTH, add_scaled, relu, total,
 };
@@ -61,7 +61,7 @@ impl Learner {
         tuned!(cpu, {
             for sample in samples {
                 let (layout, target) = (sample.layout, sample.target);
-                if self.sees_blocked_points && layout.mover_hand + layout.other_hand > 0 {
+                if self.sees_blocked_points && may_have_blocked_points(layout) {
                     let features = patterns.features_with_blocked(rules, layout, sample.blocked);
                     self.step(cpu, features, target, rate_scale);
                 } else {
