@@ -18,6 +18,9 @@ const CONTEXT_FEATURES: usize = 8;
 /// of the pieces, in men. The first half of the pieces, and the second, each share their weights of the context.
 const KNOTS: [f64; PIECES + 1] = [0.0, 0.2, 0.5, 1.0, 1.5, 2.2, 5.0];
 const PIECES: usize = 6;
+/// Self-play seldom has a greater lead in men, so a network underrates one. Each man more adds half
+/// to a score that favours his side.
+const USUAL_LEAD: u32 = 3;
 /// A search of more nodes than this is taken to be no surer, and one of fewer no less sure.
 const FEWEST_NODES: u64 = 500;
 const MOST_NODES: u64 = 128_000;
@@ -78,7 +81,9 @@ impl WinRateFeatures {
         } else {
             -1.0
         };
-        let score = f64::from(centipawns) / 100.0;
+        let leader = state.turn as usize ^ usize::from(centipawns < 0);
+        let unusual_lead = men[leader].saturating_sub(men[1 - leader] + USUAL_LEAD);
+        let score = f64::from(centipawns) / 100.0 * (1.0 + f64::from(unusual_lead) / 2.0);
         let up_to = |knot: f64| score.clamp(-knot, knot);
         Self {
             score: std::array::from_fn(|piece| up_to(KNOTS[piece + 1]) - up_to(KNOTS[piece])),
