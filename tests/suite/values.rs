@@ -115,15 +115,27 @@ fn each_book_knows_every_first_move() {
 fn with_no_files_white_stays_on_a_winning_line_past_the_book_s_tables() {
     let mut engine = Engine::start();
     engine.tell("setoption name Seed value 1");
+    let play = |engine: &mut Engine| {
+        let said = engine.ask("go depth 4");
+        let played = said.last().unwrap().split(' ').nth(1).unwrap();
+        engine.tell(&format!("move {played}"));
+        engine.query("value")
+    };
     for name in ["twelve", "morabaraba"] {
         engine.tell(&format!("setoption name Variant value {name}"));
-        for ply in 1..=9 {
-            let said = engine.ask("go depth 4");
-            let played = said.last().unwrap().split(' ').nth(1).unwrap();
-            engine.tell(&format!("move {played}"));
-            let value = if ply % 2 == 1 { "loss 1" } else { "win 1" };
-            assert_eq!(engine.query("value"), value, "{name} at ply {ply}");
+        for value in ["loss 1", "win 1"].into_iter().cycle().take(7) {
+            assert_eq!(play(&mut engine), value, "{name}");
         }
+        // The tables end here, and the lines go on after the likelier defences.
+        let (position, mut lines) = (engine.query("fen"), 0);
+        for defence in engine.query("moves").split(' ') {
+            engine.tell(&format!("position fen {position} moves {defence}"));
+            if engine.query("value") == "win 1" {
+                assert_eq!(play(&mut engine), "loss 1", "{position} {defence}");
+                lines += 1;
+            }
+        }
+        assert!(lines > 0, "{position}");
     }
 }
 

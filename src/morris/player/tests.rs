@@ -422,14 +422,17 @@ fn time_comes_from_the_callers_source_and_counts_from_the_ponder_hit() {
 
 #[test]
 fn a_mate_search_leaves_the_transposition_table_alone() {
-    let (game, mut engine) = (
-        Game::new("twelve-plain".parse().unwrap()),
-        TestEngine::new(),
-    );
-    let first = engine.best_line(&game, 6).nodes;
-    engine.go(&game, &Limits::mate(1));
-    let again = engine.best_line(&game, 6).nodes;
-    assert!(2 * again < first, "{first}, {again}");
+    let game = Game::new("twelve-plain".parse().unwrap());
+    let [(first, again), after_mate_search] = [false, true].map(|looks_for_mate| {
+        let mut engine = TestEngine::new();
+        let first = engine.best_line(&game, 6).nodes;
+        if looks_for_mate {
+            engine.go(&game, &Limits::mate(1));
+        }
+        (first, engine.best_line(&game, 6).nodes)
+    });
+    assert!(again < first, "{first}, {again}");
+    assert_eq!(after_mate_search, (first, again));
 }
 
 #[test]
