@@ -159,6 +159,10 @@ impl Opponents {
             self.seen.remove(&round);
         }
         self.model.take_back(rounds);
+        // The same rounds may be played again, and must then be seen as new.
+        if self.observed != Checkpoint::default() {
+            self.observed = game.checkpoint();
+        }
     }
 
     /// Says that we have been asked for a move of `seat`.

@@ -111,6 +111,21 @@ fn rounds_that_are_taken_back_are_unlearned() {
 }
 
 #[test]
+fn rounds_that_are_taken_back_and_redone_are_learned_again() {
+    let [mut straight, mut redone] = [1, 1].map(|seed| on_small_board(100, seed));
+    let mut game = game(START);
+    play(&mut game, ZEROS).unwrap();
+    redone.opponents.observe(&game);
+    let rounds_begun = game.rounds_begun();
+    (0..3).for_each(|_| _ = game.undo());
+    redone.opponents.take_back(&game, rounds_begun);
+
+    let expected = strategy_after(&mut straight, ZEROS);
+    let found = strategy_after(&mut redone, ZEROS);
+    assert!(!differ(expected, found), "{expected:?}, {found:?}");
+}
+
+#[test]
 fn rounds_of_ever_new_numbers_are_not_all_remembered() {
     let mut opponents = Opponents::default();
     opponents.set_style(Style::Adaptive);
