@@ -14,14 +14,14 @@ use crate::morris::search::{Info, Score};
 use crate::morris::tablebase::Dtz;
 
 const CONTEXT_FEATURES: usize = 8;
-/// The lead is piecewise linear in the score, since a network's score levels off. These are the ends
-/// of the pieces, in men. The first half of the pieces, and the second, each share their weights of the context.
+/// A network's score levels off, so the lead is a piecewise linear function of the score. These are
+/// the scores, in men, at which one piece ends and the next begins.
 const KNOTS: [f64; PIECES + 1] = [0.0, 0.2, 0.5, 1.0, 1.5, 2.2, 5.0];
 const PIECES: usize = 6;
-/// Self-play seldom has a greater lead in men, so a network underrates one. Each man more adds half
-/// to a score that favours his side.
+/// Self-play seldom has a lead of more men than this, so a network underrates a greater one. For each
+/// further man, a score in favour of the leader is raised by half.
 const USUAL_LEAD: u32 = 3;
-/// A search of more nodes than this is taken to be no surer, and one of fewer no less sure.
+/// The more nodes a search has, the more its score is trusted, but only within this range.
 const FEWEST_NODES: u64 = 500;
 const MOST_NODES: u64 = 128_000;
 
@@ -54,7 +54,7 @@ pub fn win_rates(position: &Position, info: &Info) -> [u16; 3] {
     }
 }
 
-/// Shares out 997 by the chances, so that each of the three has at least 1.
+/// Gives each result 1, so that none looks impossible, and shares out the other 997 by the chances.
 fn thousandths([win, draw, _]: [f64; 3]) -> [u16; 3] {
     let [wins, wins_and_draws] = [win, win + draw].map(|sum| (997.0 * sum.min(1.0)).round() as u16);
     [1 + wins, 1 + wins_and_draws - wins, 998 - wins_and_draws]
@@ -108,7 +108,9 @@ impl WinRateFeatures {
 /// of the context. So they are positive, and a higher score is never worse.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WinRateModel {
+    /// Each piece's own term in the logarithm of its slope.
     pieces: [f64; PIECES],
+    /// The context's weights in that logarithm: one set for the lower pieces, and one for the higher.
     slopes: [[f64; CONTEXT_FEATURES]; 2],
     side: [f64; 2],
     margin: [f64; CONTEXT_FEATURES],
