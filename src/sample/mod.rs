@@ -78,10 +78,7 @@ impl SampledPosition {
 
 /// Win, draw or loss. A cursed win and a blessed loss count as draws.
 fn result_of(value: Dtz) -> Wdl {
-    match value.wdl() {
-        Wdl::CursedWin | Wdl::BlessedLoss => Wdl::Draw,
-        result => result,
-    }
+    value.wdl().game_result()
 }
 
 /// An iterator over distinct positions. It ends when the tables give no more, or when one of them

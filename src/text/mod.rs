@@ -5,11 +5,19 @@ pub mod toml;
 pub mod words;
 
 use std::borrow::Cow;
+use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// The most characters of a user's token that an error repeats.
 const ECHO_LIMIT: usize = 40;
+
+/// Reads and [decodes](decode) a whole file, or gives `None` if it is longer than `max_bytes`.
+pub fn read(source: impl Read, max_bytes: usize) -> io::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    source.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= max_bytes).then(|| decode(&bytes).into_owned()))
+}
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark, and anything else as Windows-1252.
 /// Every line of the result ends in `\n` alone.

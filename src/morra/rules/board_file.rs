@@ -66,12 +66,7 @@ impl Board {
     /// # Errors
     /// If `source` fails, and as for [`Self::parse`].
     pub fn read(source: impl Read) -> Result<Self, BoardError> {
-        let mut bytes = Vec::new();
-        source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_BYTES {
-            return Err(BoardError::TooLong);
-        }
-        Self::parse(&text::decode(&bytes))
+        Self::parse(&text::read(source, MAX_BYTES)?.ok_or(BoardError::TooLong)?)
     }
 
     /// Parses the TOML text of a board file.

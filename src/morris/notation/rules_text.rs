@@ -114,8 +114,7 @@ fn game_end(rules: &Rules, draws: DrawRules) -> Vec<String> {
             "If placing fills the board, White takes a man, Black takes one, and White slides."
         }
     };
-    let can_fill = 2 * u32::from(rules.men) == rules.board.points().len()
-        && rules.placing_mill != PlacingMill::CountsAtEnd;
+    let can_fill = rules.can_fill_board() && rules.placing_mill != PlacingMill::CountsAtEnd;
     let repetitions = format!(
         "The game is drawn when a position has occurred {} times.",
         draws.repetitions

@@ -91,7 +91,7 @@ type Fixed = (&'static str, u32, fn(&Rules) -> bool);
 const FIXED: [Fixed; 11] = [
     ("PiecesAtLeastCount", 3, |_| true),
     ("FlyPieceCount", 3, |rules| rules.flying),
-    ("StopPlacingWhenTwoEmptySquares", 0, can_fill_board),
+    ("StopPlacingWhenTwoEmptySquares", 0, Rules::can_fill_board),
     ("CustodianCaptureEnabled", 0, |_| true),
     ("LeapCaptureEnabled", 0, |_| true),
     ("InterventionCaptureOnSquareEdges", 1, |rules| {
@@ -116,10 +116,6 @@ const FIXED: [Fixed; 11] = [
 
 /// The name of a rule set that Sanmill's options describe and no built-in variant has.
 const CUSTOM_NAME: &str = "sanmill";
-
-fn can_fill_board(rules: &Rules) -> bool {
-    2 * u32::from(rules.men) == rules.board.points().len()
-}
 
 /// The rules of `nine`, on its board or on the one with diagonals. Sanmill has no others.
 fn rules_of_nine(has_diagonals: bool) -> Rules {
@@ -259,7 +255,7 @@ impl SanmillSettings {
             // Sanmill's usual game of twelve men is ours, except that White loses on a full board.
             let is_usual =
                 (rules.full_board, full_board) == (FullBoard::WhiteLoses, FullBoard::Draw);
-            let is_moot = !can_fill_board(&rules) || matches!(self.number(FULL_BOARD.0), Ok(None));
+            let is_moot = !rules.can_fill_board() || matches!(self.number(FULL_BOARD.0), Ok(None));
             (is_usual || is_moot || rules.full_board == full_board)
                 && *variant.rules()
                     == Rules {
@@ -313,7 +309,7 @@ impl SanmillSettings {
         }
         rules.placing_mill = self.choice(PLACING_MILL)?.unwrap_or(rules.placing_mill);
         rules.blocked = self.choice(BLOCKED)?.unwrap_or(rules.blocked);
-        if can_fill_board(&rules) {
+        if rules.can_fill_board() {
             rules.full_board = self.choice(FULL_BOARD)?.unwrap_or(rules.full_board);
         }
         if let Some(plies) = self.number(ENDGAME_DRAW_PLIES)? {

@@ -220,19 +220,11 @@ impl Position {
         }
         .validate()
     }
-
-    /// A hash of all that decides whether two positions are the same one repeated.
-    pub(crate) fn key(&self) -> u64 {
-        self.state.key()
-    }
 }
 
 /// Whether the removals could be those that open a full board, of which one may have been made.
 fn is_full(rules: &Rules, state: &State) -> bool {
-    matches!(
-        rules.full_board,
-        FullBoard::WhiteTakes | FullBoard::BothTake
-    ) && rules.free_points(state).len() <= 1
+    rules.takes_on_full_board() && rules.free_points(state).len() <= 1
 }
 
 /// Why the rules could never owe these removals.

@@ -39,12 +39,7 @@ pub fn make_book(
     let fewest_in_hand = (2 * variant.rules().men).saturating_sub(plies).max(1);
     let mut tables: Vec<_> = tablebase.present().collect();
     tables.retain(|table| table.mover_hand + table.other_hand >= fewest_in_hand);
-    tables.sort_by_key(|table| {
-        (
-            table.mover_hand + table.other_hand,
-            table.mover + table.other,
-        )
-    });
+    tables.sort_by_key(|table| table.solving_order());
     let files = tables.into_iter().map(|table| tablebase.bytes(table));
     let files = files.collect::<Result<_, _>>()?;
     let losses = winning_lines(&start, tablebase, line_moves)?;

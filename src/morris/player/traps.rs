@@ -138,10 +138,7 @@ fn oversight(value: Dtz) -> f32 {
 
 /// The result for `color` of a position with this value: a win, a draw or a loss.
 fn result_for(color: Color, position: &Position, value: Dtz) -> Wdl {
-    let result = match value.wdl() {
-        Wdl::CursedWin | Wdl::BlessedLoss => Wdl::Draw,
-        plain => plain,
-    };
+    let result = value.wdl().game_result();
     if position.turn() == color {
         result
     } else {

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::book::Book;
-use crate::morris::rules::{Game, Move, Position, Wdl};
+use crate::morris::rules::{Game, Move, Position};
 use crate::morris::tablebase::{Dtz, PlyLimit};
 
 /// The value of a game's position for the side to move: what `probe` says, or else the book.
@@ -71,12 +71,5 @@ fn value_before(played: Move, after: Dtz, keeps_mover: bool) -> Dtz {
     if played.is_zeroing() {
         return PlyLimit::USUAL.zeroing(wdl);
     }
-    let plies = after.plies().unwrap_or_default() + 1;
-    match wdl {
-        Wdl::Loss => Dtz::Loss(plies),
-        Wdl::BlessedLoss => Dtz::BlessedLoss(plies),
-        Wdl::Draw => Dtz::Draw,
-        Wdl::CursedWin => Dtz::CursedWin(plies),
-        Wdl::Win => Dtz::Win(plies),
-    }
+    Dtz::new(wdl, after.plies().unwrap_or_default() + 1)
 }

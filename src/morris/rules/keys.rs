@@ -249,10 +249,19 @@ impl Rules {
 
     /// Whether a mill takes a man at once while placing, and nothing special happens when placing ends.
     pub(crate) fn has_ordinary_placing_phase(&self) -> bool {
-        let may_fill_board = 2 * u32::from(self.men) == self.board.points().len();
         self.placing_mill == PlacingMill::Takes
             && self.first_to_slide == Color::White
-            && (self.full_board == FullBoard::Draw || !may_fill_board)
+            && (self.full_board == FullBoard::Draw || !self.can_fill_board())
+    }
+
+    /// Whether the two sides have as many men as the board has points.
+    pub(crate) fn can_fill_board(&self) -> bool {
+        2 * u32::from(self.men) == self.board.points().len()
+    }
+
+    /// Whether men are taken off a board that placing has filled.
+    pub(crate) fn takes_on_full_board(&self) -> bool {
+        matches!(self.full_board, FullBoard::WhiteTakes | FullBoard::BothTake)
     }
 
     /// Whether the sides place in strict turn, so that the hands follow from the side to move.

@@ -12,6 +12,18 @@ pub struct Outcome {
     pub reason: Reason,
 }
 
+impl Outcome {
+    /// The result for one side.
+    #[inline(always)]
+    pub(crate) fn wdl_for(self, color: Color) -> Wdl {
+        match self.winner {
+            None => Wdl::Draw,
+            Some(winner) if winner == color => Wdl::Win,
+            Some(_) => Wdl::Loss,
+        }
+    }
+}
+
 /// The rule that ended a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -46,6 +58,14 @@ pub enum Wdl {
 }
 
 impl Wdl {
+    /// Win, draw or loss: a cursed win and a blessed loss count as draws.
+    pub(crate) fn game_result(self) -> Self {
+        match self {
+            Self::CursedWin | Self::BlessedLoss => Self::Draw,
+            result => result,
+        }
+    }
+
     /// The result just above this one.
     pub(crate) fn next(self) -> Option<Self> {
         let better = [Self::BlessedLoss, Self::Draw, Self::CursedWin, Self::Win];

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::bitboard::{Bitboard, Point};
 use super::fast::Layout;
 use super::general::State;
-use super::keys::{Color, FullBoard, PlacingMill, Protection, Rules};
+use super::keys::{Color, PlacingMill, Protection, Rules};
 use super::moves::{Action, Move, MoveError, MoveErrorKind};
 use super::outcome::Outcome;
 use super::variant::Variant;
@@ -119,6 +119,11 @@ impl Position {
         self.variant.rules()
     }
 
+    /// A hash of all that decides whether two positions are the same one repeated.
+    pub(crate) fn key(&self) -> u64 {
+        self.state.key()
+    }
+
     pub(crate) fn layout(&self) -> Layout {
         self.state.layout()
     }
@@ -156,10 +161,7 @@ impl Position {
         if plies <= placing_plies || !self.may_end_placing_within(plies) {
             return plies.div_ceil(2);
         }
-        let takes_on_full_board = matches!(
-            rules.full_board,
-            FullBoard::WhiteTakes | FullBoard::BothTake
-        );
+        let takes_on_full_board = rules.takes_on_full_board();
         // A turn of removals alone is skipped if no man may be taken.
         let may_skip_a_turn = rules.protection == Protection::Always
             && (takes_on_full_board || rules.placing_mill == PlacingMill::CountsAtEnd);

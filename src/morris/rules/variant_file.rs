@@ -50,12 +50,8 @@ impl Variants {
     ///
     /// If the source fails, is over 128 KiB, or has a mistake.
     pub fn read(source: impl Read) -> Result<Self, VariantFileError> {
-        let mut bytes = Vec::new();
-        source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_BYTES {
-            return Err(VariantFileError::TooLong);
-        }
-        text::decode(&bytes).parse()
+        let text = text::read(source, MAX_BYTES)?;
+        text.ok_or(VariantFileError::TooLong)?.parse()
     }
 }
 

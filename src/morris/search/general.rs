@@ -166,11 +166,7 @@ impl GameTree for GeneralTree<'_> {
     #[inline(always)]
     fn terminal_result(&self, node: &GeneralNode) -> Option<Wdl> {
         let state = &node.state.inner;
-        Some(match self.rules.outcome(state)?.winner {
-            None => Wdl::Draw,
-            Some(winner) if winner == state.turn => Wdl::Win,
-            Some(_) => Wdl::Loss,
-        })
+        Some(self.rules.outcome(state)?.wdl_for(state.turn))
     }
 
     #[inline(always)]

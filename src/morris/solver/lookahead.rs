@@ -121,11 +121,7 @@ impl Mover<'_> {
     }
 
     fn shape_with(self, own: u8, theirs: u8) -> &'static Shape {
-        let men = if self.side == Side::Winner {
-            [own, theirs]
-        } else {
-            [theirs, own]
-        };
+        let men = self.side.reorder([own, theirs]);
         Shape::of(self.context.rules.fast.board, men)
     }
 

@@ -13,6 +13,7 @@ mod lookahead;
 mod packing;
 mod plan;
 mod plane;
+mod restore;
 mod retraction;
 mod retrograde;
 mod ring_moves;
@@ -257,7 +258,7 @@ fn do_job(
     let wdl = match job {
         Job::Pair(table) => return Ok(retrograde::solve_pair(context, table, in_memory)?),
         Job::Placing(table) => lookahead::solve_placing(context, table, in_memory)?,
-        Job::Restore(table) => packing::restore(context, table, existing)?,
+        Job::Restore(table) => restore::restore(context, table, existing)?,
     };
     Ok(vec![SolvedTable {
         wdl,

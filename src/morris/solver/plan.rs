@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::SolveError;
-use super::packing::needed_to_restore;
+use super::restore::needed_to_restore;
 use crate::morris::rules::FEWEST_MEN;
 use crate::morris::tablebase::index::Shape;
 use crate::morris::tablebase::{Material, PlyLimit, TableRules, Tablebase};

@@ -187,10 +187,7 @@ pub fn retract(
     map_runs(shape, before.tiles_mut(), |run, tiles, [own, twin]| {
         with_simd!(context.kernels, |simd| {
             let mut gatherer = Gatherer::new(simd, context, side);
-            for (block, tiles) in run
-                .blocks(shape)
-                .zip(tiles.chunks_exact_mut(run.group.block_tiles()))
-            {
+            for (block, tiles) in run.blocks(shape, tiles) {
                 let has_own = gatherer.gather(block, &terms, true, own);
                 let twin = match shape.has_twins() {
                     true if block.kinds[1] == block.kinds[2] => has_own.then_some(&*own),
@@ -199,10 +196,7 @@ pub fn retract(
                         .then_some(&*twin),
                     false => None,
                 };
-                match twin {
-                    Some(twin) => transpose_block(&twin.tiles, twin.stride, twin.size[0], tiles),
-                    None => tiles.fill(0),
-                }
+                store_transposed(twin, tiles);
                 if has_own {
                     for (merged, own) in tiles
                         .chunks_exact_mut(own.size[1])
@@ -242,20 +236,10 @@ fn landings(
         map_runs(shape, plane.tiles_mut(), |run, tiles, [rows, _]| {
             with_simd!(context.kernels, |simd| {
                 let mut gatherer = Gatherer::new(simd, context, side);
-                for (block, tiles) in run
-                    .blocks(shape)
-                    .zip(tiles.chunks_exact_mut(run.group.block_tiles()))
-                {
-                    if gatherer.gather(
-                        if is_own { block.twin() } else { block },
-                        &terms,
-                        false,
-                        rows,
-                    ) {
-                        transpose_block(&rows.tiles, rows.stride, rows.size[0], tiles);
-                    } else {
-                        tiles.fill(0);
-                    }
+                for (block, tiles) in run.blocks(shape, tiles) {
+                    let twin = if is_own { block.twin() } else { block };
+                    let has_any = gatherer.gather(twin, &terms, false, rows);
+                    store_transposed(has_any.then_some(rows), tiles);
                 }
             });
         });
@@ -280,6 +264,15 @@ impl Filter {
             Self::Quiet | Self::Closing => Self::All,
             same => same,
         }
+    }
+}
+
+/// Fills a block's `tiles` with the transpose of its gathered twin, or clears them if that is empty.
+#[inline(always)]
+fn store_transposed(twin: Option<&Rows>, tiles: &mut [u64]) {
+    match twin {
+        Some(twin) => transpose_block(&twin.tiles, twin.stride, twin.size[0], tiles),
+        None => tiles.fill(0),
     }
 }
 
@@ -325,16 +318,21 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// Each block, with its share of the run's `tiles`.
     #[inline(always)]
-    fn blocks(&self, shape: &Shape) -> impl Iterator<Item = Block> {
+    fn blocks<'t>(
+        &self,
+        shape: &Shape,
+        tiles: &'t mut [u64],
+    ) -> impl Iterator<Item = (Block, &'t mut [u64])> {
         let (kinds, rings) = (self.group.kinds, shape.rings);
-        self.group.classes[0][self.first..]
-            .iter()
-            .map(move |class| Block {
-                rings,
-                base: class.canonical,
-                kinds,
-            })
+        let classes = self.group.classes[0][self.first..].iter();
+        let blocks = classes.map(move |class| Block {
+            rings,
+            base: class.canonical,
+            kinds,
+        });
+        blocks.zip(tiles.chunks_exact_mut(self.group.block_tiles()))
     }
 }
 

@@ -137,11 +137,7 @@ fn analyse(context: &Context, table: Material, tables: &WdlTables) -> io::Result
 impl Found {
     fn new(shape: &'static Shape) -> io::Result<Self> {
         Ok(Self {
-            decided: Decided {
-                all: Plane::empty(shape)?,
-                cursed: SparsePlane::default(),
-                late: SparsePlane::default(),
-            },
+            decided: Decided::empty(shape)?,
             distances: Vec::new(),
             max_dtz: 0,
         })

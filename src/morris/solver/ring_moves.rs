@@ -29,6 +29,15 @@ impl Side {
             Self::Loser
         }
     }
+
+    /// Puts this side's item and the other's in a plane's order, with the winner's first. It also does the reverse.
+    #[inline(always)]
+    pub fn reorder<T>(self, [first, second]: [T; 2]) -> [T; 2] {
+        match self {
+            Self::Winner => [first, second],
+            Self::Loser => [second, first],
+        }
+    }
 }
 
 impl std::ops::Not for Side {

@@ -7,10 +7,9 @@ use super::kernels::with_simd;
 use super::lookahead::Mover;
 use super::plane::{Entry, Plane, positions};
 use super::retraction::Step;
-use super::ring_moves::Side;
 use crate::morris::hardware::cpu::Cpu;
 use crate::morris::rules::{Bitboard, Protection, RingBoard, set_bits};
-use crate::morris::tablebase::index::{Address, Men, Shape};
+use crate::morris::tablebase::index::{Address, Shape};
 
 /// A batch has at least this many positions.
 const BATCH: usize = 256;
@@ -91,7 +90,7 @@ impl<'a> QuietSlides<'a> {
     /// Adds to `found` the `candidates` that have no quiet slide that avoids `all_wins`.
     pub fn losses_among(self, candidates: &[Entry], all_wins: &Plane, found: &mut Vec<Entry>) {
         let lookups = positions(self.shape, candidates).map(|men| {
-            let [own, theirs] = self.oriented(men);
+            let [own, theirs] = self.mover.side.reorder(men);
             Lookup {
                 own,
                 theirs,
@@ -107,19 +106,9 @@ impl<'a> QuietSlides<'a> {
         ));
     }
 
-    /// The side's men and the other's, from the winner's and the loser's, or the other way round.
-    #[inline(always)]
-    fn oriented(self, [first, second]: Men) -> Men {
-        if self.mover.side == Side::Winner {
-            [first, second]
-        } else {
-            [second, first]
-        }
-    }
-
     #[inline(always)]
     fn locate(self, own: Bitboard, theirs: Bitboard) -> Address {
-        self.shape.locate(self.oriented([own, theirs]))
+        self.shape.locate(self.mover.side.reorder([own, theirs]))
     }
 
     /// Those of the side's men whose arrival would have been no quiet move.
@@ -178,7 +167,7 @@ impl<'a> QuietSlides<'a> {
         {
             let tile = self.shape.tile(entry.tile as usize);
             for bit in set_bits(entry.bits & tile.stored_bits()) {
-                let [own, theirs] = self.oriented(tile.men(bit));
+                let [own, theirs] = self.mover.side.reorder(tile.men(bit));
                 for step in
                     set_bits(self.steps(own & !self.capturing_men(own, theirs), own, theirs))
                 {

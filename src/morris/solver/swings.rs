@@ -14,7 +14,7 @@ use super::lookahead::{Goal, Mover, ZeroingMoves};
 use super::plane::{Entry, Plane, SparseIndex, SparsePlane, positions};
 use super::retraction::Filter;
 use super::wdl_table::{Decided, WdlTable, WdlTables};
-use crate::morris::rules::{Bitboard, Layout, MAX_MOVES, PackedMove, Wdl};
+use crate::morris::rules::{Layout, MAX_MOVES, PackedMove, Wdl};
 use crate::morris::tablebase::ban::{BAN_PLIES, BanFreeResults, ProbeState};
 use crate::morris::tablebase::index::COUNTS;
 use crate::morris::tablebase::{Material, TableRules};
@@ -119,7 +119,7 @@ impl<'a> Swings<'a> {
         let (mover, shape, rules) = (self.mover, self.mover.shape(), self.results.rules);
         doubtful.expand(|entries, found| {
             for men in positions(shape, entries) {
-                let sides = [men[mover.side as usize], men[!mover.side as usize]];
+                let sides = mover.side.reorder(men);
                 let state = ProbeState::from(mover.table.layout(sides));
                 let swings = rules.swings(state);
                 if (swings.iter()).any(|&swing| self.holds(state.after(rules, swing))) {
@@ -155,9 +155,8 @@ impl<'a> Swings<'a> {
     /// Whether the lower bound fails after a reply.
     #[inline(always)]
     fn needs_swing(&self, layout: Layout, reply: PackedMove) -> bool {
-        let (after, mut men) = (layout.after(reply), [Bitboard::EMPTY; 2]);
-        men[self.mover.side as usize] = after.mover;
-        men[!self.mover.side as usize] = after.other;
+        let after = layout.after(reply);
+        let men = self.mover.side.reorder([after.mover, after.other]);
         match &self.after_capture {
             _ if !reply.is_zeroing() => self.after_quiet.contains(men),
             failures => failures.as_ref().is_none_or(|goal| goal.contains(men)),

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 
-use super::packing::restore;
 use super::plan::Job;
+use super::restore::restore;
 use super::wdl_table::Counts;
 use super::{Context, Kernels, Plan, Resources, SolveError, SolveEvent, solve_in_memory};
 use crate::morris::rules::tests::{position, rows};

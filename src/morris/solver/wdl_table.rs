@@ -1,6 +1,7 @@
 //! A solved table in memory, as later tables need it: its wins and its losses.
 
 use std::collections::HashMap;
+use std::io;
 
 use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 use rayon::slice::ParallelSlice;
@@ -8,6 +9,7 @@ use rayon::slice::ParallelSlice;
 use super::plane::{Plane, SparsePlane, TILES_PER_TASK};
 use super::ring_moves::Side;
 use crate::morris::tablebase::Material;
+use crate::morris::tablebase::index::Shape;
 use crate::morris::tablebase::slices::choose;
 
 /// The wins of a table, or its losses. The winner's men come first in either.
@@ -76,6 +78,14 @@ impl WdlTable {
 }
 
 impl Decided {
+    pub fn empty(shape: &'static Shape) -> io::Result<Self> {
+        Ok(Self {
+            all: Plane::empty(shape)?,
+            cursed: SparsePlane::default(),
+            late: SparsePlane::default(),
+        })
+    }
+
     /// How many there are in all, and how many are cursed.
     fn count(&self) -> [u64; 2] {
         let shape = self.all.shape;

@@ -41,6 +41,18 @@ impl Dtz {
     /// The score in centipawns of a win at distance 0.
     const WON: i32 = 20_000;
 
+    /// A result with its distance, which a draw ignores.
+    #[inline]
+    pub(crate) const fn new(wdl: Wdl, plies: u32) -> Self {
+        match wdl {
+            Wdl::Loss => Self::Loss(plies),
+            Wdl::BlessedLoss => Self::BlessedLoss(plies),
+            Wdl::Draw => Self::Draw,
+            Wdl::CursedWin => Self::CursedWin(plies),
+            Wdl::Win => Self::Win(plies),
+        }
+    }
+
     /// The result without its distance.
     #[inline]
     #[must_use]

@@ -76,13 +76,13 @@ impl Material {
             });
             all.extend(tables.filter(|table| table.belongs_to(rules)));
         }
-        all.sort_by_key(|table| {
-            (
-                table.mover_hand + table.other_hand,
-                table.mover + table.other,
-            )
-        });
+        all.sort_by_key(|table| table.solving_order());
         all
+    }
+
+    /// A sort key that every placement and every capture lowers.
+    pub(crate) const fn solving_order(self) -> (u8, u8) {
+        (self.mover_hand + self.other_hand, self.mover + self.other)
     }
 
     /// Whether it is one of [`Self::all`] the tables of a game.

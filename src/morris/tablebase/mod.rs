@@ -18,6 +18,7 @@ mod probe;
 pub mod ring;
 mod rules;
 pub mod slices;
+mod table;
 #[cfg(all(test, feature = "solve"))]
 mod tests;
 #[cfg(feature = "solve")]
@@ -25,7 +26,6 @@ pub mod verifier;
 
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -36,10 +36,10 @@ pub use file::ReadAt;
 pub use material::Material;
 pub use rules::TableRules;
 
-use self::cache::{BlockId, Cache, LossFreeTiles, ResidentBlocks};
-use self::file::{Identity, Order, PAGE_POSITIONS, Part, TableFile};
-use self::index::Shape;
-use super::rules::{Layout, Variant};
+use self::cache::{Cache, LossFreeTiles, ResidentBlocks};
+use self::file::{Identity, Part, TableFile};
+use self::table::{OpenTable, Table};
+use super::rules::Variant;
 
 /// The memory for blocks in work that probes everywhere.
 const LARGE_CACHE_BYTES: usize = 1 << 30;
@@ -71,18 +71,6 @@ pub struct Tablebase {
     tables: Vec<Table>,
     cache: Cache,
     errors: Mutex<ErrorLog>,
-}
-
-#[derive(Debug)]
-struct Table {
-    material: Material,
-    /// The rules that its file is named after, which may be others that share it.
-    named_after: TableRules,
-    /// This is `None` if the file was refused when it was opened.
-    file: Option<TableFile>,
-    is_corrupt: AtomicBool,
-    blocks: ResidentBlocks,
-    loss_free: LossFreeTiles,
 }
 
 #[derive(Debug, Default)]
@@ -347,86 +335,5 @@ impl Tablebase {
 
     fn error_log(&self) -> MutexGuard<'_, ErrorLog> {
         self.errors.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// A table whose file has not been found corrupt.
-#[derive(Clone, Copy)]
-struct OpenTable<'a> {
-    tablebase: &'a Tablebase,
-    table: &'a Table,
-    file: &'a TableFile,
-}
-
-impl OpenTable<'_> {
-    /// A layout's page, and its bit in that page's block as the cache holds it.
-    #[inline]
-    fn locate(self, layout: Layout, part: Part) -> (usize, usize) {
-        let order = self.file.order();
-        let bit = order.locate(layout, part);
-        (
-            bit / PAGE_POSITIONS,
-            (bit % PAGE_POSITIONS) >> order.spacing().ilog2(),
-        )
-    }
-
-    /// The order of its losses, if it keeps [`LossFreeTiles`]. Only boards of three rings have tables
-    /// that are large enough to gain by them.
-    #[inline]
-    fn summarised_shape(self) -> Option<&'static Shape> {
-        match self.file.order() {
-            Order::Tiles([losses, _]) if losses.has_twins() => Some(losses),
-            _ => None,
-        }
-    }
-
-    /// Calls `read` on one part of a page, through the cache. Bits that the order never uses are left out.
-    #[inline]
-    fn with_block<R>(
-        self,
-        page: usize,
-        part: Part,
-        read: impl FnOnce(&[u8]) -> R,
-    ) -> Result<R, ProbeError> {
-        let id = BlockId {
-            table: self.table.material,
-            resident: &self.table.blocks,
-            number: self.file.block_number(page, part),
-            blocks: self.file.blocks(),
-        };
-        let load = || {
-            let block = self
-                .file
-                .read(page, part)
-                .map_err(|cause| self.corrupt(&cause))?;
-            if let (Part::Losses, Some(shape)) = (part, self.summarised_shape()) {
-                (self.tablebase.cache).note_losses(
-                    &self.table.loss_free,
-                    shape.tiles,
-                    page,
-                    &block,
-                );
-            }
-            let pack = |bytes: &[u8]| {
-                bytes
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, byte| bits << 1 | byte & 1)
-            };
-            Ok(
-                if part != Part::Distances && self.file.order().spacing() > 1 {
-                    block.chunks(8).map(pack).collect()
-                } else {
-                    block
-                },
-            )
-        };
-        self.tablebase.cache.with_block(id, load, read)
-    }
-
-    #[cold]
-    fn corrupt(self, cause: &FileError) -> ProbeError {
-        self.tablebase.mark_corrupt(self.table.material, cause);
-        ProbeError::Corrupt(self.table.material)
     }
 }

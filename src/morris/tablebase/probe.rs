@@ -2,11 +2,8 @@
 
 use super::ban::{BAN_PLIES, BanFreeResults};
 use super::file::Part;
-use super::index::Shape;
-use super::{
-    Dtz, FileError, Material, OpenTable, PlyLimit, ProbeError, ProbeState, TableRules, Tablebase,
-};
-use crate::morris::hardware::cpu::{Cpu, tuned, with_best_cpu};
+use super::table::OpenTable;
+use super::{Dtz, Material, PlyLimit, ProbeError, ProbeState, TableRules, Tablebase};
 use crate::morris::rules::{DrawRules, Game, Layout, PackedMove, Position, Rules, State, Wdl};
 
 /// No win has a shorter distance.
@@ -75,11 +72,7 @@ impl Tablebase {
                 .fills(self.rules.fast.board)
                 .then(|| rules.outcome(state))
             {
-                Some(Some(outcome)) => Ok(match outcome.winner {
-                    Some(winner) if winner == state.turn => Dtz::Win(0),
-                    Some(_) => Dtz::Loss(0),
-                    None => Dtz::Draw,
-                }),
+                Some(Some(outcome)) => Ok(Dtz::new(outcome.wdl_for(state.turn), 0)),
                 _ => self.dtz_within(probed, enough),
             };
         }
@@ -302,11 +295,8 @@ impl Tablebase {
     }
 
     fn terminal_dtz(&self, layout: Layout) -> Option<Dtz> {
-        self.rules.fast.terminal(layout).map(|(wdl, _)| match wdl {
-            Wdl::Loss => Dtz::Loss(0),
-            Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss => Dtz::Draw,
-            Wdl::Win => Dtz::Win(0),
-        })
+        let (wdl, _) = self.rules.fast.terminal(layout)?;
+        Some(Dtz::new(wdl, 0))
     }
 
     /// The value of a layout that has slides and is not lost, by a search of one ply. It settles for
@@ -386,59 +376,4 @@ impl BanFreeResults for Tablebase {
             _ => is_reached,
         })
     }
-}
-
-impl OpenTable<'_> {
-    #[inline]
-    fn has_bit(self, (page, bit): (usize, usize), part: Part) -> Result<bool, ProbeError> {
-        self.with_block(page, part, |bits| bits[bit / 8] >> (bit % 8) & 1 != 0)
-    }
-
-    fn contains(self, layout: Layout, part: Part) -> Result<bool, ProbeError> {
-        self.has_bit(self.locate(layout, part), part)
-    }
-
-    /// A quick test that most layouts pass: their whole tile is known to have no loss, not even of a
-    /// blocked side. `shape` is the [summarised](Self::summarised_shape) one.
-    #[inline(always)]
-    fn rules_out_loss(self, shape: &Shape, layout: Layout) -> bool {
-        let tile = shape.locate([layout.other, layout.mover]).tile;
-        self.table.loss_free.contains(tile as usize)
-    }
-
-    /// The value of a layout that has slides and is not terminal, if it is lost. It calls a win a draw.
-    #[inline]
-    fn loss(self, layout: Layout) -> Result<Dtz, ProbeError> {
-        if (self.summarised_shape()).is_some_and(|shape| self.rules_out_loss(shape, layout)) {
-            return Ok(Dtz::Draw);
-        }
-        let (page, bit) = self.locate(layout, Part::Losses);
-        if !self.has_bit((page, bit), Part::Losses)? {
-            return Ok(Dtz::Draw);
-        }
-        let earlier = self.with_block(page, Part::Losses, |bits| {
-            with_best_cpu!(|cpu| tuned!(cpu, ones_before(bits, bit)))
-        })?;
-        let identity = self.tablebase.identity(self.table.material);
-        let code = self.with_block(page, Part::Distances, |codes| {
-            identity.distance(codes, earlier)
-        })?;
-        let limit = identity.rules.limit_in(identity.material);
-        match code {
-            Some(code @ 1..) => Ok(limit.loss(limit.decode(code))),
-            _ => Err(self.corrupt(&FileError::Distances(page))),
-        }
-    }
-}
-
-#[inline(always)]
-fn ones_before(bits: &[u8], bit: usize) -> usize {
-    let (words, bytes) = bits[..bit / 8].as_chunks();
-    let in_words: u32 = words
-        .iter()
-        .map(|&word| u64::from_le_bytes(word).count_ones())
-        .sum();
-    let in_bytes: u32 = bytes.iter().map(|byte| byte.count_ones()).sum();
-    let in_last = (bits[bit / 8] & !(u8::MAX << (bit % 8))).count_ones();
-    (in_words + in_bytes + in_last) as usize
 }
