@@ -131,8 +131,8 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     parents.try_for_each(sync_folder)
 }
 
-/// Removes what [`write_whole`] left in `folder` when it was killed, if the name `is_ours`.
-/// The caller must hold a lock that keeps other writers of such files away.
+/// Removes the drafts that a killed [`write_whole`] left in `folder`, among the files whose names
+/// pass `is_ours`. The caller must hold a lock that keeps other writers of such files away.
 pub fn remove_drafts(folder: &Path, is_ours: impl Fn(&str) -> bool) -> io::Result<()> {
     let is_draft = |name: &str| name.ends_with(UNFINISHED) && is_ours(name);
     for entry in fs::read_dir(folder)? {

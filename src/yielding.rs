@@ -1,7 +1,8 @@
 //! Yield points, at which long work lets a session that shares its thread read commands.
 //!
-//! Every loop that polls a stop flag passes one first, since with one thread nobody else could set
-//! the flag. Without the `cooperative` feature they compile to nothing.
+//! Every loop that polls a stop flag passes a yield point first, because with only one thread
+//! nothing else could set the flag. Without the `cooperative` feature, yield points compile to
+//! nothing.
 
 #[cfg(feature = "cooperative")]
 pub use hooked::{is_interrupted, with_hook, yield_point};

@@ -65,7 +65,7 @@ pub enum Error {
         places: usize,
         /// How many play.
         players: usize,
-        /// The most places that can be solved for so many players.
+        /// The most places that can be solved for that number of players.
         limit: usize,
     },
 }

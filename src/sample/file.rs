@@ -70,7 +70,7 @@ enum AnswerKey {
     Keeping(Vec<Move>),
 }
 
-/// Why a file is no exam. The caller names the file.
+/// Why a file cannot be read as an exam. The caller names the file.
 #[derive(Debug, thiserror::Error)]
 pub enum QuestionError {
     #[error("line {0}: {1}")]

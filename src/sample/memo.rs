@@ -1,4 +1,5 @@
-//! The values of a small game that have been probed so far, at a byte for each position up to symmetry.
+//! A memo of the values that have been probed in a small game. It takes one byte for each position,
+//! up to symmetry.
 //!
 //! Tables leave most positions to a search of up to three plies, which takes a hundred times as
 //! long as finding a byte here.
@@ -11,14 +12,15 @@ use crate::morris::{Bitboard, Dtz, Layout, Material, Move, ProbeError, Tablebase
 /// the distance, and negative for a loss.
 const UNKNOWN: i8 = i8::MIN;
 
-/// It is only for a board of 16 points or fewer, under rules that have the fast path.
+/// The memo works only on a board of at most 16 points, under rules that have the fast path.
 pub struct Memo<'a> {
     tablebase: &'a Tablebase,
-    /// For each set of the mover's men, once it has been met.
+    /// The class of each set of the mover's men, which is filled in when that set is first met.
     classes: Vec<Option<Class>>,
     /// The number of each canonical form that has been met.
     numbers: HashMap<Bitboard, u16>,
-    /// By that number and then by the two hands. A slice has a code for each set of the other points.
+    /// The slices, indexed by that number and then by the two hands. A slice has a code for each
+    /// way to put the other side's men on the remaining points.
     slices: Vec<Vec<i8>>,
 }
 
@@ -105,7 +107,8 @@ impl<'a> Memo<'a> {
     }
 }
 
-/// The bits of `set`, closed up over the gaps that the points of `removed` leave.
+/// Deletes the bits at the points of `removed` from `set`, and shifts the higher bits down to close
+/// the gaps.
 fn without_points(Bitboard(mut set): Bitboard, Bitboard(mut removed): Bitboard) -> usize {
     while removed != 0 {
         let below = !removed & (removed - 1);

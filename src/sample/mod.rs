@@ -25,14 +25,16 @@ use self::space::Shuffle;
 use crate::morris::{Dtz, Game, Move, Position, Tablebase, Variant, Wdl};
 
 /// In a played game, one move in this many is picked with no regard to its value.
-const MOVES_FOR_EACH_SLIP: u32 = 8;
+const MOVES_PER_RANDOM_MOVE: u32 = 8;
 /// A sample ends once this many positions in a row have been of no use.
 const MAX_MISSES: u32 = 500_000;
-/// How many random positions with some counts of men the tables must know, to be taken to cover those
-/// counts. Where tables are missing it takes more, since a short search decides some without any.
+/// The tables are assumed to cover some counts of men if they know this many random positions with
+/// those counts. More trials are needed if tables are missing, since a probe can decide some
+/// positions by a short search with no table.
 const TRIALS_OF_WHOLE_TABLES: usize = 2;
 const TRIALS_OF_PARTIAL_TABLES: usize = 16;
-/// A finished game is no trial, so up to this many positions are picked for each.
+/// A position in which the game is over does not count as a trial, so up to this many are picked
+/// for each trial.
 const PICKS_FOR_A_TRIAL: usize = 32;
 
 /// Which positions a sample holds.
@@ -191,7 +193,8 @@ struct SelfPlay {
 }
 
 impl SelfPlay {
-    /// Plays one move. It gives the position that this was played in, if that is new and known.
+    /// Plays one move. It returns the position before the move, if that is new and the tables know
+    /// its values.
     fn advance(&mut self, prober: &Prober) -> Option<SampledPosition> {
         if self.game.outcome().is_some() {
             self.game = prober.game(self.game.start_position().clone());
@@ -200,7 +203,7 @@ impl SelfPlay {
         let sampled = prober.sample(position);
         let rng = &mut self.rng;
         let sound = match &sampled {
-            _ if rng.random_ratio(1, MOVES_FOR_EACH_SLIP) => None,
+            _ if rng.random_ratio(1, MOVES_PER_RANDOM_MOVE) => None,
             Some(sampled) => sampled.moves_that_keep_the_result().choose(rng),
             // Captures lead towards the endgames, whose tables are the first to be solved.
             None => (self.game.listed_moves().into_iter())

@@ -15,7 +15,8 @@ const MAX_NODES: u32 = 20_000;
 
 /// The position with its values and its solution, if it is a puzzle.
 pub fn find(prober: &Prober, position: Position) -> Option<SampledPosition> {
-    // A capture would be a quicker way to force one. This spares most probes, which are far slower.
+    // No puzzle starts with a capture on offer, as that would be quicker than any forcing line.
+    // Testing this first saves most probes, which are far slower.
     if position.legal_moves().into_iter().any(Move::is_capture) {
         return None;
     }

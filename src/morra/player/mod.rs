@@ -117,7 +117,8 @@ impl Player {
         self.opponents.observe(game);
     }
 
-    /// Unlearns the rounds that were taken back from `game`, in which so many had begun.
+    /// Unlearns the rounds that were taken back from `game`. `rounds_begun` is how many rounds had
+    /// begun before that.
     pub fn take_back(&mut self, game: &Game, rounds_begun: u32) {
         self.opponents.take_back(game, rounds_begun);
     }

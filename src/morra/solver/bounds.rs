@@ -76,7 +76,8 @@ pub fn normalised(graph: &Graph, lower: &Scores) -> Scores {
     scores
 }
 
-/// It is never negative, even by rounding, or a seat with no chance would score less than 0.
+/// How far the lower bounds fall short of adding up to 1. Rounding must not make it negative, or a
+/// seat with no chance would score less than 0.
 fn deficit(lower: &Scores) -> f64 {
     (1.0 - lower.iter().sum::<f64>()).max(0.0)
 }

@@ -24,7 +24,7 @@ const MOMENTUM: f64 = 0.9;
 const ADJOINT_DECAY: f64 = 0.9;
 /// The number of steps over which Adam averages the squared gradients.
 const ADAM_WINDOW: usize = 100;
-/// Visits are counted over so many rounds, with this share of all hands played at random.
+/// Visits are counted over this many rounds, with this share of all hands played at random.
 const VISIT_ROUNDS: usize = 40;
 const EXPLORATION: f64 = 0.1;
 

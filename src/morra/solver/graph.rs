@@ -240,7 +240,7 @@ impl Graph {
         Ok(can_end)
     }
 
-    /// How many sweeps over the recurrent states make about so many `updates`.
+    /// How many sweeps over the recurrent states it takes to make about this number of `updates`.
     pub fn sweeps_within(&self, updates: usize) -> usize {
         updates / self.recurrent.len().max(1)
     }

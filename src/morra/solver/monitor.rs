@@ -76,7 +76,7 @@ impl<'a> Monitor<'a> {
             .expect("nobody can set the stop flag")
     }
 
-    /// Announces so many state updates, and returns the flag to poll while making them.
+    /// Announces a number of state `updates`, and returns the flag to poll while making them.
     pub fn begin(&mut self, updates: usize) -> StopFlag<'a> {
         self.grace = self.grace.saturating_sub(updates);
         self.stop_flag()

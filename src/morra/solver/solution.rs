@@ -15,7 +15,7 @@ use crate::morra::rules::{Board, BySeat, Game, Place, Position, SUMS};
 
 /// A two-player game on a board with fewer places is usually solved in some milliseconds.
 const QUICK_PLACES: usize = 50;
-/// A quick solve ignores the stop flag for so many state updates, which take some tens of
+/// A quick solve ignores the stop flag for this many state updates, which take some tens of
 /// milliseconds. So its result does not depend on how soon a `stop` follows a `go`.
 const QUICK_GRACE: usize = 300_000;
 /// A cost below this is within the solver's error.

@@ -78,7 +78,8 @@ impl Patterns {
         for_other.mover |= blocked;
         let first = self.features(rules, for_mover).rows;
         let mut second = self.features(rules, for_other).rows;
-        // A blocked point is sure to be free when sliding begins, so slides to it count apart.
+        // A blocked point is sure to be free when sliding begins, so slides to it are counted
+        // separately.
         let slides = |men| rules.board.edges_between(men, blocked).count_ones();
         second[ACTIVE_ROWS - 1] = count_row(2, slides(layout.mover), slides(layout.other));
         let second = second.map(|row| row + PHASES as u16 * self.rows_per_phase);

@@ -86,7 +86,8 @@ pub struct NearestNetwork {
 }
 
 impl NearestNetwork {
-    /// There is none unless its mills work as they do in `rules`. It is decompressed on first use.
+    /// The nearest network to `rules`, among those that were trained with mills that work in the
+    /// same way. It is decompressed on first use.
     pub fn to(rules: &Rules) -> Option<Self> {
         type Entry = (Variant, Embedded, OnceLock<Option<Network>>);
         static NETWORKS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
@@ -170,7 +171,8 @@ impl GeneralEvaluator {
         };
         let (mut layout, mut unknown_terms) = (state.layout(), 0);
         if !rules.hands_alternate() && nearest.trained_for.hands_alternate() {
-            // The network has seen only hands that place in turn, so other men are counted apart.
+            // The network has seen only the hands of sides that place in turn, so any further lead
+            // in hand is scored separately.
             let lead = i32::from(layout.mover_hand) - i32::from(layout.other_hand);
             layout.other_hand = layout.other_hand.min(layout.mover_hand);
             layout.mover_hand = layout.mover_hand.min(layout.other_hand + 1);

@@ -49,7 +49,8 @@ impl Words {
 /// How many of the `wanted` bytes this process could use, as far as the system tells.
 pub fn available(wanted: u64) -> u64 {
     // A limit on the address space shows only when an allocation fails. Windows commits the pages
-    // of such a trial, and other processes then lack them, so it is no larger than need be.
+    // of such a trial allocation, which takes them from other processes. So the trial is no larger
+    // than what is wanted.
     let most = wanted.min(source::free_bytes().unwrap_or(1 << 40));
     let trials = std::iter::successors(Some(most), |bytes| Some(bytes / 8 * 7));
     let mut trials = trials.take_while(|&bytes| bytes > 0);

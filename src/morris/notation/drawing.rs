@@ -12,7 +12,8 @@ const BLOCKED: char = '#';
 type Cell = (usize, usize);
 
 impl Position {
-    /// The board with its coordinates, as lines of which none can be taken for a protocol reply.
+    /// The board with its coordinates, with a bar before each line so that none looks like a
+    /// protocol reply.
     pub(crate) fn drawing(&self) -> Vec<String> {
         let lines = self.diagram(None).into_iter().chain([self.to_string()]);
         lines.map(|line| format!("| {}", line.trim_end())).collect()

@@ -19,7 +19,8 @@ use crate::morris::rules::{
 use crate::text::echo;
 use crate::text::words::whole;
 
-/// Whether some points in a row hold a white man and whether a black one, and how many they are.
+/// A run of points in one rank: whether it holds a white man, whether it holds a black one, and its
+/// length.
 type Run = ([bool; 2], usize);
 
 impl Position {

@@ -29,7 +29,7 @@ const DIRECTIONS: [(i8, i8); 8] = [
 /// With this field, Sanmill numbers the points from 0. Without it, it numbers them from 8.
 const NUMBERED_FROM_ZERO: &str = "ids:nodes";
 
-/// Whether a board field is in Sanmill's signs, none of which is one of ours.
+/// Whether a board field uses Sanmill's symbols, none of which is in our own notation.
 pub(super) fn is_board(field: &str) -> bool {
     field.contains(['*', '@', 'O'])
 }

@@ -177,8 +177,8 @@ impl Setup {
         {
             return Err(PositionErrorKind::NothingToTake(turn).into());
         }
-        if let Some(cause) =
-            objection_to_removals(rules, &state).or_else(|| objection_to_memory(rules, &state))
+        if let Some(cause) = why_removals_are_impossible(rules, &state)
+            .or_else(|| why_history_is_impossible(rules, &state))
         {
             return Err(PositionErrorKind::Impossible(cause).into());
         }
@@ -228,7 +228,7 @@ fn is_full(rules: &Rules, state: &State) -> bool {
 }
 
 /// Why the rules could never owe these removals.
-fn objection_to_removals(rules: &Rules, state: &State) -> Option<&'static str> {
+fn why_removals_are_impossible(rules: &Rules, state: &State) -> Option<&'static str> {
     let (own, others) = (
         state.owed[state.turn as usize],
         state.owed[!state.turn as usize],
@@ -263,8 +263,8 @@ fn objection_to_removals(rules: &Rules, state: &State) -> Option<&'static str> {
     )
 }
 
-/// Why the rules could never remember these blocked points, bans and spent mills.
-fn objection_to_memory(rules: &Rules, state: &State) -> Option<&'static str> {
+/// Why no game under these rules could leave these blocked points, bans and spent mills.
+fn why_history_is_impossible(rules: &Rules, state: &State) -> Option<&'static str> {
     let men = state.material(Color::White) + state.material(Color::Black);
     let is_own_slide = |color: Color| match state.banned[color as usize].map(Action::kind) {
         Some(ActionKind::Slide(from, to)) => {

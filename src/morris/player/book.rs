@@ -123,8 +123,9 @@ impl Book {
     }
 }
 
-/// A number that a position shares only with its symmetric images, if a winning line may hold it.
-/// Its men and hands are then all of its state, and every move from it is a placement, with DTZ 1.
+/// A key that a position shares only with its symmetric images, or `None` if a winning line cannot
+/// hold the position. In those that it can hold, the men and the hands are the whole state, and
+/// every move is a placement with a DTZ of 1.
 pub(super) fn line_key(position: &Position) -> Option<u64> {
     let (rules, state) = (position.rules(), position.state);
     let fits = rules.hands_alternate()

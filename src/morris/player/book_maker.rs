@@ -12,7 +12,8 @@ use crate::morris::tablebase::{ProbeError, TableError, Tablebase};
 
 /// Matches start from openings of this many random plies, so winning lines start there too.
 const RANDOM_PLIES: usize = 2;
-/// The share of its moves that the defender is taken to pick at random, since no model knows it.
+/// The share of its moves that the defender is assumed to pick at random, since a real defender may
+/// not follow the model.
 const RANDOM_DEFENCES: f32 = 0.1;
 
 /// Why a book could not be made.
@@ -98,8 +99,8 @@ fn winning_lines(
     Ok(losses.into_iter().collect())
 }
 
-/// The winning move that a short search likes best. There is none if a move leads into the lines
-/// that are already there, or if the win is so near that any search finds it.
+/// The winning move that a short search likes best. It is `None` if some move transposes into a
+/// line that the book already has, or if the win is so near that any search finds it.
 fn new_winning_move(
     position: &Position,
     tablebase: &Tablebase,
@@ -131,7 +132,8 @@ fn new_winning_move(
     Ok(best.filter(|line| !line.is_mate()).map(|line| line.pv[0]))
 }
 
-/// The won positions that no line goes on from yet, likeliest first.
+/// A priority queue of the won positions that the lines have not yet been extended from, likeliest
+/// first.
 #[derive(Default)]
 struct Frontier {
     positions: Vec<Position>,

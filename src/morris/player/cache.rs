@@ -49,7 +49,7 @@ impl fmt::Debug for CacheSlot {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum TablebaseSource {
-    /// A small game, solved in memory for the very ply limit in force.
+    /// A small game, solved in memory for exactly the ply limit in force.
     Solution(TableRules),
     Files(TableRules),
     /// The smallest endgames of a large game, solved in memory to guide the search.
@@ -138,7 +138,8 @@ impl TablebaseCache {
         if usual.is_small() {
             return self.get(TablebaseSource::Solution(in_force), mode);
         }
-        // Files that were solved for the very limit in force are better, if they reach this far.
+        // Files that were solved for exactly the limit in force are preferred, if they cover this
+        // position.
         let files = |rules| self.get(TablebaseSource::Files(rules), BlockingMode::Wait);
         let exact = files(in_force)?;
         if in_force == usual {

@@ -1,4 +1,5 @@
-//! One choice of move, from whichever source knows best: a tablebase, the book or a search.
+//! Choosing one move, from the best source that covers the position: a tablebase, the book or a
+//! search.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -19,13 +20,15 @@ use crate::morris::search::{
 };
 use crate::morris::tablebase::{Dtz, Tablebase};
 
-/// The search that first compares moves which a tablebase calls equal. It takes a few milliseconds.
+/// The nodes for a first comparison of the moves that a tablebase calls equal. It takes a few
+/// milliseconds.
 const TIE_BREAK_NODES: u64 = 6000;
 /// The search for traps has at most this many rounds, each with twice the nodes of the one before,
-/// and looks no deeper than this. Then it has little more to learn.
+/// and looks no deeper than this. Beyond that it would learn little more.
 const MAX_TRAP_ROUNDS: u32 = 12;
 const MAX_TRAP_DEPTH: u32 = 32;
-/// With only a depth to go by it has this many, as a script may ask a solved game for any depth.
+/// It has only this many rounds when the sole limit is a depth. A script may ask for a great depth
+/// in a solved game, and still expects a quick answer.
 const TRAP_ROUNDS_BY_DEPTH: u32 = 6;
 /// It starts with at most this many moves, and drops a third after each round, down to the fewest.
 const MOST_CANDIDATES: usize = 12;
@@ -33,9 +36,10 @@ const FEWEST_CANDIDATES: usize = 4;
 
 /// The tablebases for a game's rules.
 pub struct TablebasePair {
-    /// Where this knows every move, it alone chooses.
+    /// If this tablebase covers every move, it chooses the move with no ordinary search.
     pub main: Option<Arc<Tablebase>>,
-    /// The smallest endgames. Where this knows every move, a search still looks for the mate.
+    /// The smallest endgames. If they cover every move, they rank the moves and a search then looks
+    /// for a mate.
     pub endgames: Option<Arc<Tablebase>>,
 }
 
@@ -51,7 +55,7 @@ pub struct MoveChooser<'a> {
 }
 
 impl<'a> MoveChooser<'a> {
-    /// Reports lines, of which the last with rank 1 starts with the chosen move.
+    /// Chooses a move. It is the first move of the last line that is reported with rank 1.
     pub fn choose(
         mut self,
         tablebases: impl FnOnce() -> TablebasePair,
@@ -99,13 +103,13 @@ impl<'a> MoveChooser<'a> {
         self.options.multi_pv.max(1)
     }
 
-    /// Whether the caller wants the truth about the position, more than a move to play.
+    /// Whether the caller is analysing the position, and not just asking for a move to play.
     fn is_analysis(&self) -> bool {
         let limits = self.limits;
         self.multi_pv() > 1 || limits.infinite || !limits.is_bounded() || self.options.is_reviewing
     }
 
-    /// Whether the caller has given it so much time or so many nodes to spend.
+    /// Whether the caller has set a limit on time or on nodes.
     fn has_budget(&self) -> bool {
         self.limits.is_timed() || self.limits.nodes.is_some()
     }
@@ -182,7 +186,8 @@ impl<'a> MoveChooser<'a> {
                 Some(ranking) if ranking.moves[0].value.wdl() >= Wdl::Draw => {
                     moves_of(best_of(&ranking.moves))
                 }
-                // In a lost game the book calls all moves equal, and half might lack the best defence.
+                // In a lost game the book calls all moves equal, and a random half of them might
+                // not include the best defence.
                 _ => Vec::new(),
             };
             // The search chooses among a random half, so that openings vary.
@@ -289,7 +294,8 @@ impl<'a> MoveChooser<'a> {
                 .is_none_or(|nodes| nodes >= 3 * TIE_BREAK_NODES)
             && self.timer.may_deepen(ranking.moves.len());
         let is_wanted = self.options.traps && limits.mate.is_none() && !self.options.is_reviewing;
-        // Analysis and a search to a fixed depth keep the longest defence, as its value is the position's.
+        // Analysis and a search to a fixed depth choose only among the longest defences, because
+        // the value that they report stands for the position.
         let is_game = !self.is_analysis() && self.has_budget();
         match best.proven_value() {
             _ if !has_room || !is_wanted || best.value.wdl() == Wdl::Win => &[],
@@ -335,7 +341,8 @@ impl<'a> MoveChooser<'a> {
     }
 
     /// Compares the candidates in rounds, until a limit is met. Half of a round's nodes go to an
-    /// alpha-beta search for the move that presses hardest, and half to the opponent's likely errors.
+    /// alpha-beta search for the move with the best score, and half to the opponent's likely
+    /// errors.
     fn look_for_traps(
         &mut self,
         ranking: &Ranking<'_>,
@@ -459,8 +466,9 @@ fn moves_of(ranked: &[RankedMove]) -> Vec<Move> {
     ranked.iter().map(|ranked| ranked.played).collect()
 }
 
-/// A search's `iteration`, in which the `known` moves have the book's `value` unless they have a mate.
-/// With no value they are wins that the ply limit might spoil.
+/// Gives the book's `value` to the `known` moves of a search's `iteration`, except where the search
+/// has found a mate, and ranks the lines again. With no `value`, the known moves are wins that the
+/// ply limit might spoil.
 fn with_known_moves(
     known: &[Move],
     value: Option<Dtz>,
@@ -493,8 +501,9 @@ fn is_mated(info: &Info) -> bool {
     matches!(info.score, Score::Mate { plies: ..0 })
 }
 
-/// As many of a tablebase's `best` moves as the search's `iteration` has lines, in the tablebase's
-/// order. The search breaks ties, and adds its lines and its mates.
+/// Merges a search's `iteration` with a tablebase's `best` moves. The result has as many lines as
+/// the iteration, in the tablebase's order. The search breaks ties, and supplies the principal
+/// variations and any mates.
 fn merge(ranking: &Ranking<'_>, best: &[RankedMove], iteration: &[Info]) -> Vec<Info> {
     let index_of = |ranked: &RankedMove| {
         let mut lines = iteration.iter();

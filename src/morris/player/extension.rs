@@ -20,7 +20,7 @@ pub struct PvExtender<'a> {
     tablebases: &'a [&'a Tablebase],
     timer: &'a Timer<'a>,
     /// For the moves that lead into a tablebase, the rest of the game and its winner, if found.
-    endings: HashMap<Vec<Move>, Option<(Vec<Move>, Color)>>,
+    playouts: HashMap<Vec<Move>, Option<(Vec<Move>, Color)>>,
     plies_left: u32,
     time_left: Duration,
 }
@@ -32,7 +32,7 @@ impl<'a> PvExtender<'a> {
             game,
             tablebases,
             timer,
-            endings: HashMap::new(),
+            playouts: HashMap::new(),
             plies_left: MAX_PLIES,
             time_left: timer.allowance().map_or(Duration::MAX, |time| time / 2),
         }
@@ -56,14 +56,14 @@ impl<'a> PvExtender<'a> {
             return;
         };
         let start = &info.pv[..=last];
-        if !self.endings.contains_key(start) {
+        if !self.playouts.contains_key(start) {
             let began = self.timer.elapsed();
-            let ending = self.play_out(game, began.saturating_add(self.time_left));
+            let playout = self.play_out(game, began.saturating_add(self.time_left));
             info.time = self.timer.elapsed();
             self.time_left = (self.time_left).saturating_sub(info.time.saturating_sub(began));
-            self.endings.insert(start.to_vec(), ending);
+            self.playouts.insert(start.to_vec(), playout);
         }
-        if let Some(Some((rest, its_winner))) = self.endings.get(start)
+        if let Some(Some((rest, its_winner))) = self.playouts.get(start)
             && *its_winner == winner
         {
             info.pv = [start, rest].concat();

@@ -1,5 +1,5 @@
-//! The [`Searcher`], which chooses a move: by a tablebase or the book where they know, and
-//! otherwise by alpha-beta search.
+//! The [`Searcher`], which chooses a move: by a tablebase or the book where they cover the
+//! position, and otherwise by alpha-beta search.
 
 mod book;
 #[cfg(feature = "lab")]
@@ -53,8 +53,8 @@ const DEFAULT_HASH_MEGABYTES: usize = 16;
 pub struct SearchOptions {
     /// How many of the best moves to report. The default is 1.
     pub multi_pv: usize,
-    /// How many threads search, up to 256. The default is 1, which is all that there are without
-    /// the `parallel` feature.
+    /// How many threads search, up to 256. The default is 1, and without the `parallel` feature
+    /// there is only one.
     pub threads: usize,
     /// How well to play. The default is full strength.
     pub skill: Skill,
@@ -66,7 +66,7 @@ pub struct SearchOptions {
     pub traps: bool,
     /// The time that each move loses outside the search, when a game is on a clock. The default is 10 ms.
     pub move_overhead: Duration,
-    /// It judges a game that has been played, and so needs neither deep traps nor long lines.
+    /// The search is for analysing a finished game, which needs neither deep traps nor long lines.
     pub(crate) is_reviewing: bool,
 }
 
@@ -138,7 +138,7 @@ impl Searcher {
         Self::with_hash(DEFAULT_HASH_MEGABYTES).expect("memory for the transposition table")
     }
 
-    /// Like [`Self::new`], with a transposition table of so many megabytes.
+    /// Like [`Self::new`], with a transposition table of the given size.
     ///
     /// # Errors
     ///
@@ -154,7 +154,7 @@ impl Searcher {
         })
     }
 
-    /// Replaces the transposition table with an empty one of so many megabytes.
+    /// Replaces the transposition table with an empty one of the given size.
     ///
     /// # Errors
     ///
@@ -180,8 +180,9 @@ impl Searcher {
         (self.seed, self.rng) = (seed, ChaCha8Rng::seed_from_u64(seed));
     }
 
-    /// Gives it a tablebase to play by, which it ignores in games with other rules. It goes on
-    /// without any table that is missing or corrupt, and [`Tablebase::errors`] names the latter.
+    /// Sets the tablebase to play by. It is ignored in games with other rules. The searcher goes on
+    /// without any table that is missing or corrupt, and [`Tablebase::errors`] names the corrupt
+    /// ones.
     pub fn set_tablebase(&mut self, tablebase: Option<Arc<Tablebase>>) {
         self.tablebase = tablebase;
         self.tt.invalidate();
@@ -201,7 +202,7 @@ impl Searcher {
     }
 
     /// Forgets all earlier searches and returns to the seed, so that a game does not depend on
-    /// those before it. Results are right without it.
+    /// those before it. Calling it is never needed for correct results.
     pub fn new_game(&mut self) {
         self.set_seed(self.seed);
         self.tt.clear();

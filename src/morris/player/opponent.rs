@@ -9,7 +9,8 @@ use crate::morris::search::{Limits, RootLine, Search, Timer, TranspositionTable,
 /// How far the opponent looks, unless its nodes run out first.
 pub const OPPONENT_DEPTH: u32 = 4;
 pub const OPPONENT_NODES: u64 = 2000;
-/// Each point of score that a move gives up makes it this much less likely: 17 points halve it.
+/// A move's odds are multiplied by this for each point of score that it gives up, so 17 points
+/// halve them.
 const ODDS_PER_POINT: f32 = 0.96;
 
 pub struct OpponentModel<'a> {

@@ -19,7 +19,7 @@ const NODES_IN_ALL: u32 = 8000;
 const NODES_AT_LEAST: u32 = 400;
 /// It looks no further than this for a slower win, which bounds its recursion.
 const MAX_WIN_PLIES: u32 = 400;
-/// It looks through no more drawing positions than this, to show that none is within reach.
+/// It examines at most this many drawing positions to show that none is within reach.
 const MAX_OBSTACLES_CHECKED: usize = 256;
 /// The distance of a win that cannot be forced.
 const NEVER: u32 = u32::MAX;
@@ -109,7 +109,7 @@ impl<'a> Ranking<'a> {
         must_stop: &dyn Fn() -> bool,
     ) -> Option<Self> {
         let position = game.position();
-        // Where placing has rules of its own, a search must see it out.
+        // Where placing has rules of its own, the tables cannot rank any move until it is over.
         if !tablebase.rules.covers_placing && !position.state.is_placing_over() {
             return None;
         }
@@ -208,7 +208,7 @@ impl<'a> RepetitionSolver<'a> {
         drawing: &'a HashSet<ColoredState>,
         must_stop: &'a dyn Fn() -> bool,
     ) -> Self {
-        // A position that cannot be probed may be in anyone's way.
+        // A position that cannot be probed may be in the way of any win.
         let plies = |state: ProbeState| tablebase.dtz(state).map_or(Some(0), Dtz::plies);
         let mut obstacles: Vec<_> = drawing
             .iter()
@@ -287,8 +287,8 @@ impl<'a> RepetitionSolver<'a> {
     }
 
     /// The plies that the winner needs from a position whose tablebase distance is `dtz`. A result
-    /// up to `within` is enough to win by, and a greater one is a lower bound. It is `None` if the
-    /// nodes run out or a probe fails.
+    /// of at most `within` is an upper bound, and a greater result is a lower bound. It is `None`
+    /// if the nodes run out or a probe fails.
     fn distance(
         &mut self,
         position: ColoredState,

@@ -14,18 +14,20 @@ use crate::morris::rules::{Color, Game, Move, Position, State, Wdl};
 use crate::morris::search::{RootLine, Timer, root_moves};
 use crate::morris::tablebase::{Dtz, Tablebase};
 
-/// What a sure error by the opponent adds to a search's score.
+/// The bonus that is added to a move's score if the opponent is certain to go wrong after it.
 const ERROR_BONUS: f32 = 500.0;
-/// What going back to an earlier position takes off it, unless the game is lost.
+/// The penalty for going back to an earlier position, unless the game is lost.
 const REPETITION_PENALTY: f32 = 60.0;
-/// What each ply of a loss's DTZ adds, since a longer defence gives more chances.
+/// The bonus for each ply of a loss's DTZ, since a longer defence gives the opponent more chances
+/// to go wrong.
 const RESISTANCE_BONUS: f32 = 2.0;
-/// The most noise that is added to a placement's, so that openings vary.
+/// The most noise that is added to a placement's score, so that openings vary.
 const OPENING_NOISE: f32 = 10.0;
-/// A result with this DTZ is out of the opponent's sight. Quicker ones are easier to see.
+/// The opponent is assumed not to foresee a result with this DTZ or more. Quicker ones are easier
+/// to see.
 const INVISIBLE_DTZ: f32 = 20.0;
-/// While placing, DTZ is always 1 and says nothing. These weigh a losing placement instead: the first
-/// if it loses a man at once, and the second if it does not.
+/// While placing, DTZ is always 1 and says nothing. So a losing placement gets one of these weights
+/// instead: the first if it loses a man at once, and the second if it does not.
 const DROPS_A_MAN: f32 = 0.05;
 const LOOKS_SOUND: f32 = 0.4;
 
@@ -41,10 +43,11 @@ const LEAST_THRESHOLD: f32 = 1.0 / 4096.0;
 /// A root move that keeps the result.
 #[derive(Clone, Debug)]
 pub struct Candidate {
-    /// Its line in the latest alpha-beta search, whose score tells how hard it presses.
+    /// Its line in the latest alpha-beta search, whose score tells how much pressure the move puts
+    /// on the opponent.
     pub line: RootLine,
     chance_of_error: f32,
-    /// The part of its appeal that no search changes.
+    /// The bonuses, penalties and noise, which no search changes.
     bias: f32,
 }
 
@@ -111,8 +114,8 @@ fn estimate_chance_of_error(tablebase: &Tablebase, position: &Position, trapper:
     losing / (losing + sound).max(f32::MIN_POSITIVE)
 }
 
-/// How tempting the reply that led to a position is, where a sound one counts 1, or `None` unless
-/// it loses.
+/// How tempting a losing reply is, on a scale where a sound reply counts 1. `after` is the position
+/// that it leads to. It is `None` if the reply does not lose.
 fn temptation(tablebase: &Tablebase, after: &Position, trapper: Color) -> Option<f32> {
     let value = tablebase.probe_dtz(after).ok()?;
     if result_for(trapper, after, value) != Wdl::Win {
@@ -207,7 +210,7 @@ impl<'a> TrapSearch<'a> {
         self.opponent.nodes + self.probes
     }
 
-    /// Searches for up to so many more nodes. The candidates' chances change only when all of them
+    /// Searches for up to `nodes` more nodes. The candidates' chances change only when all of them
     /// have been searched equally widely, since a wider search finds more chances.
     pub fn widen(&mut self, candidates: &mut [Candidate], nodes: u64) {
         self.node_limit = self.nodes() + nodes;
@@ -293,7 +296,8 @@ impl<'a> TrapSearch<'a> {
     }
 
     /// The model looks only a few plies ahead, and a real opponent may look further. So a move that
-    /// soon loses is made less likely than the model has it, and one that soon wins more likely.
+    /// soon loses is made less likely than the model says, and one that soon wins is made more
+    /// likely.
     fn replies(&mut self, game: &Game) -> Option<Vec<Branch>> {
         let mut weighted = Vec::new();
         for (reply, probability) in self.opponent.replies(game) {
@@ -325,7 +329,7 @@ impl<'a> TrapSearch<'a> {
             return None;
         }
         self.probes += 1;
-        // Under another ply limit than its own, the tablebase is still the best guide.
+        // Even under a ply limit that it was not solved for, the tablebase is still the best guide.
         let value = (self.tablebase.probe_game(&self.game_at(position)))
             .or_else(|_| self.tablebase.probe_dtz(position));
         let trapper = self.root.position().turn();

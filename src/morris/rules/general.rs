@@ -184,8 +184,8 @@ impl Rules {
         }
     }
 
-    /// Visits the mover's placements and slides as an origin, which a placement lacks, with all
-    /// its destinations.
+    /// Calls `visit` with each origin of the mover's and all the destinations that it has. The
+    /// origin is `None` for placements.
     #[inline(always)]
     pub(crate) fn for_each_origin(
         &self,
@@ -449,7 +449,7 @@ impl Rules {
         }
     }
 
-    /// Has men taken off a full board, where the rules say so.
+    /// Makes the sides owe removals on a full board, where the rules say so.
     pub(crate) fn open_full_board(&self, state: &mut State) {
         let owed = match self.full_board {
             FullBoard::Draw | FullBoard::WhiteLoses => return,
@@ -461,7 +461,7 @@ impl Rules {
         }
     }
 
-    /// Skips each turn of removals alone in which no man may be taken.
+    /// Skips any turn that consists only of removals, if no man may be taken in it.
     pub(crate) fn drop_impossible_removals(&self, state: &mut State) {
         while state.owes_removal() && self.removable(state).is_empty() {
             state.owed[state.turn as usize] = 0;

@@ -145,15 +145,16 @@ impl Position {
         self.rules().outcome(&self.state)
     }
 
-    /// Whether the end of placing, or the removals that follow it, can come within so many plies.
-    /// Only then can a side have two turns running, or lose by its own move.
+    /// Whether the end of placing, or the removals that follow it, can come within the given number
+    /// of `plies`. Only then can a side have two turns running, or lose by its own move.
     pub(crate) fn may_end_placing_within(&self, plies: u32) -> bool {
         let [white, black] = self.state.hands.map(u32::from);
         let is_ahead = !self.state.is_placing_over() || self.owes_capture();
         is_ahead && white + black <= plies && self.variant.fast_rules().is_none()
     }
 
-    /// The most turns that the side to move can have in the next so many plies, 1 or more.
+    /// The most turns that the side to move can have in the next `plies` plies, where `plies` is at
+    /// least 1.
     pub(crate) fn own_turns_within(&self, plies: u32) -> u32 {
         let (rules, state) = (self.rules(), &self.state);
         let placing_plies =

@@ -21,7 +21,8 @@ static NAMED: LazyLock<Vec<Variant>> = LazyLock::new(|| {
         .expect("the built-in variants are valid")
 });
 
-/// The suffixed names that are listed beside [`NAMED`]. Every other one is accepted too.
+/// The names with suffixes that are listed beside [`NAMED`]. Other combinations are accepted too,
+/// but are not listed.
 const LISTED_WITH_SUFFIXES: [&str; 18] = [
     "three-plain",
     "six-nofly",

@@ -18,7 +18,7 @@ use crate::text::{self, echo, one_line};
 
 /// Parsed TOML can be 500 times the size of its text.
 const MAX_BYTES: usize = 128 << 10;
-/// Each is a word of the handshake.
+/// The handshake lists every variant's name, so their number is limited.
 const MAX_VARIANTS: usize = 256;
 const MAX_TITLE_CHARS: usize = 80;
 const MAX_DESCRIPTION_CHARS: usize = 400;

@@ -17,7 +17,7 @@ pub struct GeneralTree<'a> {
     pub tablebases: &'a [&'a Tablebase],
 }
 
-/// A state with what the search would otherwise work out again and again.
+/// A state with its key and its height in the tree, which the search needs again and again.
 #[derive(Clone, Copy)]
 pub struct KeyedState {
     inner: State,
@@ -67,8 +67,8 @@ impl Edge for Action {
 }
 
 impl GeneralTree<'_> {
-    /// Those of the `candidates` on which a man takes another, or earns a removal, by arriving.
-    /// `from` is `None` for a man in hand.
+    /// The `candidates` at which a man from `from` would take another man or earn a removal. `from`
+    /// is `None` for a man in hand.
     #[inline(always)]
     fn capturing(&self, state: &State, from: Option<Point>, candidates: Bitboard) -> Bitboard {
         let (board, mover) = (&self.rules.board, state.turn as usize);
@@ -263,7 +263,7 @@ impl GameTree for GeneralTree<'_> {
         }
     }
 
-    /// Only the first few of several removals are searched, so those go by the evaluation.
+    /// Only the first few of several removals are searched, so they are ordered by the evaluation.
     #[inline(always)]
     fn ordering_bonus(&self, node: &GeneralNode, action: Action) -> i32 {
         if Self::removals_owed(node) < 2 {

@@ -68,7 +68,7 @@ impl Limits {
         }
     }
 
-    /// A search for a forced win within so many moves.
+    /// A search for a forced win within the given number of `moves`.
     #[must_use]
     pub fn mate(moves: u32) -> Self {
         Self {
@@ -96,7 +96,8 @@ impl Limits {
         self.move_time.is_some() || self.time != [None; 2]
     }
 
-    /// The plies that hold every win within [`Self::mate`] moves from `position`.
+    /// The depth in plies that is enough to find every win within [`Self::mate`] moves from
+    /// `position`.
     pub(super) fn mate_plies(&self, position: &Position) -> Option<u32> {
         let moves = self.mate?;
         let usual = moves.saturating_mul(2).saturating_sub(1);

@@ -105,7 +105,8 @@ impl<E: Edge> MovePicker<E> {
         }
     }
 
-    // In WebAssembly the search is instrumented so that it can yield, and whatever is inlined pays too.
+    // In WebAssembly the search is instrumented so that it can yield, which would also slow down
+    // any code that is inlined into it.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn next<T: GameTree<Edge = E>>(

@@ -42,7 +42,7 @@ impl RootLine {
 
 /// The moves that a search chooses among: those that begin with one of `wanted`, or else all.
 ///
-/// They are whole turns, and of several orders of removals that come to the same, only one is
+/// They are whole turns, and if several orders of removals lead to the same state, only one is
 /// listed. Where even that would be too many, they are only the starts of turns, and the search
 /// finishes each.
 pub fn root_moves(position: &Position, wanted: &[Move]) -> Vec<Move> {

@@ -7,7 +7,7 @@ use super::limits::{Limits, Signals};
 use crate::morris::rules::Color;
 use crate::yielding::yield_point;
 
-/// How many more moves a game is taken to last when the limits do not say.
+/// How many more moves a game is assumed to last when the limits do not say.
 const EXPECTED_MOVES: u32 = 28;
 /// A move may take this many times its share of the clock, to finish an iteration.
 const OVERRUN: u32 = 3;

@@ -75,7 +75,7 @@ pub struct TtContext {
 #[derive(Debug)]
 pub struct TranspositionTable {
     words: Words,
-    /// The system has provided every page.
+    /// Every page has been written to, so no page fault is left to happen.
     is_touched: bool,
     is_empty: bool,
     age: u8,
@@ -119,7 +119,7 @@ impl TranspositionTable {
         Ok(())
     }
 
-    /// Has the system provide every page now, and not while a clock runs.
+    /// Writes to every page, so that the page faults happen now and not while a clock runs.
     pub fn touch(&mut self) {
         if !std::mem::replace(&mut self.is_touched, true) && self.is_empty {
             self.words.get_mut().fill(0);

@@ -33,7 +33,7 @@ const QUIESCENCE_PLIES: i32 = 2;
 const PROBE_DEPTH: i32 = 3;
 /// With this much depth left, threads defer the moves that another is searching.
 const ABDADA_DEPTH: i32 = 4;
-/// This near the ply limit, the clock is part of a TT key.
+/// Within this many plies of the ply limit, the clock is part of a TT key.
 pub const CLOCK_HORIZON: u32 = 16;
 /// How many nodes are searched between two looks at the time.
 const POLL_INTERVAL: u64 = 256;
@@ -73,7 +73,8 @@ pub struct Worker<'a, C, T: GameTree> {
     logarithms: [f32; 64],
     /// The nodes that are not yet in the shared count.
     uncounted: u64,
-    /// Each poll owes a yield point, which the next node that may yield passes.
+    /// Each poll should pass a yield point, but shallow nodes may not yield. This counts those that
+    /// are put off until a node that may.
     yields_owed: u32,
     pub selective_depth: usize,
     pub may_stop: bool,
@@ -174,8 +175,9 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
         self.search_node(node, depth, alpha, beta)
     }
 
-    /// Code that can yield is slower, and the WebAssembly build spares this function by its name.
-    /// So nothing below it may pass a yield point, and no child may have more depth than its parent.
+    /// In WebAssembly, code that can yield is instrumented and so is slower. The build leaves this
+    /// function out of that, by its name. So nothing that it calls may pass a yield point, and no
+    /// child may have more depth than its parent.
     #[inline(never)]
     fn search_without_yielding(
         &mut self,
@@ -407,7 +409,7 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
         self.meets_ply_limit(node, self.shared.clock_horizon)
     }
 
-    /// Whether the ply limit can end the game within so many plies.
+    /// Whether the ply limit can end the game within the given number of `plies`.
     #[inline(always)]
     fn meets_ply_limit(&self, node: &Node<T::State>, plies: u32) -> bool {
         let draw_rules = self.shared.tree.draw_rules(node);
@@ -472,7 +474,8 @@ impl<'a, C: Cpu, T: GameTree> Worker<'a, C, T> {
             if depth > 1 {
                 shared.tt.prefetch(self.cpu, T::hash(&child));
             }
-            // A node that needs its second move mostly needs them all.
+            // A node that searches its second move usually searches them all, so their TT buckets
+            // are loaded together.
             if cfg!(target_family = "wasm") && depth > 1 && index == first_unloaded {
                 let edges = std::iter::once(edge).chain(picker.waiting());
                 let hashes = edges.map(|edge| T::hash(&shared.tree.child(node, edge)));

@@ -1,7 +1,8 @@
-//! Gathering, for one block, the moves that stay within its first two rings.
+//! Retracting the moves that stay within the first two rings, for one block of a plane.
 //!
 //! Such a move leaves the third ring alone. So it takes each row of the block to one row of another
-//! block, and only permutes the bits of each tile.
+//! block, and only permutes the bits of each tile. The block is therefore *gathered*: each of its
+//! rows is the union of the permuted rows that its moves lead to.
 
 use super::Context;
 use super::kernels::{PERMUTATIONS, RowMask, Simd, SourceRow};
@@ -17,6 +18,7 @@ use crate::morris::tablebase::ring::{Pattern, Ring};
 /// The words in a cache line.
 const LINE: usize = 8;
 
+/// Names one block of a plane, by the pattern on its base ring and the kinds of its three rings.
 #[derive(Clone, Copy)]
 pub struct Block {
     pub rings: [&'static Ring; 3],
@@ -32,7 +34,7 @@ impl Block {
     }
 }
 
-/// A block whose rows are padded to whole vectors.
+/// A buffer for the tiles of one block, in which each row is padded to a whole number of vectors.
 #[derive(Default)]
 pub struct Rows {
     pub tiles: Vec<u64>,
@@ -49,7 +51,8 @@ impl Rows {
     }
 }
 
-/// One change to the base ring, which goes with each of some moves in the second ring.
+/// The moves that make the same change to the base ring, and so lead into the same block. They
+/// differ only in what they do to the second ring.
 #[derive(Clone, Copy)]
 struct Sweep<'a> {
     filter: Filter,
@@ -61,6 +64,7 @@ struct Sweep<'a> {
     men: [u8; 2],
 }
 
+/// Gathers one block after another for one side, and reuses its buffers.
 pub struct Gatherer<'a, S> {
     simd: S,
     context: &'a Context,
@@ -83,10 +87,12 @@ impl<'a, S: Simd> Gatherer<'a, S> {
         }
     }
 
-    /// Fills `rows` with the positions of a block that have a move of one of the `terms`. Moves within
-    /// the base ring are the same for both twins, so they are left out unless `has_base_moves`.
+    /// Fills `rows` with the positions of a block that have a move in one of the `terms`. A move
+    /// within the base ring is the same in a block and in its twin, so only one of the two needs
+    /// `has_base_moves`.
     ///
-    /// It returns false, and leaves `rows` alone, if it is clear at once that there are none.
+    /// If it is clear beforehand that there is no such position, it returns false and leaves `rows`
+    /// alone.
     pub fn gather(
         &mut self,
         block: Block,
@@ -117,13 +123,13 @@ impl<'a, S: Simd> Gatherer<'a, S> {
         for (index, sweep) in self.sweeps.iter().enumerate() {
             let next = self.sweeps.get(index + 1).filter(|_| size[1] > 1);
             let next = next.map_or(&[][..], |next| next.source.worth_prefetching());
-            // With no third ring, the bits of a byte are all the same.
-            let turns = sweep.base_symmetry != 0 && block.rings[2].points > 0;
+            // With no third ring, all the bits of a byte are equal, so they need not be permuted.
+            let permutes_bits = sweep.base_symmetry != 0 && block.rings[2].points > 0;
             match sweep.filter {
                 Filter::AllInMills(_) | Filter::ClosingWithoutSwing => {
                     self.sweep_rare(sweep, columns, rows);
                 }
-                _ if turns => self.sweep::<true>(sweep, columns, next, rows),
+                _ if permutes_bits => self.sweep::<true>(sweep, columns, next, rows),
                 _ => self.sweep::<false>(sweep, columns, next, rows),
             }
         }
@@ -241,7 +247,8 @@ impl<'a, S: Simd> Gatherer<'a, S> {
         }
     }
 
-    /// Prepares the test of a filter that asks whether a man is in a mill, or asks nothing.
+    /// Prepares a filter's test of whether the man that moves is in a mill. If the filter does not
+    /// ask that, every move passes the test.
     #[inline]
     fn mill_test(&self, sweep: &Sweep<'_>, filter: Filter) -> MillTest {
         let (moment, wants_mill) = match filter {
@@ -252,8 +259,8 @@ impl<'a, S: Simd> Gatherer<'a, S> {
         };
         let men = sweep.men[moment];
         let in_base = men & !sweep.men[1 - moment];
-        // Only on the 3x3 board does a mill have men in both rings. There, all of a sweep's moves
-        // leave the second ring alike.
+        // Only on the 3x3 board can a mill lie wholly within the first two rings and have men in
+        // both. On that board, all of a sweep's moves leave the same pattern in the second ring.
         let both_rings = u32::from(men) | u32::from(sweep.moves[0].ends[moment].men) << 8;
         let board = self.context.rules.fast.board;
         let in_mills = board.in_mills(Bitboard(both_rings)).0;
@@ -274,9 +281,9 @@ impl<'a, S: Simd> Gatherer<'a, S> {
         }
     }
 
-    /// Adds a sweep's moves, and meanwhile brings the `next` tiles into the cache.
+    /// Adds a sweep's moves, and meanwhile prefetches the `next` sweep's tiles.
     #[inline(never)]
-    fn sweep<const TURNS: bool>(
+    fn sweep<const PERMUTES_BITS: bool>(
         &self,
         sweep: &Sweep<'_>,
         columns: &Columns,
@@ -297,7 +304,7 @@ impl<'a, S: Simd> Gatherer<'a, S> {
                 }
                 let mask = test.mask(row_move, columns);
                 if mask.base | mask.varying != 0 {
-                    rows.add::<TURNS>(simd, &sweep, row_move, mask);
+                    rows.add::<PERMUTES_BITS>(simd, &sweep, row_move, mask);
                 }
             }
         });
@@ -351,7 +358,7 @@ impl<'a> SourceBlock<'a> {
         self.occupied_rows.to_le_bytes()[usize::from(row / 8) % 16] >> (row % 8) & 1 != 0
     }
 
-    /// The whole block, unless few of its rows will be read.
+    /// The tiles to prefetch: the whole block, or none if few of its rows will be read.
     fn worth_prefetching(&self) -> &'a [u64] {
         let is_dense = 3 * self.occupied_rows.count_ones() > self.occupied_rows.ilog2();
         &self.tiles[..if is_dense { self.length } else { 0 }]
@@ -375,7 +382,7 @@ impl<'a> RowsView<'a> {
     }
 
     #[inline(always)]
-    fn add<const TURNS: bool>(
+    fn add<const PERMUTES_BITS: bool>(
         &mut self,
         simd: impl Simd,
         sweep: &Sweep<'_>,
@@ -392,7 +399,7 @@ impl<'a> RowsView<'a> {
             permutation: &PERMUTATIONS[sweep.base_symmetry % 8][usize::from(row_move.symmetry) % 8],
         };
         let columns = &mask.columns[..self.stride];
-        simd.or_row::<TURNS>(
+        simd.or_row::<PERMUTES_BITS>(
             &mut self.tiles[to..to + self.stride],
             from,
             RowMask { columns, ..mask },
@@ -403,12 +410,13 @@ impl<'a> RowsView<'a> {
 /// Whether the man that a sweep moves is in a mill, before or after the move.
 #[derive(Clone, Copy)]
 struct MillTest {
-    /// It is 0 for before and 1 for after.
+    /// When the test applies: 0 for before the move, and 1 for after it.
     moment: usize,
-    /// His point, if he is in the base ring then.
+    /// The man's point, if it is in the base ring at that moment.
     base_point: Option<u8>,
+    /// The [`PREIMAGES`] of the side's men in the base ring.
     base_images: u64,
-    /// He is in a mill whatever the row.
+    /// The man is known to be in a mill, whichever row it moves in.
     is_in_mill: bool,
     wants_mill: bool,
     always_fails: bool,

@@ -38,7 +38,7 @@ pub struct RowMask<'a> {
     pub columns: &'a [u64],
 }
 
-/// One row of tiles, and how it is moved.
+/// One row of tiles, and the permutation to apply to each.
 #[derive(Clone, Copy)]
 pub struct SourceRow<'a> {
     pub tiles: &'a [u64],
@@ -52,8 +52,13 @@ pub trait Simd: Cpu {
     const WIDTH: usize;
 
     /// ORs a permuted and masked row into `to`, whose length is a multiple of the width. Unless
-    /// `TURNS` is true, the bits within each byte stay where they are.
-    fn or_row<const TURNS: bool>(self, to: &mut [u64], from: SourceRow<'_>, mask: RowMask<'_>);
+    /// `PERMUTES_BITS` is true, the bits within each byte stay where they are.
+    fn or_row<const PERMUTES_BITS: bool>(
+        self,
+        to: &mut [u64],
+        from: SourceRow<'_>,
+        mask: RowMask<'_>,
+    );
 }
 
 /// A permutation of a tile's bytes, and one of the bits within each byte.
@@ -70,14 +75,16 @@ pub struct Permutation {
         expect(dead_code)
     )]
     nibbles: [[u8; 16]; 2],
-    /// The same permutations as butterfly networks. Each mask has the lower one of each pair that
-    /// changes places, for pairs that are 1, 2 and 4 apart.
+    /// The same permutations as butterfly networks, for the portable code. The three stages swap
+    /// pairs that are 1, 2 and 4 apart, and a stage's mask marks the lower item of each pair to
+    /// swap.
     byte_swaps: [u64; 3],
     bit_swaps: [u64; 3],
 }
 
-/// `PERMUTATIONS[base][second]` brings a tile back from the positions that a move leads to. The two
-/// symmetries take the canonical patterns to those that the move leaves in the first two rings.
+/// `PERMUTATIONS[base][second]` maps a tile of the positions after a move to the tile of those
+/// before it. After the move, the pattern on each of the first two rings is a symmetric image of a
+/// canonical one, and `base` and `second` are those two symmetries.
 pub static PERMUTATIONS: [[Permutation; SYMMETRIES]; SYMMETRIES] = {
     let mut table = [const { [const { Permutation::new(0, 0) }; SYMMETRIES] }; SYMMETRIES];
     let mut cell = 0;
@@ -131,6 +138,7 @@ const fn butterfly(from: [u8; 8], spacing: usize, first: u64) -> [u64; 3] {
     masks
 }
 
+/// The order in which the stages of a butterfly network run.
 const STAGES: [usize; 3] = [2, 0, 1];
 
 /// Exchanges the bits in `mask` with those that lie `distance` above them.
@@ -152,13 +160,18 @@ impl Simd for Portable {
     const WIDTH: usize = 1;
 
     #[inline(always)]
-    fn or_row<const TURNS: bool>(self, to: &mut [u64], from: SourceRow<'_>, mask: RowMask<'_>) {
+    fn or_row<const PERMUTES_BITS: bool>(
+        self,
+        to: &mut [u64],
+        from: SourceRow<'_>,
+        mask: RowMask<'_>,
+    ) {
         let (byte_swaps, bit_swaps) = (from.permutation.byte_swaps, from.permutation.bit_swaps);
         for ((to, &tile), column) in to.iter_mut().zip(from.tiles).zip(mask.columns) {
             let mut tile = tile ^ from.complement;
             for stage in STAGES {
                 tile = delta_swap(tile, byte_swaps[stage], 8 << stage);
-                if TURNS {
+                if PERMUTES_BITS {
                     tile = delta_swap(tile, bit_swaps[stage], 1 << stage);
                 }
             }
@@ -184,7 +197,12 @@ mod avx2 {
         const WIDTH: usize = 4;
 
         #[inline(always)]
-        fn or_row<const TURNS: bool>(self, to: &mut [u64], from: SourceRow<'_>, mask: RowMask<'_>) {
+        fn or_row<const PERMUTES_BITS: bool>(
+            self,
+            to: &mut [u64],
+            from: SourceRow<'_>,
+            mask: RowMask<'_>,
+        ) {
             let (to, _) = to.as_chunks_mut::<4>();
             let (tiles, columns) = (
                 from.tiles.as_chunks::<4>().0,
@@ -201,7 +219,7 @@ mod avx2 {
                 let nibble = _mm256_set1_epi8(0xF);
                 for ((to, &tiles), &columns) in to.iter_mut().zip(tiles).zip(columns) {
                     let mut tiles: __m256i = look_up(xor(cast(tiles), complement), bytes);
-                    if TURNS {
+                    if PERMUTES_BITS {
                         let high_halves = and(_mm256_srli_epi16::<4>(tiles), nibble);
                         tiles = or(look_up(low, and(tiles, nibble)), look_up(high, high_halves));
                     }
@@ -227,7 +245,12 @@ mod neon {
         const WIDTH: usize = 2;
 
         #[inline(always)]
-        fn or_row<const TURNS: bool>(self, to: &mut [u64], from: SourceRow<'_>, mask: RowMask<'_>) {
+        fn or_row<const PERMUTES_BITS: bool>(
+            self,
+            to: &mut [u64],
+            from: SourceRow<'_>,
+            mask: RowMask<'_>,
+        ) {
             let (to, _) = to.as_chunks_mut::<2>();
             let (tiles, columns) = (
                 from.tiles.as_chunks::<2>().0,
@@ -244,7 +267,7 @@ mod neon {
                 let (base, varying) = (load(&[mask.base; 2]), load(&[mask.varying; 2]));
                 for ((to, tiles), columns) in to.iter_mut().zip(tiles).zip(columns) {
                     let mut tiles = look_up(xor(load(tiles), complement), bytes);
-                    if TURNS {
+                    if PERMUTES_BITS {
                         let low_halves = and(tiles, vdupq_n_u8(0xF));
                         tiles = or(
                             look_up(low, low_halves),

@@ -1,8 +1,9 @@
-//! One ply of lookahead into tables that are solved. It values every placement and capture, and so
-//! it alone solves a table in which men are only placed.
+//! One ply of lookahead into tables that are already solved. It values every placement and capture,
+//! which is all that it takes to solve a table in which men are only placed.
 //!
-//! Wins and losses are found apart. In a table's wins the winner moves, and needs a move into a
-//! loss. In its losses the loser moves, and has no move that avoids a win.
+//! A table's wins and its losses are found separately. In a win the winner is to move, and needs
+//! one move into a loss. In a loss the loser is to move, and has no move that avoids a win. So in
+//! both cases the work is to find the positions that have a move into some [`Goal`].
 
 use std::borrow::Borrow;
 use std::io;
@@ -46,8 +47,8 @@ impl<'a> Goal<'a> {
         Self::new(context, Tiles::Owned(plane), true)
     }
 
-    /// The winner's goal is to reach these results, and the loser's is to avoid them. The positions
-    /// of each list in `ignored` do not count.
+    /// The winner's goal is to reach one of the `results`, and the loser's is to avoid them all.
+    /// The `ignored` positions are first taken out of the `results`.
     pub fn of(
         context: &Context,
         side: Side,
@@ -76,8 +77,8 @@ impl<'a> Goal<'a> {
         }
     }
 
-    /// The same, but for a cursed win or a blessed loss only that very result. Such a goal is nearly
-    /// empty, and so quick to retract.
+    /// As [`Self::at_least`], except that the goal for a cursed win or a blessed loss leaves out
+    /// better results. Such a goal is nearly empty, and so is quick to retract.
     pub fn giving(context: &Context, table: &'a WdlTable, result: Wdl) -> io::Result<Self> {
         if !matches!(result, Wdl::CursedWin | Wdl::BlessedLoss) {
             return Self::at_least(context, table, result);
@@ -165,8 +166,9 @@ impl Mover<'_> {
         })
     }
 
-    /// The positions after a step in which some capture ends the game, or leads to the goal that
-    /// `goal` gives for its table. It is `None` if no such step can capture.
+    /// The goal for a `step` that closes a mill: the positions, just before the removal, in which
+    /// some removal ends the game or reaches the `goal` of the table that it leads to. It is `None`
+    /// if no such step can capture.
     pub fn captures<'g, G: Borrow<Goal<'g>>>(
         self,
         step: Step,
@@ -211,8 +213,9 @@ impl Mover<'_> {
         Ok(before)
     }
 
-    /// The positions that have one of the given moves. Each is a step that takes nothing and leads
-    /// to a goal, or one that passes a filter and has one of the [`captures`](Self::captures).
+    /// The positions that have one of the given moves. A `quiet` move takes nothing and leads to
+    /// its goal. A `capturing` move passes its filter and leads to a goal that [`Self::captures`]
+    /// made.
     pub fn positions_with(
         self,
         quiet: &[(Step, Option<&Goal<'_>>)],
@@ -237,8 +240,9 @@ impl Mover<'_> {
         Ok(positions)
     }
 
-    /// The positions with a placement or a capture that ends the game or is [`Goal::giving`] `target`, or
-    /// with a quiet slide to `after_slide`. It takes no account of the re-mill ban.
+    /// The positions that have one of these moves: a capture that ends the game, a placement or a
+    /// capture into [`Goal::giving`] for `target`, or a quiet slide into `after_slide`. It takes no
+    /// account of the re-mill ban.
     pub fn reaching(
         self,
         tables: &WdlTables,
@@ -258,7 +262,7 @@ impl Mover<'_> {
         )
     }
 
-    /// The side's two targets, the better one first.
+    /// The two results that the side aims for, the better one first.
     pub fn targets(self) -> [Wdl; 2] {
         match self.side {
             Side::Winner => [Wdl::Win, Wdl::CursedWin],
@@ -288,11 +292,11 @@ impl Mover<'_> {
     }
 }
 
-/// What the best placement or capture of each position gets its side.
+/// The positions of a table, sorted by what their best placement or capture achieves.
 pub struct ZeroingMoves {
-    /// The winner wins, or the loser does not lose.
+    /// Those in which the winner wins, or the loser gets at least a draw.
     pub best: Plane,
-    /// The winner gets only a cursed win, or the loser only a blessed loss.
+    /// Those in which the winner gets only a cursed win, or the loser only a blessed loss.
     pub cursed: SparsePlane,
 }
 

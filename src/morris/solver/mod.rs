@@ -1,7 +1,21 @@
 //! The solver: it makes tables by retrograde analysis. `spec/solver.md` explains the method.
 //!
-//! A solve is a [`Plan`] of jobs. `lookahead` values the placements and captures of a table, and
-//! `retrograde` goes on to its slides. Both work on whole `plane`s of positions, by `retraction`.
+//! It works on *planes*, which are sets of positions with one bit for each. Its main operation is
+//! *retraction*: finding every position that has a move into a given plane. The layout of a plane,
+//! with its *tiles*, *blocks* and *twins*, is explained in `tablebase::index`.
+//!
+//! | file | what it holds |
+//! |---|---|
+//! | `mod`, `folder` | carrying out a solve, in memory or into a folder |
+//! | `plan` | the order of the tables, and the memory and time that they need |
+//! | `lookahead` | valuing a table's placements and captures, from tables that are solved |
+//! | `swings` | valuing its captures under the re-mill ban |
+//! | `retrograde` | valuing its slides, one distance at a time |
+//! | `retraction`, `gather` | retracting a whole plane, one block at a time |
+//! | `kernels`, `ring_moves` | the inner loop of that, and its lookup tables |
+//! | `slides` | retracting a few positions, one at a time |
+//! | `plane`, `wdl_table` | sets of positions, and a solved table in memory |
+//! | `packing`, `restore` | turning a solved table into its file, and back |
 
 #[cfg(test)]
 mod brute_force;
@@ -44,7 +58,7 @@ pub enum SolveError {
     TooLarge {
         needed: Resources,
         available: Resources,
-        /// The most men a side with which it would fit.
+        /// The greatest `max_men` with which the solve would fit.
         max_men: Option<u8>,
     },
     #[error("out of memory: {0}")]
@@ -128,7 +142,7 @@ impl Tablebase {
     /// If the solver does not handle the variant's rules, or there is too little free memory.
     pub fn solve(variant: &Variant, max_men: Option<u8>) -> Result<Self, TablebaseError> {
         let empty = Self::empty(TableRules::to_solve(variant, max_men)?);
-        // The finished files stay in memory, so they are set aside from what is free.
+        // The finished files stay in memory, so their size is subtracted from the free memory.
         let files = Plan::new(&empty, max_men).needs.disk;
         let available = Resources {
             memory: memory::available(u64::MAX).saturating_sub(files),
@@ -149,7 +163,8 @@ pub struct InMemorySolve {
 }
 
 impl InMemorySolve {
-    /// For a small game, or a few endgames, with any ply limit. It does not check the free memory.
+    /// Plans to solve a small game, or a few endgames, under any ply limit. It does not check how
+    /// much memory is free.
     pub fn new(rules: TableRules, max_men: Option<u8>) -> Self {
         let empty = Tablebase::empty(rules);
         let plan = Plan::new(&empty, max_men);

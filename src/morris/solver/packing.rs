@@ -52,13 +52,15 @@ pub fn pack(
     Ok(image?)
 }
 
-/// Makes the blocks of consecutive pages. Each plane comes before the parts that pick from it.
+/// Makes the blocks of consecutive pages. A page's wins or losses must be added before the parts
+/// that describe them further, such as the distances.
 struct PagePacker<'a> {
-    /// For each tile of the last plane's page, the bits that a file keeps.
+    /// For each tile of the page that was last added from a plane, the bits that a file keeps.
     stored_bits: Vec<u64>,
-    /// That page as it was stored.
+    /// That page's tiles, with only those bits.
     stored: Vec<u64>,
-    /// For each code but the commonest, the losses that are yet to be packed.
+    /// For each encoded distance, the losses that are yet to be packed. The most common distance is
+    /// left out, because every block starts filled with it.
     frontiers: Vec<(u16, &'a [Entry])>,
 }
 

@@ -16,7 +16,7 @@ const THREAD_MEMORY: u64 = 4 << 20;
 const DISK_BLOCK: u64 = 4096;
 /// The most planes that the pool of working memory holds.
 const POOLED_PLANES: u64 = 7;
-/// Starting on a block takes as long as this many of its tiles.
+/// The fixed cost of each block, as a number of tiles that take the same time.
 const BLOCK_WORK: u64 = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +62,8 @@ impl Job {
             .collect()
     }
 
-    /// The relative time that it takes for each tile. Under the re-mill ban, many swings need a deep
-    /// search once both sides have seven men.
+    /// The job's relative time for each tile. Under the re-mill ban, many swings need a deep search
+    /// once both sides have seven men.
     fn effort(self, rules: TableRules) -> u64 {
         match self {
             Self::Pair(table) if table.is_placing() => 2,
@@ -75,7 +75,7 @@ impl Job {
         }
     }
 
-    /// The working memory that it needs while it runs, in planes, besides the pool.
+    /// How many planes of working memory the job needs, besides the pool.
     fn working_planes(self) -> u64 {
         match self {
             Self::Pair(_) => 11,
@@ -117,7 +117,8 @@ impl Plan {
         let mut all = Material::all(rules, max_men);
         all.retain(|&table| table.is_stored(rules) && !existing.has(table));
         let wanted: BTreeSet<_> = all.iter().copied().collect();
-        // Either go back through the game ply by ply, or through each count of men in turn.
+        // Two orders are tried, and the one that needs less memory is used. One goes back through
+        // the game ply by ply, and the other finishes each total of men before the next.
         let by_plies = Planner::steps(existing, &all);
         all.sort_by_key(|table| table.totals().iter().sum::<u8>());
         let orders = [by_plies, Planner::steps(existing, &all)]
@@ -128,8 +129,9 @@ impl Plan {
         } else {
             by_plies
         };
-        // Measured files take up to a half of a plane, a quarter where men slide with some in hand,
-        // and nearly a whole one under the re-mill ban.
+        // A file's size is estimated in thirds of a plane. As measured, most files take up to half
+        // of a plane. They take a quarter if men slide while some are in hand, and nearly a whole
+        // one under the re-mill ban.
         let thirds = |table: Material| match (table.has_slides(rules), table.is_placing()) {
             (true, true) => 1,
             (true, false) if rules.remill_ban => 3,
@@ -239,7 +241,8 @@ fn schedule(jobs: Vec<Job>, rules: TableRules) -> Vec<Step> {
 }
 
 fn peak_memory(steps: &[Step], rules: TableRules) -> u64 {
-    // A table is two planes and two lists of cursed results. Those are short unless the limit is.
+    // A table takes two planes and two lists of cursed results, which are counted here in eighths
+    // of a plane. The lists are long only under a short ply limit.
     let has_short_limit = rules.limit.plies() < PlyLimit::USUAL.plies() / 2;
     let eighths = if has_short_limit { 32 } else { 17 };
     let planes = |tables: &[Material]| {

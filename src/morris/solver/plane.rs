@@ -1,7 +1,8 @@
 //! Sets of positions. A *plane* has one bit for each position, in the order of a [`Shape`]. A
 //! sparse plane lists only the tiles that have a bit set.
 //!
-//! Both hold every copy of a symmetric position.
+//! A symmetric position has several bits, which are called its *copies*. Both kinds of plane keep
+//! all of them set.
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -27,8 +28,8 @@ pub struct Plane {
     pool: Option<Pool>,
 }
 
-/// Memory for planes that are soon dropped. Fresh pages from the system cost as much time as a
-/// pass over them.
+/// A pool of memory for short-lived planes. Getting fresh pages from the system takes as long as a
+/// whole pass over them.
 #[derive(Clone, Default)]
 pub struct Pool(Arc<Mutex<Vec<Words>>>);
 
@@ -37,7 +38,7 @@ impl Pool {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A plane whose tiles have any content.
+    /// A plane that is not cleared, for a caller that overwrites all of it.
     pub fn plane(&self, shape: &'static Shape) -> io::Result<Plane> {
         let length = shape.tiles + MAX_WIDTH;
         let reused = self
@@ -305,7 +306,8 @@ impl AsRef<[Entry]> for SparsePlane {
     }
 }
 
-/// Finds a position in a sparse plane at once, where a binary search would miss the cache many times.
+/// An index that finds a position in a sparse plane in constant time. A binary search would miss
+/// the cache many times.
 pub struct SparseIndex<'a> {
     entries: &'a [Entry],
     /// For each 64 tiles, a bit for each that has an entry, and how many entries come before them.
@@ -338,8 +340,9 @@ impl<'a> SparseIndex<'a> {
     }
 }
 
-/// All the entries of some lists, in the order of their tiles. It is a radix sort: one pass deals
-/// them into buckets by their high bits, and then each bucket is sorted within the cache.
+/// All the entries of some lists, in the order of their tiles. It is a radix sort: one pass
+/// distributes them into buckets by their high bits, and then each bucket is sorted within the
+/// cache.
 fn sorted<'a>(lists: impl Iterator<Item = &'a [Entry]> + Clone) -> Vec<Entry> {
     const FEW: usize = 512;
     const DIGIT_BITS: u32 = 8;
@@ -350,7 +353,7 @@ fn sorted<'a>(lists: impl Iterator<Item = &'a [Entry]> + Clone) -> Vec<Entry> {
         entries.sort_unstable_by_key(|entry| entry.tile);
         return entries;
     }
-    let sizes = deal(all, 2 * DIGIT_BITS, &mut entries);
+    let sizes = counting_sort(all, 2 * DIGIT_BITS, &mut entries);
     let mut rest = &mut entries[..];
     let buckets = sizes.iter().filter_map(|&size| rest.split_off_mut(..size));
     buckets
@@ -361,15 +364,15 @@ fn sorted<'a>(lists: impl Iterator<Item = &'a [Entry]> + Clone) -> Vec<Entry> {
                 return bucket.sort_unstable_by_key(|entry| entry.tile);
             }
             let mut by_low_digit = bucket.to_vec();
-            deal(bucket.iter(), 0, &mut by_low_digit);
-            deal(by_low_digit.iter(), DIGIT_BITS, bucket);
+            counting_sort(bucket.iter(), 0, &mut by_low_digit);
+            counting_sort(by_low_digit.iter(), DIGIT_BITS, bucket);
         });
     entries
 }
 
 /// Sorts entries by one byte of their tiles' numbers, and returns how many have each value of it.
 /// No plane has more than three bytes' worth of tiles.
-fn deal<'a>(
+fn counting_sort<'a>(
     entries: impl Iterator<Item = &'a Entry> + Clone,
     shift: u32,
     sorted: &mut [Entry],
@@ -389,7 +392,7 @@ fn deal<'a>(
     sizes
 }
 
-/// Each position of some entries, leaving out its copies.
+/// The positions in some entries, each one once however many copies it has.
 pub fn positions(shape: &Shape, entries: &[Entry]) -> impl Iterator<Item = Men> {
     entries.iter().flat_map(move |entry| {
         let tile = shape.tile(entry.tile as usize);
@@ -397,7 +400,8 @@ pub fn positions(shape: &Shape, entries: &[Entry]) -> impl Iterator<Item = Men> 
     })
 }
 
-/// How many entries come before `tile`. It is quick if they are few.
+/// How many entries come before `tile`. It is an exponential search, and so is quick if they are
+/// few.
 #[inline]
 fn gallop(entries: &[Entry], tile: usize) -> usize {
     let is_before = |entry: &Entry| (entry.tile as usize) < tile;

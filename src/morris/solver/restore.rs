@@ -17,12 +17,13 @@ use crate::morris::tablebase::index::Shape;
 use crate::morris::tablebase::ring::SYMMETRIES;
 use crate::morris::tablebase::{FileError, Material, TableError, Tablebase};
 
-/// This many of a restored table's losses are checked not to be wins too.
+/// A restored table is checked for positions that are both lost and won, in a sample of this many
+/// tiles.
 const SPOT_CHECKS: usize = 4096;
 /// Pages are read back this many at a time, which bounds the memory for their positions.
 const PAGES_AT_ONCE: usize = 128;
 
-/// The tables whose files it takes to [`restore`] `table`, besides its own.
+/// The other tables whose files are needed to [`restore`] `table`.
 pub fn needed_to_restore(existing: &Tablebase, table: Material) -> impl Iterator<Item = Material> {
     let stores_wins = existing.identity(table).parts().contains(&Part::Wins);
     table
@@ -91,7 +92,7 @@ fn find_wins(
         .successors(context.rules)
         .filter(|&next| next != table.after_slide())
     {
-        // Only the losses are looked at.
+        // The winner's moves lead only into losses, so these tables' wins can stay empty.
         let wins = Decided::empty(mover.shape())?;
         let losses = Reader {
             existing,
@@ -112,7 +113,7 @@ fn find_wins(
         table: table.after_slide(),
     };
     let losses = reply.plane(Part::Losses)?;
-    // A slide uses up one of the plies.
+    // The slide itself uses up one ply of the limit.
     let too_slow = reply.losses_beyond(context.rules.limit_in(table).plies() - 1)?;
     let reaching = |target, ignored: &[&SparsePlane]| {
         mover.reaching(
@@ -197,8 +198,8 @@ impl Reader<'_> {
         Ok(plane)
     }
 
-    /// The positions of a part that has few. Version 1 has one part for cursed wins and for blessed
-    /// losses, so this keeps only those that are `among` the wins or the losses.
+    /// Reads a part that holds few positions. Version 1 has one part for cursed wins and for
+    /// blessed losses, so this keeps only those that are `among` the wins or the losses.
     fn sparse(self, part: Part, among: &Plane) -> Result<SparsePlane, SolveError> {
         let positions = self.all_entries(part, |page| self.words(page, part))?;
         Ok(positions.masked(among, |bits, among| bits & among))

@@ -22,11 +22,12 @@ pub struct Source<'a> {
     pub twins: &'a Twins,
 }
 
-/// What it takes to read a plane by rows, whichever ring a move is in.
+/// The twin blocks that a plane leaves out. With them the plane can be read by rows, whichever ring
+/// a move is in.
 pub struct Twins {
-    /// The twin of each of the plane's blocks, in the same place.
+    /// The twin of each of the plane's blocks, at that block's offset.
     plane: Plane,
-    /// For each block and for its twin, a bit for each row that has a position. The others are
+    /// For each block and for its twin, a bit for each row that holds a position. Empty rows are
     /// never read.
     occupied: Vec<[u128; 2]>,
     /// All ones if the source stands for the positions that are not in its plane.
@@ -36,7 +37,7 @@ pub struct Twins {
 /// One block of a source.
 #[derive(Clone, Copy)]
 pub struct SourceBlock<'a> {
-    /// Its tiles, and those that follow it.
+    /// Its tiles and all that follow them in the plane, so that a vector may read past a row's end.
     pub tiles: &'a [u64],
     pub length: usize,
     pub occupied_rows: u128,
@@ -93,7 +94,8 @@ impl Twins {
                     let lines = if shape.has_twins() {
                         occupied_lines(block, columns, complement)
                     } else {
-                        // A row of one tile is quicker to add than to skip.
+                        // These rows have one tile each, so it is quicker to add one than to test
+                        // it.
                         [u128::from(block.iter().any(|&tile| tile != complement)).wrapping_neg(); 2]
                     };
                     if has_other_twin && lines[0] != 0 {
@@ -143,19 +145,20 @@ pub enum Step {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Filter {
     All,
-    /// The man arrives in no mill.
+    /// The man closes no mill.
     Quiet,
-    /// It arrives in a mill.
+    /// The man closes a mill.
     Closing,
-    /// It arrives in a mill, and does not leave one.
+    /// The man closes a mill, and does not leave one.
     ClosingWithoutSwing,
-    /// It leaves no mill.
+    /// The man does not leave a mill. For a removal, that means that it is not protected.
     Unprotected,
-    /// All of this side's men stand in mills before the move.
+    /// Any move counts, as long as all of the given side's men stand in mills before it.
     AllInMills(Side),
 }
 
-/// Some of one side's moves, and the positions that they must lead to.
+/// One term of a union: the positions that have a `step` that passes the `filter` and leads into
+/// the `source`.
 #[derive(Clone, Copy)]
 pub struct Term<'a> {
     pub step: Step,
@@ -163,7 +166,7 @@ pub struct Term<'a> {
     pub source: Source<'a>,
 }
 
-/// Fills `before` with the positions in which `side` has a move of one of the `terms`.
+/// Fills `before` with the positions in which `side` has a move in one of the `terms`.
 pub fn retract(
     context: &Context,
     side: Side,
@@ -214,9 +217,12 @@ pub fn retract(
     Ok(())
 }
 
-/// A flight from the second ring to the third is a move of rows in neither twin. So it is split in
-/// two, and this retracts the landing. It gives the positions with the man taken off in which he
-/// can land in the third ring. Those are not symmetric, so their twins are gathered too.
+/// Retracts the second half of each flight from the second ring to the third.
+///
+/// Such a flight changes both rings, so it does not map rows to rows in a block or in its twin. It
+/// is therefore split into a take-off and a landing. The result holds the positions, with the man
+/// off the board, from which a landing in the third ring leads into the source. That set changes
+/// when the two rings are swapped, so its twins are gathered and not transposed.
 fn landings(
     context: &Context,
     side: Side,
@@ -248,7 +254,7 @@ fn landings(
 }
 
 impl Filter {
-    /// The part of it that concerns where a man arrives.
+    /// The part of the filter that concerns where the man arrives.
     fn on_landing(self) -> Self {
         match self {
             Self::ClosingWithoutSwing => Self::Closing,
@@ -257,7 +263,7 @@ impl Filter {
         }
     }
 
-    /// The rest of it.
+    /// The part of the filter that concerns where the man comes from.
     fn on_take_off(self) -> Self {
         match self {
             Self::ClosingWithoutSwing => Self::Unprotected,
@@ -281,7 +287,8 @@ fn store_transposed(twin: Option<&Rows>, tiles: &mut [u64]) {
 fn transpose_block(matrix: &[u64], stride: usize, rows: usize, transposed: &mut [u64]) {
     const BAND: usize = 4;
     let columns = transposed.len() / rows;
-    // Writing it in order first brings it into the cache far sooner than scattered writes would.
+    // A sequential write brings the block into the cache much faster than the scattered writes
+    // below would.
     transposed.fill(0);
     let row = |row: usize| &matrix[row * stride..][..columns];
     if rows < BAND {

@@ -16,8 +16,9 @@ use crate::morris::tablebase::Material;
 use crate::morris::tablebase::ban::BAN_PLIES;
 use crate::morris::tablebase::index::Shape;
 
-/// A frontier with more than one position for this many tiles is retracted a plane at a time. A win takes
-/// longer than a loss to retract alone, since each position before it must then try its moves.
+/// A frontier is dense if it has more than one position for this many tiles. Wins count as dense
+/// sooner. Retracting a single win takes longer, because each of its predecessors must then try all
+/// of its own moves.
 const DENSE_LOSSES: usize = 6;
 const DENSE_WINS: usize = 8;
 
@@ -54,7 +55,8 @@ fn solved(material: Material, wins: Found, losses: Found) -> SolvedTable {
 /// The wins or the losses so far.
 struct Found {
     decided: Decided,
-    /// Of the wins it keeps only those near the ply limit or beyond it.
+    /// The frontier at each distance. For wins, only those near the ply limit or beyond it are
+    /// kept.
     distances: Distances,
     max_dtz: u32,
 }
@@ -162,8 +164,8 @@ impl Found {
     }
 }
 
-/// The positions beyond the ply limit, and under the re-mill ban those that its plies would take
-/// beyond it.
+/// The positions whose distance is beyond the ply limit, and those that the two plies of a re-mill
+/// ban would take beyond it.
 fn cursed_and_late(mover: Mover<'_>, distances: &Distances) -> (SparsePlane, SparsePlane) {
     let rules = mover.context.rules;
     let limit = rules.limit_in(mover.table).plies();
@@ -186,8 +188,8 @@ struct Analysis<'a> {
     loser: Mover<'a>,
     wins: Found,
     losses: Found,
-    /// The loser's positions that need no more thought: a placement or a capture saves them, or they
-    /// are already lost.
+    /// The loser's positions that cannot become new losses, because a placement or a capture saves
+    /// them or because they are already lost.
     safe: Plane,
     /// Working space.
     twins: Twins,
@@ -195,8 +197,8 @@ struct Analysis<'a> {
 }
 
 impl Analysis<'_> {
-    /// The positions that are lost at once: those with no move, and those whose moves all place or
-    /// capture.
+    /// The positions that are lost before any slide is retracted. The first set has those with no
+    /// move, and the second those whose only moves are losing placements and captures.
     fn positions_with_no_quiet_move(&mut self) -> io::Result<(SparsePlane, SparsePlane)> {
         let (loser, shape) = (self.loser, self.safe.shape);
         let lost = self.all_new_losses()?;
@@ -235,7 +237,8 @@ impl Analysis<'_> {
 
     fn is_dense(&self, frontier: &SparsePlane, one_in: usize) -> bool {
         let shape = self.safe.shape;
-        // With no third ring a position has eight copies, and short rows make a plane slower.
+        // With no third ring, each position has eight copies and rows are short. Both make it
+        // slower to retract a whole plane, so the threshold is higher.
         let most = shape.tiles * if shape.has_twins() { 1 } else { 32 } / one_in;
         let bits = frontier
             .entries()
@@ -266,7 +269,7 @@ impl Analysis<'_> {
         Ok(losses.expand(|entries, found| slides.new_wins(entries, known, found)))
     }
 
-    /// The new losses, whose last way out led to one of the frontier's `wins`.
+    /// The new losses, whose last saving move led to one of the frontier's `wins`.
     fn losses_before(&mut self, wins: &SparsePlane) -> io::Result<SparsePlane> {
         if self.is_dense(wins, DENSE_WINS) {
             return self.all_new_losses();

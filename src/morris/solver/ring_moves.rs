@@ -12,8 +12,8 @@ pub const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 /// No row has more tiles than this, even when it is padded to whole vectors.
 pub const MAX_STRIDE: usize = 76;
 
-/// A plane holds the positions that one side wins. This names that side or the other, and indexes
-/// a pair of men.
+/// The two sides of a plane, which holds positions that one of them wins. It is also an index into
+/// a pair of men or of counts, where the winner's come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Winner,
@@ -90,12 +90,13 @@ pub struct RowMove {
 pub struct MoveEnd {
     /// The moving side's men.
     pub men: u8,
-    /// Where the man that moves is, if he is in this ring, and whether he is in a mill along it.
+    /// Where the man that moves is, if it is in this ring, and whether it is in a mill along the
+    /// ring.
     pub point: u8,
     pub is_in_mill: bool,
 }
 
-/// Moves that all lead to the same kind.
+/// Moves that all leave the same kind of pattern in the ring.
 #[derive(Default)]
 pub struct RowMoves {
     pub next_kind: u8,
@@ -110,7 +111,8 @@ pub struct KindMoves {
     pub flights: RowMoves,
     pub arrivals: RowMoves,
     pub departures: RowMoves,
-    /// Along the spoke from each point of the base ring, and to it.
+    /// The slides into this ring from each point of the base ring, and those out of it to each
+    /// point.
     pub spoke_arrivals: [RowMoves; 8],
     pub spoke_departures: [RowMoves; 8],
 }
@@ -195,7 +197,7 @@ impl RingMoves {
                     });
                 }
             }
-            // The rows that they lead to are then read in order.
+            // In this order, the rows that the moves lead to are read sequentially.
             listed.moves.sort_by_key(|listed| listed.next_row);
             listed
         };

@@ -111,7 +111,8 @@ impl<'a> QuietSlides<'a> {
         self.shape.locate(self.mover.side.reorder([own, theirs]))
     }
 
-    /// Those of the side's men whose arrival would have been no quiet move.
+    /// The side's men that would have captured by arriving where they stand. The last move cannot
+    /// have been a quiet move of theirs.
     #[inline(always)]
     fn capturing_men(self, own: Bitboard, theirs: Bitboard) -> Bitboard {
         let takes_nothing =
@@ -123,8 +124,9 @@ impl<'a> QuietSlides<'a> {
         }
     }
 
-    /// A bit for each step of one of the `movable` men. A slide has the number of its edge. A flight
-    /// is numbered by the man's rank among `own`, and then by that of the free point that he goes to.
+    /// A bit for each step of one of the `movable` men. A slide has the number of its edge. A
+    /// flight is numbered by the man's rank among `own`, and then by that of the free point that it
+    /// goes to.
     #[inline(always)]
     fn steps(self, movable: Bitboard, own: Bitboard, theirs: Bitboard) -> u64 {
         let free = self.board.points() & !(own | theirs);
@@ -151,8 +153,8 @@ impl<'a> QuietSlides<'a> {
         nth(own, step / free.len() as usize) | nth(free, step % free.len() as usize)
     }
 
-    /// Takes some of `entries`, and fills `batch` with their predecessors that are not in `known`.
-    /// A position may come more than once.
+    /// Takes entries off the front of `entries`, and fills `batch` with their predecessors that are
+    /// not in `known`. A position may be listed more than once.
     #[inline(always)]
     fn list_predecessors(
         self,
@@ -189,7 +191,7 @@ impl<'a> QuietSlides<'a> {
     }
 
     /// Adds to `found` those of `batch` whose quiet slides all lead to `wins`. Each round tries one
-    /// more step of every position that has not escaped.
+    /// more step of every position that has not yet found a way to avoid `wins`.
     #[inline(always)]
     fn add_lost(
         self,

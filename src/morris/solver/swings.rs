@@ -32,7 +32,7 @@ pub fn zeroing_moves(mover: Mover<'_>, tables: &WdlTables) -> io::Result<Zeroing
     Ok(ZeroingMoves { best, cursed })
 }
 
-/// The captures of one table, and whether they get their side a target or better.
+/// Finds the positions of one table in which a capture achieves `target` or better.
 struct Swings<'a> {
     mover: Mover<'a>,
     /// The table that a capture leads to.
@@ -71,7 +71,8 @@ impl<'a> Swings<'a> {
         })
     }
 
-    /// The positions with a capture that gets the target. Only those `among` a plane can have one.
+    /// The positions that have a capture that achieves the target. If `among` is given, it is known
+    /// to hold them all.
     fn reaching(&self, among: Option<&Plane>) -> io::Result<Plane> {
         let (mut reached, upper_bound) = self.bounds()?;
         let mut doubtful = upper_bound.select(&reached, |upper, lower| upper & !lower);
@@ -83,8 +84,8 @@ impl<'a> Swings<'a> {
         Ok(reached)
     }
 
-    /// The positions that get the target even if a swing is followed by no other, and those that
-    /// would get it if there were no ban.
+    /// The lower bound and the upper bound: the positions that achieve the target even if no swing
+    /// may follow another, and those that would achieve it if there were no ban.
     fn bounds(&self) -> io::Result<(Plane, Plane)> {
         let (mover, context, step) = (self.mover, self.mover.context, self.mover.slide());
         let opponent = Mover {
@@ -132,7 +133,8 @@ impl<'a> Swings<'a> {
     /// Whether the side that has just swung gets the target against every reply.
     fn holds(&self, state: ProbeState) -> bool {
         let (results, rules, target) = (self.results, self.results.rules, self.target);
-        let refutes = |refutation| results.look_up(state.layout, false, refutation) == Ok(true);
+        let refutes =
+            |refutation| results.probe_unbanned(state.layout, false, refutation) == Ok(true);
         if (-target).next().is_some_and(refutes) {
             return false;
         }
@@ -197,7 +199,8 @@ fn without_swing(
 struct Results<'a> {
     rules: TableRules,
     tables: [[Option<&'a WdlTable>; COUNTS]; COUNTS],
-    /// For the wins and the losses of each, the cursed and the late ones. Few tables are ever needed.
+    /// For each table's losses and its wins, an index of the cursed positions and of the late ones.
+    /// They are built on first use, since few are ever needed.
     indices: Vec<[OnceLock<[SparseIndex<'a>; 2]>; 2]>,
 }
 
@@ -220,7 +223,12 @@ impl BanFreeResults for Results<'_> {
         self.rules
     }
 
-    fn look_up(&self, layout: Layout, is_later: bool, target: Wdl) -> Result<bool, Infallible> {
+    fn probe_unbanned(
+        &self,
+        layout: Layout,
+        is_later: bool,
+        target: Wdl,
+    ) -> Result<bool, Infallible> {
         let (mover, other) = (layout.mover.len() as usize, layout.other.len() as usize);
         let table = self.tables[mover][other];
         let table = table.expect("the plan keeps every smaller table in memory");

@@ -14,11 +14,12 @@ use crate::morris::tablebase::slices::choose;
 
 /// The wins of a table, or its losses. The winner's men come first in either.
 pub struct Decided {
-    /// It includes the cursed wins or the blessed losses.
+    /// All of them, including the cursed wins or the blessed losses.
     pub all: Plane,
     /// The cursed wins or the blessed losses.
     pub cursed: SparsePlane,
-    /// Under the re-mill ban, the others that would be so if its two plies had been used.
+    /// Under the re-mill ban, those that would be cursed or blessed if the ban's two plies were
+    /// already on the clock.
     pub late: SparsePlane,
 }
 

@@ -16,7 +16,7 @@ pub const BAN_PLIES: u32 = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ProbeState {
     pub layout: Layout,
-    /// The way back from the mover's last swing, and from the other side's.
+    /// The slides that would undo the mover's last swing and the other side's.
     ways_back: [Option<PackedMove>; 2],
 }
 
@@ -83,15 +83,16 @@ impl ProbeState {
     }
 }
 
-/// What the tables say of whether a mover gets its target.
+/// The tables' answer to whether the side to move achieves its target.
 #[derive(Clone, Copy)]
-pub enum Lookup {
+pub enum ProbeAnswer {
     Exact(bool),
     /// The answer with no ban and a clock of 0, which only a search can confirm.
     Likely(bool),
 }
 
-/// Tables that a search can end in.
+/// The results of positions with no ban, and a search of positions with a ban that ends in those
+/// results. The tablebase and the solver each supply their own.
 pub trait BanFreeResults {
     type Error;
 
@@ -99,38 +100,43 @@ pub trait BanFreeResults {
 
     /// Whether the mover gets `target` or better from a layout with no ban, in which both sides
     /// have enough men. The clock is 0, or [`BAN_PLIES`] if `is_later`.
-    fn look_up(&self, layout: Layout, is_later: bool, target: Wdl) -> Result<bool, Self::Error>;
+    fn probe_unbanned(
+        &self,
+        layout: Layout,
+        is_later: bool,
+        target: Wdl,
+    ) -> Result<bool, Self::Error>;
 
     /// Whether the mover gets `target` or better, which is above a loss. The clock is at most
     /// [`BAN_PLIES`].
     fn reaches(&self, state: ProbeState, clock: u32, target: Wdl) -> Result<bool, Self::Error> {
-        match self.look_up_state(state, clock, target)? {
-            Lookup::Exact(is_reached) => Ok(is_reached),
-            Lookup::Likely(_) => self.search(state, clock, target),
+        match self.probe_state(state, clock, target)? {
+            ProbeAnswer::Exact(is_reached) => Ok(is_reached),
+            ProbeAnswer::Likely(_) => self.search(state, clock, target),
         }
     }
 
     #[inline]
-    fn look_up_state(
+    fn probe_state(
         &self,
         state: ProbeState,
         clock: u32,
         target: Wdl,
-    ) -> Result<Lookup, Self::Error> {
+    ) -> Result<ProbeAnswer, Self::Error> {
         let layout = state.layout;
         if layout.mover_men() < FEWEST_MEN {
-            return Ok(Lookup::Exact(false));
+            return Ok(ProbeAnswer::Exact(false));
         }
-        // The tables know the result at a clock of 0 and of 2, and at 1 it lies between the two.
-        // A ban can only harm the side that it binds.
-        let is_reached = self.look_up(layout, clock == BAN_PLIES, target)?;
+        // The tables know the result at a clock of 0 and of 2, and at 1 it lies between the two. A
+        // ban can only harm the side that it applies to.
+        let is_reached = self.probe_unbanned(layout, clock == BAN_PLIES, target)?;
         let is_harmed = state.ways_back[usize::from(!is_reached)].is_some();
         let is_exact =
-            !is_harmed && (clock != 1 || self.look_up(layout, true, target)? == is_reached);
+            !is_harmed && (clock != 1 || self.probe_unbanned(layout, true, target)? == is_reached);
         Ok(if is_exact {
-            Lookup::Exact(is_reached)
+            ProbeAnswer::Exact(is_reached)
         } else {
-            Lookup::Likely(is_reached)
+            ProbeAnswer::Likely(is_reached)
         })
     }
 
@@ -167,11 +173,11 @@ pub trait BanFreeResults {
         let (mut likely, mut unlikely) = (MoveList::new(), MoveList::new());
         for &played in moves.iter().rev() {
             let (next, clock) = child(played);
-            match self.look_up_state(next, clock, refutation)? {
-                Lookup::Exact(false) => return Ok(true),
-                Lookup::Exact(true) => {}
-                Lookup::Likely(false) => likely.push(played),
-                Lookup::Likely(true) => unlikely.push(played),
+            match self.probe_state(next, clock, refutation)? {
+                ProbeAnswer::Exact(false) => return Ok(true),
+                ProbeAnswer::Exact(true) => {}
+                ProbeAnswer::Likely(false) => likely.push(played),
+                ProbeAnswer::Likely(true) => unlikely.push(played),
             }
         }
         for &played in likely.iter().chain(&unlikely) {

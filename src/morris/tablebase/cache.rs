@@ -1,7 +1,8 @@
 //! A cache of decompressed blocks, so that nearby probes read and decompress a block only once.
 //!
-//! The first blocks to be read stay for good, and are found with no lock. Once they have used up
-//! their share of memory, later ones take turns in a fixed number of cache slots.
+//! The first blocks to be read are *resident*: they are never evicted, and are found without a
+//! lock. Once they have used up their share of memory, later blocks go into a direct-mapped cache
+//! with a fixed number of slots.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -10,7 +11,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::file::PAGE_WORDS;
 use super::material::Material;
 
-/// The memory for the blocks that stay. It holds all of `six`.
+/// The memory for the resident blocks. It holds all of `six`.
 const USUAL_BYTES: usize = 24 << 20;
 /// Most blocks have 4 KiB, and none more than 64 KiB.
 const SLOTS: usize = 4096;
@@ -19,7 +20,7 @@ const BLOCK_OVERHEAD: usize = 16;
 
 type Bytes = Box<[u8]>;
 
-/// The blocks of one table that stay in memory, by their numbers.
+/// The resident blocks of one table, by their numbers.
 #[derive(Debug, Default)]
 pub struct ResidentBlocks(OnceLock<Box<[OnceLock<Bytes>]>>);
 
@@ -48,7 +49,7 @@ pub struct BlockId<'a> {
 
 #[derive(Debug)]
 pub struct Cache {
-    /// How many more bytes may stay for good.
+    /// How many more bytes may become resident.
     room: AtomicUsize,
     /// A block can be in only one cache slot, which has its own lock.
     slots: OnceLock<Vec<Mutex<Option<Block>>>>,
@@ -131,7 +132,8 @@ impl Cache {
         Ok(read(&block.bytes))
     }
 
-    /// Learns from one page of the `losses` of a table with so many `tiles`, if there is room.
+    /// Records which tiles are empty in one page of `losses`, if there is room. `tiles` is the
+    /// number in the whole table.
     pub fn note_losses(&self, known: &LossFreeTiles, tiles: usize, page: usize, losses: &[u8]) {
         if known.0.get().is_none() && self.room.load(Relaxed) == 0 {
             return;

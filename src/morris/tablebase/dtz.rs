@@ -93,8 +93,9 @@ impl Dtz {
     /// Takes the tables' value for `position` or for one of its moves, and applies the position's
     /// clock and the ply limit in force. The distance stays the same, and so does the order of values.
     ///
-    /// Under another limit than the tables' own, the result is a good guide but may not be true.
-    /// [`Tablebase::is_certain`](super::Tablebase::is_certain) tells whether it is.
+    /// If that limit is not the one that the tables were solved for, the result is a good guide but
+    /// may not be true. [`Tablebase::is_certain`](super::Tablebase::is_certain) tells whether it
+    /// is.
     pub(crate) fn adjusted(self, position: &Position, draw_rules: DrawRules) -> Self {
         let draw_rules = draw_rules.in_force(position.rules(), &position.state);
         let clock = if position.owes_capture() {

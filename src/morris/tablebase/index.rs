@@ -1,12 +1,16 @@
 //! The index: where a position lies in a plane of one bit for each position.
 //!
-//! A position is three ring patterns. Turn the board until the base ring's pattern is canonical.
-//! The three classes then name a *tile* of 64 bits, in which the second ring's symmetry picks the
-//! byte and the third ring's the bit. The tiles of one base class and two kinds form a matrix, a
-//! *block*, with a row for each class of the second ring and a column for each of the third.
+//! A position is a pattern of men on each of three rings. `ring` sorts the patterns into *classes*
+//! under the symmetries of the square, and the classes into *kinds* by their counts of men.
 //!
-//! On three squares, swapping the second and the third ring transposes a block. Only one of the
-//! two *twins* is kept.
+//! The board is first rotated or reflected so that the base ring's pattern is canonical. The three
+//! rings' classes then name a *tile* of 64 bits. Within it, the second ring's symmetry picks the
+//! byte and the third ring's picks the bit. The tiles that share a base class and the other two
+//! kinds form a matrix, called a *block*. It has a row for each class of the second ring, and a
+//! column for each class of the third.
+//!
+//! On three squares, swapping the second and the third ring is a symmetry too. It maps a block to
+//! its transpose, which is called its *twin*. Only one of the two is kept.
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
@@ -19,7 +23,7 @@ use crate::morris::rules::{Bitboard, RingBoard, set_bits};
 /// One more than the most men that a side has.
 pub const COUNTS: usize = RingBoard::MAX_POINTS / 2 + 1;
 
-/// A power of two spares a check of each index.
+/// This is a power of two, so that a cheap mask can replace each bounds check.
 const KIND_SLOTS: usize = KINDS.next_power_of_two();
 
 /// The men of the winner and of the loser. A plane of wins puts the side to move first, and a
@@ -185,8 +189,8 @@ impl Shape {
         copies([stabiliser(0), stabiliser(1), stabiliser(2)], address.bit)
     }
 
-    /// A block whose two kinds are the same is its own twin, so it holds each position twice. This
-    /// gives the other address.
+    /// The position's second address, if it has one. A block whose second and third kinds are the
+    /// same is its own twin, and so holds each position twice.
     #[inline(always)]
     pub fn twin(&self, address: Address) -> Option<Address> {
         let [base, second, third] = address.places;
@@ -313,7 +317,7 @@ impl Tile<'_> {
         set_bits(bits).fold(0, |all, bit| all | copies(stabilisers, bit as u8))
     }
 
-    /// How many positions each bit stands for, in 64ths, if symmetric ones all count.
+    /// How many positions each bit stands for, in 64ths, when all symmetric images are counted.
     #[cfg(feature = "solve")]
     #[inline(always)]
     pub fn weight(self) -> u64 {
@@ -344,7 +348,7 @@ const fn spread(bits: u8) -> u64 {
     (own_bits + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101
 }
 
-/// For a set of symmetries and one more, the products that apply one of the set first.
+/// `COSETS[set][last]` is the set of symmetries that apply a member of `set` and then `last`.
 static COSETS: [[u8; SYMMETRIES]; 256] = {
     let mut cosets = [[0; SYMMETRIES]; 256];
     let mut cell = 0;

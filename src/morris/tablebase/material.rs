@@ -112,8 +112,9 @@ impl Material {
         rules.fast.slide_while_placing || !self.is_placing()
     }
 
-    /// Whether it has a file. Where men are only placed, just Black's turns have files, and not the
-    /// last one. A search of one or two plies replaces the others, which are most of the positions.
+    /// Whether the table has a file. Where men are only placed, there are files for Black's turns
+    /// only, and not for the last of those. The other turns hold most of the positions, and a
+    /// search of one or two plies values them.
     #[inline]
     pub(crate) const fn is_stored(self, rules: TableRules) -> bool {
         self.has_slides(rules) || (self.other_hand > 0 && self.mover_hand > self.other_hand)

@@ -3,7 +3,8 @@
 //! A table holds the positions with one [`Material`]. The files store only what a short search
 //! cannot find, so one probe may read several tables. `spec/tables.md` describes the format.
 //!
-//! This file keeps the set of tables, and `probe` reads values from them.
+//! This file keeps the set of tables. `probe` finds values with them, and `table` reads a single
+//! position from one of them.
 
 pub mod ban;
 mod cache;
@@ -41,7 +42,7 @@ use self::file::{Identity, Part, TableFile};
 use self::table::{OpenTable, Table};
 use super::rules::Variant;
 
-/// The memory for blocks in work that probes everywhere.
+/// The size of the block cache for work that probes all over the tables.
 const LARGE_CACHE_BYTES: usize = 1 << 30;
 
 /// The true values of the positions of one rule set. Several threads may probe it at once.

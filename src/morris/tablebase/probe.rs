@@ -102,7 +102,7 @@ impl Tablebase {
         match dtz {
             Dtz::Draw | Dtz::Win(0) | Dtz::Loss(0) => true,
             _ if limit == 0 => true,
-            // An endgame's own limit may be the lower one under both.
+            // A variant's own limit for endgames may be lower than both, and then they agree.
             _ if in_force.limit_in(table) == self.rules.limit_in(table) => true,
             // A stricter limit may be reached after the next capture.
             Dtz::Win(_) | Dtz::Loss(_) if limit < solved_for => self
@@ -152,7 +152,7 @@ impl Tablebase {
         is_ordinary && (!table.is_stored(rules) || self.has(table))
     }
 
-    /// What a search learns where the clock is zero. It is a win, a draw or a loss.
+    /// A win, a draw or a loss, for a node of the search at which the clock is zero.
     #[inline]
     pub(crate) fn wdl_in_search(&self, state: ProbeState, draw_rules: DrawRules) -> Option<Wdl> {
         let (win, draw) = if draw_rules.plies == 0 {
@@ -286,7 +286,8 @@ impl Tablebase {
         })
     }
 
-    /// Where placing has rules of its own, not even the moves are known.
+    /// Refuses a placing table if placing has rules of its own, since even its moves are then
+    /// unknown.
     fn check_covers(&self, table: Material) -> Result<(), ProbeError> {
         if table.is_placing() && !self.rules.covers_placing {
             return Err(ProbeError::Missing(table));
@@ -306,7 +307,8 @@ impl Tablebase {
         let (limit, mut best) = (rules.limit_in(Material::of(layout)), Dtz::Draw);
         let mut last: Option<OpenTable<'_>> = None;
         let after_slide = self.open_table(Material::of(layout).after_slide()).ok();
-        // A first mill is a loss that no table holds.
+        // No table holds the losses by a first mill, so a tile with no loss would then prove
+        // nothing.
         let summarised = after_slide
             .filter(|_| !rules.fast.first_mill_wins)
             .and_then(|table| Some((table, table.summarised_shape()?)));
@@ -337,7 +339,8 @@ impl Tablebase {
         Ok(best)
     }
 
-    /// Captures come first, and then the placements that block a mill.
+    /// Whether some placement achieves `target` or better. Captures are tried first, and then the
+    /// placements that block a mill.
     fn has_placement_reaching(&self, layout: Layout, target: Wdl) -> Result<bool, ProbeError> {
         let threats = self.rules.fast.board.closing_points(layout.other);
         let mut moves = self.rules.moves(layout);
@@ -362,7 +365,12 @@ impl BanFreeResults for Tablebase {
         self.rules
     }
 
-    fn look_up(&self, layout: Layout, is_later: bool, target: Wdl) -> Result<bool, ProbeError> {
+    fn probe_unbanned(
+        &self,
+        layout: Layout,
+        is_later: bool,
+        target: Wdl,
+    ) -> Result<bool, ProbeError> {
         let table = Material::of(layout);
         let is_reached = self.is_at_least(layout, target)?;
         Ok(match target {

@@ -11,7 +11,8 @@ pub const SYMMETRIES: usize = 8;
 /// How many ways there are to choose two counts of men for one ring.
 pub const KINDS: usize = 45;
 
-/// There is room for each pattern of a ring. A power of two spares a check of each index.
+/// There is room for each pattern of a ring. It is a power of two, so that a cheap mask can replace
+/// each bounds check.
 const PLACES: usize = 3_usize.pow(8).next_power_of_two();
 
 /// `PRODUCTS[a][b]` is the symmetry that applies `b` and then `a`.

@@ -9,7 +9,7 @@ use crate::morris::rules::{
     Bitboard, FEWEST_MEN, FastRules, MoveList, Protection, RingBoard, Rules, Variant, keys,
 };
 
-/// All that the values in a tablebase depend on. No name plays a part.
+/// Everything that the values in a tablebase depend on. The variant's name is not part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableRules {
     pub fast: FastRules,
@@ -126,7 +126,7 @@ impl TableRules {
     }
 
     /// The rules whose files may hold `table`, starting with these. A table does not depend on how
-    /// many men the game began with, nor an endgame on how they were placed.
+    /// many men the game began with, and an endgame table does not depend on how they were placed.
     #[cfg(feature = "fs")]
     pub fn sharing(self, table: Material) -> impl Iterator<Item = Self> {
         let games = [(9, false), (12, false), (10, true)].into_iter();

@@ -41,8 +41,8 @@ impl OpenTable<'_> {
         )
     }
 
-    /// The order of its losses, if it keeps [`LossFreeTiles`]. Only boards of three rings have tables
-    /// that are large enough to gain by them.
+    /// The shape of the table's losses, if it keeps [`LossFreeTiles`] for them. Only boards of
+    /// three rings have tables that are large enough to gain from that.
     #[inline]
     pub fn summarised_shape(self) -> Option<&'static Shape> {
         match self.file.order() {
@@ -111,15 +111,16 @@ impl OpenTable<'_> {
         self.has_bit(self.locate(layout, part), part)
     }
 
-    /// A quick test that most layouts pass: their whole tile is known to have no loss, not even of a
-    /// blocked side. `shape` is the [summarised](Self::summarised_shape) one.
+    /// Whether the layout's whole tile is known to hold no loss, not even by a blocked side. This
+    /// is quick, and true of most layouts. `shape` comes from [`Self::summarised_shape`].
     #[inline(always)]
     pub fn rules_out_loss(self, shape: &Shape, layout: Layout) -> bool {
         let tile = shape.locate([layout.other, layout.mover]).tile;
         self.table.loss_free.contains(tile as usize)
     }
 
-    /// The value of a layout that has slides and is not terminal, if it is lost. It calls a win a draw.
+    /// The value of a lost layout, or [`Dtz::Draw`] for one that is drawn or won. The layout must
+    /// have slides and not be terminal.
     #[inline]
     pub fn loss(self, layout: Layout) -> Result<Dtz, ProbeError> {
         if (self.summarised_shape()).is_some_and(|shape| self.rules_out_loss(shape, layout)) {

@@ -77,17 +77,18 @@ fn verify_layout(tablebase: &Tablebase, layout: Layout) -> Result<(), String> {
     if tablebase.rules.fast.terminal(layout).is_some() {
         return Ok(());
     }
-    let Some((stored, objection)) = objection(tablebase, layout).map_err(|_| UNPROVABLE)? else {
+    let Some((stored, discrepancy)) = discrepancy(tablebase, layout).map_err(|_| UNPROVABLE)?
+    else {
         return Ok(());
     };
     let position = Position::of_layout(tablebase.rules.variant(), layout);
     Err(format!(
-        "{position} is given as {stored:?}, but {objection}"
+        "{position} is given as {stored:?}, but {discrepancy}"
     ))
 }
 
 /// A layout's value and what is wrong with it, if anything is.
-fn objection(tablebase: &Tablebase, layout: Layout) -> Result<Option<(Dtz, String)>, ProbeError> {
+fn discrepancy(tablebase: &Tablebase, layout: Layout) -> Result<Option<(Dtz, String)>, ProbeError> {
     let (rules, table) = (tablebase.rules, Material::of(layout));
     let (limit, stored) = (rules.limit_in(table), tablebase.dtz(layout)?);
     let best = best_move(tablebase, layout, stored)?;
@@ -98,7 +99,7 @@ fn objection(tablebase: &Tablebase, layout: Layout) -> Result<Option<(Dtz, Strin
         }
         _ => stored == best,
     };
-    let objection = match (stored, tablebase.max_dtz(table)) {
+    let discrepancy = match (stored, tablebase.max_dtz(table)) {
         _ if !is_same => format!("its best move makes it {best:?}"),
         // Probes under a stricter ply limit trust the header's greatest DTZ.
         (Dtz::Win(plies) | Dtz::Loss(plies), Some(max_dtz)) if max_dtz < plies => {
@@ -107,7 +108,7 @@ fn objection(tablebase: &Tablebase, layout: Layout) -> Result<Option<(Dtz, Strin
         _ if !wins_agree(tablebase, layout, stored)? => "the file's wins disagree".to_owned(),
         _ => return Ok(None),
     };
-    Ok(Some((stored, objection)))
+    Ok(Some((stored, discrepancy)))
 }
 
 /// The value of a layout's best move.
@@ -124,7 +125,8 @@ fn best_move(tablebase: &Tablebase, layout: Layout, stored: Dtz) -> Result<Dtz, 
     Ok(best)
 }
 
-/// Whether the parts of a file that its `value` was not read from say the same.
+/// Whether all the parts of a file agree with a layout's `value`, which a probe reads from only
+/// some of them.
 fn wins_agree(tablebase: &Tablebase, layout: Layout, value: Dtz) -> Result<bool, ProbeError> {
     let (rules, table) = (tablebase.rules, Material::of(layout));
     if table.has_slides(rules) && !rules.remill_ban {
@@ -135,6 +137,7 @@ fn wins_agree(tablebase: &Tablebase, layout: Layout, value: Dtz) -> Result<bool,
     Ok(
         tablebase.is_at_least(layout, Wdl::CursedWin)? == (value > Dtz::Draw)
             && tablebase.is_at_least(layout, Wdl::Win)? == (value.wdl() == Wdl::Win)
-            && (!table.has_slides(rules) || tablebase.look_up(layout, true, Wdl::Win)? == is_early),
+            && (!table.has_slides(rules)
+                || tablebase.probe_unbanned(layout, true, Wdl::Win)? == is_early),
     )
 }

@@ -42,7 +42,7 @@ impl Learner {
         }
     }
 
-    /// The network as the engine uses it, with its rows quantised to so many `bits`.
+    /// The network as the engine uses it, with its rows quantised to the given number of `bits`.
     pub fn network(&self, bits: u32) -> Network {
         let step = f32::from(1_u8 << (i8::BITS - bits));
         let quantised = |weight: f32| ((weight / WEIGHT_UNIT / step).round() * step) as i8;

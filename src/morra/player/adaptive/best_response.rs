@@ -11,7 +11,8 @@ use crate::morra::solver::{
 /// The assumed chance, each round, that the opponent switches to equilibrium play. Without it, a
 /// response that is sure to win would be in no hurry to.
 const SWITCH_PROBABILITY: f64 = 0.005;
-/// The work before each hand: some sweeps of a small game, or part of a sweep of a large one.
+/// The work before each hand is this many sweeps, but no more than this many updates. In a large
+/// game that is only part of one sweep.
 const SWEEPS: usize = 4;
 const MAX_UPDATES: usize = 10_000;
 

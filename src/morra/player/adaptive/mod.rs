@@ -18,7 +18,8 @@ use crate::morra::solver::{MixedStrategy, Solution};
 
 /// Beyond this many opponents, the one met longest ago is forgotten.
 const MAX_OPPONENTS: usize = 256;
-/// Beyond this many rounds of one game, the earlier ones would count again if they were resent.
+/// The most rounds of one game that are remembered. Beyond that, earlier rounds would count again
+/// if they were resent.
 const MAX_SEEN_ROUNDS: usize = 100_000;
 
 /// How hands are picked.
@@ -152,7 +153,8 @@ impl Opponents {
         self.observed = game.checkpoint();
     }
 
-    /// Unlearns the rounds that were taken back from `game`, in which so many had begun.
+    /// Unlearns the rounds that were taken back from `game`. `rounds_begun` is how many rounds had
+    /// begun before that.
     pub fn take_back(&mut self, game: &Game, rounds_begun: u32) {
         let rounds = game.rounds_played()..rounds_begun;
         for round in rounds.clone() {

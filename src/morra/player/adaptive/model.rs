@@ -15,7 +15,8 @@ use crate::morra::solver::{MixedStrategy, Solution, argmax, blend, hand_values};
 
 /// The most rounds that wait to be learned. Older ones are dropped.
 const MAX_PENDING_ROUNDS: usize = 10_000;
-/// After so many rounds of one game, those so far can no longer be unlearned.
+/// After this many rounds of one game, the log is cleared and those rounds can no longer be
+/// unlearned.
 const MAX_UNDOABLE_ROUNDS: usize = 10_000;
 
 /// A finished round, and our seat in its game if that was known by then.
@@ -130,7 +131,7 @@ impl OpponentModel {
         while let Some(entry) =
             (log.entries).pop_if(|entry| rounds.contains(&entry.round.position.rounds))
         {
-            // Where the numbers stop falling, another game was set up with no notice of it.
+            // Where the numbers stop falling, another game was set up without a call to `end_game`.
             rounds.end = entry.round.position.rounds;
             (self.winnings, self.stakes) = (entry.winnings, entry.stakes);
             has_learned_one |= self.pending.pop_back().is_none();

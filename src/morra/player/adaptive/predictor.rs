@@ -203,7 +203,7 @@ fn most_faced(past: &[PastRound]) -> usize {
 pub struct Predictor {
     /// Newest first.
     past: [PastRound; HISTORY],
-    /// Many habits start afresh with each game, so its first rounds are learned apart.
+    /// Many habits start afresh with each game, so a game's first rounds are learned separately.
     opening: Ensemble,
     later: Ensemble,
     /// By the opponent's role.

@@ -136,7 +136,8 @@ impl RingBoard {
         edges.map(|edge| self.ends(edge)).collect()
     }
 
-    /// Includes the `spoke_ends` of the spokes whose other end is in `set`. The caller masks the rest off.
+    /// Moves `set` along the spokes. The result holds each of the `spoke_ends` whose spoke has its
+    /// other end in `set`, and also stray bits that the caller must mask off.
     #[inline(always)]
     const fn along_spokes(&self, set: u32) -> u32 {
         if set & self.centre == 0 {

@@ -172,7 +172,8 @@ impl Order {
         }
     }
 
-    /// How far apart the bits that it uses are. With no third ring, only the lowest of each byte is.
+    /// The distance between the bits that stand for positions. With no third ring, only the lowest
+    /// bit of each byte does.
     #[inline]
     pub fn spacing(self) -> usize {
         match self {

@@ -43,7 +43,8 @@ pub trait ReadAt: Send + Sync {
     fn release(&self) {}
 }
 
-// These are listed one by one. With any `AsRef<[u8]>`, a file's name would pass for its bytes.
+// The types are listed one by one. A blanket implementation for `AsRef<[u8]>` would let a file's
+// name be mistaken for its contents.
 macro_rules! read_at_for_bytes {
     ($($bytes:ty),*) => {$(
         impl ReadAt for $bytes {

@@ -35,8 +35,10 @@ impl Run {
 }
 
 impl FileImage {
-    /// `start` is given the first word of a run of pages, and returns what supplies their blocks in
-    /// order. That is given a part and a page's words, and appends the block's bytes.
+    /// Compresses a table, one run of pages at a time. For each run, `start` is called with the
+    /// index of its first word, and returns a closure. That closure is called for each block in
+    /// order, with the part and the page's range of words, and appends the block's uncompressed
+    /// bytes.
     pub fn compress<C: FnMut(Part, Range<usize>, &mut Vec<u8>)>(
         identity: &Identity,
         max_dtz: u16,
