@@ -6,6 +6,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use crate::morris::tablebase::PlyLimit;
 use crate::text::echo;
 use crate::{morra, morris};
 
@@ -116,6 +117,13 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The greatest `draws.plies` that an option, a flag or a tag may set.
+    pub const MAX_DRAW_PLIES: u32 = PlyLimit::GREATEST;
+    /// The greatest `draws.repetitions` that they may set.
+    pub const MAX_DRAW_REPETITIONS: u32 = 100;
+    /// The greatest `max_rounds` that they may set.
+    pub const MAX_ROUND_LIMIT: u32 = 1_000_000;
+
     /// The variant with this name: the current one, a built-in one or one of the variant file's.
     pub fn variant_named(&self, name: &str) -> Result<Variant, Error> {
         match &self.variant {
@@ -321,6 +329,11 @@ impl Game {
     /// Whether the last of [`Self::moves`] is a Morris turn that still lacks a removal.
     pub fn is_mid_turn(&self) -> bool {
         matches!(self, Self::Morris(game) if game.is_mid_turn())
+    }
+
+    /// Whether a Morra round in three steps has begun and not yet ended.
+    pub fn is_in_a_round(&self) -> bool {
+        matches!(self, Self::Morra(game) if game.is_in_a_round())
     }
 
     /// The moves played. A Morris turn is one move, however it was sent, and so is each step of a Morra round.

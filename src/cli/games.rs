@@ -10,7 +10,6 @@ use clap::Args;
 use super::error::CliError;
 use crate::any::{Rules, Variant};
 use crate::morra::{Board, BoardError, Direction, PLAYERS};
-use crate::morris::tablebase::PlyLimit;
 use crate::morris::{self, VariantFileError, Variants};
 use crate::storage;
 
@@ -97,15 +96,15 @@ pub fn players(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn draw_plies(text: &str) -> Result<u32, String> {
-    at_most(PlyLimit::GREATEST, text)
+    at_most(Rules::MAX_DRAW_PLIES, text)
 }
 
 pub fn draw_repetitions(text: &str) -> Result<u32, String> {
-    at_most(100, text)
+    at_most(Rules::MAX_DRAW_REPETITIONS, text)
 }
 
 pub fn max_rounds(text: &str) -> Result<u32, String> {
-    at_most(1_000_000, text)
+    at_most(Rules::MAX_ROUND_LIMIT, text)
 }
 
 fn at_most(most: u32, text: &str) -> Result<u32, String> {

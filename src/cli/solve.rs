@@ -10,6 +10,7 @@ use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressStyle};
 use super::error::{CliError, remark};
 use super::games::read_variant_file;
 use super::tables::{TablesArg, so_many_tables};
+use crate::any::Rules;
 use crate::morris::solver::folder::{FolderError, FolderEvent, solve_into_folder};
 use crate::morris::solver::{Kernels, PackedTable, Plan, SolveError};
 use crate::morris::tablebase::{PlyLimit, TableRules};
@@ -47,7 +48,7 @@ pub struct Solve {
     max_men: Option<u8>,
     /// How many plies with no placement and no capture draw the game, or 0 for no limit
     #[arg(long, value_name = "N", default_value_t = DrawRules::USUAL.plies)]
-    #[arg(value_parser = value_parser!(u32).range(..=i64::from(PlyLimit::GREATEST)))]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(Rules::MAX_DRAW_PLIES)))]
     draw_plies: u32,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]

@@ -150,19 +150,19 @@ fn all(variants: &Variants) -> Vec<OptionSpec> {
         spin(
             "DrawPlies",
             rules.draws.plies,
-            0..=10_000,
+            0..=Rules::MAX_DRAW_PLIES,
             Setting::DrawPlies,
         ),
         spin(
             "DrawRepetitions",
             rules.draws.repetitions,
-            0..=100,
+            0..=Rules::MAX_DRAW_REPETITIONS,
             Setting::DrawRepetitions,
         ),
         spin(
             "MaxRounds",
             rules.max_rounds,
-            0..=1_000_000,
+            0..=Rules::MAX_ROUND_LIMIT,
             Setting::MaxRounds,
         ),
         check(

@@ -26,9 +26,9 @@ const SPOTS: &str = "Spots";
 const SPOTS_A_TAG: usize = 20;
 const DEFINITION_BYTES_A_TAG: usize = 200;
 /// The rules that draw a game by counting, each with its greatest value.
-const DRAW_PLIES: (&str, u32) = ("DrawPlies", 10_000);
-const DRAW_REPETITIONS: (&str, u32) = ("DrawRepetitions", 100);
-const MAX_ROUNDS: (&str, u32) = ("MaxRounds", 1_000_000);
+const DRAW_PLIES: (&str, u32) = ("DrawPlies", Rules::MAX_DRAW_PLIES);
+const DRAW_REPETITIONS: (&str, u32) = ("DrawRepetitions", Rules::MAX_DRAW_REPETITIONS);
+const MAX_ROUNDS: (&str, u32) = ("MaxRounds", Rules::MAX_ROUND_LIMIT);
 /// `PlayOK`'s code for the game, with its options after a comma.
 pub const GAME_TYPE: &str = "GameType";
 const PLAYOK_MORRIS: &str = "70";

@@ -137,9 +137,7 @@ fn check_moves(game: &morris::Game, draws: DrawRules) -> Result<(), String> {
                 "Sanmill cannot play '{text}' at move {number}: {cause}"
             ))
         };
-        let board = before.variant().board();
-        let is_flight = matches!((played.from(), played.to()), (Some(from), Some(to)) if !board.neighbours(from).contains(to));
-        if is_flight && before.hand(before.turn()) > 0 {
+        if before.is_flight(played) && before.hand(before.turn()) > 0 {
             return refuse("it lets a side fly only once its hand is empty");
         }
         if replay.outcome().is_some() {

@@ -119,9 +119,7 @@ impl OpeningBook {
     fn opening_of(&self, mut game: Game, rules: &Rules) -> Game {
         game.set_draw_rules(rules);
         if let Some(most) = self.max_plies {
-            let is_in_a_round =
-                |game: &Game| matches!(game, Game::Morra(game) if game.is_in_a_round());
-            while game.length() > most || is_in_a_round(&game) {
+            while game.length() > most || game.is_in_a_round() {
                 game.undo();
             }
         }
@@ -177,14 +175,9 @@ impl OpeningSuite {
 
 impl OpeningLine {
     fn of(game: &Game) -> Self {
-        let moves = game.moves();
-        let tokens: Vec<_> = moves
-            .iter()
-            .map(|played| game.format_move(played))
-            .collect();
         Self {
             start: game.start_fen().into(),
-            moves: tokens.join(" ").into(),
+            moves: game.tokens().join(" ").into(),
         }
     }
 }

@@ -311,9 +311,8 @@ impl GameUi for MorrisUi {
 
     fn end_reason(&self) -> Option<String> {
         let (position, outcome) = (self.game.position(), self.game.outcome()?);
-        let men_left = |color| position.men(color).len() + u32::from(position.hand(color));
         let reason = match (outcome.reason, outcome.winner) {
-            (Reason::TooFewMen, Some(winner)) if men_left(!winner) == 2 => {
+            (Reason::TooFewMen, Some(winner)) if position.material(!winner) == 2 => {
                 "the other side is down to two men"
             }
             (Reason::TooFewMen, _) => "the other side has fewer than three men",

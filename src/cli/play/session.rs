@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::console::{self, Console, say, wrap};
 use super::input::{HELP, Input};
 use super::scoresheet::Scoresheet;
-use super::state::{DeclaredEnd, PlayState, Sides, acting_seats, is_in_a_round};
+use super::state::{DeclaredEnd, PlayState, Sides, acting_seats};
 use crate::any::Game;
 use crate::cli::error::CliError;
 use crate::morris::Skill;
@@ -262,7 +262,7 @@ impl<'a> PlaySession<'a> {
                     return Ok(Next::AskAgain);
                 }
                 game.undo();
-                if self.is_persons_turn(&game) && !is_in_a_round(&game) {
+                if self.is_persons_turn(&game) && !game.is_in_a_round() {
                     break;
                 }
             }

@@ -68,11 +68,6 @@ pub fn acting_seats(game: &Game) -> Vec<Seat> {
     }
 }
 
-/// Whether the game stands between the three steps of a round, as one from a match may.
-pub fn is_in_a_round(game: &Game) -> bool {
-    matches!(game, Game::Morra(game) if game.is_in_a_round())
-}
-
 /// The level that the engine played at in a record.
 pub fn level_of(record: &Record) -> Option<Skill> {
     let mut names = (0..record.game.seats()).filter_map(|seat| record.player(seat));
@@ -94,7 +89,7 @@ impl PlayState {
 
     pub fn resume(mut record: Record) -> Self {
         // Nobody here can open the seal of an unfinished round, so that round is played again.
-        while is_in_a_round(&record.game) {
+        while record.game.is_in_a_round() {
             record.game.undo();
         }
         let stated = record.result().ok().flatten();

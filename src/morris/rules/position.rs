@@ -128,6 +128,17 @@ impl Position {
         self.state.layout()
     }
 
+    /// A side's men, on the board and in hand together.
+    pub(crate) fn material(&self, color: Color) -> u32 {
+        self.state.material(color)
+    }
+
+    /// Whether a move takes a man to a point that is not next to the one that it leaves.
+    pub(crate) fn is_flight(&self, played: Move) -> bool {
+        let step = played.from().zip(played.to());
+        step.is_some_and(|(from, to)| !self.variant.board().neighbours(from).contains(to))
+    }
+
     pub(crate) fn man_on(&self, point: Point) -> Option<Color> {
         Color::BOTH
             .into_iter()

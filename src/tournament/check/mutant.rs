@@ -136,7 +136,7 @@ impl Mutant {
                 listed_moves(&position)
             }
             Change::NoSlide(from, to) => {
-                let material = men.len() + u32::from(position.hand(position.turn()));
+                let material = position.material(position.turn());
                 let flies = position.rules().flying && material == FEWEST_MEN;
                 let is_kept =
                     |played: &Move| flies || (played.from(), played.to()) != (Some(from), Some(to));
@@ -203,9 +203,8 @@ impl WrongTurn {
     pub fn new(before: &any::Game, after: &any::Game, token: Option<&str>) -> Self {
         let any::Game::Morris(game) = after else {
             // In the middle of a round, only the engine's handling of seals can be at fault.
-            let is_in_round = matches!(after, any::Game::Morra(game) if game.is_in_a_round());
             return Self {
-                broken_rule: is_in_round.then_some(Topic::Seals),
+                broken_rule: after.is_in_a_round().then_some(Topic::Seals),
                 attempt: None,
             };
         };

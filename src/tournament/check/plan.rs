@@ -96,7 +96,7 @@ impl Probe {
 
     /// Perft counts a round of Morra-board as one move, so it has no count in the middle of one.
     pub fn can_count(&self) -> bool {
-        !matches!(&self.game, Game::Morra(game) if game.is_in_a_round())
+        !self.game.is_in_a_round()
     }
 }
 

@@ -108,10 +108,7 @@ pub fn position(game: &morris::Game) -> String {
 }
 
 fn is_flight_with_a_man_in_hand((before, played): &(morris::Position, morris::Move)) -> bool {
-    let board = before.variant().board();
-    let step = played.from().zip(played.to());
-    before.hand(before.turn()) > 0
-        && step.is_some_and(|(from, to)| !board.neighbours(from).contains(to))
+    before.hand(before.turn()) > 0 && before.is_flight(*played)
 }
 
 /// The pass, if the side to move must make one. Sanmill passes by itself, and cannot be asked to.
@@ -209,7 +206,7 @@ pub fn corrected(said: MoveEvaluation, game: &Game, reached_its_depth: bool) -> 
 fn lead_in_men(game: &Game) -> i64 {
     let Game::Morris(game) = game else { return 0 };
     let position = game.position();
-    let men = |color| i64::from(position.men(color).len()) + i64::from(position.hand(color));
+    let men = |color| i64::from(position.material(color));
     men(position.turn()) - men(!position.turn())
 }
 

@@ -62,13 +62,17 @@ impl Variant {
             rules.direction = direction.parse().map_err(variant_error)?;
         }
         if let Some(plies) = draw_plies {
-            rules.draws.plies = within("draw_plies", plies, 0..=10_000)?;
+            rules.draws.plies = within("draw_plies", plies, 0..=any::Rules::MAX_DRAW_PLIES)?;
         }
         if let Some(times) = draw_repetitions {
-            rules.draws.repetitions = within("draw_repetitions", times, 0..=100)?;
+            rules.draws.repetitions = within(
+                "draw_repetitions",
+                times,
+                0..=any::Rules::MAX_DRAW_REPETITIONS,
+            )?;
         }
         if let Some(rounds) = max_rounds {
-            rules.max_rounds = within("max_rounds", rounds, 0..=1_000_000)?;
+            rules.max_rounds = within("max_rounds", rounds, 0..=any::Rules::MAX_ROUND_LIMIT)?;
         }
         // Each game keeps only the settings that concern it.
         let kept = any::Game::new(&rules).map_err(variant_error)?.rules();
