@@ -15,7 +15,8 @@ use super::error::CommandError;
 use super::game::CurrentGame;
 use super::morra_engine::{MorraEngine, PendingSolve, SolvePurpose, SolveStep};
 use super::options::{self, Setting, Settings};
-use super::reply::{Reply, ReplyFormat, Response};
+use super::reply::{Reply, ReplyFormat};
+use super::response::Response;
 use super::system;
 use super::task::{SharedSearcher, Task, TaskEvent, TaskResult};
 use crate::any::{self, Game, Move, Rules, Seat};
@@ -295,7 +296,10 @@ impl Engine {
             }
             Command::Query(query) => match self.purpose_of(query) {
                 Some(purpose) => self.solve_for(purpose)?,
-                None => self.replies.push(Reply::Response(self.respond(query)?)),
+                None => {
+                    let response = Response::to_query(query, &self.current, &self.tablebases)?;
+                    self.replies.push(Reply::Response(response));
+                }
             },
             Command::Records(file) => {
                 let records = json!(self.current.records(file.as_deref())?);
@@ -403,46 +407,6 @@ impl Engine {
         if let Some(go) = &mut self.go {
             go.answer = Some(reply);
         }
-    }
-
-    /// Answers a query that needs no Morra solution.
-    fn respond(&self, query: Query) -> Result<Response, CommandError> {
-        let game = self.current.game();
-        let probe = |game: &morris::Game| self.tablebases.value(game);
-        Ok(match query {
-            // A manager that sent a bad position needs these two answers to end the game.
-            Query::GameOver => Response::Bool(game.map_or(true, |game| game.outcome().is_some())),
-            Query::Result => Response::Result(game.ok().and_then(Game::outcome)),
-            Query::P1Turn => Response::Bool(game?.turn() == 0),
-            Query::Turn => Response::Seat(game?.turn()),
-            Query::Fen => Response::Position(game?.fen()),
-            Query::Moves => Response::Moves(game?.legal_moves()),
-            Query::Variants => Response::variants(&self.current.rules().variants),
-            Query::Levels => Response::levels(),
-            Query::State => Response::Json(match game? {
-                Game::Morris(game) => json!(game.view()),
-                Game::Morra(game) => json!(morra::StateView::new(game, None)),
-            }),
-            Query::Board => Response::Json(match game? {
-                Game::Morris(game) => json!(game.position().variant().view()),
-                Game::Morra(game) => json!(game.board().view()),
-            }),
-            Query::Rules => Response::Json(match game? {
-                Game::Morris(game) => game.position().variant().rules_view(game.draw_rules()),
-                Game::Morra(game) => json!({ "text": game.rules_text() }),
-            }),
-            Query::Value => Response::Value(match game? {
-                Game::Morris(game) => morris::position_value(game, probe),
-                Game::Morra(_) => None,
-            }),
-            Query::Values => Response::Json(match game? {
-                Game::Morris(game) => morris::MoveValues::new(game, probe).view(),
-                // Only a finished game is answered without a solution.
-                Game::Morra(_) => json!({}),
-            }),
-            Query::Matrix => return game.and(Err(CommandError::MorraOnly("matrix"))),
-            Query::Strategy(_) => return game.and(Err(CommandError::MorraOnly("strategy"))),
-        })
     }
 
     // Morra.

@@ -9,12 +9,19 @@
 //! | `threaded` | owns the threads and the streams. In WebAssembly, `cooperative` does so with one thread |
 //! | `session` | queues the commands, and decides when each takes effect |
 //! | `engine` | executes a command, and turns slow work into a `Task` |
-//! | `task` | calls the searcher, perft or the Morra solver |
+//! | `task` | calls the searcher, `perft` or the Morra solver |
 //! | `reply` | writes each `Reply` in the current `dialect` |
 //!
-//! Beside those, `game` holds the current game, `morra_engine` answers from a Morra solution,
-//! `options` lists the options, and `system` checks the memory, threads and files that they ask for.
-//! `command` and `error` hold the types of the commands and of their refusals.
+//! The other files serve those:
+//!
+//! | file | job |
+//! |---|---|
+//! | `command`, `error` | the types of the commands, and of the reasons for refusing one |
+//! | `game` | holds the current game, and the rules for the next one |
+//! | `response` | answers a `query` |
+//! | `morra_engine` | answers the commands that need a Morra solution |
+//! | `options` | lists the options, and reads their values |
+//! | `system` | checks for the memory, threads and files that an option asks for |
 
 mod command;
 #[cfg(feature = "cooperative")]
@@ -27,7 +34,9 @@ mod grammar;
 mod input;
 mod morra_engine;
 mod options;
+mod perft;
 mod reply;
+mod response;
 mod session;
 mod system;
 mod task;

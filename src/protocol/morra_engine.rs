@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::command::{CommandKind, Query};
 use super::error::CommandError;
-use super::reply::{Reply, Response};
+use super::reply::Reply;
+use super::response::Response;
 use super::task::Task;
 use crate::any::{Move, Seat};
 use crate::morra::player::Player;

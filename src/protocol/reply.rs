@@ -1,19 +1,18 @@
-//! The engine's replies, and their text in each dialect. Moves become text only here.
+//! The engine's replies, and their text in each dialect.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
-
-use serde_json::json;
 
 use super::dialect::Dialect;
 use super::error::CommandError;
 use super::game::CurrentGame;
 use super::options::{self, Settings};
-use super::task::PerftCounts;
+use super::perft::PerftCounts;
+use super::response::Response;
 use crate::any::{Game, Move, Outcome, Seat, Variant};
 use crate::morra::{self, RoundAnalysis, rounded_up};
-use crate::morris::{self, Dtz, Info, Score, Skill};
-use crate::text::{is_unprintable, one_line};
+use crate::morris::{self, Info, Score};
+use crate::text::one_line;
 
 /// Like a drawing, it has a bar before each line, so that none can be taken for a reply.
 const HELP: &str = include_str!("help.txt");
@@ -68,39 +67,6 @@ impl Reply {
             score: Score::Centipawns(centipoints),
             pv: (centipoints != 0).then(|| played.clone()),
         }
-    }
-}
-
-/// The answer to a query.
-pub enum Response {
-    Bool(bool),
-    Seat(Seat),
-    Result(Option<Outcome>),
-    Position(String),
-    Moves(Vec<Move>),
-    Json(serde_json::Value),
-    /// The value of a Morris position, if it is known.
-    Value(Option<Dtz>),
-    /// Morra's expected scores, or a mixed strategy.
-    Numbers(Vec<f64>),
-    Error,
-}
-
-impl Response {
-    pub fn variants(variants: &morris::Variants) -> Self {
-        let describe = |variant: Variant| {
-            json!({
-                "name": variant.to_string(),
-                "title": variant.title(),
-                "description": variant.description(),
-            })
-        };
-        Self::Json(Variant::listed(variants).map(describe).collect())
-    }
-
-    pub fn levels() -> Self {
-        let describe = |&(name, Skill(level))| json!({ "name": name, "level": level });
-        Self::Json(Skill::NAMED.iter().map(describe).collect())
     }
 }
 
@@ -160,7 +126,7 @@ impl<'a> ReplyFormat<'a> {
                 write!(f, "revealed {} nonce {}", secret.balls, secret.nonce)?;
                 field(f, "move", hands.as_ref())
             }
-            Reply::Response(response) => self.response(f, response),
+            Reply::Response(response) => write!(f, "{response}"),
             Reply::Drawing(lines) => write!(f, "{}", lines.join("\n")),
             Reply::Help => write!(f, "{}", HELP.trim_end()),
             Reply::Error(error) => write!(f, "info string error: {}", one_line(&error.to_string())),
@@ -253,30 +219,6 @@ impl<'a> ReplyFormat<'a> {
         write!(f, "nodes {}", counts.total)
     }
 
-    fn response(self, f: &mut Formatter<'_>, response: &Response) -> fmt::Result {
-        write!(f, "response")?;
-        match response {
-            Response::Bool(answer) => write!(f, " {answer}"),
-            Response::Seat(seat) => write!(f, " {}", seat + 1),
-            Response::Result(None) => write!(f, " none"),
-            Response::Result(Some(outcome)) => match outcome.winner {
-                Some(seat) => write!(f, " p{}win", seat + 1),
-                None => write!(f, " draw"),
-            },
-            Response::Position(position) => write!(f, " {position}"),
-            Response::Moves(moves) => {
-                let mut tokens: Vec<_> = moves.iter().map(|legal| self.text(legal)).collect();
-                tokens.sort_unstable();
-                tokens.iter().try_for_each(|token| write!(f, " {token}"))
-            }
-            Response::Json(json) => write!(f, " {}", json_line(json)),
-            Response::Value(Some(value)) => write!(f, " {value}"),
-            Response::Value(None) => write!(f, " unknown"),
-            Response::Numbers(numbers) => numbers.iter().try_for_each(|n| write!(f, " {n:.12}")),
-            Response::Error => write!(f, " error"),
-        }
-    }
-
     /// A Morris turn as one token, or under `SplitCaptures` as one for each of its actions.
     fn tokens(self, turn: morris::Move) -> Vec<String> {
         let text = |part| self.text(&Move::Morris(part));
@@ -292,20 +234,6 @@ impl<'a> ReplyFormat<'a> {
         game.expect("the game stays until its moves are written")
             .format_move(played)
     }
-}
-
-/// JSON in which a user's text can neither end the line nor be taken for a `bestmove`. Escapes
-/// do that, so a JSON parser still gets the text unchanged.
-fn json_line(json: &serde_json::Value) -> String {
-    let mut line = String::new();
-    for c in json.to_string().chars() {
-        if is_unprintable(c) {
-            _ = write!(line, "\\u{:04x}", u32::from(c));
-        } else {
-            line.push(c);
-        }
-    }
-    line.replace("bestmove", "best\\u006dove")
 }
 
 /// The fields `nodes`, `nps` and `time`.
