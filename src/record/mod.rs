@@ -7,6 +7,7 @@
 //! | `writer`, `sanmill` | from a record to PGN, or to Sanmill's form of it |
 //! | `view` | from a record to the JSON of `query records` |
 //! | `rule_tags`, `numbering`, `spelling` | tags, move numbers and characters, for both directions |
+//! | `variant_names` | the names that people give to the variants |
 //! | `file`, `torn` | the PGN file that `play` and `match` append to, and its repair after a kill |
 
 mod contents;
@@ -22,6 +23,7 @@ mod spelling;
 mod tests;
 #[cfg(feature = "cli")]
 mod torn;
+mod variant_names;
 mod view;
 mod writer;
 

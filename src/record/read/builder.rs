@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::annotations::Annotations;
 use super::lexer::Token;
 use super::main_line::MainLine;
-use super::{Location, ReadResult, RecordError, notations};
+use super::{Location, ReadResult, RecordError, notations, positions, title};
 use crate::any::{self, Game};
 use crate::morris::{self, SanmillSettings};
 use crate::record::contents::{RESULT, find_tag};
@@ -174,7 +174,7 @@ impl<'a> RecordBuilder<'a> {
     /// The header, with the variant that the title names if no tag does.
     fn full_header(&self) -> Cow<'_, GameHeader> {
         let mut header = Cow::Borrowed(&self.header);
-        if let Some(name) = notations::variant_in_title(&self.title)
+        if let Some(name) = title::variant_in_title(&self.title)
             && !self.has_tag(VARIANT)
         {
             header.to_mut().tags.push((VARIANT.into(), name.into()));
@@ -455,7 +455,7 @@ impl<'a> RecordBuilder<'a> {
         step: impl FnOnce(&mut MainLine) -> Result<(), String>,
     ) -> Result<(), String> {
         if self.main_line.is_none() {
-            if !self.is_pgn() && notations::title_holds_a_position(&self.title) {
+            if !self.is_pgn() && positions::title_holds_a_position(&self.title) {
                 let cause =
                     "the title holds a position: put it on a line of its own to start from it";
                 self.refuse(self.title_line, cause.into());

@@ -9,6 +9,7 @@ use nom::combinator::{not, opt, recognize};
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
+use super::positions::PositionLine;
 use super::{notations, tag};
 use crate::record::PgnResult;
 use crate::record::spelling::{is_blank, is_invisible, plain, plain_char};
@@ -131,7 +132,7 @@ fn starts_with_movetext(text: &str) -> bool {
         && (number(text, "):").is_ok()
             || resembles_move(word(text).1.word())
             || notations::starts_polar_moves(text)
-            || notations::PositionLine::parse(text).is_some())
+            || PositionLine::parse(text).is_some())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,11 @@
 //!
 //! Text travels one way. `decoder` gives lines, and `lexer` cuts them into tokens. `reader` finds
 //! where each game begins and ends, asking `prose` which text is no part of it. `builder` gathers
-//! one game, whose moves `main_line` plays by the rules.
+//! one game, whose moves `main_line` plays by the rules, and whose comments and variations
+//! `annotations` keeps.
+//!
+//! The other files each recognise one thing: a `tag`, the moves of other programs' `notations`,
+//! lines that are `positions`, and what a `title` says about its game.
 
 mod annotations;
 mod builder;
@@ -10,9 +14,11 @@ mod decoder;
 mod lexer;
 mod main_line;
 mod notations;
+mod positions;
 mod prose;
 mod reader;
 mod tag;
+mod title;
 
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Read};

@@ -1,12 +1,12 @@
-//! Other programs' ways of writing moves and positions, and their translation into ours.
+//! Other programs' ways of writing moves, and their translation into ours.
 
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{is_a, tag, tag_no_case, take_till, take_while};
+use nom::bytes::complete::{is_a, tag, tag_no_case, take_while};
 use nom::character::complete::{char, digit1, one_of, satisfy, space0, usize};
-use nom::combinator::{all_consuming, not, opt, peek, recognize, rest, verify};
-use nom::multi::{many0, many0_count, many1};
+use nom::combinator::{all_consuming, opt, recognize};
+use nom::multi::{many0_count, many1};
 use nom::sequence::{delimited, preceded, separated_pair};
 use nom::{IResult, Parser};
 
@@ -14,7 +14,7 @@ use crate::record::contents::{SITE, find_tag};
 use crate::record::rule_tags::GAME_TYPE;
 use crate::record::spelling::plain_char;
 use crate::text::echo;
-use crate::text::words::{keyword, whole, word};
+use crate::text::words::whole;
 
 /// playok.com numbers its points from 1, in reading order.
 const PLAYOK_POINTS: [&str; 24] = [
@@ -59,7 +59,8 @@ fn polar_point(input: &str) -> IResult<&str, (usize, usize)> {
     delimited(char('('), pair, char(')')).parse(input)
 }
 
-fn dash(input: &str) -> IResult<&str, char> {
+/// Any kind of dash.
+pub fn dash(input: &str) -> IResult<&str, char> {
     satisfy(|c| plain_char(c) == '-').parse(input)
 }
 
@@ -115,7 +116,8 @@ pub fn was_polar_point(variation: &str) -> bool {
     )
 }
 
-fn names_a_point(text: &str) -> bool {
+/// Whether any word of the text looks like a point, such as `d2`.
+pub fn names_a_point(text: &str) -> bool {
     let mut words = text.split(|c: char| !c.is_alphanumeric());
     words.any(|word| all_consuming(coordinates).parse(word).is_ok())
 }
@@ -209,142 +211,6 @@ pub fn before_goldtoken_footer(line: &str) -> Option<&str> {
     Some(&line[..start])
 }
 
-/// What people put around a command that they quote.
-const QUOTES: [char; 5] = ['"', '\'', '`', '“', '”'];
-
-/// A line as the protocol's `position` takes it, with or without the command's own words.
-#[derive(Debug, PartialEq, Eq)]
-pub struct PositionLine<'a> {
-    /// `None` for `startpos`.
-    pub position: Option<&'a str>,
-    pub moves: &'a str,
-}
-
-impl<'a> PositionLine<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
-        if is_plainly_pgn(line) {
-            return None;
-        }
-        let line = line.trim_matches(QUOTES);
-        Self::parse_command(line).or_else(|| Self::parse_after_prefix(line))
-    }
-
-    /// A log puts its own words before the command, as in `12:00 [info] position fen ...`, and a
-    /// person puts a label before the position, as in `My position: ...`.
-    fn parse_after_prefix(line: &'a str) -> Option<Self> {
-        let after_label = || Some(line.find(": ")? + ": ".len());
-        let (prefix, command) = line.split_at(line.find("position fen ").or_else(after_label)?);
-        let is_sentence = command.split_whitespace().next_back().is_some_and(|last| {
-            let last = last.trim_end_matches(['.', '?', '!']);
-            last.chars().all(char::is_alphabetic) && !matches!(last, "moves" | "pass" | "p")
-        });
-        let is_remark = names_a_point(prefix) || is_sentence || is_final_position(prefix);
-        let is_a_log = prefix.trim_end().ends_with([':', '=']) && command.starts_with("position");
-        if prefix.contains(['{', ';']) || (is_remark && !is_a_log) {
-            return None;
-        }
-        Self::parse_command(command.trim_start_matches(QUOTES))
-    }
-
-    fn parse_command(line: &'a str) -> Option<Self> {
-        let fields = recognize(many0((not(keyword("moves")), word).map(drop)));
-        let label = opt(alt((keyword("fen"), keyword("fen:"))));
-        let position = preceded((label, peek(position_start)), fields.map(str::trim));
-        let start = alt((keyword("startpos").map(|_| None), position.map(Some)));
-        let mut whole = (opt(keyword("position")), start, opt(keyword("moves")), rest);
-        let (_, (_, position, _, moves)) = whole.parse(line).ok()?;
-        Some(Self { position, moves })
-    }
-}
-
-/// Spares the grammar most lines of a large file: tags, comments, move numbers and moves.
-fn is_plainly_pgn(line: &str) -> bool {
-    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    after_digits.starts_with(". ")
-        || line.starts_with(['{', '(', ';'])
-        || (line.starts_with('[') && line.contains('"'))
-        || matches!(line.as_bytes(), [b'a'..=b'g', b'1'..=b'7', b'-' | b'x', ..])
-        // Every position but `startpos` has a slash or a comma.
-        || (!line.starts_with(['s', 'S', 'p', 'P']) && memchr::memchr2(b'/', b',', line.as_bytes()).is_none())
-}
-
-/// The start of what can only be a position. The test is loose, so that a position with a mistake
-/// in it is refused for that mistake, and not taken for a title.
-fn position_start(input: &str) -> IResult<&str, &str> {
-    let pieces = verify(word, |pieces: &str| {
-        pieces.trim_end_matches(',').contains(',')
-    });
-    let morra = preceded(keyword("morra"), pieces);
-    let morris = || alt((morris_board, mfen_signature, malom_points));
-    let variant = verify(word, |name: &str| !name.ends_with(':'));
-    alt((morra, morris(), preceded(variant, morris()))).parse(input)
-}
-
-/// Whether a line says that its position is where a game ends, so that none starts from it.
-fn is_final_position(line: &str) -> bool {
-    let label = (
-        alt((keyword::<()>("final"), keyword("end"))),
-        space0,
-        tag_no_case("position"),
-    );
-    recognize(label).parse(line).is_ok()
-}
-
-/// Whether a title has a Morris position in it that the game may start from.
-pub fn title_holds_a_position(title: &str) -> bool {
-    title
-        .lines()
-        .any(|line| !is_final_position(line) && holds_a_position(line))
-}
-
-fn holds_a_position(text: &str) -> bool {
-    let is_rank = |c: char| c.is_ascii_digit() || "./*@OXWB".contains(c);
-    let is_gap = |c: char| c.is_whitespace() || QUOTES.contains(&c) || "(:=".contains(c);
-    let mut rest = text;
-    text.split_inclusive(is_gap).any(|piece| {
-        let here = rest;
-        rest = &rest[piece.len()..];
-        let first = piece.trim_end_matches(is_gap);
-        let is_board =
-            || first.chars().all(is_rank) && first.contains('/') && morris_board(here).is_ok();
-        !first.is_empty() && (is_board() || alt((mfen_signature, malom_points)).parse(here).is_ok())
-    })
-}
-
-/// The name that a title gives as in `Variant: twelve`.
-pub fn variant_in_title(title: &str) -> Option<&str> {
-    let name = take_till(|c| matches!(c, '\n' | ',' | ';' | '|' | '(' | ')'));
-    let label = (tag_no_case::<_, _, ()>("variant"), opt(one_of("eE")));
-    let mut labelled = preceded((label, opt(is_a("*\" \t")), one_of(":=")), name);
-    let starts_a_word = |&(start, _): &(usize, _)| !title[..start].ends_with(char::is_alphabetic);
-    let mut starts = title.match_indices(['V', 'v']).filter(starts_a_word);
-    let (_, name) = starts.find_map(|(start, _)| labelled.parse(&title[start..]).ok())?;
-    Some(name.trim_matches(|c: char| !c.is_alphanumeric())).filter(|name| !name.is_empty())
-}
-
-fn morris_board(input: &str) -> IResult<&str, &str> {
-    let is_no_address = |ranks: &str| !ranks.contains("://");
-    let ranks = verify(word, |ranks: &str| {
-        ranks.matches('/').count() > 1 && is_no_address(ranks)
-    });
-    let side = alt((keyword("w"), keyword("b"), keyword("wx"), keyword("bx")));
-    // A date has two slashes too.
-    let is_no_date = |(ranks, side): &(&str, Option<_>)| {
-        side.is_some() || ranks.contains("/.") || ranks.contains("/*")
-    };
-    recognize(verify((ranks, opt(side)), is_no_date)).parse(input)
-}
-
-fn mfen_signature(input: &str) -> IResult<&str, &str> {
-    recognize((space0, tag_no_case("MFEN/"), digit1)).parse(input)
-}
-
-/// No list of moves starts with a dozen of the numbers -1, 0 and 1.
-fn malom_points(input: &str) -> IResult<&str, &str> {
-    let point = (space0, opt(dash), one_of("01"), space0, char(','));
-    recognize(verify(many0_count(point), |&points| points >= 12)).parse(input)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -379,25 +245,5 @@ mod tests {
         let row = "12\tPlace to b2, take d1\ta4 -> b4, take d5 *";
         assert_eq!(from_goldtoken(row), " 12 b2xd1 a4-b4xd5 *");
         assert_eq!(from_goldtoken("1. d2 {take d6}"), "1. d2 {take d6}");
-    }
-
-    #[test]
-    fn finds_positions() {
-        let line = |position, moves| Some(PositionLine { position, moves });
-        assert_eq!(
-            PositionLine::parse("position startpos moves d2"),
-            line(None, " d2")
-        );
-        assert_eq!(
-            PositionLine::parse("send: position fen three 3/3/3 w 3 3 moves a1"),
-            line(Some("three 3/3/3 w 3 3"), " a1")
-        );
-        assert_eq!(
-            PositionLine::parse("morra -,- 1 cw"),
-            line(Some("morra -,- 1 cw"), "")
-        );
-        for title in ["01/03/2026 club night", "Morra night", "Position 3"] {
-            assert_eq!(PositionLine::parse(title), None);
-        }
     }
 }

@@ -8,9 +8,10 @@ use std::ops::Range;
 use super::builder::{MAX_TITLE_BYTES, RecordBuilder};
 use super::decoder::LongLineError;
 use super::lexer::{Lexer, Spanned, Syntax, Token, is_pass, resembles_move, strip_markdown};
-use super::notations::{self, PositionLine};
-use super::prose::{self, LineShape, TitleGap};
-use super::{InputFormat, ReadResult, tag};
+use super::positions::PositionLine;
+use super::prose::{self, LineShape};
+use super::title::{self, TitleGap, hidden_move_cause};
+use super::{InputFormat, ReadResult, notations, tag};
 use crate::morris::SanmillSettings;
 use crate::record::rule_tags::{FEN, GameLoader};
 use crate::record::spelling::{fold_to_ascii, is_blank};
@@ -164,102 +165,12 @@ impl<'a> RecordReader<'a> {
         self.end_game()
     }
 
-    fn take_or_hold_position(&mut self, position: &PositionLine, line: &str) -> io::Result<()> {
-        self.play_feedback()?;
-        if self.has_settings() {
-            self.hold_feedback(line);
-            return Ok(());
-        }
-        self.take_position(position)
-    }
+    // From a line to its tokens.
 
     fn take_position(&mut self, position: &PositionLine) -> io::Result<()> {
         self.begin_game_if(self.builder.has_movetext())?;
         self.builder.set_position(position.position, self.line);
         self.translate(position.moves, None)
-    }
-
-    fn hold_feedback(&mut self, line: &str) {
-        let held = self.feedback.get_or_insert_with(|| FeedbackLines {
-            first_line: self.line,
-            last_line: self.line,
-            text: String::new(),
-            title_length: self.prose.as_ref().map_or(0, |prose| prose.text.len()),
-        });
-        held.text.extend((held.last_line..self.line).map(|_| '\n'));
-        held.text.push_str(line);
-        held.last_line = self.line;
-    }
-
-    /// Reads the lines that were held, now that no list has taken their place.
-    fn play_feedback(&mut self) -> io::Result<()> {
-        let Some(held) = self.feedback.take() else {
-            return Ok(());
-        };
-        let afterword = self.prose.as_mut().and_then(|prose| {
-            let text = prose.text.get(held.title_length..)?.to_owned();
-            prose.text.truncate(held.title_length);
-            Some(text).filter(|text| !text.is_empty())
-        });
-        let (lexer, line) = (mem::take(&mut self.lexer), self.line);
-        let after_blank = self.after_blank;
-        let lines = (held.first_line..).zip(held.text.lines());
-        for (number, text) in lines.filter(|(_, text)| !text.is_empty()) {
-            self.line = number;
-            match PositionLine::parse(text) {
-                Some(position) => self.take_position(&position)?,
-                None => self.take_polar(text)?,
-            }
-        }
-        (self.lexer, self.line, self.after_blank) = (lexer, line, after_blank);
-        if let Some(text) = afterword {
-            let prose = self.pending_prose();
-            (prose.text, prose.is_set_apart) = (text, true);
-        }
-        Ok(())
-    }
-
-    fn take_or_hold_polar(&mut self, text: &str) -> io::Result<()> {
-        let has_room = |held: &FeedbackLines| {
-            held.text.len() as u64 + (self.line - held.last_line) <= MAX_TITLE_BYTES as u64
-        };
-        if !(self.feedback.as_ref()).map_or_else(|| self.has_settings(), has_room) {
-            self.play_feedback()?;
-            return self.take_polar(text);
-        }
-        if text.starts_with("1.") {
-            self.feedback = None;
-        }
-        self.hold_feedback(text);
-        Ok(())
-    }
-
-    fn take_polar(&mut self, text: &str) -> io::Result<()> {
-        let title_end = (self.prose.as_ref()).and_then(|prose| prose.text.lines().next_back());
-        let hidden_move = title_end.and_then(notations::polar_move_ending);
-        if let Some(word) = hidden_move.filter(|_| text.starts_with('(')) {
-            let cause = hidden_move_cause(word);
-            let line = self
-                .prose
-                .as_ref()
-                .map_or(self.line, |prose| prose.last_line);
-            self.begin_game_if(false)?;
-            self.builder.refuse(line, cause);
-        }
-        match notations::from_polar(text) {
-            Ok(moves) => {
-                // A label before a single move would make the whole line a title.
-                let label = moves.get(.."moves".len());
-                let moves = match label.filter(|label| label.eq_ignore_ascii_case("moves")) {
-                    Some(label) => moves[label.len()..].trim_start_matches(':'),
-                    None => &moves,
-                };
-                self.take_text(moves, None)?;
-            }
-            Err(cause) => self.refuse_line(cause)?,
-        }
-        self.notation = LineNotation::Polar;
-        Ok(())
     }
 
     /// Takes a line in any notation. `written` is the line before it was folded to ASCII.
@@ -301,6 +212,34 @@ impl<'a> RecordReader<'a> {
             notations::starts_polar_moves(text)
                 || (self.feedback.is_some() && notations::polar_move_ending(text) == Some(text))
         }
+    }
+
+    fn take_polar(&mut self, text: &str) -> io::Result<()> {
+        let title_end = (self.prose.as_ref()).and_then(|prose| prose.text.lines().next_back());
+        let hidden_move = title_end.and_then(notations::polar_move_ending);
+        if let Some(word) = hidden_move.filter(|_| text.starts_with('(')) {
+            let cause = hidden_move_cause(word);
+            let line = self
+                .prose
+                .as_ref()
+                .map_or(self.line, |prose| prose.last_line);
+            self.begin_game_if(false)?;
+            self.builder.refuse(line, cause);
+        }
+        match notations::from_polar(text) {
+            Ok(moves) => {
+                // A label before a single move would make the whole line a title.
+                let label = moves.get(.."moves".len());
+                let moves = match label.filter(|label| label.eq_ignore_ascii_case("moves")) {
+                    Some(label) => moves[label.len()..].trim_start_matches(':'),
+                    None => &moves,
+                };
+                self.take_text(moves, None)?;
+            }
+            Err(cause) => self.refuse_line(cause)?,
+        }
+        self.notation = LineNotation::Polar;
+        Ok(())
     }
 
     fn take_text(&mut self, mut text: &str, written: Option<&str>) -> io::Result<()> {
@@ -392,30 +331,6 @@ impl<'a> RecordReader<'a> {
         Ok(())
     }
 
-    /// Settings in JSON stand in braces, so they come as a comment.
-    fn find_json_settings(&mut self, comment: &str) {
-        if !self.builder.is_pgn() && comment.trim_start().starts_with('"') {
-            let settings = SanmillSettings::find_in(comment);
-            if !settings.is_empty() {
-                let prose = self.pending_prose();
-                prose.settings.extend(settings);
-                prose.is_set_apart = true;
-            }
-        }
-    }
-
-    /// Drops the held lines if these tokens start the whole game, and plays them if not.
-    fn settle_feedback(&mut self, tokens: &[Spanned]) -> io::Result<()> {
-        let is_polar = |held: &FeedbackLines| held.text.contains('(');
-        let is_unnumbered_list =
-            resembles_move(tokens[0].token.word()) && self.feedback.as_ref().is_some_and(is_polar);
-        let is_numbered_list = tokens[0].token == Token::Number(1) || prose::starts_a_game(tokens);
-        if is_numbered_list || is_unnumbered_list {
-            self.feedback = None;
-        }
-        self.play_feedback()
-    }
-
     /// Some people mark a mill with a star. It was no result if the game goes on after it.
     fn resume_after_star(&mut self, tokens: &[Spanned]) {
         let Some(star) = self.star.take() else {
@@ -441,6 +356,8 @@ impl<'a> RecordReader<'a> {
             (self.builder).resume_after_mill_mark(star.touches_move, is_mid_line, star.line);
         }
     }
+
+    // Where games begin and end.
 
     fn is_first_tag(&self, line: &str) -> bool {
         let is_tag = line.starts_with('[') && line.ends_with("\"]");
@@ -472,23 +389,35 @@ impl<'a> RecordReader<'a> {
         is_start && self.builder.is_past_placing()
     }
 
-    /// Makes the pending prose the next game's title, or refuses it in the middle of a game.
-    #[cold]
-    fn place_prose(&mut self) {
-        match self.prose.take() {
-            Some(prose) if self.builder.is_begun() => self.refuse_prose(&prose),
-            Some(prose) => (self.builder).add_title(&prose.text, prose.settings, prose.first_line),
-            None => {}
+    /// Readies the builder that the next token belongs to, and settles what any prose before it was.
+    fn begin_game_if(&mut self, is_new: bool) -> io::Result<()> {
+        if is_new || self.builder.is_ended() {
+            self.hand_over()?;
         }
+        if self.prose.is_some() {
+            self.place_prose();
+        }
+        Ok(())
     }
 
-    fn has_settings(&self) -> bool {
-        (self.prose.as_ref()).is_some_and(|prose| !prose.settings.is_empty())
+    /// Ends the game here, whatever is left open.
+    fn end_game(&mut self) -> io::Result<()> {
+        if mem::take(&mut self.lexer).in_comment() {
+            self.builder.refuse_open_comment();
+        }
+        self.hand_over()
     }
 
-    fn has_afterword(&self) -> bool {
-        self.builder.has_movetext() && self.prose.as_ref().is_some_and(|prose| prose.is_set_apart)
+    fn hand_over(&mut self) -> io::Result<()> {
+        if !self.builder.is_begun() {
+            return Ok(());
+        }
+        (self.notation, self.star) = (LineNotation::Ours, None);
+        let next = self.builder.successor();
+        (self.each)(mem::replace(&mut self.builder, next).finish())
     }
+
+    // Titles and afterwords.
 
     /// How many of these tokens are prose, where prose may stand.
     fn prose_length(&self, tokens: &[Spanned], text: &str) -> usize {
@@ -576,6 +505,20 @@ impl<'a> RecordReader<'a> {
         prose
     }
 
+    /// Makes the pending prose the next game's title, or refuses it in the middle of a game.
+    #[cold]
+    fn place_prose(&mut self) {
+        match self.prose.take() {
+            Some(prose) if self.builder.is_begun() => self.refuse_prose(&prose),
+            Some(prose) => (self.builder).add_title(&prose.text, prose.settings, prose.first_line),
+            None => {}
+        }
+    }
+
+    fn has_afterword(&self) -> bool {
+        self.builder.has_movetext() && self.prose.as_ref().is_some_and(|prose| prose.is_set_apart)
+    }
+
     /// The line and the cause of the error, if a title may hold the move before `first`.
     fn move_hidden_in_title(&self, first: &Spanned) -> Option<(u64, String)> {
         let prose = self.prose.as_ref()?;
@@ -587,20 +530,105 @@ impl<'a> RecordReader<'a> {
         } else {
             TitleGap::LineBreak
         };
-        let word = prose::move_hidden_in_title(&prose.text, gap, next_move)?;
+        let word = title::move_hidden_in_title(&prose.text, gap, next_move)?;
         Some((prose.last_line, hidden_move_cause(word)))
     }
 
-    /// Readies the builder that the next token belongs to, and settles what any prose before it was.
-    fn begin_game_if(&mut self, is_new: bool) -> io::Result<()> {
-        if is_new || self.builder.is_ended() {
-            self.hand_over()?;
+    // Sanmill's feedback text: its settings, and the lines that are held back after them.
+
+    fn has_settings(&self) -> bool {
+        (self.prose.as_ref()).is_some_and(|prose| !prose.settings.is_empty())
+    }
+
+    /// Settings in JSON stand in braces, so they come as a comment.
+    fn find_json_settings(&mut self, comment: &str) {
+        if !self.builder.is_pgn() && comment.trim_start().starts_with('"') {
+            let settings = SanmillSettings::find_in(comment);
+            if !settings.is_empty() {
+                let prose = self.pending_prose();
+                prose.settings.extend(settings);
+                prose.is_set_apart = true;
+            }
         }
-        if self.prose.is_some() {
-            self.place_prose();
+    }
+
+    fn take_or_hold_position(&mut self, position: &PositionLine, line: &str) -> io::Result<()> {
+        self.play_feedback()?;
+        if self.has_settings() {
+            self.hold_feedback(line);
+            return Ok(());
+        }
+        self.take_position(position)
+    }
+
+    fn take_or_hold_polar(&mut self, text: &str) -> io::Result<()> {
+        let has_room = |held: &FeedbackLines| {
+            held.text.len() as u64 + (self.line - held.last_line) <= MAX_TITLE_BYTES as u64
+        };
+        if !(self.feedback.as_ref()).map_or_else(|| self.has_settings(), has_room) {
+            self.play_feedback()?;
+            return self.take_polar(text);
+        }
+        if text.starts_with("1.") {
+            self.feedback = None;
+        }
+        self.hold_feedback(text);
+        Ok(())
+    }
+
+    fn hold_feedback(&mut self, line: &str) {
+        let held = self.feedback.get_or_insert_with(|| FeedbackLines {
+            first_line: self.line,
+            last_line: self.line,
+            text: String::new(),
+            title_length: self.prose.as_ref().map_or(0, |prose| prose.text.len()),
+        });
+        held.text.extend((held.last_line..self.line).map(|_| '\n'));
+        held.text.push_str(line);
+        held.last_line = self.line;
+    }
+
+    /// Drops the held lines if these tokens start the whole game, and plays them if not.
+    fn settle_feedback(&mut self, tokens: &[Spanned]) -> io::Result<()> {
+        let is_polar = |held: &FeedbackLines| held.text.contains('(');
+        let is_unnumbered_list =
+            resembles_move(tokens[0].token.word()) && self.feedback.as_ref().is_some_and(is_polar);
+        let is_numbered_list = tokens[0].token == Token::Number(1) || prose::starts_a_game(tokens);
+        if is_numbered_list || is_unnumbered_list {
+            self.feedback = None;
+        }
+        self.play_feedback()
+    }
+
+    /// Reads the lines that were held, now that no list has taken their place.
+    fn play_feedback(&mut self) -> io::Result<()> {
+        let Some(held) = self.feedback.take() else {
+            return Ok(());
+        };
+        let afterword = self.prose.as_mut().and_then(|prose| {
+            let text = prose.text.get(held.title_length..)?.to_owned();
+            prose.text.truncate(held.title_length);
+            Some(text).filter(|text| !text.is_empty())
+        });
+        let (lexer, line) = (mem::take(&mut self.lexer), self.line);
+        let after_blank = self.after_blank;
+        let lines = (held.first_line..).zip(held.text.lines());
+        for (number, text) in lines.filter(|(_, text)| !text.is_empty()) {
+            self.line = number;
+            match PositionLine::parse(text) {
+                Some(position) => self.take_position(&position)?,
+                None => self.take_polar(text)?,
+            }
+        }
+        (self.lexer, self.line, self.after_blank) = (lexer, line, after_blank);
+        if let Some(text) = afterword {
+            let prose = self.pending_prose();
+            (prose.text, prose.is_set_apart) = (text, true);
         }
         Ok(())
     }
+
+    // Errors.
 
     fn refuse_line(&mut self, cause: String) -> io::Result<()> {
         self.play_feedback()?;
@@ -621,31 +649,6 @@ impl<'a> RecordReader<'a> {
         let cause = format!("'{text}' is not a move; a comment goes in braces");
         self.builder.refuse(prose.first_line, cause);
     }
-
-    /// Ends the game here, whatever is left open.
-    fn end_game(&mut self) -> io::Result<()> {
-        if mem::take(&mut self.lexer).in_comment() {
-            self.builder.refuse_open_comment();
-        }
-        self.hand_over()
-    }
-
-    fn hand_over(&mut self) -> io::Result<()> {
-        if !self.builder.is_begun() {
-            return Ok(());
-        }
-        (self.notation, self.star) = (LineNotation::Ours, None);
-        let next = self.builder.successor();
-        (self.each)(mem::replace(&mut self.builder, next).finish())
-    }
-}
-
-fn hidden_move_cause(word: &str) -> String {
-    let (word, remedy) = (
-        echo(word),
-        "correct it, or number the moves if it is part of a title",
-    );
-    format!("'{word}' may be the first move, but cannot be read as one: {remedy}")
 }
 
 /// Whether a line that is no position is plainly the first of a game.
