@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 
 use super::error::{CliError, solve_notices, warn_of_unused_tables};
 use super::games::RulesArgs;
-use super::records::{VisitError, for_each_game, unwritten};
+use super::records::{VisitError, for_each_game};
 use super::tables::TablesArg;
 use crate::analysis::{Analyser, Totals};
 use crate::morra::SolutionCache;
@@ -86,7 +86,7 @@ impl Analyse {
                 Form::Json if self.totals => writeln!(out, "{}", totals.json()),
                 _ => Ok(()),
             }
-            .map_err(unwritten)?;
+            .map_err(CliError::in_output)?;
         }
         read
     }

@@ -57,9 +57,7 @@ impl Bench {
         let (limits, signals) = (Limits::depth(self.depth), Signals::default());
         let (mut nodes, mut time) = (0, Duration::ZERO);
         for text in POSITIONS {
-            let position = text
-                .parse::<Position>()
-                .map_err(|error| CliError::Failed(error.to_string()))?;
+            let position = text.parse::<Position>().map_err(CliError::failed)?;
             let game = Game::from_position(position, DrawRules::USUAL);
             searcher.new_game();
             searcher.prepare(&game);

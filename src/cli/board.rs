@@ -1,16 +1,17 @@
 //! `moriarty board`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::Args;
 
 use super::error::{CliError, remark};
-use super::games::{load_board, players};
+use super::games::players;
 use super::tables::TablesArg;
-use crate::morra::{Board, Direction, Game, SolutionCache, SolveStatus};
+use crate::morra::{Board, BoardError, Direction, Game, SolutionCache, SolveStatus};
+use crate::storage;
 
 const EXAMPLES: &str = "\
 The built-in board is Moriarty's own design, not Piet Hein's. If you own his board, type it into a
@@ -72,16 +73,13 @@ impl Describe {
         let cache = SolutionCache::new(self.tables.folder().ok());
         let on_status = |status| {
             if status == SolveStatus::WaitingForLock {
-                remark(format_args!(
-                    "waiting for another process that is solving this board"
-                ));
+                remark("waiting for another process that is solving this board");
             }
         };
         let mut verdict = Ok(());
         for direction in self.directions() {
-            let solution = Game::new(Arc::clone(board), self.players, direction)
-                .and_then(|game| cache.get_with(&game, &AtomicBool::new(false), on_status))
-                .map_err(|error| CliError::Failed(error.to_string()))?;
+            let game = Game::new(Arc::clone(board), self.players, direction)?;
+            let solution = cache.get_with(&game, &AtomicBool::new(false), on_status)?;
             write!(output, "\n{}", solution.report())?;
             if !solution.is_certified() {
                 verdict = Err(CliError::Failed(
@@ -98,4 +96,13 @@ impl Describe {
             chosen => vec![chosen.unwrap_or_default()],
         }
     }
+}
+
+/// Reads a board file, or stdin for `-`.
+fn load_board(path: &Path) -> Result<Arc<Board>, CliError> {
+    let source = storage::open(path).map_err(BoardError::from);
+    let board = source.and_then(Board::read);
+    board
+        .map(Arc::new)
+        .map_err(|error| CliError::in_file(path, error))
 }

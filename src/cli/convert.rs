@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::error::{CliError, remark};
+use super::error::{CliError, warn};
 use super::games::RulesArgs;
-use super::records::{VisitError, for_each_game, unwritten};
+use super::records::{VisitError, for_each_game};
 use crate::stdio;
 
 const EXAMPLES: &str = "\
@@ -58,8 +58,8 @@ impl Convert {
                     // The games of a file mostly share their rules, and so their warning.
                     if let Some(warning) = record.warning.filter(|warning| *warning != last_warning)
                     {
-                        remark(format_args!(
-                            "warning: {}: {location}: {warning}",
+                        warn(format_args!(
+                            "{}: {location}: {warning}",
                             self.file.display()
                         ));
                         last_warning = warning;
@@ -68,7 +68,7 @@ impl Convert {
                 }
             }?)
         });
-        out.flush().map_err(unwritten)?;
+        out.flush().map_err(CliError::in_output)?;
         read
     }
 }

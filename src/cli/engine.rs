@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args};
 
-use super::error::{CliError, remark};
+use super::error::{CliError, warn};
 use super::files::named_file;
 use super::matches::seconds;
 use super::signals;
@@ -74,14 +74,17 @@ impl EngineArgs {
         let margin = self.margin.map(|time| Duration::from_millis(time.into()));
         conditions.margin = margin.unwrap_or(defaults.margin);
         conditions.ready_timeout = self.ready_timeout.unwrap_or(defaults.ready_timeout);
-        conditions.on_warning = Box::new(|warning| remark(format_args!("warning: {warning}")));
-        if let Some(path) = &self.log {
-            let log = EngineLog::open(path).map_err(|error| CliError::in_file(path, error))?;
-            conditions.log = Some(Arc::new(log));
-        }
+        conditions.on_warning = Box::new(|warning| warn(warning));
+        conditions.log = self.log().map(open_log).transpose()?;
         signals::set_on_interrupt(&conditions.stop)?;
         Ok(conditions)
     }
+}
+
+/// Opens the file that `--log` names.
+pub fn open_log(path: &Path) -> Result<Arc<EngineLog>, CliError> {
+    let log = EngineLog::open(path).map_err(|error| CliError::in_file(path, error))?;
+    Ok(Arc::new(log))
 }
 
 /// Warns if the log could not be written to its end.

@@ -29,8 +29,20 @@ pub enum CliError {
 }
 
 impl CliError {
+    pub fn failed(cause: impl Display) -> Self {
+        Self::Failed(cause.to_string())
+    }
+
     pub fn in_file(path: &Path, cause: impl Display) -> Self {
         Self::Failed(format!("{}: {cause}", path.display()))
+    }
+
+    /// Says that it was stdout that failed, and not a file that is being read.
+    pub fn in_output(error: io::Error) -> Self {
+        match Self::from(error) {
+            Self::Failed(cause) => Self::Failed(format!("cannot write the output: {cause}")),
+            other => other,
+        }
     }
 
     /// Prints the message, if there is one, and returns the exit status.
@@ -54,33 +66,33 @@ impl From<io::Error> for CliError {
         if error.kind() == io::ErrorKind::BrokenPipe {
             Self::OutputClosed
         } else {
-            Self::Failed(error.to_string())
+            Self::failed(error)
         }
     }
 }
 
 impl From<any::Error> for CliError {
     fn from(error: any::Error) -> Self {
-        Self::Failed(error.to_string())
+        Self::failed(error)
     }
 }
 
 impl From<morra::Error> for CliError {
     fn from(error: morra::Error) -> Self {
-        Self::Failed(error.to_string())
+        Self::failed(error)
     }
 }
 
 impl From<morra::PlayerError> for CliError {
     fn from(error: morra::PlayerError) -> Self {
-        Self::Failed(error.to_string())
+        Self::failed(error)
     }
 }
 
 /// Warns, once for each, of the table files that a search has had to go on without.
 pub fn warn_of_unused_tables(tablebases: &TablebaseCache) {
     for error in tablebases.take_errors() {
-        remark(format_args!("warning: {error}; it is left unused"));
+        warn(format_args!("{error}; it is left unused"));
     }
 }
 
@@ -97,6 +109,10 @@ pub fn solve_notices() -> impl FnMut(SolveStatus) + Send {
             }
         }
     }
+}
+
+pub fn warn(warning: impl Display) {
+    remark(format_args!("warning: {warning}"));
 }
 
 /// Writes a line to stderr. Unlike `eprintln!`, it does not panic if that is closed.

@@ -9,9 +9,8 @@ use clap::Args;
 
 use super::error::CliError;
 use crate::any::{Rules, Variant};
-use crate::morra::{Board, BoardError, Direction, PLAYERS};
+use crate::morra::{Board, Direction, PLAYERS};
 use crate::morris::{self, VariantFileError, Variants};
-use crate::storage;
 
 #[derive(Args)]
 #[command(next_help_heading = "Game")]
@@ -77,15 +76,6 @@ fn named_variant(name: Option<&str>, variants: &Variants) -> Result<Variant, Cli
     let named = name.map(|name| Variant::named(name, variants)).transpose();
     let named = named.map_err(|error| CliError::Usage(format!("--variant: {error}")))?;
     Ok(named.unwrap_or_default())
-}
-
-/// Reads a board file, or stdin for `-`.
-pub fn load_board(path: &Path) -> Result<Arc<Board>, CliError> {
-    let source = storage::open(path).map_err(BoardError::from);
-    let board = source.and_then(Board::read);
-    board
-        .map(Arc::new)
-        .map_err(|error| CliError::in_file(path, error))
 }
 
 pub fn players(text: &str) -> Result<usize, &'static str> {

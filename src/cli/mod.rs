@@ -1,4 +1,14 @@
-//! The command line. Each subcommand has a file: arguments in, text out.
+//! The command line. Each subcommand has a file or a folder, which takes arguments and prints text.
+//!
+//! The subcommands share the other files:
+//!
+//! | file | job |
+//! |---|---|
+//! | `games`, `tables`, `engine` | the flags that choose the rules, the tables folder and one engine |
+//! | `records` | going through the games of a file |
+//! | `files` | refusing an output file that is also an input |
+//! | `error` | errors, warnings and exit statuses |
+//! | `signals` | Ctrl-C and other signals |
 
 mod analyse;
 mod bench;

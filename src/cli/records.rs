@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::error::{CliError, remark};
+use super::error::{CliError, remark, warn};
 use super::files::check_is_not_the_output;
 use crate::any::Rules;
 use crate::record::{self, InputFormat, Location, ReadResult, Record, RecordError};
@@ -50,22 +50,14 @@ pub fn for_each_game(
     match storage::open(path)
         .and_then(|source| record::read(source, rules, InputFormat::Free, take))
     {
-        Err(error) if has_output_failed => Err(unwritten(error)),
+        Err(error) if has_output_failed => Err(CliError::in_output(error)),
         Err(error) => Err(CliError::in_file(path, error)),
         Ok(()) if has_bad_games => Err(CliError::Reported),
         Ok(()) if is_empty => {
             let file = path.display();
-            remark(format_args!("warning: {file}: it holds no game"));
+            warn(format_args!("{file}: it holds no game"));
             Ok(())
         }
         Ok(()) => Ok(()),
-    }
-}
-
-/// Says that it was stdout that failed, and not the file that is being read.
-pub fn unwritten(error: io::Error) -> CliError {
-    match CliError::from(error) {
-        CliError::Failed(cause) => CliError::Failed(format!("cannot write the output: {cause}")),
-        other => other,
     }
 }

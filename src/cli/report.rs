@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::error::{CliError, remark};
+use super::error::{CliError, remark, warn};
 use super::files::check_is_not_the_output;
 use super::records::{VisitError, for_each_game};
 use crate::any::Rules;
@@ -120,7 +120,7 @@ impl ReportArgs {
         };
         let written = stdio::stdout().write_all(text.as_bytes());
         for warning in report.warnings() {
-            remark(format_args!("warning: {warning}"));
+            warn(warning);
         }
         written
     }

@@ -6,9 +6,8 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::error::{CliError, remark};
+use super::error::{CliError, warn};
 use super::games::{VariantArgs, draw_plies};
-use super::records::unwritten;
 use super::tables::TablesArg;
 use crate::morris::solver::solve_in_memory;
 use crate::morris::tablebase::folder::FolderListing;
@@ -73,8 +72,8 @@ impl Sample {
                     self.other_limit(tablebase.rules).unwrap_or_default()
                 )));
             }
-            Coverage::Partial => remark(format_args!(
-                "warning: the tables hold only a part of {variant}, and the sample is from that \
+            Coverage::Partial => warn(format_args!(
+                "the tables hold only a part of {variant}, and the sample is from that \
                  part; '{solve}' makes more"
             )),
             Coverage::Whole => {}
@@ -87,10 +86,11 @@ impl Sample {
         {
             line.clear();
             let _ = writeln!(line, "{sampled}");
-            out.write_all(line.as_bytes()).map_err(unwritten)?;
+            out.write_all(line.as_bytes())
+                .map_err(CliError::in_output)?;
             given += 1;
         }
-        out.flush().map_err(unwritten)?;
+        out.flush().map_err(CliError::in_output)?;
         check_tables()?;
         if given < self.count {
             let advice = match sampler.coverage() {
@@ -105,12 +105,11 @@ impl Sample {
     }
 
     fn tablebase(&self, variant: &Variant) -> Result<Tablebase, CliError> {
-        let rules =
-            TableRules::solvable(variant).map_err(|error| CliError::Failed(error.to_string()))?;
+        let rules = TableRules::solvable(variant).map_err(CliError::failed)?;
         let rules = rules.with_limit(PlyLimit::of(self.draw_plies));
         if Tablebase::is_solved_in_memory(variant) {
             let solved = solve_in_memory(rules, None);
-            return solved.map_err(|error| CliError::Failed(error.to_string()));
+            return solved.map_err(CliError::failed);
         }
         // A folder that is missing holds no tables, and a solve makes it too.
         let folder = self.tables.folder()?;

@@ -88,7 +88,7 @@ impl Solve {
             start_value(&tablebase, &variant),
         );
         if self.counts {
-            remark(format_args!("{summary}"));
+            remark(summary);
         } else {
             writeln!(stdout(), "{summary}")?;
         }
@@ -193,7 +193,7 @@ impl SolveProgress {
     fn show(&mut self, event: FolderEvent<'_>) {
         match event {
             FolderEvent::WaitingForLock => {
-                remark(format_args!("Waiting for another solve in this folder"));
+                remark("Waiting for another solve in this folder");
             }
             FolderEvent::Corrupt(error) => remark(format_args!("Found an unusable {error}")),
             FolderEvent::Planned(plan) if plan.wanted.is_empty() => {}

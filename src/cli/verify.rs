@@ -59,7 +59,7 @@ impl Verify {
             }
         }
         for error in &errors {
-            CliError::Failed(error.to_string()).report();
+            CliError::failed(error).report();
         }
         if errors.is_empty() {
             Ok(())

@@ -35,10 +35,8 @@ pub struct Adaptive {
 
 impl Adaptive {
     pub fn run(self) -> Result<(), CliError> {
-        let solution = Game::new(Board::built_in(), 2, Direction::Clockwise)
-            .and_then(|game| Solution::solve(&game))
-            .map_err(|error| CliError::Failed(error.to_string()))?;
-        let (solution, output) = (Arc::new(solution), &mut io::stdout());
+        let game = Game::new(Board::built_in(), 2, Direction::Clockwise)?;
+        let (solution, output) = (Arc::new(Solution::solve(&game)?), &mut io::stdout());
         self.print_exploitation(&solution, output)?;
         writeln!(output)?;
         Ok(self.print_safety(&solution, output)?)

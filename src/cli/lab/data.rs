@@ -104,9 +104,6 @@ impl Book {
             self.line_moves as usize,
         );
         check_tablebase(&tablebase)?;
-        save(
-            &self.file,
-            &book.map_err(|error| CliError::Failed(error.to_string()))?,
-        )
+        save(&self.file, &book.map_err(CliError::failed)?)
     }
 }

@@ -61,7 +61,7 @@ impl Lab {
 fn open_tablebase(tables: &TablesArg, variant: &Variant) -> Result<Tablebase, CliError> {
     let folder = tables.folder()?;
     let tablebase = Tablebase::open(&folder, variant);
-    let tablebase = tablebase.map_err(|error| CliError::Failed(error.to_string()))?;
+    let tablebase = tablebase.map_err(CliError::failed)?;
     check_tablebase(&tablebase)?;
     if tablebase.is_empty() {
         let cause = format!("it has no tables of {variant}; 'moriarty solve' makes them");
@@ -73,7 +73,7 @@ fn open_tablebase(tables: &TablesArg, variant: &Variant) -> Result<Tablebase, Cl
 /// Fails if a table has been found corrupt. Data that was made without it could not be made again.
 fn check_tablebase(tablebase: &Tablebase) -> Result<(), CliError> {
     match tablebase.errors().first() {
-        Some(error) => Err(CliError::Failed(error.to_string())),
+        Some(error) => Err(CliError::failed(error)),
         None => Ok(()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::cli::error::{CliError, remark};
+use crate::cli::error::{CliError, warn};
 use crate::text::echo;
 
 /// Flags that ask for what a match does anyway.
@@ -148,12 +148,12 @@ impl Flag {
             "seeds" if self.values == ["1"] => return Ok(Vec::new()),
             _ if name == "repeat" || REDUNDANT.contains(&name) => return Ok(Vec::new()),
             _ if IGNORED.contains(&name) => {
-                remark(format_args!("warning: {word} has no effect here"));
+                warn(format_args!("{word} has no effect here"));
                 return Ok(Vec::new());
             }
             _ if ADJUDICATING.contains(&name) => {
-                remark(format_args!(
-                    "warning: {word} has no effect here, since games are played to their end; \
+                warn(format_args!(
+                    "{word} has no effect here, since games are played to their end; \
                      --draw-plies and --max-rounds make draws come sooner"
                 ));
                 return Ok(Vec::new());
@@ -186,7 +186,7 @@ impl Flag {
         let file = keyed.or_else(|| self.values.first().filter(is_a_name).cloned());
         let word = echo(&self.word);
         if self.values.iter().any(|value| value == "append=false") {
-            remark(format_args!("warning: {word} always appends to its file"));
+            warn(format_args!("{word} always appends to its file"));
         }
         self.values = vec![file.ok_or_else(|| CliError::Usage(format!("{word} needs file=FILE")))?];
         Ok(())

@@ -14,6 +14,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
 pub use self::fastchess::translate_fastchess;
 pub use self::rule_options::agreed_rules;
 use self::scoreboard::Scoreboard;
+use super::engine::open_log;
 use super::error::CliError;
 use super::files::{check_are_apart, named_file};
 use super::games::RulesArgs;
@@ -21,8 +22,8 @@ use super::report::ReportArgs;
 use super::signals;
 use crate::any::Rules;
 use crate::tournament::{
-    self, Conditions, EngineLog, Entrant, MAX_SECONDS, MatchSchedule, OpeningBook, OpeningSuite,
-    RandomPlies, Shard, Tournament, TournamentFormat,
+    self, Conditions, Entrant, MAX_SECONDS, MatchSchedule, OpeningBook, OpeningSuite, RandomPlies,
+    Shard, Tournament, TournamentFormat,
 };
 
 const MAX_GAMES: u32 = 100_000_000;
@@ -206,10 +207,7 @@ impl Match {
         conditions.variant_file = absolute(&self.rules.variant_file)?;
         conditions.margin = Duration::from_millis(self.margin.into());
         conditions.ready_timeout = self.ready_timeout;
-        if let Some(path) = &self.log {
-            let log = EngineLog::open(path).map_err(|error| CliError::in_file(path, error))?;
-            conditions.log = Some(Arc::new(log));
-        }
+        conditions.log = self.log.as_deref().map(open_log).transpose()?;
         Ok(conditions)
     }
 }

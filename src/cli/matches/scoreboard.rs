@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::error::remark;
+use crate::cli::error::{remark, warn};
 use crate::record::{Annotation, Record};
 use crate::tournament::{EngineLog, GameResult, MatchEvent, MatchReport, Tournament};
 
@@ -37,8 +37,7 @@ impl Scoreboard {
         let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = bar.with_style(style);
         let shared = bar.clone();
-        plan.conditions.on_warning =
-            Box::new(move |warning| shared.suspend(|| remark(format_args!("warning: {warning}"))));
+        plan.conditions.on_warning = Box::new(move |warning| shared.suspend(|| warn(warning)));
         Self {
             bar,
             total,
@@ -52,7 +51,7 @@ impl Scoreboard {
         self.check_log();
         let pgn = self.pgn.display();
         match *event {
-            MatchEvent::Unreadable(bad) => self.say(&format!("warning: {pgn}: {bad}")),
+            MatchEvent::Unreadable(bad) => self.warn(&format!("{pgn}: {bad}")),
             MatchEvent::Begun {
                 report,
                 other_games,
@@ -69,8 +68,7 @@ impl Scoreboard {
                 self.check_duplicates(report);
             }
             MatchEvent::AlreadySaved(report) => {
-                self.say(&format!(
-                    "warning: another run of this match has saved this game in {pgn} first, and its result counts"
+                self.warn(&format!("another run of this match has saved this game in {pgn} first, and its result counts"
                 ));
                 self.update(report);
             }
@@ -97,8 +95,7 @@ impl Scoreboard {
                 report.headline()
             ));
         } else if other_games > 0 {
-            self.say(&format!(
-                "warning: no game in {pgn} has these engines, limits, rules and openings, so the match starts afresh"
+            self.warn(&format!("no game in {pgn} has these engines, limits, rules and openings, so the match starts afresh"
             ));
         }
         self.update(report);
@@ -108,7 +105,7 @@ impl Scoreboard {
     fn check_log(&mut self) {
         if let Some(failure) = self.log.as_deref().and_then(EngineLog::failure) {
             self.log = None;
-            self.say(&format!("warning: {failure}; nothing more is logged"));
+            self.warn(&format!("{failure}; nothing more is logged"));
         }
     }
 
@@ -121,7 +118,7 @@ impl Scoreboard {
             && let Some(warning) = report.duplicates_warning()
         {
             self.has_warned_of_duplicates = true;
-            self.say(&format!("warning: so far {warning}"));
+            self.warn(&format!("so far {warning}"));
         }
     }
 
@@ -146,6 +143,10 @@ impl Scoreboard {
     fn update(&self, report: &MatchReport) {
         self.bar.set_message(report.headline());
         self.bar.set_position(report.games);
+    }
+
+    fn warn(&self, warning: &str) {
+        self.bar.suspend(|| warn(warning));
     }
 
     fn say(&self, line: &str) {

@@ -25,7 +25,7 @@ use self::morris::MorrisUi;
 use self::scoresheet::Scoresheet;
 use self::session::{GameUi, PlaySession};
 use self::state::{PlayState, Sides};
-use super::error::{CliError, remark};
+use super::error::{CliError, warn};
 use super::files::{check_are_apart, named_file};
 use super::games::RulesArgs;
 use super::tables::TablesArg;
@@ -117,7 +117,7 @@ impl Play {
             }
         };
         if self.resume.is_some() && self.pgn.is_none() {
-            remark("warning: without --pgn FILE, the moves from here on are not saved");
+            warn("without --pgn FILE, the moves from here on are not saved");
         }
         let scoresheet = Scoresheet::new(self.pgn)?;
         let played = PlaySession::new(ui, state, &scoresheet).and_then(PlaySession::run);
