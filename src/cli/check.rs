@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::engine::{EngineArgs, EngineDefaults, warn_of_log_failure};
 use super::error::CliError;
-use super::files::check_are_apart;
+use super::files::check_files_differ;
 use super::games::RulesArgs;
 use super::matches::agreed_rules;
 use crate::{stdio, tournament};
@@ -48,7 +48,7 @@ impl Check {
             self.rules.board.as_deref(),
         );
         let inputs = [("--variant-file", variant_file), ("--board", board)];
-        check_are_apart(&[("--log", self.engine.log())], &inputs)?;
+        check_files_differ(&[("--log", self.engine.log())], &inputs)?;
         let conditions = (self.engine).conditions(&defaults, rules, variant_file, board)?;
 
         let report = tournament::check(&entrant, &conditions);

@@ -42,7 +42,7 @@ impl EngineDefaults {
         margin: Duration::from_millis(250),
         ready_timeout: Duration::from_secs(10),
     };
-    /// These are a match's.
+    /// These are the same as in a match.
     pub const EXAM: Self = Self {
         move_time: Duration::from_millis(100),
         margin: Duration::from_secs(1),
@@ -60,7 +60,8 @@ impl EngineArgs {
         self.log.as_deref()
     }
 
-    /// From now on an interrupt stops the work under these conditions, so that the engine is ended.
+    /// The conditions for the engine. From now on an interrupt sets their `stop` flag, so that the
+    /// engine is ended before we exit.
     pub fn conditions(
         &self,
         defaults: &EngineDefaults,

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::engine::{EngineArgs, EngineDefaults, warn_of_log_failure};
 use super::error::CliError;
-use super::files::{check_are_apart, check_is_not_the_output};
+use super::files::{check_files_differ, check_is_not_the_output};
 use super::games::VariantArgs;
 use crate::any::{Rules, Variant};
 use crate::sample::{Question, read_questions};
@@ -49,7 +49,7 @@ impl Exam {
             ("FILE", Some(&*self.file)),
             ("--variant-file", variant_file),
         ];
-        check_are_apart(&[("--log", self.engine.log())], &inputs)?;
+        check_files_differ(&[("--log", self.engine.log())], &inputs)?;
         let source = storage::open(&self.file).map_err(Into::into);
         let questions = source.and_then(|source| read_questions(source, &variant, &variants));
         let mut questions = questions.map_err(|error| CliError::in_file(&self.file, error))?;
@@ -68,11 +68,11 @@ impl Exam {
         };
         questions.sort_by(compare);
         let (mut out, mut errors, mut listed) = (stdio::stdout(), 0, Vec::new());
-        for paper in questions.chunk_by(|one, other| compare(one, other).is_eq()) {
-            conditions.rules.variant = Variant::Morris(variant_of(&paper[0]));
-            conditions.rules.draws = paper[0].draw_rules;
+        for group in questions.chunk_by(|one, other| compare(one, other).is_eq()) {
+            conditions.rules.variant = Variant::Morris(variant_of(&group[0]));
+            conditions.rules.draws = group[0].draw_rules;
             let mut examinee = Examinee::new(&entrant, &conditions);
-            for question in paper {
+            for question in group {
                 let Some(mistake) = examinee.ask(question)? else {
                     continue;
                 };
@@ -89,8 +89,8 @@ impl Exam {
         warn_of_log_failure(&conditions);
         let positions = questions.len();
         let written: io::Result<()> = if self.json {
-            let marks = json!({ "positions": positions, "errors": errors, "mistakes": listed });
-            writeln!(out, "{marks}")
+            let summary = json!({ "positions": positions, "errors": errors, "mistakes": listed });
+            writeln!(out, "{summary}")
         } else {
             let (errors, positions) = (so_many(errors, "error"), so_many(positions, "position"));
             writeln!(out, "{errors} in {positions}")

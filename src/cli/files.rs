@@ -8,9 +8,9 @@ use same_file::{Handle, is_same_file};
 use super::error::CliError;
 
 /// A flag, and the file that it names if it was given.
-pub type Named<'a> = (&'static str, Option<&'a Path>);
+pub type FileFlag<'a> = (&'static str, Option<&'a Path>);
 
-/// Parses the name of a file where no standard stream will do. So it refuses `-`, which elsewhere means one.
+/// Parses a flag that must name a real file. It refuses `-`, which elsewhere means stdin.
 pub fn named_file() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         let is_a_name = path != Path::new("-");
@@ -20,7 +20,7 @@ pub fn named_file() -> impl TypedValueParser<Value = PathBuf> {
 
 /// Refuses an output that is the same file as an input or another output. Only regular files that
 /// exist are compared, so a device or a pipe may be shared.
-pub fn check_are_apart(outputs: &[Named], inputs: &[Named]) -> Result<(), CliError> {
+pub fn check_files_differ(outputs: &[FileFlag], inputs: &[FileFlag]) -> Result<(), CliError> {
     for &(flag, path) in outputs {
         let Some(path) = path.filter(|path| path.is_file()) else {
             continue;

@@ -119,7 +119,7 @@ impl Sample {
         Ok(Tablebase::open_folder(&folder, rules))
     }
 
-    /// Advice for one whose folder holds the tables of these rules under another ply limit.
+    /// Advice for the user, if the folder holds tables of these rules for another ply limit.
     fn other_limit(&self, rules: TableRules) -> Option<String> {
         let listing = FolderListing::read(&self.tables.folder().ok()?).ok()?;
         let is_alike =

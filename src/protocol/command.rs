@@ -56,7 +56,7 @@ pub enum StartPosition {
     Board(Vec<u8>),
 }
 
-/// The search's limits, and the two arguments of `go` that the grammar cannot put among them.
+/// The arguments of `go`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Go {
     pub limits: Limits,
@@ -85,7 +85,7 @@ pub enum Query {
     Rules,
 }
 
-/// The kinds of command that differ in what follows their refusal.
+/// What a refused command was, which decides the reply that must follow its error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommandKind {
     IsReady,

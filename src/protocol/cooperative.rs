@@ -17,7 +17,7 @@ use crate::yielding;
 
 /// How long the engine works before it gives the host a turn.
 const TIME_SLICE: Duration = Duration::from_millis(5);
-/// After so long without a command the next is probably far off, so it is time for background work.
+/// After this long without a command, the next is probably far off, so background work starts.
 const IDLE_DELAY: Duration = Duration::from_millis(500);
 
 /// All that the engine needs of the outside world. Clones stand for the same streams and clock.
@@ -92,7 +92,8 @@ fn give_turns<H: Host>(host: H, is_interrupted: fn(&H) -> bool) -> impl FnMut() 
 }
 
 impl<H: Host> Driver<H> {
-    /// Any call to the session may execute commands, whose yield points must not reach a task's hook.
+    /// Calls the session with a hook of its own. The call may execute commands, and their yield
+    /// points must not run the hook of the task that is in progress.
     fn in_session<R>(&mut self, call: impl FnOnce(&mut Session<BufWriter<H>>) -> R) -> R {
         let hook = give_turns(self.host.clone(), |_| false);
         yielding::with_hook(hook, || call(&mut self.session))
@@ -112,7 +113,7 @@ impl<H: Host> Driver<H> {
         Ok(true)
     }
 
-    /// With no task, no command is held up, so only the input can be in the way.
+    /// Reads the next command, or waits for input. This is called only when no task is running.
     fn read_or_wait(&mut self) -> io::Result<()> {
         if self.read()? {
             return Ok(());

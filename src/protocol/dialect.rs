@@ -14,7 +14,7 @@ pub struct Dialect {
     pub new_game: &'static str,
     /// The words of `go` for the two sides' times, and then for their increments.
     pub clock_words: [&'static str; 4],
-    /// Whether `go` has one limit with all of its fields, and so no `movestogo`.
+    /// Whether `go` takes only one kind of limit. A clock then has all four fields, and no `movestogo`.
     pub has_one_limit: bool,
     /// Whether a manager sends `isready` after the options and after each position.
     pub awaits_each_step: bool,

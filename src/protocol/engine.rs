@@ -189,7 +189,7 @@ impl Engine {
             TaskResult::Solve(solution) => {
                 if let (Some(solve), Some(game)) = (self.solve.take(), self.current.morra()) {
                     match self.morra.resume(game, &solve, solution) {
-                        Ok(step) => self.follow(step),
+                        Ok(step) => self.take_step(step),
                         Err(error) => self.refuse(solve.purpose.kind(), error),
                     }
                 }
@@ -210,7 +210,7 @@ impl Engine {
         self.refuse(kind, CommandError::SearchThread(cause));
     }
 
-    /// Cuts short the search, or the solve if its command can do without the rest of it.
+    /// Cuts short a search. A solve is cut short only if its command can be answered without it.
     pub fn stop(&mut self) {
         if self.solve.as_ref().is_none_or(PendingSolve::obeys_stop) {
             self.signals.stop();
@@ -222,7 +222,8 @@ impl Engine {
         }
     }
 
-    /// Solves what a timed search would leave to a background thread, for a caller that has none.
+    /// Solves the tables that a timed search would leave to a background thread. This is for a
+    /// caller that has no such thread.
     #[cfg(feature = "cooperative")]
     pub fn prepare_tablebases(&self) {
         if let (Activity::Idle, Ok(Game::Morris(game))) = (self.activity(), self.current.game()) {
@@ -419,11 +420,12 @@ impl Engine {
     fn solve_for(&mut self, purpose: SolvePurpose) -> Result<(), CommandError> {
         let game = self.current.morra().ok_or(CommandError::NoPosition)?;
         let step = self.morra.begin(game, purpose)?;
-        self.follow(step);
+        self.take_step(step);
         Ok(())
     }
 
-    fn follow(&mut self, step: SolveStep) {
+    /// Starts the solve that a command needs, or queues its answer.
+    fn take_step(&mut self, step: SolveStep) {
         match step {
             SolveStep::Wait(solve, task) => {
                 self.solve = Some(solve);
@@ -553,6 +555,7 @@ impl Engine {
     fn set_hash(&mut self, megabytes: usize) -> io::Result<()> {
         let grows = megabytes > self.settings.hash_megabytes;
         let reserve = || system::reserve_search_memory(self.settings.search.threads);
+        // A larger table must leave enough memory for the search itself.
         let _kept_free = grows.then(reserve).transpose()?;
         self.searcher.lock().set_hash(megabytes)?;
         self.settings.hash_megabytes = megabytes;

@@ -61,7 +61,7 @@ impl CurrentGame {
         }
     }
 
-    /// The game, if so many more moves would not make it too long.
+    /// The game, unless adding this many moves would make it too long.
     pub fn game_to_extend(&mut self, moves: usize) -> Result<&mut Game, CommandError> {
         let game = self.game_mut()?;
         if game.length() + moves > MAX_MOVES {
@@ -104,13 +104,14 @@ impl CurrentGame {
         Ok(found?)
     }
 
-    /// Once play has begun, no variant file may switch to a variant that was named before it.
+    /// Called when play begins. After that, loading a variant file must not switch to a variant
+    /// that was refused earlier.
     pub fn forget_awaited_variant(&mut self) {
         self.awaited_variant = None;
     }
 
-    /// Replaces the variant file's variants. If the game cannot go on as it is, this returns the
-    /// variant for a new one: the awaited one, the current one's new definition, or the default.
+    /// Replaces the variants from the variant file, and returns the variant of a new game if one
+    /// must start. That is the awaited variant, the current one as it is now defined, or the default.
     pub fn set_variants(&mut self, variants: morris::Variants) -> Option<Variant> {
         self.rules.variants = variants;
         let current_name = self.rules.variant.to_string();

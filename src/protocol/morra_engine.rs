@@ -13,9 +13,11 @@ use crate::any::{Move, Seat};
 use crate::morra::player::Player;
 use crate::morra::{Error, Game, MatrixView, Solution, SolutionCache, StateView, ValuesView};
 
-/// A solve is finished in spite of `stop` if the pieces can stand in at most so many ways. It then
-/// takes a moment, or for the larger number about a second.
+// A small solve is finished in spite of `stop`. Its size is the number of ways to place the pieces.
+
+/// A solve of this size takes only a moment, so even a `go` can wait for it.
 const SMALL_FOR_GO: usize = 1000;
+/// One of this size takes about a second, which is acceptable when no clock is running.
 const SMALL_OFF_THE_CLOCK: usize = 10_000;
 
 /// The command that needs a solution.
@@ -71,7 +73,7 @@ impl SolvePurpose {
 /// A solve that is running as a task.
 pub struct PendingSolve {
     pub purpose: SolvePurpose,
-    /// Whether it counts as the search of a `go`, beside which other commands can be answered.
+    /// Whether it counts as the search of a `go`, so that other commands can be answered meanwhile.
     pub is_search: bool,
     is_stoppable: bool,
     pub is_waiting_for_lock: bool,
@@ -105,14 +107,15 @@ impl MorraEngine {
             _ => {}
         }
         Solution::check_size(game)?;
-        // A stored solution is read here, as each task thread's allocator would keep that much memory.
+        // A stored solution is read on this thread. If a task read it, the allocator could keep that
+        // much memory for every task thread.
         if Solution::is_quick(game) || self.solutions.find(game).is_some() {
             return self.answer(game, purpose, &self.solutions.get(game)?);
         }
         Ok(wait_for_solve(game, purpose, self.solutions.clone()))
     }
 
-    /// Goes on with the result of that task.
+    /// Continues the command once the task from [`Self::begin`] has ended.
     pub fn resume(
         &mut self,
         game: &Game,

@@ -60,7 +60,7 @@ pub enum Setting {
     ShowWdl(bool),
 }
 
-/// The options that say how the engine searches and answers, as against the rules that it plays by.
+/// The options that say how the engine searches and answers, and not which rules it plays by.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub search: SearchOptions,

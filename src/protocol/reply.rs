@@ -49,7 +49,8 @@ pub enum Reply {
 }
 
 impl Reply {
-    /// Some managers learn the result from this. No score can say that the seat to move has won.
+    /// The score of a finished game, from which some managers learn the result. There is none if
+    /// the seat to move has won, since no score can say that.
     pub fn final_score(outcome: Outcome, turn: Seat) -> Option<Self> {
         let score = match outcome.winner {
             None => Score::Centipawns(0),
@@ -60,7 +61,7 @@ impl Reply {
         Some(Self::Score { depth, score, pv })
     }
 
-    /// Some managers take a level score with a one-move line for a drawn game, so it gets no line.
+    /// Some managers take a score of 0 with a one-move `pv` for a drawn game, so that score gets no `pv`.
     pub fn morra_score(centipoints: i32, played: &morra::Move) -> Self {
         Self::Score {
             depth: 1,
@@ -97,7 +98,7 @@ impl<'a> ReplyFormat<'a> {
                         [0, 1000, 0]
                     }
                 })?;
-                effort(f, 0, Duration::ZERO)?;
+                nodes_and_time(f, 0, Duration::ZERO)?;
                 field(f, "pv", pv.as_ref())
             }
             Reply::Round(analysis) => round(f, analysis),
@@ -155,7 +156,7 @@ impl<'a> ReplyFormat<'a> {
             write!(f, " lowerbound")?;
         }
         self.wdl(f, |game| morris::win_rates(game.position(), info))?;
-        effort(f, info.nodes, info.time)?;
+        nodes_and_time(f, info.nodes, info.time)?;
         field(f, "value", info.value)?;
         let pv: Vec<_> = info.pv.iter().flat_map(|&turn| self.tokens(turn)).collect();
         field(f, "pv", (!pv.is_empty()).then(|| pv.join(" ")))
@@ -237,7 +238,7 @@ impl<'a> ReplyFormat<'a> {
 }
 
 /// The fields `nodes`, `nps` and `time`.
-fn effort(f: &mut Formatter<'_>, nodes: u64, time: Duration) -> fmt::Result {
+fn nodes_and_time(f: &mut Formatter<'_>, nodes: u64, time: Duration) -> fmt::Result {
     let per_second = u128::from(nodes) * 1_000_000 / time.as_micros().max(1);
     write!(
         f,

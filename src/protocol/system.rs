@@ -10,7 +10,7 @@ pub use hosted::*;
 /// The memory that is kept free for the main search thread, and for solving small games.
 const SPARE_BYTES: usize = 32 << 20;
 
-/// An operating system.
+/// The checks for a build that runs on an operating system.
 #[cfg(feature = "protocol")]
 mod hosted {
     use std::fs::File;
@@ -33,13 +33,13 @@ mod hosted {
     /// The most that each helper thread of a search allocates.
     const HEAP_BYTES: usize = 1 << 20;
 
-    /// Reserves the memory that a search with so many threads will need, until the result is dropped.
+    /// Reserves the memory that a search with this many threads will need, until the result is dropped.
     pub fn reserve_search_memory(threads: usize) -> io::Result<impl Sized> {
         // The pages are never touched, so they take address space and no real memory.
         MmapMut::map_anon(SPARE_BYTES + (threads - 1) * (STACK_BYTES + HEAP_BYTES))
     }
 
-    /// Checks that so many threads can run at once, by starting them. No estimate would do: the system
+    /// Checks that this many threads can run at once, by starting them. No estimate would do: the system
     /// limits their number, and an allocator may reserve far more for a thread than it asks for.
     pub fn check_threads(threads: usize) -> io::Result<()> {
         let _spare = reserve_search_memory(1)?;
@@ -85,7 +85,7 @@ mod hosted {
     }
 }
 
-/// One thread and a heap, as in a browser.
+/// The checks for a build with one thread and no files, as in a browser.
 #[cfg(not(feature = "protocol"))]
 mod bare {
     use std::fs::File;

@@ -89,8 +89,8 @@ impl Task {
     }
 }
 
-/// Some managers take a level score with a one-move line for a drawn game, so such a line gets a
-/// second move unless the game is then over.
+/// Some managers take a score of 0 with a one-move `pv` for a drawn game. So a `pv` of one move
+/// gets a second, unless the first ends the game.
 fn with_padded_pv(game: &morris::Game, info: &Info) -> Info {
     let mut info = info.clone();
     if let [only] = info.pv[..] {

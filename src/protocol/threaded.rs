@@ -17,7 +17,7 @@ use super::session::{Session, SessionEnd};
 use super::task::{Task, TaskEvent, TaskResult};
 use crate::morris::{InstantTime, STACK_BYTES, Signals};
 
-/// A thread that has sent so many unread messages waits for the session.
+/// A thread that has sent this many unread messages waits for the session.
 const CHANNEL_CAPACITY: usize = 64;
 /// How often the session checks, while a task runs, that its output still has a reader.
 const OUTPUT_CHECK_INTERVAL: Duration = Duration::from_millis(100);

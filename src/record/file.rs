@@ -73,7 +73,7 @@ impl<'a> PgnFile<'a> {
         self.append_if(game, |_| Ok(true)).map(drop)
     }
 
-    /// Adds a game if it is still wanted after a look at what others have added.
+    /// Shows `is_wanted` the games that others have added, and adds this one if it returns true.
     pub fn append_if(
         &mut self,
         game: &str,
@@ -114,7 +114,7 @@ impl<'a> PgnFile<'a> {
     }
 }
 
-/// Waits until the file is on the disk. Some file systems cannot tell, which is no error.
+/// Waits until the file is on the disk. A file system that does not support this is no error.
 fn sync(file: &File) -> io::Result<()> {
     match file.sync_data() {
         Err(error)

@@ -72,7 +72,8 @@ impl NumberCheck {
             return NumberFit::Right;
         };
         let (position, plies) = (game.position(), game.history().len() as u32);
-        // People count on from the position, or afresh from it in turns, in pairs of plies or in plies.
+        // A record may continue the start position's move number. Or it may start again from 1, and
+        // count full moves, pairs of plies, single plies or Sanmill's entries.
         let counts = [
             position.move_number(),
             position.move_number() - game.start_position().move_number() + 1,
@@ -106,7 +107,7 @@ struct SanmillCount {
 }
 
 impl SanmillCount {
-    const REMOVALS_AN_ENTRY: usize = 3;
+    const REMOVALS_PER_ENTRY: usize = 3;
 
     fn move_number(&mut self, game: &morris::Game) -> u32 {
         for (_, played) in game.history().iter().skip(self.turns_counted) {
@@ -121,11 +122,11 @@ impl SanmillCount {
 
     fn count(&mut self, played: &Move) {
         if played.to().is_some() {
-            (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY);
+            (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_PER_ENTRY);
         }
         for _ in played.removals() {
             if self.room == 0 {
-                (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_AN_ENTRY);
+                (self.entries, self.room) = (self.entries + 1, Self::REMOVALS_PER_ENTRY);
             } else {
                 self.room -= 1;
             }

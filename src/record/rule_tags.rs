@@ -22,8 +22,8 @@ const RINGS: &str = "Rings";
 /// A long list goes on in `Spots2`, `Spots3` and so on.
 const SPOTS: &str = "Spots";
 /// These two keep each line within the 255 characters that PGN allows.
-const SPOTS_A_TAG: usize = 20;
-const DEFINITION_BYTES_A_TAG: usize = 200;
+const SPOTS_PER_TAG: usize = 20;
+const DEFINITION_BYTES_PER_TAG: usize = 200;
 /// The rules that draw a game by counting, each with its greatest value.
 const DRAW_PLIES: (&str, u32) = ("DrawPlies", Rules::MAX_DRAW_PLIES);
 const DRAW_REPETITIONS: (&str, u32) = ("DrawRepetitions", Rules::MAX_DRAW_REPETITIONS);
@@ -118,8 +118,8 @@ impl<'a> GameLoader<'a> {
         }
     }
 
-    /// The game if `variant` is assumed, unless the header says what its variant is.
-    pub fn game_if_assuming(&self, variant: &morris::Variant, header: &GameHeader) -> Option<Game> {
+    /// The game as one of `variant`. It is `None` if the header states a variant of its own.
+    pub fn game_assuming(&self, variant: &morris::Variant, header: &GameHeader) -> Option<Game> {
         let variant = Variant::Morris(variant.clone());
         if self.stated_variant(header) != Ok(None) {
             return None;
@@ -221,7 +221,7 @@ fn start(rules: &Rules, header: &GameHeader) -> Result<Game, String> {
     Ok(game)
 }
 
-/// The board file that the tags stand for, so that a board is checked in one place.
+/// Writes the tags as a board file, so that the parser of board files can check them.
 fn board_file(name: Option<&str>, rings: &str, spots: &str) -> String {
     let quoted = toml::Value::from;
     let rings: Vec<_> = rings.split_whitespace().collect();
@@ -305,7 +305,7 @@ fn definition_tags(variant: &morris::Variant) -> impl Iterator<Item = RuleTag> {
     if !variant.is_built_in() {
         for item in variant.definition().split_inclusive(", ") {
             match parts.last_mut() {
-                Some(part) if part.len() + item.len() <= DEFINITION_BYTES_A_TAG => {
+                Some(part) if part.len() + item.len() <= DEFINITION_BYTES_PER_TAG => {
                     part.push_str(item);
                 }
                 _ => parts.push(item.into()),
@@ -330,7 +330,7 @@ fn board_tags(board: &Board) -> Vec<RuleTag> {
     ];
     tags.extend(continued(
         SPOTS,
-        spots.chunks(SPOTS_A_TAG).map(|list| list.join(" ")),
+        spots.chunks(SPOTS_PER_TAG).map(|list| list.join(" ")),
     ));
     tags
 }

@@ -11,8 +11,8 @@ use crate::any::{self, Game};
 use crate::morris::{Move, Wdl};
 use crate::sample::Question;
 
-/// An engine that crashes, hangs or is late this many times running is examined no further.
-const MAX_SILENCES: u32 = 5;
+/// An engine that crashes, hangs or is late this many times in a row is examined no further.
+const MAX_UNANSWERED: u32 = 5;
 
 /// Why an exam has no result.
 #[derive(Debug, thiserror::Error)]
@@ -31,9 +31,9 @@ pub struct Examinee<'a> {
     pool: EnginePool<'a>,
     has_answered: bool,
     /// How many questions it has left unanswered since its last answer.
-    silences: u32,
+    unanswered: u32,
     /// The last of those, and the cause.
-    last_silence: String,
+    last_unanswered: String,
 }
 
 /// An answer that does not keep the result. It displays as a line with tabs between its fields.
@@ -50,8 +50,8 @@ impl<'a> Examinee<'a> {
             conditions,
             pool: EnginePool::new(slice::from_ref(entrant), conditions),
             has_answered: false,
-            silences: 0,
-            last_silence: String::new(),
+            unanswered: 0,
+            last_unanswered: String::new(),
         }
     }
 
@@ -81,11 +81,11 @@ impl<'a> Examinee<'a> {
                     ..
                 })) => Err(error.to_string()),
                 error @ PlayError::Forfeit(_) => {
-                    return self.count_silence(question, &error).map(Some);
+                    return self.count_unanswered(question, &error).map(Some);
                 }
             },
         };
-        (self.has_answered, self.silences) = (true, 0);
+        (self.has_answered, self.unanswered) = (true, 0);
         let is_good = answer
             .as_ref()
             .is_ok_and(|&played| question.is_good(played));
@@ -101,15 +101,15 @@ impl<'a> Examinee<'a> {
         Ok(())
     }
 
-    fn count_silence<'q>(
+    fn count_unanswered<'q>(
         &mut self,
         question: &'q Question,
         error: &PlayError,
     ) -> Result<Mistake<'q>, ExamError> {
         self.pool.kill(0);
-        self.silences += 1;
-        self.last_silence = format!("at line {} by {error}", question.line);
-        if self.silences == MAX_SILENCES {
+        self.unanswered += 1;
+        self.last_unanswered = format!("at line {} by {error}", question.line);
+        if self.unanswered == MAX_UNANSWERED {
             return Err(self.does_not_answer());
         }
         let answer = Err(error.to_string());
@@ -117,7 +117,7 @@ impl<'a> Examinee<'a> {
     }
 
     fn does_not_answer(&self) -> ExamError {
-        let (entrant, last) = (self.entrant, &self.last_silence);
+        let (entrant, last) = (self.entrant, &self.last_unanswered);
         ExamError::Engine(format!("{entrant} keeps failing to answer, last {last}"))
     }
 }

@@ -94,25 +94,30 @@ impl<'a> SavedGames<'a> {
         standings: &mut Standings,
         mut unreadable: impl FnMut(&RecordError),
     ) -> io::Result<()> {
-        record::read(text, &Rules::default(), InputFormat::Free, |reading| {
-            match result_of(reading) {
-                Ok(Some(result)) if self.claim(&result) => standings.add(&result),
-                Ok(Some(result)) if result.slot_in(self.match_id).is_some() => {}
-                Ok(_) => self.other_games += 1,
-                Err(bad) => unreadable(&bad),
-            }
-            Ok(())
-        })
+        record::read(
+            text,
+            &Rules::default(),
+            InputFormat::Free,
+            |game_or_error| {
+                match result_of(game_or_error) {
+                    Ok(Some(result)) if self.claim(&result) => standings.add(&result),
+                    Ok(Some(result)) if result.slot_in(self.match_id).is_some() => {}
+                    Ok(_) => self.other_games += 1,
+                    Err(bad) => unreadable(&bad),
+                }
+                Ok(())
+            },
+        )
     }
 
     /// Whether a game is the first to fill a slot of this match and schedule.
-    pub fn claim(&mut self, result: &GameResult) -> bool {
+    fn claim(&mut self, result: &GameResult) -> bool {
         let slot = result.slot_in(self.match_id);
         slot.is_some_and(|slot| self.schedule.contains(slot) && self.played.insert(slot))
     }
 }
 
-fn result_of(reading: ReadResult) -> Result<Option<GameResult>, RecordError> {
-    let (place, record) = reading?;
-    GameResult::of(&record).map_err(|cause| RecordError::new(place, cause))
+fn result_of(game_or_error: ReadResult) -> Result<Option<GameResult>, RecordError> {
+    let (location, record) = game_or_error?;
+    GameResult::of(&record).map_err(|cause| RecordError::new(location, cause))
 }

@@ -19,7 +19,7 @@ const MAX_MOVES: usize = 10_000;
 #[derive(Debug)]
 pub struct OpeningSuite {
     rules: Rules,
-    /// Never empty. Text takes far less memory than games.
+    /// There is at least one. They are kept as text, which takes far less memory than games.
     lines: Vec<OpeningLine>,
     random: RandomPlies,
 }
@@ -92,14 +92,14 @@ impl OpeningBook {
     fn read(&self, rules: &Rules, usual: &Game, seed: u64) -> io::Result<Vec<OpeningLine>> {
         let mut lines = Vec::new();
         let source = storage::open(&self.path)?;
-        record::read(source, rules, InputFormat::GamePerLine, |reading| {
-            let (place, record) = reading.map_err(io::Error::other)?;
+        record::read(source, rules, InputFormat::GamePerLine, |game_or_error| {
+            let (location, record) = game_or_error.map_err(io::Error::other)?;
             let game = self.opening_of(record.game, rules);
             let is_full = lines.len() == MAX_OPENINGS;
             let objection = objection(&game, usual)
                 .or(is_full.then(|| "there are over a million openings".into()));
             match objection {
-                Some(cause) => return Err(io::Error::other(RecordError::new(place, cause))),
+                Some(cause) => return Err(io::Error::other(RecordError::new(location, cause))),
                 None => lines.push((lines.len() + 1, OpeningLine::of(&game))),
             }
             Ok(())
@@ -224,20 +224,15 @@ fn remove_at_random(game: &mut morris::Game, salt: &str) {
 
 /// Why a game cannot be an opening of a match whose games start like `usual`.
 fn objection(game: &Game, usual: &Game) -> Option<String> {
+    let (variant, wanted) = (game.variant(), usual.variant());
+    if variant != wanted {
+        return Some(if variant.to_string() == wanted.to_string() {
+            format!("the opening defines {variant} by other rules than the match")
+        } else {
+            format!("the opening is of {variant}, and the match of {wanted}")
+        });
+    }
     let cause = match (game, usual) {
-        _ if game.variant() != usual.variant() => {
-            if game.variant().to_string() == usual.variant().to_string() {
-                return Some(format!(
-                    "the opening defines {} by other rules than the match",
-                    game.variant()
-                ));
-            }
-            return Some(format!(
-                "the opening is of {}, and the match of {}",
-                game.variant(),
-                usual.variant()
-            ));
-        }
         _ if game.outcome().is_some() => "the game is already over",
         _ if game.length() > MAX_MOVES => "the opening has over 10,000 moves",
         (Game::Morris(game), _) if game.is_mid_turn() || starts_mid_turn(game) => {

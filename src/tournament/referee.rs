@@ -1,6 +1,6 @@
 //! Plays one game. Engines are trusted about nothing.
 
-use super::engine::{BestMoveAnswer, EnginePool, Entrant, owes_more, sanmill};
+use super::engine::{BestMoveAnswer, EnginePool, Entrant, owes_removal, sanmill};
 use super::forfeit::{AbortError, Forfeit, PlayError};
 use super::time_control::GameClock;
 use crate::any::{Game, Move, Outcome, Seat};
@@ -139,7 +139,7 @@ impl<'a, 'b> Referee<'a, 'b> {
                 .expect("the pass is legal");
         } else {
             let mut first = self.ask_and_play(seat)?;
-            while owes_more(&self.game, seat) {
+            while owes_removal(&self.game, seat) {
                 first.time += self.ask_and_play(seat)?.time;
             }
             let comment = format!("{} {:.3}s", first.evaluation, first.time.as_secs_f64());

@@ -16,7 +16,7 @@ pub use self::rule_options::agreed_rules;
 use self::scoreboard::Scoreboard;
 use super::engine::open_log;
 use super::error::CliError;
-use super::files::{check_are_apart, named_file};
+use super::files::{check_files_differ, named_file};
 use super::games::RulesArgs;
 use super::report::ReportArgs;
 use super::signals;
@@ -179,7 +179,7 @@ impl Match {
     }
 
     fn check_files(&self, openings: Option<&Path>) -> Result<(), CliError> {
-        check_are_apart(
+        check_files_differ(
             &[
                 ("--pgn", self.pgn.as_deref()),
                 ("--log", self.log.as_deref()),

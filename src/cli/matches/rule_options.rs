@@ -25,7 +25,7 @@ struct RuleRequest<'a, T> {
     value: T,
 }
 
-/// The rules of the match. Options that it follows are copied into `flags`.
+/// The rules of the match. Where they come from the engines' options, `flags` is updated to agree.
 pub fn agreed_rules(flags: &mut RulesArgs, entrants: &[Entrant]) -> Result<Rules, CliError> {
     settle_variant_file(flags, entrants)?;
     let variant = settle_variant(flags, entrants)?;

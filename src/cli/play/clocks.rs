@@ -101,7 +101,7 @@ impl Clocks {
     pub fn describe(&self, game: &Game) -> String {
         let clocks = self.now.iter().enumerate();
         let clocks: Vec<_> = clocks
-            .map(|(seat, clock)| format!("{} {}", game.seat_name(seat), dial(clock.left)))
+            .map(|(seat, clock)| format!("{} {}", game.seat_name(seat), clock_text(clock.left)))
             .collect();
         format!("Time left: {}", clocks.join(", "))
     }
@@ -118,7 +118,7 @@ impl Clocks {
 }
 
 /// A time as a chess clock shows it.
-fn dial(time: Duration) -> String {
+fn clock_text(time: Duration) -> String {
     let seconds = time.as_secs();
     let (hours, minutes, seconds) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
     match hours {
@@ -133,9 +133,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_dial_has_hours_or_tenths_only_where_they_matter() {
+    fn a_clock_shows_hours_or_tenths_only_where_they_matter() {
         let times = [0, 19_990, 20_000, 299_999, 3_661_000].map(Duration::from_millis);
         let shown = ["0:00.0", "0:19.9", "0:20", "4:59", "1:01:01"];
-        assert_eq!(times.map(dial), shown);
+        assert_eq!(times.map(clock_text), shown);
     }
 }

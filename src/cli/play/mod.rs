@@ -26,7 +26,7 @@ use self::scoresheet::Scoresheet;
 use self::session::{GameUi, PlaySession};
 use self::state::{PlayState, Sides};
 use super::error::{CliError, warn};
-use super::files::{check_are_apart, named_file};
+use super::files::{check_files_differ, named_file};
 use super::games::RulesArgs;
 use super::tables::TablesArg;
 use crate::any::{Game, Rules};
@@ -98,7 +98,7 @@ fn parse_style(text: &str) -> Result<Style, &'static str> {
 impl Play {
     pub fn run(self) -> Result<(), CliError> {
         let (state, level) = self.first_game()?;
-        check_are_apart(
+        check_files_differ(
             &[("--pgn", self.pgn.as_deref())],
             &[
                 ("--board", self.rules.board.as_deref()),
@@ -159,8 +159,8 @@ impl Play {
 /// The last game of a file. Whether the earlier ones can be read does not matter.
 fn last_record(path: &Path, rules: &Rules) -> Result<Record, CliError> {
     let mut last = None;
-    let keep = |reading| {
-        last = Some(reading);
+    let keep = |game_or_error| {
+        last = Some(game_or_error);
         Ok(())
     };
     storage::open(path)

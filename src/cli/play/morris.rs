@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::console::say;
 use super::session::{GameUi, MoveAttempt};
-use super::state::{ENGINE_BEFORE_LEVEL, Sides};
+use super::state::{ENGINE_NAME_PREFIX, Sides};
 use crate::analysis::Variation;
 use crate::any::{self, Seat};
 use crate::cli::error::{CliError, warn_of_unused_tables};
@@ -16,7 +16,7 @@ use crate::tournament::GameClock;
 
 /// The time for a hint, and for the engine's move if it has no clock.
 const THINKING_TIME: Duration = Duration::from_millis(400);
-/// To an offer of a draw, a side is ahead by this many hundredths of a man.
+/// When a draw is offered, a side counts as ahead if it leads by this many hundredths of a man.
 const CLEAR_LEAD: i32 = 50;
 /// This is more than any position has, unless a turn can take several men.
 const MAX_LISTED_TURNS: usize = 10_000;
@@ -211,7 +211,7 @@ impl GameUi for MorrisUi {
     }
 
     fn engine_name(&self) -> String {
-        format!("{ENGINE_BEFORE_LEVEL}{}", self.level.0)
+        format!("{ENGINE_NAME_PREFIX}{}", self.level.0)
     }
 
     fn set_level(&mut self, level: Skill) -> String {

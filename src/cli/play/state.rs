@@ -9,7 +9,7 @@ use crate::record::{Annotation, DATE, EVENT, PgnResult, Record, SEAT_TAGS};
 
 /// The names in a record.
 const PERSON: &str = "You";
-pub const ENGINE_BEFORE_LEVEL: &str = "Moriarty level ";
+pub const ENGINE_NAME_PREFIX: &str = "Moriarty level ";
 
 /// The seats that the person plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ pub fn acting_seats(game: &Game) -> Vec<Seat> {
 /// The level that the engine played at in a record.
 pub fn level_of(record: &Record) -> Option<Skill> {
     let mut names = (0..record.game.seats()).filter_map(|seat| record.player(seat));
-    names.find_map(|name| parse_level(name.strip_prefix(ENGINE_BEFORE_LEVEL)?).ok())
+    names.find_map(|name| parse_level(name.strip_prefix(ENGINE_NAME_PREFIX)?).ok())
 }
 
 impl PlayState {

@@ -9,8 +9,8 @@ const MAX_COLUMNS: usize = 77;
 const MAX_ROWS: usize = 34;
 /// The least distance between two rings, in rows. A place takes two.
 const LEAST_ROWS_APART: usize = 3;
-/// The innermost ring has this many dots, and each further one so many more.
-const DOTS_OF_A_RING: usize = 16;
+/// The innermost ring has this many dots, and each further ring has this many more.
+const DOTS_PER_RING: usize = 16;
 
 /// The lines of the drawing, unless the board is too large to fit a terminal in this form.
 pub fn draw(game: &Game) -> Option<Vec<String>> {
@@ -97,7 +97,7 @@ impl<'a> Target<'a> {
     fn dots(&self) -> impl Iterator<Item = [usize; 2]> {
         let rings = self.board.rings().len();
         (1..=rings).flat_map(move |ring| {
-            let (radius, dots) = (ring as f64 / rings as f64, ring * DOTS_OF_A_RING);
+            let (radius, dots) = (ring as f64 / rings as f64, ring * DOTS_PER_RING);
             (0..dots).map(move |dot| {
                 let (sin, cos) = (TAU * dot as f64 / dots as f64).sin_cos();
                 self.cell_at([radius * sin, radius * cos])

@@ -19,7 +19,8 @@ const MAX_TAGS: usize = 256;
 const MAX_ITEMS: usize = 100_000;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 
-/// After its first error a builder keeps only what can explain it, and watches for the game's end.
+/// One game that is being read. After its first error, it keeps only what helps to explain that
+/// error, and goes on taking tokens so that the game's end is found.
 pub struct RecordBuilder<'a> {
     loader: &'a GameLoader<'a>,
     /// Where the game begins.
@@ -323,12 +324,12 @@ impl<'a> RecordBuilder<'a> {
         Ok((self.location, record))
     }
 
-    /// Names the variants in which the game is legal, if its own was only assumed. Each is tried
-    /// once, and those with suffixes only if no other will do.
+    /// The built-in variants in which the game is legal, if the record does not state its variant.
+    /// Variants with suffixes are tried only if none of the others fits.
     fn legal_variants(&self) -> Option<Vec<String>> {
         let unplayed = self.unplayed.as_ref()?;
         let is_legal = |variant: &&morris::Variant| {
-            let start = self.loader.game_if_assuming(variant, &self.full_header());
+            let start = self.loader.game_assuming(variant, &self.full_header());
             let replayed = start.and_then(|start| match &self.main_line {
                 Some(main_line) => main_line.replayed_from(start),
                 None => Some(MainLine::new(start, &self.header.tags)),
@@ -449,7 +450,8 @@ impl<'a> RecordBuilder<'a> {
         }
     }
 
-    /// Sets the game up first if need be. An error in its tags is reported at its first line.
+    /// Applies `step` to the main line, which is set up first if need be. An error in the game's
+    /// tags is reported at its first line.
     fn play(
         &mut self,
         step: impl FnOnce(&mut MainLine) -> Result<(), String>,

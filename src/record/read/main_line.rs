@@ -93,7 +93,8 @@ impl MainLine {
         (self.point_names == PointNames::Numbers).then(|| notations::from_playok(word))?
     }
 
-    /// Takes a row of bare numbers that starts with `first` for `PlayOK`'s points, if it must be that.
+    /// Reads the game's bare numbers as `PlayOK`'s points, unless its notation is already known.
+    /// It is an error if the `first` of them could also be a move number.
     pub fn expect_playok_points(&mut self, first: &str) -> Result<(), String> {
         if self.point_names != PointNames::Unknown {
             return Ok(());

@@ -126,7 +126,7 @@ pub struct LineShape<'a> {
     /// The first move follows a colon or a digit, as in `Game 2: d2 d6`.
     has_label: bool,
     /// The last word before the first move is all in lower case, as in a sentence and not a title.
-    follows_small_word: bool,
+    follows_lower_case_word: bool,
     ends_a_sentence: bool,
     is_question: bool,
     has_comma: bool,
@@ -177,7 +177,7 @@ impl<'a> LineShape<'a> {
                         let label = word.trim_matches(|c: char| !c.is_alphabetic());
                         shape.names_a_game |=
                             GAME_LABELS.contains(&label) || (index == 0 && label == "moves");
-                        shape.follows_small_word =
+                        shape.follows_lower_case_word =
                             written.starts_with(word) && word.chars().all(char::is_lowercase);
                     }
                     shape.has_word_after_move |= shape.moves > 0;
@@ -224,8 +224,8 @@ impl<'a> LineShape<'a> {
         self.words >= self.moves.max(2) && self.longest_run < SHORTEST_LIST
     }
 
-    /// Whether the line talks about the game before it. That game has its result, or is set apart
-    /// from the line.
+    /// Whether the line talks about the game before it. This is asked only if that game has its
+    /// result, or if a blank line comes between the two.
     pub fn is_afterword(&self, game: &RecordBuilder) -> bool {
         if self.words == 0 || (!game.is_ended() && self.may_continue(game)) {
             return false;
@@ -237,8 +237,8 @@ impl<'a> LineShape<'a> {
         !self.is_titled_game()
     }
 
-    /// Whether the line only names points, after a game whose own moves have numbers. The list
-    /// `is_closed` if a move with no number cannot be its next.
+    /// Whether the line only mentions points, after a game whose own moves have numbers.
+    /// `is_closed` says that the game cannot go on with a move that has no number.
     pub fn is_remark_on_numbered_list(&self, game: &RecordBuilder, is_closed: bool) -> bool {
         let is_unnumbered = self.moves > 0 && self.greatest_number == 0 && !self.has_dotted_number;
         if game.last_move_number() == 0 || !is_unnumbered || self.longest_run > MOST_MEN {
@@ -261,7 +261,7 @@ impl<'a> LineShape<'a> {
     /// word in lower case before them suggest a sentence instead.
     fn is_list_after_heading(&self, game: &RecordBuilder) -> bool {
         let is_long = self.longest_run > SHORTEST_LIST;
-        let is_heading = !self.has_comma && !self.follows_small_word;
+        let is_heading = !self.has_comma && !self.follows_lower_case_word;
         let follows_names = self.capitals > 1 && (is_long || self.has_label);
         (is_long && self.has_result)
             || (is_heading && (follows_names || (is_long && game.is_ended())))
@@ -270,7 +270,7 @@ impl<'a> LineShape<'a> {
     /// Whether the line starts as `Game 2: d2 d6` does.
     fn is_labelled_game(&self) -> bool {
         let is_short_label = self.words <= 3 && (self.has_label || self.first_number.is_some());
-        self.names_a_game && (is_short_label || !self.follows_small_word)
+        self.names_a_game && (is_short_label || !self.follows_lower_case_word)
     }
 
     /// Whether the line is too short to be more than the end of a sentence or a signature.
@@ -298,7 +298,7 @@ impl<'a> LineShape<'a> {
 
     /// Whether the line is a title and then the first moves of a new game.
     fn is_titled_game(&self) -> bool {
-        let may_be_sentence = self.words > 1 && self.follows_small_word && !self.has_label;
+        let may_be_sentence = self.words > 1 && self.follows_lower_case_word && !self.has_label;
         let is_sentence = may_be_sentence && self.ends_a_sentence;
         let is_first = match self.first_number {
             _ if self.first_move.contains(['-', 'x']) => false,

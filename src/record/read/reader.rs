@@ -1,4 +1,8 @@
 //! Finds where each game in a stream begins and ends.
+//!
+//! Each line is translated into our notation, cut into tokens, and passed to the current game's
+//! builder. Some text can be understood only from what follows it, and is held back until then:
+//! prose, a tag that is not closed, a `*`, and parts of Sanmill's feedback text.
 
 use std::borrow::Cow;
 use std::io;
@@ -37,8 +41,8 @@ pub struct RecordReader<'a> {
     after_fence: bool,
 }
 
-/// The position line or the polar moves after the settings of Sanmill's feedback text. They are
-/// the game only if no list follows, since otherwise they repeat its end.
+/// The position line or the polar moves that follow the settings in Sanmill's feedback text.
+/// If a list of moves comes next, these lines only repeat its end. If not, they are the game.
 struct FeedbackLines {
     first_line: u64,
     last_line: u64,
@@ -377,7 +381,7 @@ impl<'a> RecordReader<'a> {
         }
     }
 
-    /// With no numbers to go by, a game begins where the last one cannot go on.
+    /// Without move numbers, a new game shows by placements that come after placing has ended.
     fn starts_unnumbered_game(&self, tokens: &[Spanned]) -> bool {
         let is_placement = |Spanned { token, .. }: &&Spanned| {
             token.word().len() == "d2".len() && resembles_move(token.word())
@@ -389,10 +393,11 @@ impl<'a> RecordReader<'a> {
         is_start && self.builder.is_past_placing()
     }
 
-    /// Readies the builder that the next token belongs to, and settles what any prose before it was.
+    /// Starts the next game if `is_new`, or if this one has ended. Any pending prose then becomes a
+    /// title or an error.
     fn begin_game_if(&mut self, is_new: bool) -> io::Result<()> {
         if is_new || self.builder.is_ended() {
-            self.hand_over()?;
+            self.emit_game()?;
         }
         if self.prose.is_some() {
             self.place_prose();
@@ -405,10 +410,11 @@ impl<'a> RecordReader<'a> {
         if mem::take(&mut self.lexer).in_comment() {
             self.builder.refuse_open_comment();
         }
-        self.hand_over()
+        self.emit_game()
     }
 
-    fn hand_over(&mut self) -> io::Result<()> {
+    /// Passes the game to the caller, if one has begun, and starts the next.
+    fn emit_game(&mut self) -> io::Result<()> {
         if !self.builder.is_begun() {
             return Ok(());
         }
@@ -419,7 +425,7 @@ impl<'a> RecordReader<'a> {
 
     // Titles and afterwords.
 
-    /// How many of these tokens are prose, where prose may stand.
+    /// How many tokens at the start of these are prose.
     fn prose_length(&self, tokens: &[Spanned], text: &str) -> usize {
         let (game, first) = (&self.builder, &tokens[0].token);
         let is_tag = first.is_tag() && text.ends_with("\"]");
@@ -476,7 +482,7 @@ impl<'a> RecordReader<'a> {
         }
         let prose = self.pending_prose();
         prose.settings.extend(settings);
-        // Past the limit it is sure to be refused or ignored.
+        // Prose that is past the limit will be refused or ignored, so no more of it is kept.
         if prose.text.len() <= MAX_TITLE_BYTES + "\n".len() {
             let kept = match written {
                 Some(written) => {

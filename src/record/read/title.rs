@@ -28,8 +28,9 @@ pub enum TitleGap {
     BlankLine,
 }
 
-/// The word of a title's last line that may be the first move, mistyped or beside a stray word.
-/// With no move numbers to show that it is missing, the colours would swap in silence.
+/// Finds a word in a title's last line that may really be the first move, either mistyped or next
+/// to a stray word. If it were dropped from a list with no move numbers, the game would still be
+/// legal, but with the colours swapped.
 pub fn move_hidden_in_title<'a>(title: &'a str, gap: TitleGap, next_move: &str) -> Option<&'a str> {
     let line = title.lines().next_back()?;
     let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '.' | '?');

@@ -78,8 +78,8 @@ impl<'a> Connection<'a> {
         Ok(client)
     }
 
-    /// Has the engine play a whole turn under its own limits, in as long as it may take to get
-    /// ready. In Morra-board, a seal is then answered, and the engine must open it.
+    /// Has the engine play a whole turn under its own limits. Speed is not tested here, so it may be
+    /// as late as the ready timeout. In Morra-board, a commitment is answered and must then be revealed.
     pub fn play(&mut self, game: &mut Game, continues_game: bool) -> Result<(), TurnError> {
         let (control, timeout) = (self.entrant.time_control, self.conditions.ready_timeout);
         let clocks = vec![control.clock(); game.seats()];
@@ -125,8 +125,8 @@ impl<'a> Connection<'a> {
         Ok(())
     }
 
-    /// Stops an unbounded search, and then an idle engine. It tells of any departure from the
-    /// protocol that a match would survive.
+    /// Stops an unbounded search, and then an idle engine. It returns any departure from the
+    /// protocol that is too slight to disturb a match.
     pub fn stop(&mut self, game: &Game) -> Result<Option<&'static str>, PlayError> {
         let (go, allowed) = (
             self.entrant.protocol.go_infinite(),
@@ -197,7 +197,7 @@ impl<'a> Connection<'a> {
         self.entrant.margin.unwrap_or(self.conditions.margin)
     }
 
-    /// Starts a new game, sets up `game` and sends `command`. It tells when.
+    /// Starts a new game, sets up `game` and sends `command`. Returns the time of sending.
     fn set_up_and_send(&mut self, game: &Game, command: &str) -> Result<Instant, PlayError> {
         let position = self.entrant.protocol.position(game, &move_list(game));
         self.new_game()?.process().send(&[&position, command])
@@ -249,7 +249,7 @@ impl<'a> Connection<'a> {
         Ok(has_move)
     }
 
-    /// What `read` makes of the first line that it takes, unless the deadline passes first.
+    /// Passes lines to `read` until it returns a value, or until the deadline passes.
     fn await_line<T>(
         &mut self,
         deadline: Instant,

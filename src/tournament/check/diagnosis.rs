@@ -1,7 +1,8 @@
 //! Which rule each wrong answer breaks.
 //!
 //! One flaw can spoil many tests, since an engine refuses any game whose moves it has wrong. So each
-//! answer is blamed twice: at once, to steer the check, and at the end, in the light of all the others.
+//! wrong answer gets a provisional diagnosis at once, which decides what is tested next. At the end,
+//! all of them are looked at together, to find the fewest flaws that explain them.
 
 use std::cmp::Reverse;
 
@@ -13,7 +14,7 @@ use super::topic::Topic;
 use crate::any::{Game, Move, Rules};
 use crate::morris;
 
-/// A topic, and the mutant that would have answered so, by its index.
+/// The topic that an answer is blamed on, and the index of a mutant that would give that answer.
 type Blame = (Topic, Option<usize>);
 
 pub struct Diagnosis<'a> {
@@ -29,7 +30,7 @@ struct WrongAnswer {
     input: Vec<String>,
     /// The mutants by whose rules this answer is right.
     agreeing: Vec<usize>,
-    /// Those that refuse the game or have no move in it, from which any answer may come.
+    /// The mutants that refuse the game or have no move in it. They could give any answer.
     stuck: Vec<usize>,
 }
 
@@ -73,11 +74,11 @@ impl<'a> Diagnosis<'a> {
         cause: String,
         input: Vec<String>,
     ) {
-        let agreeing = self.those(|mutant| mutant.allows(&probe.game, wrong));
-        let stuck = self.those(|mutant| mutant.is_stuck(&probe.game));
+        let agreeing = self.mutants_where(|mutant| mutant.allows(&probe.game, wrong));
+        let stuck = self.mutants_where(|mutant| mutant.is_stuck(&probe.game));
         let broken = wrong.broken_rule().map(|rule| (rule, None));
         let by_being_stuck = self.suspect(probe, &stuck);
-        // A wrong answer that its own mutant would not give says nothing of the rule under test.
+        // If the probe's own mutant would not give this answer, the rule under test is not to blame.
         let by_default = probe.mutant.map_or(topic, |_| Topic::LegalMoves);
         let blame = (broken.filter(|&(rule, _)| self.blames(rule)))
             .or(self.suspect(probe, &agreeing))
@@ -104,7 +105,7 @@ impl<'a> Diagnosis<'a> {
         cause: String,
         input: Vec<String>,
     ) {
-        let agreeing = self.those(|mutant| {
+        let agreeing = self.mutants_where(|mutant| {
             let moves = mutant.moves_in(&probe.game).filter(|_| depth == 1);
             moves.is_some_and(|moves| given.agrees_with(&moves, &probe.game))
         });
@@ -123,13 +124,13 @@ impl<'a> Diagnosis<'a> {
             cause,
             input,
             agreeing,
-            stuck: self.those(|mutant| mutant.is_stuck(&probe.game)),
+            stuck: self.mutants_where(|mutant| mutant.is_stuck(&probe.game)),
         });
     }
 
     /// Adds a perft that was not given.
     pub fn add_refused_count(&mut self, probe: &Probe, cause: String, input: Vec<String>) {
-        let stuck = self.those(|mutant| mutant.is_stuck(&probe.game));
+        let stuck = self.mutants_where(|mutant| mutant.is_stuck(&probe.game));
         self.answers.push(WrongAnswer {
             blame: self.suspect(probe, &stuck).unwrap_or((Topic::Perft, None)),
             cause,
@@ -162,9 +163,9 @@ impl<'a> Diagnosis<'a> {
         }
     }
 
-    /// The mutant that explains the most wrong answers, if that is more than one. Those could fit a
-    /// mutant by chance. So one that has not been blamed must agree with one of them, explain them
-    /// all, and allow the right answers too.
+    /// The mutant that explains the most wrong answers, if that is more than one. A mutant can fit
+    /// some answers by chance, so one that has not been blamed yet must pass a stricter test. It must
+    /// agree with one wrong answer, explain them all, and allow every right answer.
     fn best_explanation(&self) -> Option<usize> {
         let explained = |mutant: usize| {
             let answers = self.answers.iter();
@@ -211,7 +212,7 @@ impl<'a> Diagnosis<'a> {
         (self.mutants[mutant].topic, Some(mutant))
     }
 
-    fn those(&self, is_wanted: impl Fn(&Mutant) -> bool) -> Vec<usize> {
+    fn mutants_where(&self, is_wanted: impl Fn(&Mutant) -> bool) -> Vec<usize> {
         let indices = 0..self.mutants.len();
         (indices.filter(|&index| is_wanted(&self.mutants[index]))).collect()
     }

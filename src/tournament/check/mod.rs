@@ -1,9 +1,16 @@
 //! Tests of one engine's protocol and rules.
 //!
-//! A `plan` lists the games to ask about: `morris` and `morra` make one from the rules. The positions
-//! in which a rule shows are found by `search`, which compares the rules with a `mutant` of them.
-//! This file asks the engine through its `connection`. The `diagnosis` blames each wrong answer on a
-//! `topic` of the `report`.
+//! The rules are checked by mutation testing. A `mutant` is the true rules with one thing changed,
+//! as a faulty engine might have them.
+//!
+//! | file | job |
+//! |---|---|
+//! | `search` | finds positions that distinguish a mutant from the true rules |
+//! | `plan`, `morris`, `morra` | list the games that the engine is asked about |
+//! | this one | runs the tests in order |
+//! | `connection`, `perft` | talk to the engine, and read its counts |
+//! | `diagnosis` | decides which rule each wrong answer breaks |
+//! | `topic`, `report` | name each rule, and print what was found |
 
 mod connection;
 mod diagnosis;
@@ -31,10 +38,10 @@ use crate::any::{Game, Seat};
 use crate::protocol::dialect::UGI;
 
 /// A test ends early once it has taken this long, so that a slow engine is asked less.
-const TIME_FOR_A_TEST: Duration = Duration::from_secs(3);
+const TIME_PER_TEST: Duration = Duration::from_secs(3);
 /// After this long, an engine that has already failed is tested no further.
 const TIME_FOR_A_FAILED_ENGINE: Duration = Duration::from_secs(20);
-/// A busy machine can make any engine late, so only this many late answers running are a failure.
+/// A busy machine can make any engine late, so only this many late answers in a row are a failure.
 const ATTEMPTS: u32 = 3;
 const MOVE_TIME: Duration = Duration::from_millis(500);
 /// The clocks are far apart, so that an engine which reads its opponent's is late.
@@ -72,7 +79,8 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// It gives `None` if it ends early, as it does when a failure would spoil the later tests.
+    /// Runs the tests. Here and in the methods below, `None` ends the check early: it has been
+    /// interrupted, or a failure has made the later tests meaningless.
     fn run(&mut self) -> Option<()> {
         let plan = self.plan;
         let named = self.engine.start();
@@ -83,14 +91,17 @@ impl Checker<'_> {
         let ready = self.engine.new_game().map(drop);
         self.require(Topic::Ready, ready)?;
         self.test(&plan.first_move)?;
-        (!self.has_failed(Topic::Go)).then_some(())?;
+        if self.has_failed(Topic::Go) {
+            return None;
+        }
         let settled = self.engine.check_for_second_move();
         self.require(Topic::Go, settled)?;
 
         plan.basics.iter().try_for_each(|test| self.test(test))?;
         self.test_time()?;
-        let basics = [Topic::Moves, Topic::Men];
-        (!basics.iter().any(|&topic| self.has_failed(topic))).then_some(())?;
+        if self.has_failed(Topic::Moves) || self.has_failed(Topic::Men) {
+            return None;
+        }
 
         self.has_perft = self.engine.has_perft(&plan.start);
         plan.rules.iter().try_for_each(|test| self.test(test))?;
@@ -127,7 +138,7 @@ impl Checker<'_> {
         self.report.include(test.topic);
         for (index, probe) in test.probes.iter().enumerate() {
             self.may_go_on()?;
-            if self.has_failed(test.topic) || started.elapsed() > TIME_FOR_A_TEST {
+            if self.has_failed(test.topic) || started.elapsed() > TIME_PER_TEST {
                 break;
             }
             if !self.can_be_given(&probe.game) {
@@ -192,7 +203,7 @@ impl Checker<'_> {
         let started = Instant::now();
         for (game, depth) in &self.plan.counts {
             self.may_go_on()?;
-            let is_over = self.has_failed(Topic::Perft) || started.elapsed() > TIME_FOR_A_TEST;
+            let is_over = self.has_failed(Topic::Perft) || started.elapsed() > TIME_PER_TEST;
             if self.has_perft && !is_over && self.can_be_given(game) {
                 self.compare_counts(Topic::Perft, &Probe::new(game.clone()), *depth);
             }
@@ -223,13 +234,13 @@ impl Checker<'_> {
                 engine.move_in_time(game, control(game.turn()), &clocks)
             })?;
         }
-        let mut oddity = None;
+        let mut departure = None;
         self.test_promptness(Topic::Stop, |engine| {
-            oddity = engine.stop(game)?;
+            departure = engine.stop(game)?;
             Ok(())
         })?;
-        if let Some(oddity) = oddity {
-            self.warn(Topic::Stop, oddity.into());
+        if let Some(departure) = departure {
+            self.warn(Topic::Stop, departure.into());
         }
         Some(())
     }
@@ -280,7 +291,10 @@ impl Checker<'_> {
                 Ok(Some(token)) => format!("it answers '{token}'"),
                 Err(error) => error.to_string(),
             };
-            self.warn(Topic::GameOver, format!("{}, {cause}", standing(game)));
+            self.warn(
+                Topic::GameOver,
+                format!("{}, {cause}", describe_outcome(game)),
+            );
             self.engine.kill();
         }
         Some(())
@@ -310,7 +324,10 @@ impl Checker<'_> {
                     Ok(given) if given.eq_ignore_ascii_case(&expected) => continue,
                     Ok(given) => {
                         let cause = format!("it answers '{given}' and not '{expected}'");
-                        self.fail(Topic::Queries, format!("{}, {cause}", standing(game)));
+                        self.fail(
+                            Topic::Queries,
+                            format!("{}, {cause}", describe_outcome(game)),
+                        );
                     }
                     Err(error) => self.warn(Topic::Queries, error.to_string()),
                 }
@@ -366,7 +383,7 @@ fn no_move_cause(game: &Game, answer: &BestMoveAnswer) -> String {
 }
 
 /// Whether and how the game has ended, as the start of a sentence.
-fn standing(game: &Game) -> String {
+fn describe_outcome(game: &Game) -> String {
     match game.outcome() {
         Some(outcome) => format!("in a game that is over by {}", outcome.reason.name()),
         None => "in a game that goes on".into(),

@@ -5,19 +5,19 @@ use rand::seq::IndexedRandom;
 
 use super::mutant::{Mutant, listed_moves};
 use super::plan::{Plan, Probe, Test, after_moves};
-use super::search::{Pool, TellingGame, random_move};
+use super::search::{DistinguishingGame, Pool, random_move};
 use super::topic::Topic;
 use crate::any;
 use crate::morris::{Color, FEWEST_MEN, Game, Move, Position};
 
 /// How many games are played from the start, for each purpose.
 const GAMES: usize = 3;
-/// A random game is asked about after every so many plies. It is odd, so that both sides are.
+/// A random game is probed at this interval, which is odd so that both sides get to move.
 const PLIES_BETWEEN_PROBES: usize = 7;
 const MAX_RANDOM_PLIES: usize = 100;
 /// How many positions of the pool a test takes, of each sort that it needs.
 const PROBES: usize = 8;
-/// The plies used, in a test of rules that have no limit on them. It is past the usual limit.
+/// Rules with no ply limit are tested near this many plies, which is past the usual limit.
 const PLIES_WITH_NO_LIMIT: u32 = 150;
 /// The most times that a position is made to occur.
 const MAX_OCCURRENCES: u32 = 5;
@@ -26,7 +26,8 @@ pub fn add_tests(plan: &mut Plan, start: &Game, rng: &mut ChaCha8Rng) {
     let pool = Pool::new(start, rng);
     add_openings(plan, start, rng);
     plan.mutants = Mutant::all(start.position().variant());
-    // A wrong rule must not pass for a failure to read positions, so every mutant accepts these.
+    // Only positions that every mutant accepts are used here, so that a wrong rule is not mistaken
+    // for a failure to read positions.
     let is_plain = |game: &&Game| {
         let game = any_game(game);
         plan.mutants.iter().all(|mutant| !mutant.is_stuck(&game))
@@ -88,7 +89,7 @@ fn add_openings(plan: &mut Plan, start: &Game, rng: &mut ChaCha8Rng) {
     plan.basics.push(Test::new(Topic::Men, ends_of_placing));
 }
 
-/// A game of up to so many plies, in which every man is placed before any slides.
+/// A game of up to this many plies, in which every man is placed before any slides.
 fn game_with_no_mill(start: &Game, plies: usize, rng: &mut ChaCha8Rng) -> Game {
     let mut game = start.clone();
     while game.moves().len() < plies && game.outcome().is_none() {
@@ -122,12 +123,12 @@ fn random_game(start: &Game, rng: &mut ChaCha8Rng) -> Game {
 /// Adds a test for each topic that has a mutant which differs somewhere.
 fn add_mutant_tests(plan: &mut Plan, pool: &Pool, rng: &mut ChaCha8Rng) {
     for (index, mutant) in plan.mutants.iter().enumerate() {
-        let probe = |telling: TellingGame| Probe {
-            game: any::Game::Morris(telling.game),
+        let probe = |found: DistinguishingGame| Probe {
+            game: any::Game::Morris(found.game),
             mutant: Some(index),
-            shows_in_play: telling.shows_in_play,
+            shows_in_play: found.shows_in_play,
         };
-        let telling = pool.telling_games(index, &plan.mutants, rng);
+        let found = pool.distinguishing_games(index, &plan.mutants, rng);
         if plan
             .rules
             .last()
@@ -136,7 +137,7 @@ fn add_mutant_tests(plan: &mut Plan, pool: &Pool, rng: &mut ChaCha8Rng) {
             plan.rules.push(Test::new(mutant.topic, []));
         }
         if let Some(test) = plan.rules.last_mut() {
-            test.probes.extend(telling.into_iter().map(probe));
+            test.probes.extend(found.into_iter().map(probe));
         }
     }
 }
@@ -195,7 +196,9 @@ fn near_a_repetition(game: &Game) -> Option<Game> {
     let plies = cycle.len() * occurrences.checked_sub(1)? as usize;
     for &slide in cycle.iter().cycle().take(plies).skip(2) {
         game.play(slide).ok()?;
-        (game.outcome().is_none() && !game.is_mid_turn()).then_some(())?;
+        if game.outcome().is_some() || game.is_mid_turn() {
+            return None;
+        }
     }
     Some(game)
 }

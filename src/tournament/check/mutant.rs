@@ -26,7 +26,7 @@ enum Change {
     NoMill(Bitboard),
 }
 
-/// A key of the rules, what sets it to one of its values, and that value in words.
+/// A key's topic, a function that gives the key one of its values, and that value in words.
 type KeyValue = (Topic, fn(&mut Rules), &'static str);
 
 /// Flying comes first, since an engine that cannot fly may refuse the moves of other tests.
@@ -118,8 +118,8 @@ impl Mutant {
         matches!(self.change, Change::Key(_))
     }
 
-    /// Its legal moves at the end of `game`, whose true ones are `legal`. There are none to tell if
-    /// it refuses the game so far.
+    /// The mutant's legal moves at the end of `game`, where the true rules allow `legal`. It is `None`
+    /// if the mutant refuses the game so far.
     pub fn moves(&self, game: &Game, legal: &[Move]) -> Option<Vec<Move>> {
         let (position, legal) = (game.position(), legal.iter().copied());
         let men = position.men(position.turn());
@@ -228,7 +228,8 @@ impl WrongTurn {
         }
     }
 
-    /// The rule that the referee names, unless that only shows that the engine sees another position.
+    /// The rule that the turn breaks. It is `None` if the error only shows that the engine has the
+    /// wrong position.
     pub fn broken_rule(&self) -> Option<Topic> {
         self.broken_rule
     }

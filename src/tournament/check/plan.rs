@@ -1,4 +1,4 @@
-//! The games that an engine is asked about. They follow from the rules alone, so a check repeats.
+//! The games that an engine is asked about. They follow from the rules alone, so every run asks the same.
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -11,7 +11,7 @@ use crate::any::{Game, Rules};
 pub struct Plan {
     pub start: Game,
     pub first_move: Test,
-    /// The tests that an engine can be given a position at all.
+    /// The tests of whether an engine can be given a position at all.
     pub basics: Vec<Test>,
     /// Early games with different seats to move, in which an engine has something to think about.
     pub timed: Vec<Game>,
@@ -32,7 +32,7 @@ pub struct Test {
 /// A game that goes on, in which the engine is asked for its move and for its count of moves.
 pub struct Probe {
     pub game: Game,
-    /// The plan's mutant that it tells from the true rules.
+    /// The index of the mutant that this game distinguishes from the true rules.
     pub mutant: Option<usize>,
     /// Whether an error could show in the move that is played, and not only in a count.
     pub shows_in_play: bool,
@@ -100,7 +100,7 @@ impl Probe {
     }
 }
 
-/// The game as it was after so many of its moves.
+/// The game as it was after this many of its moves.
 pub fn after_moves(game: &Game, moves: usize) -> Game {
     let mut game = game.clone();
     while game.length() > moves {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::topic::Topic;
 use crate::text::printable;
 
-const NO_TELLING_POSITION: &str = "no position that it can be given shows this in a move";
+const NO_DISTINGUISHING_POSITION: &str = "no position that it can be given shows this in a move";
 const SPOILED: &str = "a failure that is listed under another name spoils this test";
 
 pub struct CheckReport {
@@ -83,7 +83,7 @@ impl CheckReport {
 
     /// Lists a topic, as skipped until it has an answer.
     pub(super) fn include(&mut self, topic: Topic) {
-        self.skip(topic, NO_TELLING_POSITION);
+        self.skip(topic, NO_DISTINGUISHING_POSITION);
     }
 
     pub(super) fn skip(&mut self, topic: Topic, cause: &'static str) {

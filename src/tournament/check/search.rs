@@ -1,4 +1,4 @@
-//! The search for positions in which a mutant cannot help giving itself away.
+//! The search for positions in which an engine with a mutant's rules must give a wrong answer.
 //!
 //! An engine that has only `go` shows one move of its list. So it is not enough that the mutant's
 //! moves differ from the true ones: most of them must be illegal, or it must have none. Random
@@ -15,23 +15,24 @@ use crate::sample::PieceCounts;
 /// The most plies that are played from a set-up position. Closing a mill for the second time needs four.
 const MAX_PLIES: usize = 4;
 /// The pool has about this many games of each length.
-const GAMES_OF_A_LENGTH: usize = 1000;
-/// So many more are made in which the mover is blocked, since chance seldom gives one.
+const GAMES_PER_LENGTH: usize = 1000;
+/// This many more games are made in which the mover is blocked, since chance seldom gives one.
 const BLOCKED_GAMES: usize = 16;
-/// A climb starts from one of the best [`CLIMBS`] among the first so many games that differ.
+/// This many games in which a mutant differs are compared, and the best [`CLIMBS`] are improved.
 const STARTS_COMPARED: usize = 60;
 const CLIMBS: usize = 10;
-const STEPS_OF_A_CLIMB: usize = 300;
-/// For each side, how many games are enough if they are sure to show a mutant, and how many if not.
-const GAMES_FOR_A_KEY: [usize; 2] = [2, 6];
+const STEPS_PER_CLIMB: usize = 300;
+/// How many games are kept for each side to move: the first number if they are sure to expose the
+/// mutant, and the second if they are only likely to.
+const GAMES_PER_KEY: [usize; 2] = [2, 6];
 /// A board has many lines, so each gets fewer. No game is sure to show a missing mill, since one of
 /// its own men can always slide to the point that would close it.
-const GAMES_FOR_A_LINE: [usize; 2] = [1, 3];
+const GAMES_PER_LINE: [usize; 2] = [1, 3];
 /// How many finished games are kept for each way to end and each winner.
-const GAMES_OF_AN_OUTCOME: usize = 2;
+const GAMES_PER_OUTCOME: usize = 2;
 
 /// A game in which a mutant differs from the true rules.
-pub struct TellingGame {
+pub struct DistinguishingGame {
     pub game: Game,
     /// Whether the mutant may give an illegal move in it, or none.
     pub shows_in_play: bool,
@@ -67,7 +68,8 @@ impl Difference {
         self.illegal == self.moves
     }
 
-    /// It rises with the chance, and also as a mutant that has only legal moves runs out of them.
+    /// What hill climbing maximises. It rises with [`Self::chance`], and also as the mutant has
+    /// fewer moves, even if all of them are legal.
     fn fitness(self) -> f64 {
         (self.illegal + 1) as f64 / (self.moves + 1) as f64
     }
@@ -77,7 +79,7 @@ impl Pool {
     pub fn new(start: &Game, rng: &mut ChaCha8Rng) -> Self {
         let variant = start.position().variant();
         let all = PieceCounts::all(variant.rules());
-        let those = |is_wanted: &dyn Fn(&PieceCounts) -> bool| -> Vec<_> {
+        let counts_where = |is_wanted: &dyn Fn(&PieceCounts) -> bool| -> Vec<_> {
             all.iter().copied().filter(is_wanted).collect()
         };
         let is_last = |counts: &PieceCounts| counts.hands[0] + counts.hands[1] == 1;
@@ -86,14 +88,17 @@ impl Pool {
         };
         // Several rules act only where placing ends, and some of those only on a full board.
         let phases = [
-            (those(&|counts| !counts.is_placing()), 10),
-            (those(&|counts| counts.is_placing()), 6),
-            (those(&is_last), 2),
-            (those(&|counts| is_last(counts) && is_intact(counts)), 2),
+            (counts_where(&|counts| !counts.is_placing()), 10),
+            (counts_where(&|counts| counts.is_placing()), 6),
+            (counts_where(&is_last), 2),
+            (
+                counts_where(&|counts| is_last(counts) && is_intact(counts)),
+                2,
+            ),
         ];
         let mut candidates = Vec::new();
         for plies in 0..=MAX_PLIES {
-            candidates.extend((0..GAMES_OF_A_LENGTH).filter_map(|_| {
+            candidates.extend((0..GAMES_PER_LENGTH).filter_map(|_| {
                 let (phase, _) = phases.choose_weighted(rng, |&(_, weight)| weight).ok()?;
                 Candidate::random(start, *phase.choose(rng)?, plies, rng)
             }));
@@ -118,7 +123,7 @@ impl Pool {
         Self(candidates)
     }
 
-    /// The games of so many plies that go on.
+    /// The games of this many plies that go on.
     pub fn live_games(&self, plies: usize) -> impl Iterator<Item = &Game> {
         let live = self.live().map(|candidate| &candidate.game);
         live.filter(move |game| game.moves().len() == plies)
@@ -131,7 +136,7 @@ impl Pool {
             let alike = kept
                 .iter()
                 .filter(|other| other.outcome() == game.outcome());
-            if game.outcome().is_some() && alike.count() < GAMES_OF_AN_OUTCOME {
+            if game.outcome().is_some() && alike.count() < GAMES_PER_OUTCOME {
                 kept.push(game);
             }
         }
@@ -139,15 +144,15 @@ impl Pool {
     }
 
     /// The games that best tell the mutant at `index` from the true rules.
-    pub fn telling_games(
+    pub fn distinguishing_games(
         &self,
         index: usize,
         mutants: &[Mutant],
         rng: &mut ChaCha8Rng,
-    ) -> Vec<TellingGame> {
+    ) -> Vec<DistinguishingGame> {
         let mutant = &mutants[index];
         if !mutant.changes_a_key() {
-            // No key may explain the same answer.
+            // The wrong answer must not be one that a mutant of a key could give too.
             let is_its_own = |candidate: &Candidate| {
                 let keys = mutants.iter().filter(|other| other.changes_a_key());
                 let moves = |mutant: &Mutant| mutant.moves(&candidate.game, &candidate.legal);
@@ -159,17 +164,17 @@ impl Pool {
             let mut best = Vec::new();
             for side in [first, !first] {
                 if !best.iter().any(|&(_, found)| Difference::is_sure(found)) {
-                    best.extend(self.best_for(mutant, side, GAMES_FOR_A_LINE, is_its_own, rng));
+                    best.extend(self.best_for(mutant, side, GAMES_PER_LINE, is_its_own, rng));
                 }
             }
-            return best.into_iter().map(telling_game).collect();
+            return best.into_iter().map(distinguishing_game).collect();
         }
         let mut games = Vec::new();
         for side in Color::BOTH {
-            let best = self.best_for(mutant, side, GAMES_FOR_A_KEY, |_| true, rng);
-            let refused =
-                (best.iter()).find_map(|(candidate, _)| candidate.with_a_move_that_lacks(mutant));
-            games.extend(best.into_iter().map(telling_game).chain(refused));
+            let best = self.best_for(mutant, side, GAMES_PER_KEY, |_| true, rng);
+            let refused = (best.iter())
+                .find_map(|(candidate, _)| candidate.after_a_move_missing_from(mutant));
+            games.extend(best.into_iter().map(distinguishing_game).chain(refused));
         }
         games
     }
@@ -226,8 +231,8 @@ impl Pool {
     }
 }
 
-fn telling_game((candidate, difference): (Candidate, Difference)) -> TellingGame {
-    TellingGame {
+fn distinguishing_game((candidate, difference): (Candidate, Difference)) -> DistinguishingGame {
+    DistinguishingGame {
         game: candidate.game,
         shows_in_play: difference.chance() > 0.0,
     }
@@ -260,7 +265,7 @@ impl Candidate {
         })
     }
 
-    /// A game of up to so many plies, from a position in which it is not over.
+    /// A game of up to this many plies, from a position in which it is not over.
     fn random(
         model: &Game,
         counts: PieceCounts,
@@ -270,7 +275,9 @@ impl Candidate {
         let variant = model.position().variant();
         let start = counts.position(variant, random_men(variant, counts, rng)?)?;
         let mut game = Game::from_position(start, model.draw_rules());
-        game.outcome().is_none().then_some(())?;
+        if game.outcome().is_some() {
+            return None;
+        }
         while game.moves().len() < plies
             && let Some(played) = random_move(&game, rng)
         {
@@ -292,7 +299,7 @@ impl Candidate {
     /// `fitness`, which is at most 1.
     fn climb(&self, fitness: impl Fn(&Self) -> Option<f64>, rng: &mut ChaCha8Rng) -> Self {
         let (mut best, mut height) = (self.clone(), fitness(self).unwrap_or(0.0));
-        for _ in 0..STEPS_OF_A_CLIMB {
+        for _ in 0..STEPS_PER_CLIMB {
             if height >= 1.0 {
                 break;
             }
@@ -323,14 +330,14 @@ impl Candidate {
 
     /// The game after a legal move that the mutant does not have. An engine that checks the moves
     /// that it is given will refuse it.
-    fn with_a_move_that_lacks(&self, mutant: &Mutant) -> Option<TellingGame> {
+    fn after_a_move_missing_from(&self, mutant: &Mutant) -> Option<DistinguishingGame> {
         let moves = mutant.moves(&self.game, &self.legal)?;
         let mut lacking = self.legal.iter().filter(|played| !moves.contains(played));
         lacking.find_map(|&played| {
             let mut game = self.game.clone();
             game.play_unchecked(played);
             let Self { game, legal, .. } = Self::of_game(self.counts, game)?;
-            (!legal.is_empty()).then_some(TellingGame {
+            (!legal.is_empty()).then_some(DistinguishingGame {
                 game,
                 shows_in_play: true,
             })

@@ -4,7 +4,6 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use super::commands::Protocol;
 use super::conditions::Conditions;
 use super::entrant::{Entrant, usable_name};
 use super::message::{EngineMessage, MoveEvaluation};
@@ -72,7 +71,7 @@ impl BestMoveAnswer {
 }
 
 /// Whether the turn that `seat` has begun still lacks a removal.
-pub fn owes_more(game: &Game, seat: Seat) -> bool {
+pub fn owes_removal(game: &Game, seat: Seat) -> bool {
     game.owes_capture() && game.turn() == seat && game.outcome().is_none()
 }
 
@@ -157,7 +156,7 @@ impl<'a> EngineClient<'a> {
         } else {
             self.begin_search(&[&position, &go], None)?
         };
-        let answer = if protocol == Protocol::SANMILL {
+        let answer = if self.entrant.is_sanmill() {
             self.await_sanmill(&mut search, game, clocks[seat])?
         } else {
             self.await_answer(&mut search, clocks[seat])?
@@ -185,7 +184,7 @@ impl<'a> EngineClient<'a> {
                 error,
                 answer: Some(Box::new(answer)),
             })?;
-            if !owes_more(game, seat) {
+            if !owes_removal(game, seat) {
                 return Ok(());
             }
         }
@@ -412,7 +411,7 @@ impl<'a> EngineClient<'a> {
         if game.parse_move(&answer.token).is_ok() {
             return Ok(());
         }
-        if self.entrant.protocol == Protocol::SANMILL {
+        if self.entrant.is_sanmill() {
             return sanmill::check_for_dispute(game, &answer.token);
         }
         let mut as_it_knows = game.clone();

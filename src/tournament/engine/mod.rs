@@ -15,7 +15,7 @@ mod pool;
 mod process;
 pub mod sanmill;
 
-pub use client::{BestMoveAnswer, EngineClient, TurnError, move_list, owes_more};
+pub use client::{BestMoveAnswer, EngineClient, TurnError, move_list, owes_removal};
 pub use conditions::Conditions;
 pub use entrant::Entrant;
 pub use log::EngineLog;

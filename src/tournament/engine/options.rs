@@ -73,7 +73,7 @@ enum OptionType {
         min: i128,
         max: i128,
     },
-    /// A choice on each line, which takes no more memory than the engine has printed.
+    /// The choices, one on each line. A single string takes no more memory than the engine printed.
     Combo(String),
     Button,
     Text,

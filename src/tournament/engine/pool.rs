@@ -26,13 +26,13 @@ impl<'a> EnginePool<'a> {
     /// An engine that fails its handshake is still entered, and forfeits when it does so again.
     pub fn start_all(&mut self) -> Result<Vec<String>, AbortError> {
         // An engine that sits out the first game would otherwise show a set-up error only later.
-        let needs_trial = self.entrants.len() > self.conditions.rules.players;
+        let needs_early_set_up = self.entrants.len() > self.conditions.rules.players;
         let mut names = Vec::new();
         for (engine, entrant) in self.entrants.iter().enumerate() {
             let mut wanted = entrant.name.clone();
             let started = self.client(engine).and_then(|client| {
                 wanted = wanted.take().or_else(|| client.name.clone());
-                needs_trial.then(|| client.set_up(None)).transpose()
+                needs_early_set_up.then(|| client.set_up(None)).transpose()
             });
             let name = unused_name(&wanted.unwrap_or_else(|| entrant.label()), &names);
             match started {

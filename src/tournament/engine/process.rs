@@ -88,7 +88,8 @@ impl EngineProcess {
         })
     }
 
-    /// Sends lines in one write, and tells when. A process that has died shows when its answer is awaited.
+    /// Sends lines in one write, and returns the time of sending. If the process has died, that is
+    /// noticed only when its answer is awaited.
     pub fn send(&mut self, lines: &[&str]) -> Result<Instant, PlayError> {
         for line in lines {
             self.log.write(StdStream::Stdin, line);

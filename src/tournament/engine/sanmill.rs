@@ -11,8 +11,8 @@ use crate::morris::{self, SanmillError, SanmillSettings};
 use crate::tournament::forfeit::{ForfeitCause, PlayError};
 use crate::tournament::time_control::{GameClock, TimeControl};
 
-/// Its strongest play without its database. `DrawOnHumanExperience` would cap the depth of its
-/// first placements, some at a single ply.
+/// The options for its strongest play without its database. `DrawOnHumanExperience` would cap
+/// the depth of its first placements, some at a single ply.
 pub const STRENGTH: [(&str, &str); 7] = [
     ("SkillLevel", "30"),
     ("Algorithm", "2"),
@@ -24,7 +24,7 @@ pub const STRENGTH: [(&str, &str); 7] = [
 ];
 /// A clock with no periods is spread over this many searches.
 const SEARCHES_TO_GO: u32 = 30;
-/// It gives a forced move this mate score, from the mover's side, without searching it.
+/// Sanmill gives a forced move this mate score, from the mover's side, without searching it.
 const FORCED_MOVE_MATE: i64 = -9;
 /// A larger score comes from a search that was stopped before it had any result.
 const LARGEST_TRUE_MATE: i64 = 100;

@@ -15,7 +15,7 @@ type PerResult = [f64; 5];
 const SCORES: PerResult = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// Stands in for the count of a result that has not occurred, so that none is held impossible.
 const UNSEEN: f64 = 1e-3;
-/// Beyond this a lead is too near a sure win to be fitted.
+/// A larger lead is so near a sure win that no distribution can be fitted to it.
 const MAX_ELO: f64 = 500.0;
 /// From about 231 Elo, the first step of the normalized model's fit has no solution.
 const MAX_NORMALIZED_ELO: f64 = 200.0;

@@ -1,6 +1,6 @@
 // Small helpers over the browser's own interfaces. Text is only ever added as text, never as markup.
 
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * @template {Element} T
@@ -87,7 +87,7 @@ export function translation({ x, y }) {
  * @param {number} milliseconds
  */
 export async function animate(element, frames, milliseconds, delay = 0) {
-  if (stillness.matches) return;
+  if (reducedMotion.matches) return;
   await element.animate(frames, { duration: milliseconds, delay, easing: "ease-in-out", fill: "backwards" }).finished;
 }
 
