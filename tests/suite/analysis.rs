@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::commands::{Folder, Ran, finish, tag_values};
+use crate::commands::{Folder, Ran, SMALL_MORRA, finish, tag_values};
 use crate::harness::{Engine, snapshot};
 use crate::table_files::{FOUR_MEN, solved};
 
@@ -15,7 +15,6 @@ use crate::table_files::{FOUR_MEN, solved};
 const THREE: &str =
     "[Variant \"three\"]\n[White \"A\u{1b}[31m\"]\n1. a1 {corner} b1 2. b2 a2 3. c3";
 const MORRA: &str = "a1 a3 1. 0+0 2. 3+3 3. 2+1";
-const SMALL: &str = "--variant morra --board TESTS/boards/small.toml";
 
 fn analyse(games: &str, flags: &str) -> Ran {
     let folder = Folder::new();
@@ -52,13 +51,14 @@ fn a_solved_game_is_judged_exactly() {
 #[test]
 fn morra_gives_the_cost_of_each_choice() {
     snapshot!(
-        analyse(MORRA, SMALL).output() + &analyse(MORRA, &format!("{SMALL} --to pgn")).output()
+        analyse(MORRA, SMALL_MORRA).output()
+            + &analyse(MORRA, &format!("{SMALL_MORRA} --to pgn")).output()
     );
 }
 
 #[test]
 fn annotating_twice_adds_nothing() {
-    for (game, flags) in [(THREE, ""), (MORRA, SMALL)] {
+    for (game, flags) in [(THREE, ""), (MORRA, SMALL_MORRA)] {
         let once = analyse(game, &format!("{flags} --to pgn")).output();
         let twice = analyse(&once, "--to pgn").output();
         assert_eq!(twice, once);
@@ -156,12 +156,12 @@ fn a_hand_costs_what_query_state_says() {
     let mut engine = Engine::start();
     engine.tell("setoption name BoardFile value tests/boards/small.toml");
     engine.tell("position fen morra -,- 1 cw 0 moves a1 a3");
-    let analysis = analyse(MORRA, &format!("{SMALL} --to json")).json();
+    let analysis = analyse(MORRA, &format!("{SMALL_MORRA} --to json")).json();
     let choices = analysis["choices"].as_array().unwrap()[2..].chunks(2);
     assert_eq!(choices.len(), 3);
     for (round, choices) in ["0+0", "3+3", "2+1"].into_iter().zip(choices) {
         engine.tell(&format!("move {round}"));
-        let state: Value = serde_json::from_str(&engine.query("state")).unwrap();
+        let state: Value = engine.query_json("state");
         for (hand, choice) in state["round"]["hands"]
             .as_array()
             .unwrap()
@@ -247,7 +247,7 @@ fn every_rule_set_is_judged_turn_by_turn_and_its_pgn_reads_back() {
         let start = analysis["start"].as_str().unwrap();
         engine.tell(&format!("position fen {start}"));
         for turn in analysis["moves"].as_array().unwrap() {
-            let state: Value = serde_json::from_str(&engine.query("state")).unwrap();
+            let state: Value = engine.query_json("state");
             assert_eq!(turn["seat"], state["turn"], "{turn}");
             assert_eq!(turn["move"], turn["played"]["line"][0]);
             for line in [words(&turn["played"]["line"]), words(&turn["best"]["line"])] {
@@ -305,7 +305,7 @@ fn a_turn_with_millions_of_orders_is_judged() {
 fn a_wait_for_another_process_s_solve_is_announced() {
     let folder = Folder::new();
     folder.write("game.txt", "a1 a3 a5");
-    let line = format!("analyse game.txt {SMALL} --players 3");
+    let line = format!("analyse game.txt {SMALL_MORRA} --players 3");
     let analysis = folder.run(&line).output();
     let files = fs::read_dir(folder.path("")).unwrap();
     let mut paths = files.map(|entry| entry.unwrap().path());
@@ -334,13 +334,7 @@ fn a_wait_for_another_process_s_solve_is_announced() {
 #[test]
 fn a_bad_game_is_named_and_the_others_are_analysed() {
     let ran = analyse("1. a1 a1 *\n1. b2 a1 *\n", "--variant three");
-    assert_eq!(ran.status, 1);
-    assert!(
-        ran.stderr
-            .contains("line 1, game 1, move 1: illegal move 'a1'"),
-        "{}",
-        ran.stderr
-    );
+    ran.assert_fails(1, "line 1, game 1, move 1: illegal move 'a1'");
     assert!(ran.stdout.starts_with("Game 2: "), "{}", ran.stdout);
 }
 
@@ -380,7 +374,7 @@ fn totals_add_up_each_players_errors_over_a_file() {
     }
     let table = analyse(&games, "--totals").stdout;
     assert!(analyse(&games, "").stdout.ends_with(&table));
-    snapshot!(table + &analyse(MORRA, &format!("{SMALL} --totals")).output());
+    snapshot!(table + &analyse(MORRA, &format!("{SMALL_MORRA} --totals")).output());
 }
 
 #[test]
@@ -392,7 +386,7 @@ fn each_verdict_has_the_position_that_it_was_made_in() {
         assert_eq!(turn["fen"], engine.query("fen"));
         engine.tell(&format!("move {}", turn["move"].as_str().unwrap()));
     }
-    let choices = &analyse(MORRA, &format!("{SMALL} --to json")).json()["choices"];
+    let choices = &analyse(MORRA, &format!("{SMALL_MORRA} --to json")).json()["choices"];
     assert_eq!(choices[1]["fen"], "morra a1,- 2 cw 0");
     assert_eq!(choices[3]["fen"], "morra a1,a3 1 cw 0");
 }

@@ -8,10 +8,7 @@ use crate::commands::{Folder, Ran};
 const PATIENT: &str = "--ready-timeout 120 --margin 1500";
 
 fn check(line: &str) -> Ran {
-    let folder = Folder::new();
-    let mut command = folder.command(&format!("check {line}"));
-    command.env("REAL_ENGINE", env!("CARGO_BIN_EXE_moriarty"));
-    crate::commands::finish(&mut command, b"")
+    Folder::new().run(&format!("check {line}"))
 }
 
 /// The report, whose verdict must be that of the exit status.

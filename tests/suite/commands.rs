@@ -8,7 +8,12 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::harness::{moriarty, scratch};
+use crate::harness::{BINARY, moriarty, scratch};
+
+/// The flags for Morra on a board that is quick to solve.
+pub const SMALL_MORRA: &str = "--variant morra --board TESTS/boards/small.toml";
+/// A board file on which even a game of four is solved at once.
+pub const TINY_BOARD: &str = "name = 'tiny'\nrings = [4]\n[spots]\na2 = 'centre'";
 
 /// A scratch folder, which is both the working folder and the tables folder.
 pub struct Folder(TempDir);
@@ -42,9 +47,7 @@ impl Folder {
         let mut command = moriarty(&self.0);
         for word in line.split_whitespace() {
             match word {
-                "ENGINE" => {
-                    command.args(["--engine", concat!("cmd=", env!("CARGO_BIN_EXE_moriarty"))])
-                }
+                "ENGINE" => command.args(["--engine", &format!("cmd={BINARY}")]),
                 _ => command
                     .arg(word.replace("TESTS", concat!(env!("CARGO_MANIFEST_DIR"), "/tests"))),
             };
@@ -87,6 +90,14 @@ impl Ran {
         self.stdout
     }
 
+    /// Checks the exit status, and that stderr contains `text`.
+    #[track_caller]
+    pub fn assert_fails(&self, status: i32, text: &str) {
+        let stderr = &self.stderr;
+        assert_eq!(self.status, status, "{stderr}");
+        assert!(stderr.contains(text), "no '{text}' in {stderr}");
+    }
+
     pub fn json(self) -> Value {
         serde_json::from_str(&self.output()).unwrap()
     }
@@ -98,4 +109,11 @@ pub fn tag_values<'a>(pgn: &'a str, name: &str) -> Vec<&'a str> {
     pgn.lines()
         .filter_map(|line| line.strip_prefix(&start)?.strip_suffix("\"]"))
         .collect()
+}
+
+/// The moves of a match's games that came from their openings.
+pub fn book_moves(pgn: &str) -> Vec<&str> {
+    let words: Vec<_> = pgn.split_whitespace().collect();
+    let marked = words.windows(2).filter(|pair| pair[1] == "{book}");
+    marked.map(|pair| pair[0]).collect()
 }

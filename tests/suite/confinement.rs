@@ -8,8 +8,8 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use crate::commands::{Folder, finish};
+use crate::harness::BINARY;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_moriarty");
 /// The user that owns nothing.
 const NOBODY: u32 = 65534;
 
@@ -63,8 +63,7 @@ fn a_file_size_limit_is_an_error_and_no_signal() {
     let folder = Folder::new();
     let mut command = folder.command_after("ulimit -f 1; exec > out", "completions bash");
     let ran = finish(&mut command, b"");
-    assert_eq!(ran.status, 1);
-    assert!(ran.stderr.contains("File too large"), "{}", ran.stderr);
+    ran.assert_fails(1, "File too large");
 }
 
 #[test]

@@ -6,22 +6,14 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::commands::{Folder, Ran, finish, tag_values};
+use crate::commands::{Folder, finish, tag_values};
 use crate::processes::{FAULTY, await_end_of};
-
-fn run_with_real_engine(folder: &Folder, line: &str) -> Ran {
-    let mut command = folder.command(line);
-    finish(
-        command.env("REAL_ENGINE", env!("CARGO_BIN_EXE_moriarty")),
-        b"",
-    )
-}
 
 /// Plays two games, which the faulty engine must both lose for `cause`, and gives the records.
 fn forfeits(fault: &str, flags: &str, cause: &str) -> String {
     let folder = Folder::new();
     let line = format!("match {FAULTY} arg={fault} arg=ids {flags} --pgn games --json");
-    let ran = run_with_real_engine(&folder, &line);
+    let ran = folder.run(&line);
     for stderr in [&ran.stderr, &folder.run("report games").stderr] {
         assert!(
             stderr.contains("warning: 2 of 2 games ended in a forfeit")
@@ -189,7 +181,7 @@ fn an_engine_that_was_not_told_a_draw_rule_does_not_forfeit_by_it() {
         "match ENGINE {FAULTY} arg=no-options --each depth=1 --draw-plies 200 --games 1 \
         --openings openings --pgn games --json"
     );
-    let ran = run_with_real_engine(&folder, &line);
+    let ran = folder.run(&line);
     assert!(
         ran.stderr.contains("1 of 1 games could not be played out"),
         "{}",

@@ -7,7 +7,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_moriarty");
 
 /// Only a hang takes this long, however loaded the machine.
 const TIMEOUT: Duration = Duration::from_mins(2);
@@ -17,10 +20,12 @@ const MARKER: &str = "end-of-answers";
 
 /// The binary, run from the project's root with `tables` as its tables folder.
 pub fn moriarty(tables: &TempDir) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_moriarty"));
+    let mut command = Command::new(BINARY);
     command
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .env("MORIARTY_TABLES", tables.path())
+        // The scripts that stand in for other engines run this one.
+        .env("REAL_ENGINE", BINARY)
         .env_remove("RUST_LOG");
     command
 }
@@ -28,6 +33,21 @@ pub fn moriarty(tables: &TempDir) -> Command {
 pub fn scratch() -> TempDir {
     TempDir::new().expect("a scratch folder")
 }
+
+/// The rule sets that have rules beyond those of the usual games.
+pub const REGIONAL_VARIANTS: [&str; 11] = [
+    "morabaraba",
+    "sesotho",
+    "russian",
+    "dooz",
+    "nerenchi",
+    "chamgonu",
+    "zhiqi",
+    "dasanqi",
+    "chengsanqi",
+    "mulmulan",
+    "elfilja",
+];
 
 /// A running engine.
 pub struct Engine {
@@ -105,6 +125,28 @@ impl Engine {
             .expect("a response")
             .trim()
             .to_owned()
+    }
+
+    /// The answer to a query that gives JSON.
+    pub fn query_json<T: DeserializeOwned>(&mut self, subject: &str) -> T {
+        serde_json::from_str(&self.query(subject)).unwrap()
+    }
+
+    /// The answer to a query that gives a list of numbers.
+    pub fn query_numbers(&mut self, subject: &str) -> Vec<f64> {
+        let answer = self.query(subject);
+        answer
+            .split(' ')
+            .map(|word| word.parse().unwrap())
+            .collect()
+    }
+
+    /// The names of the variants that the handshake lists.
+    pub fn variants(&mut self) -> Vec<String> {
+        let handshake = self.ask("uci");
+        let is_listing = |line: &&String| line.starts_with("option name Variant ");
+        let listing = handshake.iter().find(is_listing).unwrap();
+        listing.split(" var ").skip(1).map(String::from).collect()
     }
 
     /// The move that a `go` with these limits answers.

@@ -179,11 +179,7 @@ fn the_lab_refuses_missing_and_damaged_tables() {
             "critical -",
         ] {
             let ran = folder.run(&format!("lab {task}"));
-            assert!(
-                ran.status == 1 && ran.stderr.contains(cause),
-                "{}",
-                ran.stderr
-            );
+            ran.assert_fails(1, cause);
         }
     };
     refusals("no tables of nine");

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use crate::harness::{Engine, pipe, scratch};
+use crate::table_files::engine_on;
 
 /// Solving this takes many seconds.
 const FOUR_PLAYERS: &str = "position fen morra a1,a4,a5,a6 1 cw 0";
@@ -23,10 +24,6 @@ fn count(lines: &[String], start: &str) -> usize {
     lines.iter().filter(|line| line.starts_with(start)).count()
 }
 
-fn engine_with_tables(folder: &Path) -> Engine {
-    Engine::start_with(|command| _ = command.env("MORIARTY_TABLES", folder))
-}
-
 fn has_solution(folder: &Path) -> bool {
     let mut paths = folder
         .read_dir()
@@ -41,7 +38,7 @@ fn has_solution(folder: &Path) -> bool {
 #[test]
 fn a_stopped_go_answers_from_the_strategies_so_far() {
     let tables = scratch();
-    let mut engine = engine_with_tables(tables.path());
+    let mut engine = engine_on(tables.path());
     engine.send(format!("{FOUR_PLAYERS}\ngo movetime 1\nisready"));
     assert_eq!(engine.read_through("readyok"), ["readyok"]);
     let lines = engine.ask("stop");
@@ -60,7 +57,7 @@ fn quit_cuts_short_a_solve_whose_command_can_do_without_it() {
         ("move 0+0\nquery state", "response {", 1),
     ] {
         let tables = scratch();
-        let mut engine = engine_with_tables(tables.path());
+        let mut engine = engine_on(tables.path());
         engine.send(format!("{FOUR_PLAYERS}\n{command}\nquit"));
         let (lines, status) = engine.await_exit();
         assert!(
@@ -118,7 +115,7 @@ fn an_engine_that_waits_for_a_lock_says_so_and_obeys_stop_and_quit() {
             let tables = scratch();
             let lock = File::create(tables.path().join(SMALL_GAME_LOCK)).unwrap();
             lock.lock().unwrap();
-            let mut engine = engine_with_tables(tables.path());
+            let mut engine = engine_on(tables.path());
             engine.send(format!("{SMALL_GAME}\n{command}"));
             assert_eq!(engine.read_through(WAITING).len(), 1);
             engine.send(last);
@@ -134,7 +131,7 @@ fn an_engine_goes_on_when_the_lock_is_released() {
     let tables = scratch();
     let lock = File::create(tables.path().join(SMALL_GAME_LOCK)).unwrap();
     lock.lock().unwrap();
-    let mut engine = engine_with_tables(tables.path());
+    let mut engine = engine_on(tables.path());
     engine.send(format!("{SMALL_GAME}\nisready"));
     engine.read_through(WAITING);
     lock.unlock().unwrap();

@@ -20,6 +20,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
 use crate::commands::{Folder, Ran, finish};
+use crate::harness::BINARY;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ANY: &str = "...";
@@ -94,7 +95,7 @@ fn pages() -> Vec<PathBuf> {
 
 /// Runs a line of shell in `folder`, with stderr joined to stdout as on a terminal.
 fn shell(folder: &Folder, line: &str, input: &str) -> Ran {
-    let binary = Path::new(env!("CARGO_BIN_EXE_moriarty"));
+    let binary = Path::new(BINARY);
     let path = std::env::var("PATH").unwrap();
     let mut command = Command::new("sh");
     command

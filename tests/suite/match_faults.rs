@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::symlink;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::thread;
 use std::time::Duration;
 
@@ -16,7 +16,6 @@ use serde_json::Value;
 use crate::commands::{Folder, finish, tag_values};
 use crate::processes::{FAULTY, await_end_of, await_that, signal};
 
-const MORIARTY: &str = env!("CARGO_BIN_EXE_moriarty");
 const GAMES: usize = 24;
 /// Its games are the same on every run.
 const SHORT: &str = "match ENGINE depth=2 ENGINE depth=1 --each option.Hash=1 option.Seed=1 \
@@ -45,12 +44,6 @@ impl KilledMatch {
         }
     }
 
-    fn command(&self) -> Command {
-        let mut command = self.folder.command(&self.line);
-        command.env("REAL_ENGINE", MORIARTY);
-        command
-    }
-
     fn saved(&self) -> Vec<String> {
         whole_games(&self.folder.read("games"))
     }
@@ -61,7 +54,7 @@ impl KilledMatch {
         let goal = GAMES.min(before.len() + rng.random_range(0..4));
         self.folder.write("ids", "");
         let progress = File::create(self.folder.path("progress")).unwrap();
-        let mut command = self.command();
+        let mut command = self.folder.command(&self.line);
         let mut child = command
             .stdout(Stdio::null())
             .stderr(progress)
@@ -82,7 +75,7 @@ impl KilledMatch {
     }
 
     fn resume_after_kills(&self, kills: usize) {
-        let unbroken = finish(&mut self.command(), b"").json();
+        let unbroken = self.folder.run(&self.line).json();
         assert_eq!(unbroken["games"], GAMES);
         assert_eq!(tag_values(&self.folder.read("games"), "Forfeit"), [""; 0]);
         let (mut rng, mut left) = (ChaCha8Rng::seed_from_u64(1), kills);
@@ -92,7 +85,7 @@ impl KilledMatch {
                 left -= usize::from(self.kill(&mut rng));
             }
             let before = self.saved();
-            assert_eq!(finish(&mut self.command(), b"").json(), unbroken);
+            assert_eq!(self.folder.run(&self.line).json(), unbroken);
             assert_eq!(self.folder.run("report games --json").json(), unbroken);
             assert!(self.saved().starts_with(&before));
             let games = self.folder.read("games");

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::commands::{Folder, tag_values};
+use crate::commands::{Folder, book_moves, tag_values};
 
 /// A file, the match that wrote it, and what it holds.
 struct StoredMatch {
@@ -21,11 +21,7 @@ impl StoredMatch {
         folder.write("games", self.pgn);
         let ran = folder.run("report games --json");
         let cut = format!("game {}", self.rounds.len());
-        assert!(
-            ran.status == 1 && ran.stderr.contains(&cut),
-            "{}",
-            ran.stderr
-        );
+        ran.assert_fails(1, &cut);
         let report: Value = serde_json::from_str(&ran.stdout).unwrap();
         let row = |engine: &Value| {
             ["name", "wins", "draws", "losses", "forfeits"].map(|field| engine[field].clone())
@@ -49,15 +45,9 @@ impl StoredMatch {
         for tag in ["Match", "White", "Black"] {
             assert_eq!(tag_values(replayed, tag), tag_values(torn, tag));
         }
-        assert!(!opening(torn).is_empty());
-        assert_eq!(opening(replayed), opening(torn));
+        assert!(!book_moves(torn).is_empty());
+        assert_eq!(book_moves(replayed), book_moves(torn));
     }
-}
-
-fn opening(game: &str) -> Vec<&str> {
-    let words: Vec<_> = game.split_whitespace().collect();
-    let book_moves = words.windows(2).filter(|pair| pair[1] == "{book}");
-    book_moves.map(|pair| pair[0]).collect()
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::commands::{Folder, Ran, tag_values};
+use crate::commands::{Folder, Ran, TINY_BOARD, book_moves, tag_values};
+use crate::harness::{BINARY, REGIONAL_VARIANTS};
 
 /// Its games are the same on every run.
 const PAIR: &str =
@@ -84,10 +85,7 @@ fn a_draw_rule_reaches_the_referee_the_engines_and_the_record() {
 #[test]
 fn an_option_that_all_engines_agree_on_is_followed() {
     let folder = Folder::new();
-    folder.write(
-        "board",
-        "name = 'tiny'\nrings = [4]\n[spots]\na2 = 'centre'",
-    );
+    folder.write("board", TINY_BOARD);
     for (words, expected) in [
         ("--each option.variant=THREE", "three"),
         ("--variant three --each option.UCI_Variant=three", "three"),
@@ -113,10 +111,7 @@ fn an_option_that_all_engines_agree_on_is_followed() {
 #[test]
 fn an_option_that_contradicts_the_referee_is_refused_with_the_flag_to_use() {
     let folder = Folder::new();
-    folder.write(
-        "board",
-        "name = 'tiny'\nrings = [4]\n[spots]\na2 = 'centre'",
-    );
+    folder.write("board", TINY_BOARD);
     for (words, flag) in [
         ("option.DrawPlies=20", "--draw-plies"),
         (
@@ -186,8 +181,7 @@ fn rules_that_sanmill_cannot_play_are_refused_with_the_cause() {
 #[test]
 fn every_rule_set_is_refereed_in_whole_turns_and_in_single_actions() {
     let folder = Folder::new();
-    let sets = "morabaraba sesotho russian dooz nerenchi chamgonu zhiqi dasanqi chengsanqi mulmulan elfilja";
-    for variant in sets.split(' ') {
+    for variant in REGIONAL_VARIANTS {
         // The longer opening runs past the end of placing, where turns of removals alone occur.
         for plies in [4, 26] {
             let line = format!(
@@ -309,11 +303,8 @@ fn copies_of_games_get_a_warning_with_the_remedy() {
 fn a_fastchess_command_line_plays_the_match_that_it_means() {
     let folder = Folder::new();
     folder.write("book.epd", "a1 b2\nb1 b2\nc1 b2\na2 b2\n");
-    let engines = format!(
-        "-engine cmd={0} name=A st=9 -engine cmd={0} name=B restart=on",
-        "moriarty"
-    );
-    let binary = std::path::Path::new(env!("CARGO_BIN_EXE_moriarty"));
+    let engines = "-engine cmd=moriarty name=A st=9 -engine cmd=moriarty name=B restart=on";
+    let binary = std::path::Path::new(BINARY);
     let mut command = folder.command(&format!(
         "match {engines} -each st=5 plies=1 timemargin=9000 proto=uci args=--strict -variant three \
         -rounds 3 -games 2 -repeat -recover -concurrency 1 -srand 5 -ratinginterval 10 \
@@ -338,10 +329,7 @@ fn a_fastchess_command_line_plays_the_match_that_it_means() {
     let games = folder.read("a.pgn");
     assert_eq!(tag_values(&games, "TimeControl"), ["5/move"; 6]);
     assert_eq!(tag_values(&games, "DepthLimit"), ["1"; 6]);
-    let words: Vec<_> = games.split_whitespace().collect();
-    let book = words.windows(2).filter(|pair| pair[1] == "{book}");
-    let book: Vec<_> = book.map(|pair| pair[0]).collect();
-    assert_eq!(book, ["c1", "c1", "a2", "a2", "a1", "a1"]);
+    assert_eq!(book_moves(&games), ["c1", "c1", "a2", "a2", "a1", "a1"]);
     assert_eq!(folder.read("log").matches(" > uci\n").count(), 1 + 6);
 }
 

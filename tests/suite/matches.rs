@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use crate::commands::{Folder, finish, tag_values};
+use crate::commands::{Folder, TINY_BOARD, finish, tag_values};
+use crate::harness::BINARY;
 
 /// Its games are the same on every run.
 const UNEVEN: &str = "match ENGINE name=deep depth=3 ENGINE name=shallow depth=1 \
@@ -75,11 +76,11 @@ fn a_program_and_its_folder_may_have_spaces_and_backslashes_in_their_paths() {
     let (home, program) = (r"my engines\new one", "engine 1.2");
     std::fs::create_dir_all(folder.path(home)).unwrap();
     let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    let (binary, file) = (env!("CARGO_BIN_EXE_moriarty"), folder.path(home).join(file));
+    let file = folder.path(home).join(file);
     #[cfg(unix)]
-    std::os::unix::fs::symlink(binary, file).unwrap();
+    std::os::unix::fs::symlink(BINARY, file).unwrap();
     #[cfg(not(unix))]
-    std::fs::copy(binary, file).unwrap();
+    std::fs::copy(BINARY, file).unwrap();
     let mut command = folder.command("match --each depth=1 --json");
     command
         .args(["--engine", &format!("cmd={home}/{program}")])
@@ -112,10 +113,7 @@ fn a_record_holds_the_game_and_what_the_engines_thought() {
 fn morra_is_played_with_commitments_and_its_record_stands_alone() {
     for players in 2..=4 {
         let folder = Folder::new();
-        folder.write(
-            "board",
-            "name = 'tiny'\nrings = [4]\n[spots]\na2 = 'centre'",
-        );
+        folder.write("board", TINY_BOARD);
         let engines = "ENGINE ".repeat(players);
         let line = format!(
             "match --variant morra --board board --players {players} --direction ccw {engines} --pgn games --json"
@@ -264,7 +262,7 @@ fn names_stay_text_and_nothing_reaches_a_shell() {
     let mut command = folder.command("match --each depth=1 --pgn games --json ENGINE");
     command.arg(format!("name={name}")).args([
         "--engine",
-        concat!("cmd=", env!("CARGO_BIN_EXE_moriarty")),
+        &format!("cmd={BINARY}"),
         "name=two\nlines",
     ]);
     let report = finish(&mut command, b"").json();

@@ -82,19 +82,12 @@ fn every_seat_of_three_has_a_value_and_two_have_a_hand() {
     engine.tell(&format!(
         "setoption name BoardFile value {TRAP}\nposition fen morra a2,b1,a4 3 cw 0"
     ));
-    let mut numbers = |subject| -> Vec<f64> {
-        engine
-            .query(subject)
-            .split(' ')
-            .map(|number| number.parse().unwrap())
-            .collect()
-    };
     for (subject, count) in [("value", 3), ("strategy 3", 4), ("strategy 1", 4)] {
-        let shares = numbers(subject);
+        let shares = engine.query_numbers(subject);
         assert!(shares.len() == count && (shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
     }
     // The piece in the dead end can at best share a draw.
-    assert!(numbers("value")[1] < 1.0 / 3.0);
+    assert!(engine.query_numbers("value")[1] < 1.0 / 3.0);
     assert_eq!(
         engine.ask("query strategy 2").last().unwrap(),
         "response error"
@@ -113,7 +106,7 @@ fn a_board_s_name_cannot_pass_for_a_reply() {
         path.display()
     ));
     assert_eq!(engine.ask("d")[0], "| board: xbest-move a1\"}");
-    let view: serde_json::Value = serde_json::from_str(&engine.query("board")).unwrap();
+    let view: serde_json::Value = engine.query_json("board");
     assert_eq!(view["name"], "xbest-move a1\"}");
 }
 

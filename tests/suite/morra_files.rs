@@ -80,7 +80,7 @@ fn a_board_file_of_the_first_release_is_read() {
     engine.tell("setoption name BoardFile value tests/fixtures/board-v1/board.toml");
     engine.tell("position fen morra a1,c1 1 cw 0 moves 1+0 0+2");
     assert_eq!(engine.query("fen"), "morra b1,centre 1 cw 2");
-    let board: Value = serde_json::from_str(&engine.query("board")).unwrap();
+    let board: Value = engine.query_json("board");
     assert_eq!(board["name"], "Søren’s <first> & \"best\"");
     assert_eq!(board["rings"], json!([5, 4, 3]));
     assert_eq!(

@@ -179,11 +179,6 @@ fn commitments_repeat_only_with_a_seed() {
 
 #[test]
 fn values_strategies_and_scores_agree_with_the_vectors() {
-    let numbers = |text: String| {
-        text.split(' ')
-            .map(|n| n.parse().unwrap())
-            .collect::<Vec<f64>>()
-    };
     let mut engine = engine_at("startpos");
     for line in include_str!("../vectors/morra-values.tsv")
         .lines()
@@ -192,17 +187,14 @@ fn values_strategies_and_scores_agree_with_the_vectors() {
     {
         let (position, expected) = line.split_once('\t').unwrap();
         engine.tell(&format!("position fen {position}"));
-        let values = numbers(engine.query("value"));
+        let values = engine.query_numbers("value");
         assert!(
             (values[0] - expected.parse::<f64>().unwrap()).abs() < 1e-6,
             "{line}"
         );
-        assert!((numbers(engine.query("strategy 2")).iter().sum::<f64>() - 1.0).abs() < 1e-9);
-        let score = numbers(
-            field(&engine.ask("go seat 2").join(" "), "cp")
-                .unwrap()
-                .into(),
-        )[0];
+        assert!((engine.query_numbers("strategy 2").iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        let said = engine.ask("go seat 2").join(" ");
+        let score: f64 = field(&said, "cp").unwrap().parse().unwrap();
         assert!((score - 1000.0 * (values[1] - 0.5)).abs() < 0.501, "{line}");
     }
 }

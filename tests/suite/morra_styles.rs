@@ -38,11 +38,7 @@ fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_equilibrium_strategy()
     let mut engine = engine_at("startpos");
     let mut numbers = |moves: &str, subject: &str| -> Vec<f64> {
         engine.tell(&format!("position {CHANCE} moves {moves}"));
-        engine
-            .query(subject)
-            .split(' ')
-            .map(|number| number.parse().unwrap())
-            .collect()
+        engine.query_numbers(subject)
     };
     let (value, rival) = (numbers("", "value")[0], numbers("", "strategy 2"));
     let mut expected_score = |own| -> f64 {
@@ -53,7 +49,7 @@ fn a_hand_costs_what_it_gives_up_against_the_other_seat_s_equilibrium_strategy()
     let costs = [0, 1, 2, 3].map(|own| value - expected_score(own));
     for (own, expected) in costs.into_iter().enumerate() {
         engine.tell(&format!("position {CHANCE} moves {own}+0"));
-        let state: serde_json::Value = serde_json::from_str(&engine.query("state")).unwrap();
+        let state: serde_json::Value = engine.query_json("state");
         let cost = state["round"]["hands"][0]["cost"].as_f64().unwrap();
         assert!((cost - expected).abs() < 1e-6, "{own}: {cost}, {expected}");
     }

@@ -234,16 +234,7 @@ fn a_resent_move_list_gives_the_same_game_as_a_fresh_one() {
 #[test]
 fn the_engine_plays_every_variant_to_its_end() {
     let mut engine = Engine::start();
-    let handshake = engine.ask("uci");
-    let listing = handshake
-        .iter()
-        .find(|line| line.starts_with("option name Variant "))
-        .unwrap();
-    for variant in listing
-        .split(" var ")
-        .skip(1)
-        .filter(|name| *name != "morra")
-    {
+    for variant in engine.variants().into_iter().filter(|name| name != "morra") {
         engine.tell(&format!("setoption name Variant value {variant}"));
         while engine.query("gameover") == "false" {
             // A timed search does not wait for a small game to be solved.

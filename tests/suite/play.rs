@@ -6,10 +6,8 @@ use std::process::Stdio;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::commands::{Folder, finish, tag_values};
-use crate::harness::{Engine, snapshot};
-
-const SMALL: &str = "--variant morra --board TESTS/boards/small.toml";
+use crate::commands::{Folder, SMALL_MORRA, finish, tag_values};
+use crate::harness::{Engine, REGIONAL_VARIANTS, snapshot};
 
 fn play(folder: &Folder, flags: &str, typed: impl AsRef<[u8]>) -> String {
     finish(
@@ -74,9 +72,7 @@ fn the_top_level_wins_a_solved_game_and_each_game_is_added_to_the_file() {
 
 #[test]
 fn every_variant_can_be_played() {
-    let handshake = Engine::start().ask("uci");
-    let listing = handshake.iter().find(|line| line.contains("name Variant"));
-    for variant in listing.unwrap().split(" var ").skip(1) {
+    for variant in Engine::start().variants() {
         // Each of these is solved before the first prompt.
         if !variant.starts_with("six-") {
             let shown = play(&Folder::new(), &format!("--variant {variant}"), "rules\n");
@@ -114,9 +110,10 @@ fn play_to_the_end(folder: &Folder, flags: &str) -> String {
 
 #[test]
 fn a_game_of_each_regional_rule_set_is_played_out_and_saved_with_its_result() {
-    let names = "morabaraba sesotho russian dooz nerenchi chamgonu zhiqi dasanqi chengsanqi \
-        mulmulan elfilja";
-    for (name, side) in names.split(' ').zip(["white", "black"].iter().cycle()) {
+    for (name, side) in REGIONAL_VARIANTS
+        .into_iter()
+        .zip(["white", "black"].iter().cycle())
+    {
         let folder = Folder::new();
         let flags = format!("--variant {name} --side {side} --draw-plies 20");
         let shown = play_to_the_end(&folder, &flags);
@@ -197,7 +194,7 @@ fn the_draw_flags_hold_in_the_game_the_rules_and_the_record() {
 fn each_commitment_is_shown_before_the_hand_and_revealed_after() {
     let folder = Folder::new();
     let typed = format!("hint\nz9\na1\n4\nhint\n{}", "0\n1\n2\n3\n".repeat(250));
-    let shown = play(&folder, &format!("{SMALL} --pgn games.pgn"), typed);
+    let shown = play(&folder, &format!("{SMALL_MORRA} --pgn games.pgn"), typed);
     assert!(shown.contains("A hand is 0 to 3 balls, not '4'"), "{shown}");
     let (mut sealed, mut has_chosen, mut opened) = ("", false, 0);
     let mut is_secret_next = false;
@@ -219,7 +216,7 @@ fn each_commitment_is_shown_before_the_hand_and_revealed_after() {
 
 #[test]
 fn the_engine_plays_the_rounds_between_its_own_seats() {
-    let flags = format!("{SMALL} --players 3 --side 3");
+    let flags = format!("{SMALL_MORRA} --players 3 --side 3");
     let shown = play(&Folder::new(), &flags, "a1\n");
     assert!(
         shown.contains("(seat 1) + ") && shown.contains("(seat 2) = "),
@@ -258,7 +255,7 @@ fn a_hint_in_morra_shows_the_matrix_from_the_persons_side() {
     let fen = "morra a1,a6 1 cw 0";
     let mut engine = Engine::start();
     engine.tell(&format!("position fen {fen}"));
-    let matrix: Value = serde_json::from_str(&engine.query("matrix")).unwrap();
+    let matrix: Value = engine.query_json("matrix");
     for side in 0..2 {
         let shown = play_from(
             &Folder::new(),
@@ -403,7 +400,7 @@ fn a_resignation_is_saved_with_its_result() {
     let folder = Folder::new();
     let shown = play(&folder, "--level 0 --pgn games.pgn", "d2\nresign\n");
     assert!(shown.contains("White resigns. Black wins."), "{shown}");
-    let flags = format!("{SMALL} --players 3 --side both --pgn games.pgn");
+    let flags = format!("{SMALL_MORRA} --players 3 --side both --pgn games.pgn");
     let shown = play(&folder, &flags, "a1\nresign\n");
     let verdict = "Seat 2 resigns. The result is 1/2-0-1/2.";
     assert!(shown.contains(verdict), "{shown}");
@@ -442,11 +439,7 @@ fn an_interrupt_loses_no_game() {
         .find(|line| line.as_ref().unwrap().contains("[B]"))
         .unwrap()
         .unwrap();
-    let interrupt = format!("kill -INT {}", child.id());
-    std::process::Command::new("sh")
-        .args(["-c", &interrupt])
-        .status()
-        .unwrap();
+    crate::processes::signal("INT", &child.id().to_string());
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(saved(&folder)[0].len(), 2);
 }
@@ -457,8 +450,7 @@ fn a_piped_line_past_the_limit_ends_the_session_and_loses_no_game() {
     let typed = format!("{:1024}\n{:1025}\n", "d2", "a1");
     let mut command = folder.command("play --level 0 --pgn games.pgn");
     let ran = finish(&mut command, typed.as_bytes());
-    assert_eq!(ran.status, 1);
-    assert!(ran.stderr.contains("over 1024 bytes"), "{}", ran.stderr);
+    ran.assert_fails(1, "over 1024 bytes");
     assert_eq!(saved(&folder)[0].len(), 2);
 }
 

@@ -156,11 +156,7 @@ fn a_second_game_is_not_dropped_as_an_afterword() {
         "Game 2 of 3 Rematch d2 d6\nf4 b4",
     ] {
         let ran = convert(format!("{LIST}\n{rest}"), "--to fen");
-        assert!(
-            ran.status == 1 && ran.stderr.contains("line 4"),
-            "{}",
-            ran.stderr
-        );
+        ran.assert_fails(1, "line 4");
     }
 }
 

@@ -14,7 +14,7 @@ fn encoded(file: impl AsRef<[u8]>) -> String {
 }
 
 fn records(engine: &mut Engine, file: impl AsRef<[u8]>) -> Value {
-    serde_json::from_str(&engine.query(&format!("records {}", encoded(file)))).unwrap()
+    engine.query_json(&format!("records {}", encoded(file)))
 }
 
 #[test]

@@ -26,10 +26,6 @@ fn first_action(turn: &str) -> &str {
     turn[1..].find('x').map_or(turn, |at| &turn[..=at])
 }
 
-fn json_query(engine: &mut Engine, subject: &str) -> Value {
-    serde_json::from_str(&engine.query(subject)).unwrap()
-}
-
 #[test]
 fn the_vectors_games_are_played_action_by_action() {
     let mut engine = Engine::start();
@@ -50,10 +46,10 @@ fn the_vectors_games_are_played_action_by_action() {
         }
         assert_eq!(engine.query("result"), row[4], "{row:?}");
 
-        let state = json_query(&mut engine, "state");
+        let state: Value = engine.query_json("state");
         let turns: Vec<String> = serde_json::from_value(state["moves"].clone()).unwrap();
         engine.tell(&format!("position startpos moves {}", turns.join(" ")));
-        assert_eq!(json_query(&mut engine, "state"), state);
+        assert_eq!(engine.query_json::<Value>("state"), state);
         engine.tell(&format!("undo {}", turns.len()));
         assert_eq!(engine.query("fen"), start);
     }
@@ -247,7 +243,7 @@ fn the_handshake_and_query_variants_list_the_same_names() {
     let mut engine = Engine::start();
     for (load, last) in [("", "morra"), (LOAD_CLUB, "triangle")] {
         engine.tell(load);
-        let variants = json_query(&mut engine, "variants");
+        let variants: Value = engine.query_json("variants");
         let variants = variants.as_array().unwrap().iter();
         let names: Vec<_> = variants
             .map(|variant| variant["name"].as_str().unwrap())
@@ -350,12 +346,12 @@ fn the_variant_may_be_set_before_its_file() {
 fn a_variant_is_known_by_its_rules_in_the_json_queries() {
     let mut engine = Engine::start();
     engine.tell(&format!("{LOAD_CLUB}\nsetoption name Variant value club"));
-    let rules = json_query(&mut engine, "rules");
+    let rules: Value = engine.query_json("rules");
     assert_eq!(
         [&rules["base"], &rules["protection"]],
         [&json!("nine"), &json!("always")]
     );
-    assert_eq!(json_query(&mut engine, "board")["variant"], "club");
+    assert_eq!(engine.query_json::<Value>("board")["variant"], "club");
 }
 
 #[cfg(unix)]

@@ -265,11 +265,7 @@ fn a_sample_that_the_tables_cannot_give_names_the_solve() {
     }
     folder.write("nine.3v3.mtb", "");
     let ran = folder.run("sample --count 1");
-    assert!(
-        ran.status == 1 && ran.stderr.contains("nine.3v3.mtb: it is cut short"),
-        "{}",
-        ran.stderr
-    );
+    ran.assert_fails(1, "nine.3v3.mtb: it is cut short");
     assert_eq!(folder.run("sample --count 1 --variant morra").status, 2);
 }
 
@@ -415,10 +411,6 @@ fn an_illegal_move_is_an_error_and_an_engine_that_never_answers_has_no_result() 
     );
 
     let ran = folder.run(&format!("exam exam.jsonl {FAULTY} arg=crash arg=ids"));
-    assert!(
-        ran.status == 1 && ran.stderr.contains("at line 5 by crash"),
-        "{}",
-        ran.stderr
-    );
+    ran.assert_fails(1, "at line 5 by crash");
     await_end_of(&folder.read("ids"));
 }

@@ -1,6 +1,6 @@
 //! What `go` and its limits do in Morris.
 
-use crate::harness::{Engine, field, is_search_info, pipe};
+use crate::harness::{Engine, REGIONAL_VARIANTS, field, is_search_info, pipe};
 
 const MIDDLE_GAME: &str = "position startpos moves d2 d6 b4 f4 a1 g7 c3 e5";
 
@@ -170,10 +170,8 @@ fn a_stored_mate_is_not_trusted_once_repetition_delays_it() {
 
 #[test]
 fn every_named_rule_set_is_played_to_its_end() {
-    let names = "morabaraba sesotho russian dooz nerenchi chamgonu zhiqi dasanqi chengsanqi \
-        mulmulan elfilja nine-safemills";
     let mut engine = Engine::start();
-    for name in names.split(' ') {
+    for name in REGIONAL_VARIANTS.into_iter().chain(["nine-safemills"]) {
         engine.tell(&format!("setoption name Variant value {name}"));
         while engine.query("gameover") == "false" {
             let played = engine.best_move("nodes 300");

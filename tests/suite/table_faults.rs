@@ -173,11 +173,7 @@ fn a_file_from_a_later_version_is_named_and_kept() {
     let cause = "nine.3v3.mtb: it has format version 3 from a later Moriarty";
     for line in [FOUR_MEN, "verify"] {
         let ran = tables.run(line);
-        assert!(
-            ran.status == 1 && ran.stderr.contains(cause),
-            "{}",
-            ran.stderr
-        );
+        ran.assert_fails(1, cause);
     }
     let (position, _) = vectors([3, 3]).next().unwrap();
     let said = value(&mut engine_on(&tables.path("")), position).join("\n");

@@ -79,11 +79,7 @@ fn a_number_out_of_range_is_refused_with_the_range() {
         ("lab openings --count 65536", "0..=65535"),
     ] {
         let ran = Folder::new().run(line);
-        assert!(
-            ran.status == 2 && ran.stderr.contains(range),
-            "{}",
-            ran.stderr
-        );
+        ran.assert_fails(2, range);
     }
 }
 
@@ -91,11 +87,7 @@ fn a_number_out_of_range_is_refused_with_the_range() {
 fn a_placing_phase_with_rules_of_its_own_is_refused_before_anything_is_written() {
     let folder = Folder::new();
     let ran = folder.run("solve chamgonu --tables new");
-    assert!(
-        ran.status == 1 && ran.stderr.contains("--max-men"),
-        "{}",
-        ran.stderr
-    );
+    ran.assert_fails(1, "--max-men");
     assert!(!folder.path("new").exists());
 }
 

@@ -8,15 +8,7 @@ use crate::harness::{Engine, field, is_search_info};
 use crate::morra_games::engine_at;
 
 fn morris_values(engine: &mut Engine) -> BTreeMap<String, String> {
-    serde_json::from_str(&engine.query("values")).unwrap()
-}
-
-fn numbers(engine: &mut Engine, subject: &str) -> Vec<f64> {
-    let answer = engine.query(subject);
-    answer
-        .split(' ')
-        .map(|word| word.parse().unwrap())
-        .collect()
+    engine.query_json("values")
 }
 
 fn list(json: &Value) -> Vec<f64> {
@@ -178,14 +170,13 @@ fn each_place_and_each_sum_has_the_values_that_follow_it() {
     let mut engine = engine_at("startpos");
     for (moves, count) in [("", None), ("a1 a3", Some(7))] {
         engine.tell(&format!("position startpos moves {moves}"));
-        let values: BTreeMap<String, Vec<f64>> =
-            serde_json::from_str(&engine.query("values")).unwrap();
+        let values: BTreeMap<String, Vec<f64>> = engine.query_json("values");
         let places = engine.query("moves").split(' ').count();
         assert_eq!(values.len(), count.unwrap_or(places));
         for (key, scores) in values {
             let round = |sum: u8| format!("{}+{}", sum / 2, sum.div_ceil(2));
             engine.tell(&format!("move {}", key.parse().map_or(key.clone(), round)));
-            assert_close(&scores, &numbers(&mut engine, "value"));
+            assert_close(&scores, &engine.query_numbers("value"));
             engine.tell("undo");
         }
     }
@@ -195,8 +186,8 @@ fn each_place_and_each_sum_has_the_values_that_follow_it() {
 fn the_matrix_agrees_with_the_values_and_the_strategies() {
     // With three players, what one seat gains the other need not lose.
     let mut engine = engine_at("fen morra b1,a4,a2 3 cw 0");
-    let matrix: Value = serde_json::from_str(&engine.query("matrix")).unwrap();
-    let values: Value = serde_json::from_str(&engine.query("values")).unwrap();
+    let matrix: Value = engine.query_json("matrix");
+    let values: Value = engine.query_json("values");
     assert_eq!([&matrix["owner"], &matrix["rival"]], [3, 1]);
     let score = |sum: usize, seat: usize| list(&values[sum.to_string()])[seat - 1];
     for own in 0..4 {
@@ -204,7 +195,7 @@ fn the_matrix_agrees_with_the_values_and_the_strategies() {
         assert_close(&list(&matrix["payoffs"][own]), &row);
     }
     for (role, seat) in [3, 1].into_iter().enumerate() {
-        let strategy = numbers(&mut engine, &format!("strategy {seat}"));
+        let strategy = engine.query_numbers(&format!("strategy {seat}"));
         assert_close(&list(&matrix["strategies"][role]), &strategy);
         let others = list(&matrix["strategies"][1 - role]);
         let earned = |own: usize| {
@@ -285,7 +276,7 @@ fn wdl_is_sure_only_of_a_proven_result() {
 #[test]
 fn each_named_level_is_a_skill_level_and_a_level_of_play() {
     let mut engine = Engine::start();
-    let levels: Vec<Value> = serde_json::from_str(&engine.query("levels")).unwrap();
+    let levels: Vec<Value> = engine.query_json("levels");
     let numbers: Vec<_> = levels.iter().map(|named| named["level"].as_u64()).collect();
     assert!(numbers.is_sorted() && numbers[0] == Some(0) && numbers.last() == Some(&Some(20)));
     let folder = crate::commands::Folder::new();
