@@ -30,9 +30,9 @@ pub fn for_each_game(
 ) -> Result<(), CliError> {
     check_is_not_the_output(path)?;
     let (mut is_empty, mut has_bad_games, mut has_output_failed) = (true, false, false);
-    let take = |game_or_error: ReadResult| {
+    let take = |parsed: ReadResult| {
         is_empty = false;
-        let bad = match game_or_error {
+        let bad = match parsed {
             Err(bad) => bad,
             Ok((location, record)) => match each(location, record) {
                 Ok(()) => return Ok(()),

@@ -298,7 +298,7 @@ impl Engine {
             Command::Query(query) => match self.purpose_of(query) {
                 Some(purpose) => self.solve_for(purpose)?,
                 None => {
-                    let response = Response::to_query(query, &self.current, &self.tablebases)?;
+                    let response = Response::for_query(query, &self.current, &self.tablebases)?;
                     self.replies.push(Reply::Response(response));
                 }
             },

@@ -61,7 +61,8 @@ impl Reply {
         Some(Self::Score { depth, score, pv })
     }
 
-    /// Some managers take a score of 0 with a one-move `pv` for a drawn game, so that score gets no `pv`.
+    /// Some managers take a score of 0 with a one-move `pv` for a drawn game, so that score gets
+    /// no `pv`.
     pub fn morra_score(centipoints: i32, played: &morra::Move) -> Self {
         Self::Score {
             depth: 1,

@@ -28,7 +28,7 @@ pub enum Response {
 
 impl Response {
     /// Answers a query that needs no Morra solution. `morra_engine` answers those that do.
-    pub fn to_query(
+    pub fn for_query(
         query: Query,
         current: &CurrentGame,
         tablebases: &TablebaseCache,

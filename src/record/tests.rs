@@ -15,8 +15,8 @@ const PIECES: &str = "d2|D6|f4|b4|a1|d1|g1|xb4|a7|11|7|2+1|1.|1...|2.|1)|1|*|1-0
 
 fn records(text: &str) -> Vec<Result<Record, RecordError>> {
     let mut records = Vec::new();
-    let keep = |game_or_error: ReadResult| {
-        records.push(game_or_error.map(|(_, record)| record));
+    let keep = |parsed: ReadResult| {
+        records.push(parsed.map(|(_, record)| record));
         Ok(())
     };
     read(text.as_bytes(), &Rules::default(), InputFormat::Free, keep).unwrap();

@@ -94,20 +94,15 @@ impl<'a> SavedGames<'a> {
         standings: &mut Standings,
         mut unreadable: impl FnMut(&RecordError),
     ) -> io::Result<()> {
-        record::read(
-            text,
-            &Rules::default(),
-            InputFormat::Free,
-            |game_or_error| {
-                match result_of(game_or_error) {
-                    Ok(Some(result)) if self.claim(&result) => standings.add(&result),
-                    Ok(Some(result)) if result.slot_in(self.match_id).is_some() => {}
-                    Ok(_) => self.other_games += 1,
-                    Err(bad) => unreadable(&bad),
-                }
-                Ok(())
-            },
-        )
+        record::read(text, &Rules::default(), InputFormat::Free, |parsed| {
+            match result_of(parsed) {
+                Ok(Some(result)) if self.claim(&result) => standings.add(&result),
+                Ok(Some(result)) if result.slot_in(self.match_id).is_some() => {}
+                Ok(_) => self.other_games += 1,
+                Err(bad) => unreadable(&bad),
+            }
+            Ok(())
+        })
     }
 
     /// Whether a game is the first to fill a slot of this match and schedule.
@@ -117,7 +112,7 @@ impl<'a> SavedGames<'a> {
     }
 }
 
-fn result_of(game_or_error: ReadResult) -> Result<Option<GameResult>, RecordError> {
-    let (location, record) = game_or_error?;
+fn result_of(parsed: ReadResult) -> Result<Option<GameResult>, RecordError> {
+    let (location, record) = parsed?;
     GameResult::of(&record).map_err(|cause| RecordError::new(location, cause))
 }

@@ -92,8 +92,8 @@ impl OpeningBook {
     fn read(&self, rules: &Rules, usual: &Game, seed: u64) -> io::Result<Vec<OpeningLine>> {
         let mut lines = Vec::new();
         let source = storage::open(&self.path)?;
-        record::read(source, rules, InputFormat::GamePerLine, |game_or_error| {
-            let (location, record) = game_or_error.map_err(io::Error::other)?;
+        record::read(source, rules, InputFormat::GamePerLine, |parsed| {
+            let (location, record) = parsed.map_err(io::Error::other)?;
             let game = self.opening_of(record.game, rules);
             let is_full = lines.len() == MAX_OPENINGS;
             let objection = objection(&game, usual)

@@ -34,7 +34,7 @@ pub fn scratch() -> TempDir {
     TempDir::new().expect("a scratch folder")
 }
 
-/// The rule sets that have rules beyond those of the usual games.
+/// The built-in regional rule sets.
 pub const REGIONAL_VARIANTS: [&str; 11] = [
     "morabaraba",
     "sesotho",

@@ -110,10 +110,8 @@ fn play_to_the_end(folder: &Folder, flags: &str) -> String {
 
 #[test]
 fn a_game_of_each_regional_rule_set_is_played_out_and_saved_with_its_result() {
-    for (name, side) in REGIONAL_VARIANTS
-        .into_iter()
-        .zip(["white", "black"].iter().cycle())
-    {
+    let sides = ["white", "black"].iter().cycle();
+    for (name, side) in REGIONAL_VARIANTS.into_iter().zip(sides) {
         let folder = Folder::new();
         let flags = format!("--variant {name} --side {side} --draw-plies 20");
         let shown = play_to_the_end(&folder, &flags);

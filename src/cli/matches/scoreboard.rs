@@ -68,7 +68,8 @@ impl Scoreboard {
                 self.check_duplicates(report);
             }
             MatchEvent::AlreadySaved(report) => {
-                self.warn(&format!("another run of this match has saved this game in {pgn} first, and its result counts"
+                self.warn(&format!(
+                    "another run of this match has saved this game in {pgn} first, and its result counts"
                 ));
                 self.update(report);
             }
@@ -95,7 +96,8 @@ impl Scoreboard {
                 report.headline()
             ));
         } else if other_games > 0 {
-            self.warn(&format!("no game in {pgn} has these engines, limits, rules and openings, so the match starts afresh"
+            self.warn(&format!(
+                "no game in {pgn} has these engines, limits, rules and openings, so the match starts afresh"
             ));
         }
         self.update(report);

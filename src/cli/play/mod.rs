@@ -159,8 +159,8 @@ impl Play {
 /// The last game of a file. Whether the earlier ones can be read does not matter.
 fn last_record(path: &Path, rules: &Rules) -> Result<Record, CliError> {
     let mut last = None;
-    let keep = |game_or_error| {
-        last = Some(game_or_error);
+    let keep = |parsed| {
+        last = Some(parsed);
         Ok(())
     };
     storage::open(path)

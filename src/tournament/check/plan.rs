@@ -1,4 +1,5 @@
-//! The games that an engine is asked about. They follow from the rules alone, so every run asks the same.
+//! The games that an engine is asked about. They follow from the rules alone, so they are the
+//! same in every run.
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
