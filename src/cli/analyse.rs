@@ -15,8 +15,9 @@ use crate::morris::TablebaseCache;
 use crate::stdio;
 
 const EXAMPLES: &str = "\
-A verdict is exact where tables reach: always in three and six, and in a larger game after 'moriarty solve'.
-Elsewhere it is labelled as search. The game flags apply to records that do not say what they are.
+A verdict is exact where tables reach: always in three and six, and in a larger game after
+'moriarty solve'. Elsewhere it comes from a search, and is labelled so.
+The game flags apply to records that do not say what they are.
 A position with no moves gets the value of each move that could come next.
 
 Examples:
@@ -37,7 +38,7 @@ pub struct Analyse {
     /// Write only each player's totals over the file, as a summary or as JSON
     #[arg(long)]
     totals: bool,
-    /// How far to search each move that no table reaches
+    /// How many positions to search for each move that no table reaches
     #[arg(long, value_name = "N", default_value_t = 50_000, value_parser = value_parser!(u64).range(1..))]
     nodes: u64,
     #[command(flatten)]

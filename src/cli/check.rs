@@ -13,7 +13,8 @@ use super::matches::agreed_rules;
 use crate::{stdio, tournament};
 
 const EXAMPLES: &str = "\
---engine takes the keys that it takes in 'moriarty match'. The status is 0 if the engine passes, and 1 if not.
+--engine takes the keys that it takes in 'moriarty match'.
+The exit status is 0 if the engine passes, and 1 if not.
 Each failure names the rule, and gives the lines that reproduce it.
 
 Examples:

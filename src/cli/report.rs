@@ -19,7 +19,7 @@ Examples:
   moriarty report games.pgn
   moriarty report shard-*.pgn --json";
 
-/// Report on finished games, as match does
+/// Print the standings and ratings of the games in PGN files
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Report {

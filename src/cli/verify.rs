@@ -18,16 +18,16 @@ Examples:
   moriarty verify
   moriarty verify --tables ./tables --full";
 
-/// Check the table files' checksums, then prove their values
+/// Check the table files' checksums, and verify their values against the rules
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Verify {
     #[command(flatten)]
     tables: TablesArg,
-    /// Prove every position, not a sample
+    /// Verify every position, and not just a sample
     #[arg(long, conflicts_with_all = ["sample", "seed"])]
     full: bool,
-    /// How many positions of each table to prove
+    /// How many positions of each table to verify
     #[arg(long, value_name = "N", default_value = "1000")]
     sample: NonZeroUsize,
     /// Chooses the sample

@@ -123,7 +123,7 @@ fn position(input: &str) -> Parsed<'_, Command> {
     ));
     let moves = alt((preceded(keyword("moves"), remainder), end));
     (
-        context("startpos, fen or pos", start),
+        context("startpos, fen, pos, record or board", start),
         context("'moves'", moves),
     )
         .map(|(start, moves)| Command::Position {

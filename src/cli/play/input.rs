@@ -79,7 +79,7 @@ pub fn parse_level(text: &str) -> Result<Skill, &'static str> {
     let level = text.parse().ok().map(Skill).or_else(|| Skill::named(text));
     level
         .filter(|&level| level <= Skill::FULL)
-        .ok_or("give a number from 0 to 20")
+        .ok_or("give a number from 0 to 20, or a name such as beginner")
 }
 
 /// The command that `word` abbreviates, or misses by one letter.
