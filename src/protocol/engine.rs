@@ -295,13 +295,7 @@ impl Engine {
                     go.waits_for_ponder_hit = false;
                 }
             }
-            Command::Query(query) => match self.purpose_of(query) {
-                Some(purpose) => self.solve_for(purpose)?,
-                None => {
-                    let response = Response::for_query(query, &self.current, &self.tablebases)?;
-                    self.replies.push(Reply::Response(response));
-                }
-            },
+            Command::Query(query) => self.query(query)?,
             Command::Records(file) => {
                 let records = json!(self.current.records(file.as_deref())?);
                 self.replies.push(Reply::Response(Response::Json(records)));
@@ -408,6 +402,15 @@ impl Engine {
         if let Some(go) = &mut self.go {
             go.answer = Some(reply);
         }
+    }
+
+    fn query(&mut self, query: Query) -> Result<(), CommandError> {
+        if let Some(purpose) = self.purpose_of(query) {
+            return self.solve_for(purpose);
+        }
+        let response = Response::for_query(query, &self.current, &self.tablebases)?;
+        self.replies.push(Reply::Response(response));
+        Ok(())
     }
 
     // Morra.
