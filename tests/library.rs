@@ -87,3 +87,37 @@ fn the_text_game_of_the_first_release_still_works() {
     assert_eq!(game.outcome(), Some(moriarty::Outcome::Win(1)));
     assert_eq!(game.undo().as_deref(), Some("c1"));
 }
+
+/// Programs that were written against the first release must still compile.
+const _: () = {
+    use std::fmt::Debug;
+    use std::hash::Hash;
+    use std::panic::{RefUnwindSafe, UnwindSafe};
+
+    use moriarty::{Error, Game, Outcome};
+
+    const fn is_value<T: Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>() {}
+    const fn is_key<T: Copy + Eq + Hash>() {}
+    const fn is_error<T: std::error::Error + Send + Sync + UnwindSafe + 'static>() {}
+
+    is_value::<Game>();
+    is_value::<Outcome>();
+    is_key::<Outcome>();
+    is_error::<Error>();
+    let _: fn(&str) -> Result<Game, Error> = Game::new;
+    let _: fn(&str) -> Result<Game, Error> = Game::from_fen;
+    let _: fn(&mut Game, &str) -> Result<(), Error> = Game::play;
+    let _: fn(&mut Game) -> Option<String> = Game::undo;
+    let _: [fn(&Game) -> Vec<String>; 2] = [Game::legal_moves, Game::moves];
+    let _: fn(&Game) -> String = Game::fen;
+    let _: [fn(&Game) -> usize; 2] = [Game::players, Game::turn];
+    let _: fn(&Game) -> Option<Outcome> = Game::outcome;
+    let _: fn(Outcome) -> Option<usize> = |outcome| match outcome {
+        Outcome::Win(seat) => Some(seat),
+        Outcome::Draw => None,
+    };
+    #[cfg(feature = "protocol")]
+    let _: fn(std::io::Stdin, std::io::Stdout) -> std::io::Result<()> = moriarty::serve;
+    #[cfg(feature = "cli")]
+    let _: fn() -> std::process::ExitCode = moriarty::run;
+};

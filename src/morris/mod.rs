@@ -49,6 +49,6 @@ pub use rules::{
 pub(crate) use rules::{
     Coordinates, FEWEST_MEN, FastRules, Layout, MAX_PERFT_DEPTH, MoveErrorKind, keys, perft,
 };
-pub use search::{Info, InstantTime, Limits, Score, Signals, TimeSource};
-pub(crate) use search::{MAX_THREADS, STACK_BYTES};
+pub use search::{Info, Limits, Score, Signals, TimeSource};
+pub(crate) use search::{InstantTime, MAX_THREADS, STACK_BYTES};
 pub use tablebase::{Dtz, Material, ProbeError, ReadAt, TableError, Tablebase, TablebaseError};

@@ -188,8 +188,8 @@ impl Searcher {
         self.tt.invalidate();
     }
 
-    /// Replaces [`InstantTime`](super::InstantTime) as the source of time. On
-    /// `wasm32-unknown-unknown` there is none by default, so limits on time need this.
+    /// Replaces the system's clock as the source of time. On `wasm32-unknown-unknown` there is no
+    /// such clock, so limits on time need this.
     pub fn set_time_source(&mut self, source: impl TimeSource + 'static) {
         self.time_source = Arc::new(source);
     }

@@ -35,6 +35,7 @@ pub enum VariantFileError {
     TooLong,
     /// Its text has a mistake.
     #[error("line {line}: {cause}")]
+    #[non_exhaustive]
     Invalid {
         /// Counted from 1.
         line: usize,

@@ -19,7 +19,7 @@ use crate::morris::tablebase::Dtz;
 ///
 /// let mut limits = Limits::depth(12);
 /// limits.move_time = Some(Duration::from_millis(100));
-/// assert!(limits.is_bounded() && !Limits::default().is_bounded());
+/// assert_eq!((limits.depth, limits.nodes), (Some(12), None));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -87,8 +87,7 @@ impl Limits {
     }
 
     /// Whether any limit is set.
-    #[must_use]
-    pub fn is_bounded(&self) -> bool {
+    pub(crate) fn is_bounded(&self) -> bool {
         self.is_timed() || self.depth.is_some() || self.nodes.is_some() || self.mate.is_some()
     }
 
