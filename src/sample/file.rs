@@ -1,6 +1,6 @@
 //! A sample as a file, with a line for each position. An exam reads the same lines as its questions.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Read};
 
@@ -9,7 +9,8 @@ use nom::branch::alt;
 use nom::character::complete::u32 as number;
 use nom::combinator::value;
 use nom::sequence::{preceded, terminated};
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::{SampledPosition, result_of};
 use crate::morris::tablebase::PlyLimit;
@@ -86,7 +87,29 @@ pub enum QuestionError {
 struct JsonLine {
     fen: String,
     draw_plies: Option<u32>,
-    values: BTreeMap<String, String>,
+    #[serde(deserialize_with = "sorted_entries")]
+    values: Vec<(String, String)>,
+}
+
+/// Reads every entry of a JSON object. A map would silently keep only the last of a repeated key.
+fn sorted_entries<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<(String, String)>, D::Error> {
+    struct Entries;
+
+    impl<'de> Visitor<'de> for Entries {
+        type Value = Vec<(String, String)>;
+
+        fn expecting(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            f.write_str("a map")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+
+    let mut entries = json.deserialize_map(Entries)?;
+    entries.sort_unstable();
+    Ok(entries)
 }
 
 /// Reads every line of an exam. A position that names no variant is of `variant`.
@@ -166,21 +189,23 @@ impl Question {
         }
         let position = position(&fields.fen, draw_rules)?;
         let mut values = Vec::with_capacity(fields.values.len());
+        let mut listed = HashSet::new();
         for (token, words) in &fields.values {
             let value = parse_value(words).ok_or_else(|| {
                 let (token, words) = (echo(token), echo(words));
                 format!("expected a value such as 'win 3' or 'draw' for '{token}', not '{words}'")
             })?;
-            values.push((whole_turn(&position, token)?, value));
+            let played = whole_turn(&position, token)?;
+            if !listed.insert(played) {
+                let played = position.format_move(played);
+                return Err(format!("the move {played} has two values"));
+            }
+            values.push((played, value));
         }
-        let listed: HashSet<_> = values.iter().map(|&(played, _)| played).collect();
         let mut legal = position.first_legal_moves(listed.len() + 1).into_iter();
         if let Some(missing) = legal.find(|played| !listed.contains(played)) {
             let missing = position.format_move(missing);
             return Err(format!("the legal move {missing} has no value"));
-        }
-        if listed.len() < values.len() {
-            return Err("a move has two values".into());
         }
         let results = values.iter().map(|&(_, value)| result_of(value));
         Ok(Self {

@@ -365,7 +365,11 @@ fn a_bad_line_is_named_before_any_engine_starts() {
         ),
         (
             changed("\"a1\"", "\"A1\":\"draw\",\"a1\""),
-            "a move has two values",
+            "the move a1 has two values",
+        ),
+        (
+            changed("\"c3\"", "\"c3\":\"draw\",\"c3\""),
+            "the move c3 has two values",
         ),
         (changed("draw", "unknown"), "for 'c2', not 'unknown'"),
         ("three WW./BB./... w 1 1".into(), "expected a JSON object"),
