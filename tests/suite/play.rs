@@ -478,6 +478,7 @@ fn bad_flags_are_refused_before_the_game() {
         ("--fen .../...", 2, "--fen: bad board"),
         ("--tc 0", 2, "as in 300+2"),
         ("--tc 40/60", 2, "as in 300+2"),
+        ("--tc 2592001", 2, "up to 2592000 seconds"),
         ("--pgn no/such/folder.pgn", 1, "no/such/folder.pgn"),
     ] {
         let ran = Folder::new().run(&format!("play {flags}"));

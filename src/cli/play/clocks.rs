@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::any::{Game, Seat};
 use crate::record::Record;
-use crate::tournament::{ClockSetting, GameClock, TimeLimit, in_seconds, seconds};
+use crate::tournament::{ClockSetting, GameClock, MAX_SECONDS, TimeLimit, in_seconds, seconds};
 
 const CONTROL_TAG: &str = "TimeControl";
 /// The seconds that each seat has left, in an unfinished game.
@@ -22,10 +22,14 @@ pub struct Clocks {
 }
 
 /// Reads `S+INC`. Periods are refused, since a resumed game could not tell where in one it is.
-pub fn parse_setting(text: &str) -> Result<ClockSetting, &'static str> {
+pub fn parse_setting(text: &str) -> Result<ClockSetting, String> {
     let setting = text.parse::<ClockSetting>().ok();
-    (setting.filter(|setting| setting.clock().moves_to_go().is_none()))
-        .ok_or("expected seconds for the game and for each move, as in 300+2, 5:00+2 or 300")
+    (setting.filter(|setting| setting.clock().moves_to_go().is_none())).ok_or_else(|| {
+        format!(
+            "expected up to {MAX_SECONDS} seconds for the game and for each move, \
+             as in 300+2, 5:00+2 or 300"
+        )
+    })
 }
 
 impl Clocks {
