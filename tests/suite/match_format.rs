@@ -1,5 +1,6 @@
-//! Every later version must report on and resume the files in `fixtures/match-v1`, which `match`
-//! wrote. Each is cut off inside its last game. They are never written again.
+//! Every later version must report on and resume the files in `fixtures/match-v1` and
+//! `match-v1-rules`, which `match` wrote. Each is cut off inside its last game. They are never
+//! written again.
 
 use serde_json::{Value, json};
 
@@ -72,4 +73,26 @@ fn a_morra_match_of_version_1() {
         rounds: &["1.1", "1.2", "1.3"],
     };
     stored.check();
+}
+
+#[test]
+fn matches_under_rules_of_their_own() {
+    let standings = || json!([["A", 0, 1, 0, {}], ["B", 0, 1, 0, {}]]);
+    let morris = StoredMatch {
+        pgn: include_str!("../fixtures/match-v1-rules/morris.pgn"),
+        line: "--variant-file TESTS/fixtures/variants-v1/variants.toml --variant counted \
+            --draw-plies 8 --draw-repetitions 2 ENGINE name=A depth=2 ENGINE name=B depth=1 \
+            --each option.Hash=1 --random-plies 14 --seed 3",
+        standings: standings(),
+        rounds: &["1.1", "1.2"],
+    };
+    morris.check();
+    let morra = StoredMatch {
+        pgn: include_str!("../fixtures/match-v1-rules/morra.pgn"),
+        line: "--variant morra --max-rounds 3 ENGINE name=A ENGINE name=B \
+            --each tc=60+0.5 --random-plies 3",
+        standings: standings(),
+        rounds: &["1.1", "1.2"],
+    };
+    morra.check();
 }

@@ -343,6 +343,16 @@ fn an_exam_of_the_first_version_is_read() {
 }
 
 #[test]
+fn a_stored_exam_keeps_its_variants_and_ply_limits() {
+    let exam = "exam TESTS/fixtures/sample-v1-rules/sample.jsonl --json ENGINE depth=1 \
+        --variant-file TESTS/fixtures/tables-v2-kinds/variants.toml";
+    assert_eq!(
+        Folder::new().run(exam).json(),
+        json!({ "positions": 4, "errors": 0, "mistakes": [] })
+    );
+}
+
+#[test]
 fn a_bad_line_is_named_before_any_engine_starts() {
     let folder = Folder::new();
     let changed = |old, new| WIN_IN_ONE.replace(old, new);

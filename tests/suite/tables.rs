@@ -175,6 +175,38 @@ fn files_of_every_format_version_still_open() {
     }
 }
 
+/// Between them, these have slides with men in hand, the re-mill ban, and both ply limits.
+#[test]
+fn every_kind_of_table_of_version_2_still_opens() {
+    let verify = "verify --tables TESTS/fixtures/tables-v2-kinds --full";
+    assert_eq!(
+        Folder::new().run(verify).output(),
+        "six-earlyslides: 16 tables checked, 35395 positions proved\n\
+         six-noprotection-remillban-endgame4-plies12: 14 tables checked, 242627 positions proved\n"
+    );
+}
+
+/// The tables that these lead to are too large to keep, so they cannot be verified. But the engine
+/// checks every block of such small files when it opens them.
+#[test]
+fn tables_of_a_board_that_fills_up_still_open() {
+    let kinds = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tables-v2-kinds");
+    let mut engine = engine_on(&kinds.join("full-board"));
+    let file = kinds.join("variants.toml");
+    engine.tell(&format!(
+        "setoption name VariantPath value {}",
+        file.display()
+    ));
+    let rows = include_str!("../fixtures/tables-v2-kinds/full-board/values.tsv");
+    for row in rows.lines().skip(1) {
+        let (position, expected) = row.split_once('\t').unwrap();
+        assert_eq!(
+            value(&mut engine, position),
+            [format!("response {expected}")]
+        );
+    }
+}
+
 #[test]
 fn a_file_of_version_1_is_kept_and_built_on() {
     let (tables, old) = (

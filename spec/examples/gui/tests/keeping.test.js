@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { DESK, TINY, WEB, link, open, url } from "./harness.js";
 
 const VECTORS = join(import.meta.dirname, "../../../../tests/vectors");
+const STORED = join(import.meta.dirname, "../../../../tests/fixtures/gui-v1/local-storage.json");
 const GAME = ["d2", "d6", "f4", "b4"];
 const START = link(GAME.join(" "));
 
@@ -45,6 +46,22 @@ test("a link holds the game, the move that is shown and the settings", async (t)
   assert.deepEqual(await other.moves(), await tab.moves());
   assert.equal(await other.one("#moves [aria-current]", "value"), "3");
   assert.deepEqual(await other.all("#side, #style", "value"), ["2", "adaptive"]);
+});
+
+test("the games and links that an earlier release stored still open", async (t) => {
+  const tab = await open(t, START);
+  const stored = JSON.parse(readFileSync(STORED, "utf8"));
+  await tab.page.evaluate((stored) => void Object.assign(localStorage, stored), stored);
+  await tab.page.goto(url);
+  await tab.settle();
+  assert.deepEqual(await tab.moves(), ["a1", "a5", "c1", "c5", "e1xa5"]);
+  assert.deepEqual([await tab.one("#level-name"), await tab.all(".check input", "checked")], ["expert", [true, false]]);
+  assert.equal(await tab.one(".comment"), "a corner");
+  assert.match(await tab.save(), /\[White "Åse"\][^]*\[DrawPlies "40"\]/);
+
+  await tab.click("#open", "#recent button");
+  assert.deepEqual([await tab.one("#board-title"), await tab.one("#moves [aria-current]", "value")], ["tiny", "3"]);
+  assert.deepEqual(await tab.all("#side, #style", "value"), ["2", "adaptive"]);
 });
 
 test("New asks first, and Back and Open return to the game that it replaced", async (t) => {
