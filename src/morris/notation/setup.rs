@@ -15,7 +15,7 @@ use crate::text::words::whole;
 /// Text that is no position, or that describes an impossible one. Its message names the field and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
-pub struct PositionError(#[from] Box<PositionErrorKind>);
+pub struct PositionError(Box<PositionErrorKind>);
 
 /// Why a position was refused. Tokens are held ready to print.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
