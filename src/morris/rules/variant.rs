@@ -445,12 +445,6 @@ impl FastRules {
     }
 }
 
-impl fmt::Display for FastRules {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.variant().fmt(f)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
