@@ -20,7 +20,7 @@ pub fn match_id(
     let lines = (entrants.iter().zip(names))
         .flat_map(|(entrant, name)| engine_lines(entrant, name))
         .chain([format!("pairings {}", schedule.pairings())])
-        .chain(rule_lines(openings.rules()))
+        .chain(rule_lines(openings.rules(), entrants))
         .chain(opening_lines(openings));
     let mut hash = Sha256::new();
     lines.for_each(|line| hash.update(line + "\n"));
@@ -41,27 +41,32 @@ fn engine_lines(entrant: &Entrant, name: &str) -> Vec<String> {
     lines
 }
 
-/// The rules that the openings' positions do not tell. A draw rule counts only if it is not the usual one.
-fn rule_lines(rules: &Rules) -> Vec<String> {
-    let usual = Rules::default();
-    let unusual = |name, value: u32, usual| (value != usual).then(|| format!("{name} {value}"));
+/// The rules that the openings' positions do not tell. A draw rule has a line only if it is not the
+/// usual one, and no engine's option has told it already.
+fn rule_lines(rules: &Rules, entrants: &[Entrant]) -> Vec<String> {
+    let is_set = |option: &&str| (entrants.iter()).any(|entrant| entrant.option(option).is_some());
+    let draw_rule = |name, options: &[&str], value: fn(&Rules) -> u32| {
+        let is_usual = value(rules) == value(&Rules::default());
+        (!is_usual && !options.iter().any(is_set)).then(|| format!("{name} {}", value(rules)))
+    };
     let mut lines = Vec::new();
     match &rules.variant {
         Variant::Morris(variant) => {
             if !variant.is_built_in() {
                 lines.extend(variant_lines(variant));
             }
-            let (draws, usual) = (rules.draws, usual.draws);
-            lines.extend(unusual("draw-plies", draws.plies, usual.plies));
-            lines.extend(unusual(
-                "draw-repetitions",
-                draws.repetitions,
-                usual.repetitions,
-            ));
+            let options = ["DrawPlies", "NMoveRule"];
+            lines.extend(draw_rule("draw-plies", &options, |rules| rules.draws.plies));
+            let options = ["DrawRepetitions", "ThreefoldRepetitionRule"];
+            lines.extend(draw_rule("draw-repetitions", &options, |rules| {
+                rules.draws.repetitions
+            }));
         }
         Variant::Morra => {
             lines.extend(board_lines(rules));
-            lines.extend(unusual("max-rounds", rules.max_rounds, usual.max_rounds));
+            lines.extend(draw_rule("max-rounds", &["MaxRounds"], |rules| {
+                rules.max_rounds
+            }));
         }
     }
     lines

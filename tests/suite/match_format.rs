@@ -1,6 +1,5 @@
-//! Every later version must report on and resume the files in `fixtures/match-v1` and
-//! `match-v1-rules`, which `match` wrote. Each is cut off inside its last game. They are never
-//! written again.
+//! Every later version must report on and resume the files in `fixtures/match-v1*`, which `match`
+//! wrote. Each is cut off inside its last game. They are never written again.
 
 use serde_json::{Value, json};
 
@@ -91,6 +90,27 @@ fn matches_under_rules_of_their_own() {
         pgn: include_str!("../fixtures/match-v1-rules/morra.pgn"),
         line: "--variant morra --max-rounds 3 ENGINE name=A ENGINE name=B \
             --each tc=60+0.5 --random-plies 3",
+        standings: standings(),
+        rounds: &["1.1", "1.2"],
+    };
+    morra.check();
+}
+
+#[test]
+fn matches_whose_draw_rules_are_in_the_options_of_the_engines() {
+    let standings = || json!([["A", 1, 0, 0, {}], ["B", 0, 0, 1, {}]]);
+    let morris = StoredMatch {
+        pgn: include_str!("../fixtures/match-v1-options/morris.pgn"),
+        line: "ENGINE name=A depth=2 ENGINE name=B depth=1 \
+            --each option.DrawPlies=200 option.DrawRepetitions=4 --random-plies 4 --seed 3",
+        standings: standings(),
+        rounds: &["1.1", "1.2"],
+    };
+    morris.check();
+    let morra = StoredMatch {
+        pgn: include_str!("../fixtures/match-v1-options/morra.pgn"),
+        line: "--variant morra ENGINE name=A ENGINE name=B \
+            --each tc=60+0.5 option.MaxRounds=5000 --random-plies 3",
         standings: standings(),
         rounds: &["1.1", "1.2"],
     };
