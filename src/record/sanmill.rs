@@ -112,7 +112,7 @@ fn warning_of_options(variant: &Variant, draws: DrawRules) -> Result<String, Str
     let usual = options(&Variant::default(), DrawRules::USUAL)?;
     let mut needed = options(variant, draws)?;
     // Sanmill does not start with our usual rule for a full board, which only twelve men can reach.
-    let can_fill_board = variant.rules().men == 12;
+    let can_fill_board = variant.rules().can_fill_board();
     needed.retain(|option| {
         !usual.contains(option) || (can_fill_board && option.0 == "BoardFullAction")
     });

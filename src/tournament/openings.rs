@@ -255,10 +255,7 @@ fn objection(game: &Game, usual: &Game) -> Option<String> {
 /// Where a removal can only follow a mill, a start that owes one is in the middle of a turn.
 fn starts_mid_turn(game: &morris::Game) -> bool {
     let rules = game.start_position().variant().rules();
-    let has_turns_of_removals = rules.placing_mill == morris::PlacingMill::CountsAtEnd
-        || matches!(
-            rules.full_board,
-            morris::FullBoard::WhiteTakes | morris::FullBoard::BothTake
-        );
+    let has_turns_of_removals =
+        rules.placing_mill == morris::PlacingMill::CountsAtEnd || rules.takes_on_full_board();
     game.start_position().owes_capture() && !has_turns_of_removals
 }
