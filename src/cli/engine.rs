@@ -21,7 +21,7 @@ pub struct EngineArgs {
     /// How late a move may be [default: 250 in check, 1000 in exam]
     #[arg(long, value_name = "MS")]
     margin: Option<u32>,
-    /// How long to wait for an answer that has no time limit [default: 10 in check, 120 in exam]
+    /// How long to wait for an answer that has no time limit [default: 120, but 10 in a check with two players]
     #[arg(long, value_name = "S", value_parser = seconds)]
     ready_timeout: Option<Duration>,
     /// Append every line exchanged to this file

@@ -28,7 +28,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Exam {
-    /// Lines that 'moriarty sample' wrote; - for stdin
+    /// Lines that 'moriarty sample' wrote, or a position, its result and its good moves with tabs between them; - for stdin
     file: PathBuf,
     #[command(flatten)]
     engine: EngineArgs,
