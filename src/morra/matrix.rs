@@ -292,10 +292,25 @@ impl DoubleDouble {
         Self { high, low }
     }
 
+    /// The exact product of two doubles (Dekker's two-product). A fused multiply-add would be
+    /// shorter, but the one in MinGW's C library is not exact.
+    fn product(a: f64, b: f64) -> Self {
+        // Each half has at most 26 bits, so the product of two halves is exact.
+        let split = |x: f64| {
+            let scaled = x * f64::from((1 << 27) + 1);
+            let high = scaled - (scaled - x);
+            (high, x - high)
+        };
+        let ((a_high, a_low), (b_high, b_low)) = (split(a), split(b));
+        let high = a * b;
+        let low = a_high * b_high - high + a_high * b_low + a_low * b_high + a_low * b_low;
+        Self { high, low }
+    }
+
     fn minus_product(self, a: Self, b: Self) -> Self {
-        let product = a.high * b.high;
-        let rest = a.high.mul_add(b.high, -product) + (a.high * b.low + a.low * b.high);
-        let difference = Self::sum(self.high, -product);
+        let product = Self::product(a.high, b.high);
+        let rest = product.low + (a.high * b.low + a.low * b.high);
+        let difference = Self::sum(self.high, -product.high);
         Self::sum(difference.high, difference.low + (self.low - rest))
     }
 

@@ -134,7 +134,7 @@ fn an_engine_goes_on_when_the_lock_is_released() {
     let mut engine = engine_on(tables.path());
     engine.send(format!("{SMALL_GAME}\nisready"));
     engine.read_through(WAITING);
-    lock.unlock().unwrap();
+    drop(lock);
     assert_eq!(engine.read_through("readyok"), ["readyok"]);
     assert!(has_solution(tables.path()));
 }
