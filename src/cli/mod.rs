@@ -101,6 +101,8 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(error) => return error.report(),
     };
     signals::survive_file_size_limit();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_one_heap_under_a_memory_cap();
     let done = match cli.command {
         None => speak_protocol(cli.strict),
         Some(Subcommands::Play(command)) => command.run(),
@@ -119,6 +121,25 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Some(Subcommands::Completions(command)) => command.run(&Cli::command()),
     };
     done.map_or_else(|error| error.report(), |()| 0)
+}
+
+/// Under `ulimit -v`, makes all threads allocate from one arena.
+///
+/// glibc reserves 64 MB of address space for each thread's own arena. A thread that could not get one
+/// tries again at every allocation, so it may take the room that a check has just found to be free.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn share_one_heap_under_a_memory_cap() {
+    let mut limit = libc::rlimit {
+        rlim_cur: libc::RLIM_INFINITY,
+        rlim_max: libc::RLIM_INFINITY,
+    };
+    // SAFETY: the first call only fills in `limit`, and the second takes no pointer.
+    unsafe {
+        libc::getrlimit(libc::RLIMIT_AS, &raw mut limit);
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
 }
 
 fn speak_protocol(is_strict: bool) -> Result<(), CliError> {

@@ -52,11 +52,11 @@ mod hosted {
                 let (started, has_started) = mpsc::channel();
                 let builder = thread::Builder::new().stack_size(STACK_BYTES);
                 builder.spawn_scoped(scope, move || {
-                    let _heap = black_box(Vec::<u8>::with_capacity(HEAP_BYTES));
-                    let _ = started.send(());
+                    let mut heap = Vec::<u8>::new();
+                    let _ = started.send(black_box(&mut heap).try_reserve_exact(HEAP_BYTES));
                     drop(gate.read());
                 })?;
-                has_started.recv().map_err(io::Error::other)?;
+                has_started.recv().map_err(io::Error::other)??;
             }
             Ok(())
         })

@@ -76,8 +76,11 @@ pub fn finish(command: &mut Command, input: &[u8]) -> Ran {
     });
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let Some(status) = output.status.code() else {
+        panic!("ended by {}: {stderr}", output.status);
+    };
     Ran {
-        status: output.status.code().expect("no signal"),
+        status,
         stdout,
         stderr,
     }

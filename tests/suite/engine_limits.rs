@@ -124,6 +124,12 @@ mod under_a_memory_cap {
         assert_eq!(errors(500, &[("Hash", 64), ("Threads", 4)]), [""; 0]);
     }
 
+    /// With an arena of 64 MB for each thread, glibc would leave no room for this table.
+    #[test]
+    fn threads_take_little_from_the_hash() {
+        assert_eq!(errors(500, &[("Threads", 8), ("Hash", 300)]), [""; 0]);
+    }
+
     #[test]
     fn the_largest_hash_that_is_accepted_leaves_room_to_search() {
         for threads in [1, 4] {
