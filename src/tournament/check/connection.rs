@@ -57,7 +57,8 @@ impl<'a> Connection<'a> {
         let is_ready = self.new_game().is_ok();
         self.last_transcript = self.transcript();
         self.last_transcript.push("quit".into());
-        self.client.take().is_some_and(EngineClient::quit) && is_ready
+        let margin = self.margin();
+        self.client.take().is_some_and(|client| client.quit(margin)) && is_ready
     }
 
     /// The lines that set the engine up, and those of its current game.

@@ -200,9 +200,9 @@ impl<'a> EngineClient<'a> {
         &mut self.process
     }
 
-    /// Tells whether the engine ended by itself.
-    pub fn quit(self) -> bool {
-        self.process.finish("quit")
+    /// Tells whether the engine ended by itself, after waiting for at least `margin`.
+    pub fn quit(self, margin: Duration) -> bool {
+        self.process.finish("quit", margin)
     }
 
     fn shake_hands(&mut self) -> Result<(), PlayError> {

@@ -1,5 +1,7 @@
 //! One running copy of each engine, started when it is needed and again after a forfeit.
 
+use std::time::Duration;
+
 use super::client::EngineClient;
 use super::conditions::Conditions;
 use super::entrant::Entrant;
@@ -66,14 +68,14 @@ impl<'a> EnginePool<'a> {
     /// Lets an engine quit if it is to be started afresh for each game.
     pub fn end_game(&mut self, engine: usize) {
         if let Some(client) = self.clients[engine].take_if(|_| self.entrants[engine].restarts) {
-            client.quit();
+            client.quit(Duration::ZERO);
         }
     }
 
     /// Lets each engine quit by itself. Dropping the pool instead kills them.
     pub fn quit(self) {
         let clients = self.clients.into_iter().flatten();
-        clients.for_each(|client| _ = client.quit());
+        clients.for_each(|client| _ = client.quit(Duration::ZERO));
     }
 }
 

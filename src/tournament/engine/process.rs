@@ -134,25 +134,26 @@ impl EngineProcess {
         }
     }
 
-    /// Sends a last line, and gives the process a moment to end by itself. It tells whether it did.
-    pub fn finish(mut self, last_line: &str) -> bool {
-        let deadline = Instant::now() + GRACE;
+    /// Sends a last line, and tells whether the process then ends by itself. It waits for `margin`,
+    /// and always for a moment.
+    pub fn finish(mut self, last_line: &str, margin: Duration) -> bool {
+        let deadline = Instant::now() + GRACE.max(margin);
         if self.send(&[last_line]).is_err() {
             return false;
         }
         // Dropping the queue closes the engine's input.
         self.input = mpsc::sync_channel(0).0;
-        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
             match self.output.recv_timeout(left) {
                 Ok(line) => {
                     if self.count_and_log(line).is_err() {
-                        break;
+                        return false;
                     }
                 }
                 Err(error) => return error == RecvTimeoutError::Disconnected,
             }
         }
-        false
     }
 
     fn count_and_log(&mut self, line: OutputLine) -> Result<OutputLine, PlayError> {

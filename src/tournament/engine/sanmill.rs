@@ -108,7 +108,7 @@ pub fn position(game: &morris::Game) -> String {
 }
 
 fn is_flight_with_a_man_in_hand((before, played): &(morris::Position, morris::Move)) -> bool {
-    before.hand(before.turn()) > 0 && before.is_flight(*played)
+    before.is_flight_with_a_man_in_hand(*played)
 }
 
 /// The pass, if the side to move must make one. Sanmill passes by itself, and cannot be asked to.
