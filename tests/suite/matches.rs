@@ -116,7 +116,8 @@ fn morra_is_played_with_commitments_and_its_record_stands_alone() {
         folder.write("board", TINY_BOARD);
         let engines = "ENGINE ".repeat(players);
         let line = format!(
-            "match --variant morra --board board --players {players} --direction ccw {engines} --pgn games --json"
+            "match --variant morra --board board --players {players} --direction ccw {engines} \
+            --margin 60000 --pgn games --json"
         );
         let report = folder.run(&line).json();
         std::fs::remove_file(folder.path("board")).unwrap();

@@ -415,16 +415,15 @@ fn an_illegal_move_is_an_error_and_an_engine_that_never_answers_has_no_result() 
 
     let folder = Folder::new();
     folder.write("exam.jsonl", format!("{WIN_IN_ONE}\n").repeat(7));
-    let marks = folder
-        .run(&format!("exam exam.jsonl --json {FAULTY} arg=illegal"))
-        .json();
+    let exam = format!("exam exam.jsonl --margin 60000 {FAULTY}");
+    let marks = folder.run(&format!("{exam} arg=illegal --json")).json();
     assert_eq!(marks["errors"], 7);
     assert_eq!(
         marks["mistakes"][6]["forfeit"],
         "illegal move: 'd4': this board has no point d4"
     );
 
-    let ran = folder.run(&format!("exam exam.jsonl {FAULTY} arg=crash arg=ids"));
+    let ran = folder.run(&format!("{exam} arg=crash arg=ids"));
     ran.assert_fails(1, "at line 5 by crash");
     await_end_of(&folder.read("ids"));
 }
