@@ -10,7 +10,7 @@ use super::judge::Verdict;
 use super::variation::{Variation, numbered, without_negative_zero};
 use super::{Analysis, Findings};
 use crate::morra::{Decision, Review, rounded_up};
-use crate::morris::{Color, Position, Score, Wdl};
+use crate::morris::{Color, Position, Score};
 use crate::record::{Annotation, Record};
 use crate::text::printable;
 
@@ -227,11 +227,7 @@ fn verdict_json(verdict: &Verdict) -> Value {
 pub(super) fn variation_json(start: &Position, variation: &Variation) -> Value {
     let moves = variation.moves.iter();
     let moves: Vec<_> = moves.map(|&played| start.format_move(played)).collect();
-    let result = match variation.result() {
-        Wdl::Win => "win",
-        Wdl::Loss => "loss",
-        Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss => "draw",
-    };
+    let result = variation.result().game_result_name();
     let mut object = json!({ "line": moves, "result": result });
     match (variation.value, variation.score) {
         (Some(value), _) => object["value"] = value.to_string().into(),

@@ -40,7 +40,7 @@ impl Check {
         let mut defaults = EngineDefaults::CHECK;
         let entrant = self.engine.entrant(&defaults)?;
         let rules = agreed_rules(&mut self.rules, slice::from_ref(&entrant))?;
-        // Before it is ready, an engine may have to solve Morra-board for so many players.
+        // Before it is ready, an engine may have to solve Morra-board for this many players.
         if rules.players > 2 {
             defaults.ready_timeout = EngineDefaults::EXAM.ready_timeout;
         }

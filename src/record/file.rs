@@ -114,7 +114,7 @@ impl<'a> PgnFile<'a> {
     }
 }
 
-/// Waits until the file is on the disk. A file system that does not support this is no error.
+/// Waits until the file is on the disk. It is not an error if the file system cannot do that.
 fn sync(file: &File) -> io::Result<()> {
     match file.sync_data() {
         Err(error)

@@ -137,7 +137,7 @@ fn check_moves(game: &morris::Game, draws: DrawRules) -> Result<(), String> {
                 "Sanmill cannot play '{text}' at move {number}: {cause}"
             ))
         };
-        if before.is_flight(played) && before.hand(before.turn()) > 0 {
+        if before.is_flight_with_a_man_in_hand(played) {
             return refuse("it lets a side fly only once its hand is empty");
         }
         if replay.outcome().is_some() {

@@ -12,7 +12,7 @@ use nom::sequence::{preceded, terminated};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{SampledPosition, result_of};
+use super::SampledPosition;
 use crate::morris::tablebase::PlyLimit;
 use crate::morris::{DrawRules, Dtz, Game, Move, Position, Variant, Variants, Wdl};
 use crate::record::LineDecoder;
@@ -154,7 +154,7 @@ impl Question {
             AnswerKey::Keeping(moves) => moves.clone(),
             AnswerKey::Values(values) => {
                 let keeping =
-                    (values.iter()).filter(|&&(_, value)| result_of(value) == self.result);
+                    (values.iter()).filter(|&&(_, value)| value.wdl().game_result() == self.result);
                 keeping.map(|&(played, _)| played).collect()
             }
         }
@@ -207,7 +207,7 @@ impl Question {
             let missing = position.format_move(missing);
             return Err(format!("the legal move {missing} has no value"));
         }
-        let results = values.iter().map(|&(_, value)| result_of(value));
+        let results = values.iter().map(|&(_, value)| value.wdl().game_result());
         Ok(Self {
             line,
             position,

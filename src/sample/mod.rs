@@ -22,7 +22,7 @@ pub use space::PieceCounts;
 
 use self::prober::Prober;
 use self::space::Shuffle;
-use crate::morris::{Dtz, Game, Move, Position, Tablebase, Variant, Wdl};
+use crate::morris::{Dtz, Game, Move, Position, Tablebase, Variant};
 
 /// In a played game, one move in this many is picked with no regard to its value.
 const MOVES_PER_RANDOM_MOVE: u32 = 8;
@@ -68,19 +68,15 @@ impl SampledPosition {
     }
 
     fn moves_that_keep_the_result(&self) -> impl Iterator<Item = Move> {
-        let best = result_of(self.value());
-        let keeping = (self.values.iter()).filter(move |&&(_, value)| result_of(value) == best);
+        let best = self.value().wdl().game_result();
+        let keeping =
+            (self.values.iter()).filter(move |&&(_, value)| value.wdl().game_result() == best);
         keeping.map(|&(played, _)| played)
     }
 
     fn is_critical(&self) -> bool {
         2 * self.moves_that_keep_the_result().count() <= self.values.len()
     }
-}
-
-/// Win, draw or loss. A cursed win and a blessed loss count as draws.
-fn result_of(value: Dtz) -> Wdl {
-    value.wdl().game_result()
 }
 
 /// An iterator over distinct positions. It ends when the tables give no more, or when one of them

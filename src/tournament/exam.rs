@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::engine::{Conditions, EnginePool, Entrant};
 use super::forfeit::{AbortError, Forfeit, ForfeitCause, PlayError};
 use crate::any::{self, Game};
-use crate::morris::{Move, Wdl};
+use crate::morris::Move;
 use crate::sample::Question;
 
 /// An engine that crashes, hangs or is late this many times in a row is examined no further.
@@ -148,11 +148,7 @@ impl Mistake<'_> {
     }
 
     fn result(&self) -> &'static str {
-        match self.question.result {
-            Wdl::Win => "win",
-            Wdl::Loss => "loss",
-            Wdl::Draw | Wdl::CursedWin | Wdl::BlessedLoss => "draw",
-        }
+        self.question.result.game_result_name()
     }
 
     /// The moves that keep the result, in byte order.

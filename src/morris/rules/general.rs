@@ -1,7 +1,7 @@
 //! The general path: a state that holds any rule set, and its move generator.
 //!
 //! A turn is a series of atomic [`Action`]s. The mover changes only when it owes no more removals,
-//! and not even then if the rules give it two turns running.
+//! and not even then if the rules give it two turns in a row.
 
 use super::bitboard::{Bitboard, Point};
 use super::fast::Layout;
@@ -184,8 +184,8 @@ impl Rules {
         }
     }
 
-    /// Calls `visit` with each origin of the mover's and all the destinations that it has. The
-    /// origin is `None` for placements.
+    /// Calls `visit` with each point that the mover can move from, and the points that it can
+    /// reach from there. The origin is `None` for placements.
     #[inline(always)]
     pub(crate) fn for_each_origin(
         &self,

@@ -66,6 +66,15 @@ impl Wdl {
         }
     }
 
+    /// The word for [`Self::game_result`].
+    pub(crate) fn game_result_name(self) -> &'static str {
+        match self {
+            Self::Win => "win",
+            Self::Loss => "loss",
+            Self::Draw | Self::CursedWin | Self::BlessedLoss => "draw",
+        }
+    }
+
     /// The result just above this one.
     pub(crate) fn next(self) -> Option<Self> {
         let better = [Self::BlessedLoss, Self::Draw, Self::CursedWin, Self::Win];

@@ -73,7 +73,7 @@ impl Position {
         &self.variant
     }
 
-    /// The side to move. In some variants a side can have two turns running.
+    /// The side to move. In some variants a side can have two turns in a row.
     #[must_use]
     pub fn turn(&self) -> Color {
         self.state.turn
@@ -133,10 +133,11 @@ impl Position {
         self.state.material(color)
     }
 
-    /// Whether a move takes a man to a point that is not next to the one that it leaves.
-    pub(crate) fn is_flight(&self, played: Move) -> bool {
+    /// Whether a move is a flight by a side that still has a man in hand.
+    pub(crate) fn is_flight_with_a_man_in_hand(&self, played: Move) -> bool {
         let step = played.from().zip(played.to());
-        step.is_some_and(|(from, to)| !self.variant.board().neighbours(from).contains(to))
+        self.hand(self.turn()) > 0
+            && step.is_some_and(|(from, to)| !self.variant.board().neighbours(from).contains(to))
     }
 
     pub(crate) fn man_on(&self, point: Point) -> Option<Color> {
@@ -157,7 +158,7 @@ impl Position {
     }
 
     /// Whether the end of placing, or the removals that follow it, can come within the given number
-    /// of `plies`. Only then can a side have two turns running, or lose by its own move.
+    /// of `plies`. Only then can a side have two turns in a row, or lose by its own move.
     pub(crate) fn may_end_placing_within(&self, plies: u32) -> bool {
         let [white, black] = self.state.hands.map(u32::from);
         let is_ahead = !self.state.is_placing_over() || self.owes_capture();

@@ -54,7 +54,7 @@ pub trait GameTree: Sync {
     type State: Copy;
     type Edge: Edge;
 
-    /// A turn may take several edges, and a side may have two turns running.
+    /// A turn may take several edges, and a side may have two turns in a row.
     const HAS_ATOMIC_ACTIONS: bool;
 
     fn root(position: &Position) -> Node<Self::State>;

@@ -73,8 +73,8 @@ pub struct Worker<'a, C, T: GameTree> {
     logarithms: [f32; 64],
     /// The nodes that are not yet in the shared count.
     uncounted: u64,
-    /// Each poll should pass a yield point, but shallow nodes may not yield. This counts those that
-    /// are put off until a node that may.
+    /// Each poll should pass a yield point, but a shallow node cannot yield. This counts the yields
+    /// that are waiting for a deeper node.
     yields_owed: u32,
     pub selective_depth: usize,
     pub may_stop: bool,

@@ -3,7 +3,7 @@
 const ERROR = "info string error: ";
 /** The worker says this when it has had to start afresh. */
 const CRASH = `${ERROR}the engine failed`;
-/** An engine that owes an answer and is silent for so many milliseconds is taken to be lost. */
+/** An engine that owes an answer and is silent for this many milliseconds is taken to be lost. */
 const TIMEOUT = 30_000;
 
 /** The engine has refused a command. The message is its reason. */

@@ -47,7 +47,7 @@ export class Game {
     return this.record.annotations.find(({ after }) => after === 0)?.comment;
   }
 
-  /** Brings the engine to the position after so many moves. */
+  /** Brings the engine to the position after this many moves. */
   sync(ply = this.ply) {
     this.#engine.goTo(startOf(this.record.setup), this.record.moves.slice(0, ply));
   }

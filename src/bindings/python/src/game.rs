@@ -45,7 +45,7 @@ impl Game {
         Variant(self.0.rules())
     }
 
-    /// The seat that gives the next move. In some variants a seat has two turns running.
+    /// The seat that gives the next move. In some variants a seat has two turns in a row.
     #[getter]
     fn turn(&self) -> usize {
         self.0.turn()
