@@ -200,7 +200,7 @@ impl<'a> EngineClient<'a> {
         &mut self.process
     }
 
-    /// Tells whether the engine ended by itself, after waiting for at least `margin`.
+    /// Tells whether the engine ends by itself. It is allowed at least `margin` to do so.
     pub fn quit(self, margin: Duration) -> bool {
         self.process.finish("quit", margin)
     }

@@ -134,8 +134,8 @@ impl EngineProcess {
         }
     }
 
-    /// Sends a last line, and tells whether the process then ends by itself. It waits for `margin`,
-    /// and always for a moment.
+    /// Sends a last line, and tells whether the process then ends by itself. It is allowed
+    /// `margin` or [`GRACE`] to do so, whichever is longer.
     pub fn finish(mut self, last_line: &str, margin: Duration) -> bool {
         let deadline = Instant::now() + GRACE.max(margin);
         if self.send(&[last_line]).is_err() {
