@@ -102,7 +102,7 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     signals::survive_file_size_limit();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_one_heap_under_a_memory_cap();
+    share_one_arena_under_a_memory_cap();
     let done = match cli.command {
         None => speak_protocol(cli.strict),
         Some(Subcommands::Play(command)) => command.run(),
@@ -128,7 +128,7 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 /// glibc reserves 64 MB of address space for each thread's own arena. A thread that could not get one
 /// tries again at every allocation, so it may take the room that a check has just found to be free.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn share_one_heap_under_a_memory_cap() {
+fn share_one_arena_under_a_memory_cap() {
     let mut limit = libc::rlimit {
         rlim_cur: libc::RLIM_INFINITY,
         rlim_max: libc::RLIM_INFINITY,

@@ -126,7 +126,7 @@ mod under_a_memory_cap {
 
     /// With an arena of 64 MB for each thread, glibc would leave no room for this table.
     #[test]
-    fn threads_take_little_from_the_hash() {
+    fn threads_leave_room_for_a_large_hash() {
         assert_eq!(errors(500, &[("Threads", 8), ("Hash", 300)]), [""; 0]);
     }
 
